@@ -1,0 +1,84 @@
+"""Flags that several commands share. Their defaults and ranges belong to `aget.options`."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def together(*flags: Callable[[F], F]) -> Callable[[F], F]:
+    def add(function: F) -> F:
+        for flag in reversed(flags):
+            function = flag(function)
+        return function
+
+    return add
+
+
+def choice(name: str, choices: str, help: str) -> Callable[[F], F]:
+    """A flag with fixed values, of which the first is the default."""
+    values = choices.split()
+    return click.option(
+        name, type=click.Choice(values, case_sensitive=False), help=f"{help}  [default: {values[0]}]"
+    )
+
+
+def number(name: str, help: str, **more: Any) -> Callable[[F], F]:
+    return click.option(name, type=int, metavar="N", help=help, **more)
+
+
+def switch(name: str, help: str) -> Callable[[F], F]:
+    return click.option(name, is_flag=True, default=None, help=help)
+
+
+def exclusive(given: dict[str, Any], *names: str) -> None:
+    if sum(bool(given.get(name)) for name in names) > 1:
+        flags = " and ".join("--" + name.replace("_", "-") for name in names)
+        raise click.UsageError(f"{flags} exclude each other.")
+
+
+selectors: Callable[[Any], Any] = together(
+    click.option("--selector", metavar="CSS", help="Keep only what matches."),
+    click.option("--exclude-selector", metavar="CSS", help="Remove what matches."),
+    click.option("--wait-for-selector", metavar="CSS", help="The page is ready once this matches."),
+)
+content: Callable[[Any], Any] = together(
+    choice("--content-format", "markdown html text json", "Form of the content."),
+    switch("--full-page", "Keep navigation and footers too."),
+    number("--max-chars", "Keep the first N characters."),
+)
+fetching: Callable[[Any], Any] = together(
+    choice("--render", "auto never", "When to use a browser."),
+    switch("--fresh", "Same as --cache-policy refresh."),
+    choice("--cache-policy", "auto refresh off", "Use, renew or bypass the cache."),
+    click.option(
+        "--cache-ttl", type=int, metavar="SECONDS", help="Age at which an entry is stale.  [default: 86400]"
+    ),
+)
+one_page: Callable[[Any], Any] = together(
+    click.option("--output", metavar="PATH", help="Write the content to this file."),
+    choice(
+        "--inline-content",
+        "auto always never",
+        "Put the content in the envelope; auto leaves out private pages.",
+    ),
+    switch("--capture-trace", "Write debug-trace.json."),
+    switch("--capture-screenshot", "Write screenshot.png, if the page is rendered."),
+)
+many_pages: Callable[[Any], Any] = together(
+    click.option("--output-dir", metavar="PATH", help="Write the manifest and the pages here."),
+    number("--concurrency", "Requests at a time, 1 to 8.  [default: 2]"),
+)
+links: Callable[[Any], Any] = together(
+    switch("--same-origin", "Keep to the start page's origin (the default)."),
+    switch("--any-origin", "Admit other origins."),
+    switch("--same-path", "Keep to the start page's folder (the default)."),
+    switch("--any-path", "Admit other folders."),
+    click.option(
+        "--allow-domain", multiple=True, metavar="DOMAIN", help="Admit this host and its subdomains."
+    ),
+    click.option("--include", multiple=True, metavar="PATTERN", help="Admit only URLs that match."),
+    click.option("--exclude", multiple=True, metavar="PATTERN", help="Refuse URLs that match."),
+)

@@ -1,0 +1,119 @@
+"""The `aget` command: finds the subcommand, and turns every failure into a message and an exit code."""
+
+import gc
+import importlib
+import io
+import itertools
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from aget import __version__, terminal
+from aget.cli.invocation import Group, Invocation
+from aget.envelope import error_envelope, to_json
+from aget.errors import AgetError, Code, Interrupted, io_error, usage_error
+
+EXIT_INTERRUPTED = 130
+
+# Each command's module in this package, and its line in the help.
+COMMANDS = {
+    "get": ("fetch", "Fetch one page."),
+    "batch": ("fetch", "Fetch a list of pages."),
+    "map": ("fetch", "List the links of one page."),
+    "crawl": ("fetch", "Fetch a page and the pages that it leads to."),
+    "artifacts": ("artifacts", "List, inspect and delete stored runs."),
+}
+
+
+class LazyGroup(Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"aget.cli.{COMMANDS[cmd_name][0]}")
+        command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+
+@click.group("aget", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, "-V", "--version", message="aget %(version)s")
+def cli() -> None:
+    """Turn web pages into content that an AI agent can use.
+
+    \b
+    Examples:
+      aget https://example.com
+      aget crawl https://example.com/docs/ --limit 25 --output-dir docs
+      aget --envelope json get https://example.com --max-chars 4000
+    """
+
+
+def main() -> NoReturn:
+    # Most calls end before collecting would pay. Long runs turn it on again.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    code = _run(_imply_get(sys.argv[1:]))
+    gc.freeze()
+    sys.exit(code)
+
+
+def _run(argv: list[str]) -> int:
+    invocation = Invocation(envelope=_asks_for_envelope(argv))
+    try:
+        return int(cli.main(argv, "aget", standalone_mode=False, obj=invocation) or 0)
+    except click.UsageError as error:
+        if invocation.envelope:
+            _report(invocation, usage_error(error.format_message(), "See --help."))
+        else:
+            error.show()
+        return 2
+    except (click.Abort, KeyboardInterrupt, Interrupted):
+        return EXIT_INTERRUPTED
+    except AgetError as error:
+        _report(invocation, error)
+    except BrokenPipeError:
+        # The reader has left. Python would complain again when it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _report(invocation, io_error(error))
+    except Exception as error:  # The process boundary: wrappers expect an envelope, never a traceback.
+        if invocation.verbose:
+            raise
+        message = f"aget failed unexpectedly ({type(error).__name__})."
+        _report(
+            invocation, AgetError(Code.EXTRACTION_FAILED, message, "Run it with --verbose and report it.")
+        )
+    return 1
+
+
+def _report(invocation: Invocation, error: AgetError) -> None:
+    terminal.tell(
+        to_json(error_envelope(invocation.command, error)) if invocation.envelope else f"Error: {error}"
+    )
+
+
+def _asks_for_envelope(argv: list[str]) -> bool:
+    """A parse error needs the answer before Click has it."""
+    return "--envelope=json" in argv or ("--envelope", "json") in itertools.pairwise(argv)
+
+
+def _imply_get(argv: list[str]) -> list[str]:
+    previous = "--"
+    for word in argv:
+        if word.lower().startswith(("http://", "https://")):
+            return ["get", *argv]
+        # A word that follows no flag is meant as a command, even when misspelt.
+        if word in COMMANDS or not (word.startswith("-") or (previous.startswith("-") and previous != "--")):
+            break
+        previous = word
+    return argv

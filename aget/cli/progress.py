@@ -1,0 +1,35 @@
+"""One line of progress on stderr, when that is a terminal."""
+
+import contextlib
+import sys
+from collections import Counter
+from collections.abc import Iterator
+
+from aget.cli.invocation import Invocation
+from aget.items import Page
+from aget.runner import OnPage
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+@contextlib.contextmanager
+def progress(invocation: Invocation) -> Iterator[OnPage | None]:
+    if invocation.quiet or invocation.verbose or invocation.envelope or not sys.stderr.isatty():
+        yield None
+        return
+    statuses: Counter[str] = Counter()
+
+    def show(page: Page, scheduled: int) -> None:
+        statuses[page.status] += 1
+        failed = f", {statuses['failed']} failed" if statuses["failed"] else ""
+        print(
+            f"{_CLEAR_LINE}{statuses.total()} of {scheduled} pages{failed}",
+            end="",
+            file=sys.stderr,
+            flush=True,
+        )
+
+    try:
+        yield show
+    finally:
+        print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)

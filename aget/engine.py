@@ -1,0 +1,63 @@
+"""Runs spiders in this process."""
+
+import asyncio
+import gc
+import logging
+import signal
+
+from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
+from scrapy.settings import Settings
+
+from aget.envelope import Result
+from aget.options import Job
+from aget.runner import OnPage
+
+
+def own_settings(verbose: bool = False) -> Settings:
+    """aget's settings, whatever Scrapy project the working directory belongs to."""
+    settings = Settings()
+    settings.setmodule("aget.settings", priority="project")
+    # Feeds and statistics serve `scrapy crawl`, and cost start-up time here.
+    unused = dict.fromkeys(settings.getdict("EXTENSIONS_BASE"))
+    settings.setdict({"EXTENSIONS": unused, "LOG_VERSIONS": [], "STATS_DUMP": False}, priority="project")
+    settings.setdict(
+        {"LOG_ENABLED": verbose, "LOG_LEVEL": "DEBUG" if verbose else "CRITICAL"}, priority="project"
+    )
+    return settings
+
+
+async def crawl(runner: AsyncCrawlerRunner, job: Job, on_page: OnPage | None = None) -> Result:
+    """Run a job's spider. Cancelling this stops the run, and returns what had finished."""
+    crawler = runner.create_crawler(job.command)
+    running = runner.crawl(crawler, job=job, on_page=on_page)
+    while not running.done():
+        try:
+            await asyncio.wait([running])
+        except asyncio.CancelledError:
+            await asyncio.sleep(0)  # The crawl's first step makes the spider.
+            if crawler.spider:
+                crawler.spider.run.stop()  # type: ignore[attr-defined]
+    running.result()
+    result: Result = crawler.spider.result()  # type: ignore[union-attr]
+    return result
+
+
+def run_once(job: Job, on_page: OnPage | None, verbose: bool) -> Result:
+    """Run one job on a reactor that cannot be started again. Ctrl-C ends it early."""
+    process = AsyncCrawlerProcess(own_settings(verbose))
+    logging.getLogger("asyncio").setLevel(logging.WARNING)
+    from twisted.internet import reactor
+
+    loop = asyncio.get_event_loop()
+    task = loop.create_task(crawl(process, job, on_page))
+    task.add_done_callback(lambda _: reactor.stop())  # type: ignore[misc]
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
+    if job.command in ("batch", "crawl"):
+        # The CLI starts without the collector. What is loaded by now stays for good.
+        gc.freeze()
+        gc.enable()
+    process.start(stop_after_crawl=False, install_signal_handlers=False)
+    if task.cancelled():
+        raise KeyboardInterrupt
+    return task.result()

@@ -1,0 +1,53 @@
+"""What a command returns, and its JSON form."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from aget.errors import AgetError
+
+SCHEMA_VERSION = "aget.envelope.v1"
+
+Json = dict[str, Any]
+
+# JSON lets these through unescaped, but terminals act on them and line readers split at them.
+_UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+@dataclass
+class Result:
+    """A command's outcome. `text` and `notes` are for people, on stdout and stderr."""
+
+    data: Json
+    text: str = ""
+    ok: bool = True
+    error: Json | None = None
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    interrupted: bool = False
+
+    def envelope(self, command: str, total_ms: int) -> Json:
+        return {
+            "ok": self.ok,
+            "schema_version": SCHEMA_VERSION,
+            "command": command,
+            **present(error=self.error),
+            "data": self.data,
+            "warnings": self.warnings,
+            "timing_ms": {"total": total_ms},
+        }
+
+
+def error_envelope(command: str, error: AgetError) -> Json:
+    return {"ok": False, "schema_version": SCHEMA_VERSION, "command": command, "error": error.to_json()}
+
+
+def present(**values: Any) -> Json:
+    """The optional keys that have something to say."""
+    return {key: value for key, value in values.items() if value not in (None, "", [], {})}
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
+    return _UNSAFE_IN_A_LINE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)

@@ -1,0 +1,33 @@
+"""What extraction takes and gives."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from aget.extraction.media import Kind
+
+# Part of every cache key: raise it when the same input would give other output.
+EXTRACTOR_VERSION = 1
+
+
+class Source(NamedTuple):
+    url: str
+    base_url: str
+    kind: Kind
+    body: str | bytes
+
+
+class Link(NamedTuple):
+    url: str
+    text: str
+
+
+@dataclass
+class Document:
+    content: str
+    metadata: dict[str, str | None] = field(
+        default_factory=lambda: dict.fromkeys(("title", "description", "keywords", "author"))
+    )
+    links: list[Link] = field(default_factory=list)
+    link_count: int = 0
+    source_html: str | None = None
+    warnings: list[str] = field(default_factory=list)

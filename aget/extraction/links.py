@@ -1,0 +1,73 @@
+"""Finds a page's links, and makes addresses absolute."""
+
+import re
+from collections.abc import Iterable
+
+from aget import urls
+from aget.extraction.document import Link
+from aget.extraction.tree import Element, line_of
+
+MAX_LINK_TEXT = 300
+
+_NOT_PAGES = ("#", "mailto:", "tel:", "javascript:")
+_LINK_IN_TEXT = re.compile(
+    r"\[(?P<text>[^\[\]\n]*)\]\((?P<inline>(?:[^\s()]|\([^\s()]*\))+)[^\n()]*\)|(?P<bare>https?://[^\s<>\"'`\\]+)"
+)
+
+
+class Resolver:
+    """Resolves references against a page's address and its `<base>`."""
+
+    def __init__(self, base_url: str, root: Element | None = None) -> None:
+        declared = None if root is None else root.find(".//base[@href]")
+        base = None if declared is None else urls.resolve(base_url, declared.get("href", ""))
+        self.base_url = base if base and urls.is_http(base) else base_url
+        self._known: dict[str, str | None] = {}
+
+    def __call__(self, reference: str) -> str | None:
+        # Most links of a manual differ only in their fragment.
+        page, mark, fragment = reference.strip().partition("#")
+        if page not in self._known:
+            absolute = urls.resolve(self.base_url, page)
+            self._known[page] = absolute and urls.without_credentials(absolute)
+        absolute = self._known[page]
+        return absolute and absolute + mark + fragment
+
+
+def in_html(roots: Iterable[Element], resolve: Resolver) -> tuple[list[Link], int]:
+    """The distinct links in page order, and the number of all."""
+    found: dict[str, str] = {}
+    count = 0
+    for root in roots:
+        for element in root.iter("a", "area", "frame"):
+            reference = element.get("src" if element.tag == "frame" else "href", "")
+            if url := _page_url(reference, resolve):
+                count += 1
+                if not found.get(url):
+                    found[url] = _label(element)[:MAX_LINK_TEXT]
+    return [Link(*link) for link in found.items()], count
+
+
+def in_text(text: str, resolve: Resolver) -> tuple[list[Link], int]:
+    """As `in_html`, for Markdown links and bare URLs."""
+    found: dict[str, str] = {}
+    count = 0
+    for match in _LINK_IN_TEXT.finditer(text):
+        if url := _page_url(match["inline"] or match["bare"].rstrip(".,;:!?)]"), resolve):
+            count += 1
+            found[url] = found.get(url) or (match["text"] or "")[:MAX_LINK_TEXT]
+    return [Link(*link) for link in found.items()], count
+
+
+def _page_url(reference: str, resolve: Resolver) -> str | None:
+    reference = reference.strip()
+    if not reference or reference[:11].lower().startswith(_NOT_PAGES):
+        return None
+    return resolve(urls.without_fragment(reference))
+
+
+def _label(element: Element) -> str:
+    if text := line_of(element):
+        return text
+    labels = (part.get(name) for part in element.iter() for name in ("aria-label", "alt", "title"))
+    return " ".join(next(filter(None, labels), "").split())

@@ -1,0 +1,36 @@
+"""Puts untrusted text into Markdown so that it stays text."""
+
+import re
+
+_SPECIAL = re.compile(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|~(?=~)")
+_BACKTICKS = re.compile("`+")
+_UNSAFE_IN_DESTINATION = re.compile(r"[\s<>\\()\x00-\x1f\x7f]|&(?=#?\w+;)")
+_ONE_LEVEL_OF_BRACKETS = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
+
+
+def text(value: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(value.split()))
+
+
+def longest_backticks(value: str) -> int:
+    return max(map(len, _BACKTICKS.findall(value)), default=0)
+
+
+def code(value: str) -> str:
+    value = value.replace("\r", " ").replace("\n", " ")
+    ticks = "`" * (longest_backticks(value) + 1)
+    padded = "`" in (value[:1], value[-1:]) or (value[:1] == value[-1:] == " " and value.strip())
+    return f"{ticks} {value} {ticks}" if padded else f"{ticks}{value}{ticks}"
+
+
+def destination(url: str) -> str:
+    def escape(match: re.Match[str]) -> str:
+        if match[0] in "()" and _ONE_LEVEL_OF_BRACKETS.fullmatch(url):
+            return match[0]
+        return "\\" + match[0] if match[0] in "()&" else "".join(f"%{byte:02X}" for byte in match[0].encode())
+
+    return _UNSAFE_IN_DESTINATION.sub(escape, url)
+
+
+def link(label: str, url: str) -> str:
+    return f"[{text(label) or text(url)}]({destination(url)})"

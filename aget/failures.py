@@ -1,0 +1,44 @@
+"""Turns Scrapy's and Twisted's exceptions into errors that a user can act on."""
+
+from scrapy import exceptions
+
+from aget.errors import AgetError, Code
+from aget.limits import MAX_REDIRECTS, body_too_large
+
+_NETWORK_HINT = "Check the address and your connection, then try again."
+
+
+def timed_out() -> AgetError:
+    return AgetError(Code.TIMEOUT, "The page took longer than --timeout allows.", "Try a larger --timeout.")
+
+
+def explain(error: BaseException) -> AgetError:
+    """The libraries' own messages are left out: they quote URLs, which can hold secrets."""
+    if isinstance(error, AgetError):
+        return error
+    if isinstance(error, exceptions.DownloadTimeoutError | TimeoutError):
+        return timed_out()
+    if isinstance(error, exceptions.DownloadCancelledError):
+        return body_too_large()
+    return AgetError(Code.EXTRACTION_FAILED, *_cause(error))
+
+
+def _cause(error: BaseException) -> tuple[str, str]:
+    name, detail = type(error).__name__, str(error)
+    if isinstance(error, exceptions.CannotResolveHostError):
+        return "The host name was not found.", _NETWORK_HINT
+    if isinstance(error, exceptions.DownloadConnectionRefusedError):
+        return "The connection was refused.", "Check the host, the port and any proxy variables."
+    if isinstance(error, exceptions.ResponseDataLossError):
+        return "The body was cut off before its end.", "Try again."
+    if isinstance(error, exceptions.IgnoreRequest) and "max redirections" in detail:
+        return f"The page redirected more than {MAX_REDIRECTS} times.", "It may be a loop, or need a login."
+    if name == "TunnelError":
+        return "The proxy refused to open a tunnel.", "Check your proxy variables and their credentials."
+    if "certificate verify failed" in detail or "VerificationError" in detail:
+        return "The TLS certificate is not valid for this host.", "To trust a private CA, set SSL_CERT_FILE."
+    if "OpenSSL" in detail:
+        return "The TLS handshake failed.", "Check that this port speaks HTTPS."
+    if isinstance(error, exceptions.DownloadFailedError):
+        return "The connection ended without a valid HTTP response.", _NETWORK_HINT
+    return f"The request failed ({name}).", _NETWORK_HINT

@@ -1,0 +1,139 @@
+"""The values that travel from the frontier through the spider to the pipelines."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from aget import urls
+from aget.envelope import Json, present
+from aget.errors import AgetError, Code
+from aget.extraction.document import Document
+from aget.extraction.truncate import truncate
+from aget.options import PageOptions
+
+CHARS_PER_TOKEN = 4
+
+
+def estimate_tokens(chars: int) -> int:
+    return -(-chars // CHARS_PER_TOKEN)
+
+
+class Target(NamedTuple):
+    """A URL that a run has promised one manifest row."""
+
+    number: int
+    url: str
+    depth: int = 0
+    source_url: str | None = None
+
+
+@dataclass
+class Snapshot:
+    """A fetched and extracted page, whole. The cache stores these."""
+
+    final_url: str
+    document: Document
+    status_code: int | None = None
+    content_type: str | None = None
+    fetched_bytes: int = 0
+    rendered: bool = False
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+@dataclass
+class Page:
+    """The item: what became of one target."""
+
+    index: int
+    url: str
+    depth: int = 0
+    source_url: str | None = None
+    status: str = "ok"
+    reason: str | None = None
+    error: Json | None = None
+    final_url: str | None = None
+    status_code: int | None = None
+    title: str | None = None
+    content: str | None = None
+    page_metadata: Json | None = None
+    sensitive: bool = False
+    cache: Json | None = None
+    usage: Json | None = None
+    limits: Json | None = None
+    warnings: list[str] = field(default_factory=list)
+    artifacts: Json = field(default_factory=dict)
+    elapsed_ms: int = 0
+    snapshot: Snapshot | None = field(default=None, repr=False)
+    cacheable: bool = False
+
+    @classmethod
+    def of(cls, target: Target) -> Self:
+        return cls(target.number, urls.without_credentials(target.url), target.depth, target.source_url)
+
+    def fill(self, snapshot: Snapshot, options: PageOptions) -> Self:
+        document = snapshot.document
+        content = truncate(document.content, options.max_chars, options.content.content_format)
+        truncated = content != document.content
+        tokens = estimate_tokens(len(content))
+        self.snapshot = snapshot
+        self.final_url = snapshot.final_url
+        self.status_code = snapshot.status_code
+        self.title = document.metadata.get("title")
+        self.content = content
+        self.page_metadata = document.metadata
+        self.warnings += document.warnings
+        self.usage = {
+            "fetched_bytes": snapshot.fetched_bytes,
+            "content_bytes": len(content.encode()),
+            "estimated_tokens": tokens,
+            "estimated_tokens_saved": max(0, estimate_tokens(snapshot.fetched_bytes) - tokens),
+        }
+        self.limits = {
+            "max_chars": options.max_chars,
+            "truncated": truncated,
+            "truncated_by": "max_chars" if truncated else None,
+            "content_chars_before_truncation": len(document.content),
+            "content_chars_after_truncation": len(content),
+        }
+        if (snapshot.status_code or 0) >= 400:
+            self.fail(_http_error(snapshot.status_code or 0))
+        return self
+
+    def fail(self, error: AgetError) -> Self:
+        self.status, self.error = "failed", error.to_json()
+        return self
+
+    def skip(self, reason: str) -> Self:
+        self.status, self.reason = "skipped", reason
+        return self
+
+    def row(self) -> Json:
+        """This page's line in a manifest."""
+        return {
+            "index": self.index,
+            "url": self.url,
+            "final_url": self.final_url,
+            "depth": self.depth,
+            "status": self.status,
+        } | present(
+            source_url=self.source_url,
+            reason=self.reason,
+            title=self.title,
+            artifacts=self.artifacts,
+            cache=self.cache,
+            usage=self.usage,
+            warnings=self.warnings,
+            error=self.error,
+        )
+
+
+def _http_error(status: int) -> AgetError:
+    if status in (401, 403):
+        retry = "The page may need a login."
+    elif status == 407:
+        retry = "Check the credentials in your proxy variables."
+    elif status == 429 or status >= 500:
+        retry = "Try again later."
+    else:
+        retry = "Check the address."
+    return AgetError(Code.HTTP, f"The server answered with HTTP {status}.", retry)

@@ -1,0 +1,126 @@
+"""The options of the four fetching commands, validated once. Fields are named after the flags."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from aget import __version__, urls
+from aget.arguments import check_range
+from aget.errors import usage_error
+from aget.extraction.options import ContentOptions
+
+MAX_CONCURRENCY = 8
+MAX_DEPTH = 5
+MAX_PAGES = 100
+MAX_LINKS = 5000
+MAX_TIMEOUT = 86_400
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageOptions:
+    """How each page is fetched and shaped."""
+
+    content: ContentOptions
+    timeout: int = 60
+    render: Literal["auto", "never"] = "auto"
+    max_chars: int | None = None
+    fresh: bool = False
+    cache_policy: Literal["auto", "refresh", "off"] | None = None
+    cache_ttl: int = 86_400
+
+    def __post_init__(self) -> None:
+        check_range("timeout", self.timeout, 1, MAX_TIMEOUT)
+        check_range("max_chars", self.max_chars, 0)
+        check_range("cache_ttl", self.cache_ttl, 0)
+        if self.fresh and self.cache_policy:
+            raise usage_error("--fresh and --cache-policy exclude each other.", "Give one of them.")
+
+    @property
+    def policy(self) -> str:
+        return self.cache_policy or ("refresh" if self.fresh else "auto")
+
+    @property
+    def user_agent(self) -> str:
+        return f"aget/{__version__}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkRules:
+    """Which links map lists and crawl follows."""
+
+    any_origin: bool = False
+    any_path: bool = False
+    allow_domain: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    content_type: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for domain in self.allow_domain:
+            if not urls.domain(domain):
+                raise usage_error(f"{domain!r} is not a domain.", "Give a name such as docs.example.com.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GetJob:
+    command: ClassVar[str] = "get"
+    url: str
+    page: PageOptions
+    output: Path | None = None
+    inline_content: Literal["auto", "always", "never"] = "auto"
+    capture_trace: bool = False
+    capture_screenshot: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class MapJob:
+    command: ClassVar[str] = "map"
+    url: str | None = None
+    artifact: str | None = None
+    page: PageOptions
+    links: LinkRules
+    max_links: int = 500
+    output: Literal["markdown", "json"] = "markdown"
+
+    def __post_init__(self) -> None:
+        check_range("max_links", self.max_links, 1, MAX_LINKS)
+        if (self.url is None) == (self.artifact is None):
+            raise usage_error("map needs one source.", "Give a URL or --artifact RUN_ID, not both.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ManyPagesJob:
+    """What batch and crawl have in common."""
+
+    page: PageOptions
+    output_dir: Path | None = None
+    concurrency: int = 2
+
+    def __post_init__(self) -> None:
+        check_range("concurrency", self.concurrency, 1, MAX_CONCURRENCY)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchJob(ManyPagesJob):
+    command: ClassVar[str] = "batch"
+    urls: tuple[str, ...] = ()
+    file: Path | None = None
+    fail_fast: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrawlJob(ManyPagesJob):
+    command: ClassVar[str] = "crawl"
+    url: str
+    limit: int
+    links: LinkRules
+    max_depth: int = 2
+    ignore_robots: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range("limit", self.limit, 1, MAX_PAGES)
+        check_range("max_depth", self.max_depth, 0, MAX_DEPTH)
+
+
+Job = GetJob | MapJob | BatchJob | CrawlJob

@@ -1,0 +1,73 @@
+"""robots.txt as RFC 9309 has it, fetched once for each origin."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from aget import urls
+from aget.errors import AgetError, Code
+from aget.failures import explain
+
+if TYPE_CHECKING:
+    from protego import Protego
+
+# The RFC asks crawlers to read at least 500 KiB.
+MAX_ROBOTS_BYTES = 1024 * 1024
+PRODUCT_TOKEN = "aget"
+IGNORE_HINT = "If the site is yours to crawl, pass --ignore-robots."
+
+
+@dataclass(frozen=True)
+class Rules:
+    """An origin's rules: parsed, absent (all is allowed) or unreachable (nothing is)."""
+
+    parsed: "Protego | None" = None
+    unreachable: AgetError | None = None
+
+    def refusal(self, url: str) -> AgetError | None:
+        if self.parsed and not self.parsed.can_fetch(url, PRODUCT_TOKEN):
+            return AgetError(Code.EXTRACTION_FAILED, "robots.txt disallows this page.", IGNORE_HINT)
+        return self.unreachable
+
+    @property
+    def crawl_delay(self) -> float:
+        return float((self.parsed and self.parsed.crawl_delay(PRODUCT_TOKEN)) or 0)
+
+
+class Robots:
+    def __init__(self, crawler: Crawler, start_url: str) -> None:
+        self._crawler = crawler
+        self._start_url = start_url
+        self._loading: dict[str, asyncio.Task[Rules]] = {}
+
+    async def rules(self, url: str) -> Rules:
+        origin = urls.origin(url)
+        if origin not in self._loading:
+            self._loading[origin] = asyncio.create_task(self._load(origin))
+        return await self._loading[origin]
+
+    async def allow(self, url: str) -> bool:
+        return (await self.rules(url)).refusal(url) is None
+
+    async def _load(self, origin: str) -> Rules:
+        from protego import Protego
+
+        request = Request(f"{origin}/robots.txt", meta={"start_url": self._start_url})
+        try:
+            response = await self._crawler.engine.download_async(request)
+        except Exception as error:  # Any download failure makes the file unreachable.
+            cause = explain(error)
+            return Rules(
+                unreachable=AgetError(cause.code, f"Cannot read robots.txt. {cause.message}", cause.retry)
+            )
+        if response.status >= 500 or response.status == 429:
+            message = f"robots.txt answered with HTTP {response.status}, which forbids crawling for now."
+            return Rules(
+                unreachable=AgetError(Code.EXTRACTION_FAILED, message, f"Try again later. {IGNORE_HINT}")
+            )
+        if response.status >= 300:
+            return Rules()
+        return Rules(Protego.parse(response.body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", errors="replace")))

@@ -1,0 +1,47 @@
+"""The way from a job to its result: from disk when that is enough, else through a spider."""
+
+from collections.abc import Callable
+
+from aget.envelope import Result
+from aget.items import Page, Target
+from aget.options import GetJob, Job, MapJob
+from aget.store.cache import Cache
+from aget.store.get_output import GetOutput
+from aget.store.map_output import MapOutput, page_of_artifact
+
+OnPage = Callable[[Page, int], None]
+
+
+def run(job: Job, on_page: OnPage | None = None, verbose: bool = False) -> Result:
+    if result := answer_from_disk(job):
+        return result
+    from aget import startup
+
+    startup.import_scrapy()
+    startup.skip_soupsieve()
+    from aget.engine import run_once
+
+    return run_once(job, on_page, verbose)
+
+
+def answer_from_disk(job: Job) -> Result | None:
+    """The result of a job that needs no request. This never imports Scrapy."""
+    if not isinstance(job, GetJob | MapJob):
+        return None
+    page = page_of_artifact(job) if isinstance(job, MapJob) and job.artifact else _cached_page(job)
+    if page is None:
+        return None
+    output = GetOutput(job) if isinstance(job, GetJob) else MapOutput(job)
+    output.save(page)
+    output.record(page)
+    return output.finish(interrupted=False, details={})
+
+
+def _cached_page(job: GetJob | MapJob) -> Page | None:
+    assert job.url is not None
+    lookup = Cache(job.page).look_up(job.url)
+    if lookup.fresh is None:
+        return None
+    page = Page.of(Target(0, job.url)).fill(lookup.fresh, job.page)
+    page.cache = lookup.to_json()
+    return page

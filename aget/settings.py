@@ -1,0 +1,79 @@
+"""Scrapy settings, shared by the CLI, `scrapy crawl` and Scrapyd."""
+
+from aget.limits import MAX_BODY_BYTES, MAX_REDIRECTS
+
+BOT_NAME = "aget"
+SPIDER_MODULES = ["aget.spiders"]
+SCHEDULER = "aget.scheduler.FrontierScheduler"
+
+DOWNLOAD_HANDLERS = {
+    "http": "aget.handlers.HttpHandler",
+    "https": "aget.handlers.HttpHandler",
+    "local": "aget.handlers.LocalHandler",
+    "file": None,
+    "data": None,
+    "ftp": None,
+    "s3": None,
+}
+
+# aget's components stand in the base settings, so that `-s ITEM_PIPELINES=...` adds to them.
+DOWNLOADER_MIDDLEWARES_BASE = {
+    "aget.middlewares.scope.ScopeMiddleware": 50,
+    "aget.middlewares.robots.RobotsMiddleware": 100,
+    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
+    "aget.middlewares.retry.RetryMiddleware": 550,
+    "aget.middlewares.redirect.MetaRefreshMiddleware": 580,
+    "aget.middlewares.compression.CompressionMiddleware": 590,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": 600,
+    "aget.middlewares.cache.CacheMiddleware": 650,
+    "aget.middlewares.cookies.CookiesMiddleware": 700,
+    "aget.middlewares.proxy.ProxyMiddleware": 750,
+    "aget.middlewares.pace.PaceMiddleware": 800,
+}
+SPIDER_MIDDLEWARES_BASE = {"scrapy.spidermiddlewares.referer.RefererMiddleware": 700}
+ITEM_PIPELINES_BASE = {
+    "aget.pipelines.cache.CachePipeline": 100,
+    "aget.pipelines.artifacts.ArtifactsPipeline": 800,
+    "aget.pipelines.manifest.ManifestPipeline": 900,
+}
+EXTENSIONS_BASE = {
+    "scrapy.extensions.corestats.CoreStats": 0,
+    "scrapy.extensions.closespider.CloseSpider": 0,
+    "scrapy.extensions.feedexport.FeedExporter": 0,
+    "scrapy.extensions.logstats.LogStats": 0,
+}
+
+# No port listens.
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_MAXSIZE = MAX_BODY_BYTES
+DOWNLOAD_WARNSIZE = 0
+REDIRECT_MAX_TIMES = MAX_REDIRECTS
+# A longer refresh is a page to be read first, not a redirect.
+METAREFRESH_MAXDELAY = 6
+REFERRER_POLICY = "no-referrer"
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+# The default resolver cannot do IPv6.
+TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"
+
+FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORT_FIELDS = [
+    "index",
+    "url",
+    "final_url",
+    "depth",
+    "status",
+    "status_code",
+    "title",
+    "content",
+    "page_metadata",
+    "artifacts",
+    "error",
+]
+
+LOG_LEVEL = "INFO"
+LOG_FORMATTER = "aget.logs.PageLogFormatter"
+WARN_ON_GENERATOR_RETURN_VALUE = False

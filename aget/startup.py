@@ -1,0 +1,26 @@
+"""Shortcuts through slow imports, for processes that are aget's own. An agent pays start-up on every call."""
+
+import inspect
+import sys
+import warnings
+from typing import Any
+
+
+def import_scrapy() -> None:
+    """Scrapy's deprecated TLS classes each read the source of the whole call stack to name their module."""
+    read_stack = inspect.stack
+
+    def callers_module(context: int = 1) -> Any:
+        return [None, [sys.modules[sys._getframe(2).f_globals["__name__"]]]]
+
+    inspect.stack = callers_module
+    try:
+        import scrapy.core.downloader.contextfactory  # noqa: F401
+    finally:
+        inspect.stack = read_stack
+
+
+def skip_soupsieve() -> None:
+    """Beautiful Soup compiles a CSS engine on import, which markdownify never uses."""
+    sys.modules.setdefault("soupsieve", None)  # type: ignore[arg-type]
+    warnings.filterwarnings("ignore", "The soupsieve package is not installed")

@@ -1,0 +1,1 @@
+"""What aget keeps on disk: runs, manifests and the cache."""

@@ -1,0 +1,200 @@
+"""Lists, inspects, deletes and prunes run folders."""
+
+import contextlib
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from aget import urls
+from aget.arguments import check_range
+from aget.envelope import Json, present
+from aget.errors import usage_error
+from aget.store import files, runs
+
+MAX_RAW_CHARS_SHOWN = 80
+_KINDS_BY_NAME = {
+    runs.METADATA: "metadata",
+    "screenshot.png": "debug-screenshot",
+    "debug-trace.json": "debug-trace",
+    "actions-request.json": "actions-request",
+    "actions-result.json": "actions-result",
+}
+_KINDS_BY_FOLDER = {"captures": "capture", "extracts": "extract"}
+
+
+class _Run:
+    """A run folder, which may be damaged or may vanish while it is read."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.error: str | None = None
+        try:
+            self.metadata = files.read_object(folder / runs.METADATA)
+        except (OSError, ValueError) as error:
+            self.metadata = {}
+            self.error = str(getattr(error, "strerror", error))
+
+    @cached_property
+    def sizes(self) -> dict[Path, int]:
+        return dict(_file_sizes(self.folder))
+
+    @property
+    def size(self) -> int:
+        return sum(self.sizes.values())
+
+    @property
+    def content(self) -> Path | None:
+        match self.metadata:
+            case {"artifacts": {"content": str(path)}}:
+                return Path(path) if self.metadata.get("external_content") else self.folder / Path(path).name
+        return None
+
+    @property
+    def external_paths(self) -> list[str]:
+        return [str(self.content)] if self.content and not self.content.is_relative_to(self.folder) else []
+
+    def describe(self) -> Json:
+        metadata = self.metadata
+        url, final_url = (_shown(metadata.get(key)) for key in ("url", "final_url"))
+        return {
+            "run_id": self.folder.name,
+            "run_dir": str(self.folder),
+            "size_bytes": self.size,
+            "ok": metadata.get("ok"),
+            "sensitive": bool(metadata.get("sensitive")),
+            "source": {"url": url, "final_url": final_url, "host": urls.host(final_url or url or "") or None},
+            "metadata": {"path": str(self.folder / runs.METADATA), "valid": not self.error}
+            | present(error=self.error),
+        }
+
+    def describe_file(self, path: Path | None) -> Json:
+        if path is None:
+            return {"path": None, "ownership": None, "exists": False}
+        ownership = "internal" if path.is_relative_to(self.folder) else "external"
+        return {"path": str(path), "ownership": ownership, "exists": os.path.exists(path)}  # noqa: PTH110
+
+    def remove(self) -> None:
+        # Renamed first, so that no reader meets half a run.
+        doomed = self.folder.with_name(f".deleted-{self.folder.name}")
+        with contextlib.suppress(FileNotFoundError):
+            shutil.rmtree(self.folder.rename(doomed))
+
+
+def list_runs() -> Json:
+    listed: list[Json] = []
+    for folder, modified in runs.newest_first():
+        run = _Run(folder)
+        listed.append(
+            run.describe()
+            | {
+                "modified_unix": int(modified),
+                "age_seconds": max(0, int(time.time() - modified)),
+                "content_format": run.metadata.get("content_format"),
+                "extractor": run.metadata.get("extractor"),
+                "content": run.describe_file(run.content),
+            }
+        )
+    summary = {
+        "count": len(listed),
+        "total_size_bytes": sum(run["size_bytes"] for run in listed),
+        "sensitive_count": sum(run["sensitive"] for run in listed),
+        "malformed_count": sum(not run["metadata"]["valid"] for run in listed),
+    }
+    return {"runs": listed, "summary": summary}
+
+
+def inspect(run_id: str) -> Json:
+    run = _Run(runs.find_page(run_id).folder if run_id == "last" else runs.find(run_id))
+    data = run.describe()
+    data["metadata"] |= present(value=_redact(run.metadata))
+    paths = sorted({*run.sizes, *filter(None, [run.content])})
+    data["files"] = [
+        run.describe_file(path) | {"kind": _kind(run, path)} | present(size_bytes=run.sizes.get(path))
+        for path in paths
+    ]
+    return data
+
+
+def delete(run_id: str, confirmed: bool) -> Json:
+    run = _Run(runs.find(run_id))
+    if not confirmed:
+        raise usage_error(f"Deleting {run_id} cannot be undone.", "Add --yes to delete it.")
+    freed = run.size
+    run.remove()
+    return {
+        "run_id": run_id,
+        "deleted": True,
+        "deleted_paths": [str(run.folder)],
+        "preserved_external_paths": run.external_paths,
+        "freed_bytes": freed,
+    }
+
+
+@dataclass(frozen=True)
+class PruneRules:
+    older_than: int | None = None
+    keep_last: int | None = None
+    max_bytes: int | None = None
+
+    def __post_init__(self) -> None:
+        check_range("keep_last", self.keep_last, 0)
+        if self.older_than is None and self.keep_last is None and self.max_bytes is None:
+            raise usage_error("prune needs a rule.", "Give --older-than, --keep-last or --max-bytes.")
+
+
+def prune(rules: PruneRules, dry_run: bool) -> Json:
+    found = [(_Run(folder), modified) for folder, modified in runs.newest_first()]
+    total = sum(run.size for run, _ in found)
+    chosen = []
+    for run, modified in reversed(found[rules.keep_last or 0 :]):
+        selected = (
+            (rules.older_than is None and rules.max_bytes is None)
+            or (rules.older_than is not None and time.time() - modified >= rules.older_than)
+            or (rules.max_bytes is not None and total > rules.max_bytes)
+        )
+        if selected and not runs.is_in_progress(run.folder):
+            chosen.append(run)
+            total -= run.size
+    if not dry_run:
+        for run in chosen:
+            run.remove()
+    ids = [run.folder.name for run in chosen]
+    return {
+        "dry_run": dry_run,
+        "would_delete": ids,
+        "deleted": [] if dry_run else ids,
+        "would_free_bytes": sum(run.size for run in chosen),
+        "preserved_external_paths": [path for run in chosen for path in run.external_paths],
+    }
+
+
+def _file_sizes(folder: Path) -> Iterator[tuple[Path, int]]:
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with contextlib.suppress(OSError):
+                yield Path(parent, name), Path(parent, name).lstat().st_size
+
+
+def _kind(run: _Run, path: Path) -> str:
+    if path == run.content:
+        return "content"
+    return _KINDS_BY_FOLDER.get(path.parent.name) or _KINDS_BY_NAME.get(path.name, "content")
+
+
+def _shown(url: Any) -> str | None:
+    if not isinstance(url, str):
+        return None
+    return url[:MAX_RAW_CHARS_SHOWN] if urls.is_raw(url) else urls.redacted(url)
+
+
+def _redact(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redact(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [_redact(member) for member in value]
+    return urls.redacted(value) if isinstance(value, str) and urls.is_http(value) else value

@@ -1,0 +1,101 @@
+"""Extracted public pages, one checksummed file an entry, shared between processes without locks."""
+
+import contextlib
+import hashlib
+import json
+import time
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from aget import arguments, urls
+from aget.envelope import Json
+from aget.extraction.document import EXTRACTOR_VERSION, Document, Link
+from aget.items import Snapshot
+from aget.options import PageOptions
+from aget.store import files
+
+_CHECKSUM_BYTES = 4
+
+
+@dataclass(frozen=True)
+class Lookup:
+    status: str
+    reason: str
+    policy: str
+    ttl_seconds: int
+    key: str | None = None
+    age_seconds: int | None = None
+    revalidated: bool = False
+    fresh: Snapshot | None = None
+    stale: Snapshot | None = None
+
+    def to_json(self) -> Json:
+        return {
+            "status": self.status,
+            "policy": self.policy,
+            "eligible": self.key is not None,
+            "key": self.key,
+            "ttl_seconds": self.ttl_seconds,
+            "age_seconds": self.age_seconds,
+            "reason": self.reason,
+        } | ({"revalidated": True} if self.revalidated else {})
+
+
+class Cache:
+    def __init__(self, options: PageOptions) -> None:
+        self._options = options
+        self._folder = files.home() / "cache"
+        self._shaping = json.dumps([EXTRACTOR_VERSION, options.render, arguments.flatten(options.content)])
+
+    def look_up(self, url: str) -> Lookup:
+        options = self._options
+        lookup = Lookup("miss", "cache entry not found", options.policy, options.cache_ttl)
+        if options.policy == "off":
+            return replace(lookup, status="disabled", reason="the cache policy is off")
+        if not urls.is_http(url) or url != urls.without_credentials(url):
+            return replace(lookup, status="ineligible", reason="only public HTTP(S) pages are cached")
+        page = urls.without_fragment(urls.resolve(None, url) or url)
+        key = hashlib.sha256(json.dumps([page, self._shaping]).encode()).hexdigest()[:16]
+        lookup = replace(lookup, key=key)
+        if options.policy == "refresh":
+            return replace(lookup, status="refresh", reason="a fresh copy was asked for")
+        if not (entry := self._read(key)):
+            return lookup
+        stored_at, snapshot = entry
+        age = time.time() - stored_at
+        lookup = replace(lookup, age_seconds=max(0, int(age)))
+        if 0 <= age < options.cache_ttl:
+            return replace(lookup, status="hit", reason="cache entry is fresh", fresh=snapshot)
+        return replace(lookup, status="stale", reason="cache entry is older than its ttl", stale=snapshot)
+
+    def store(self, key: str, snapshot: Snapshot) -> None:
+        entry = vars(snapshot) | {"document": vars(snapshot.document), "stored_at": time.time()}
+        payload = json.dumps(entry).encode()
+        files.make_folder(self._folder)
+        files.write_bytes(self._path(key), _checksum(key, payload) + payload)
+
+    def forget(self, lookup: Lookup) -> None:
+        if lookup.key:
+            with contextlib.suppress(OSError):
+                self._path(lookup.key).unlink()
+
+    def _read(self, key: str) -> tuple[float, Snapshot] | None:
+        try:
+            data = self._path(key).read_bytes()
+            payload = data[_CHECKSUM_BYTES:]
+            if data[:_CHECKSUM_BYTES] != _checksum(key, payload):
+                return None
+            entry = json.loads(payload)
+            document = Document(**entry.pop("document"))
+            document.links = [Link(*link) for link in document.links]
+            return entry.pop("stored_at"), Snapshot(document=document, **entry)
+        except (OSError, ValueError, TypeError, KeyError):
+            return None
+
+    def _path(self, key: str) -> Path:
+        return self._folder / f"{key}.page"
+
+
+def _checksum(key: str, payload: bytes) -> bytes:
+    return zlib.crc32(payload, zlib.crc32(key.encode())).to_bytes(_CHECKSUM_BYTES)

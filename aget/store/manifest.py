@@ -1,0 +1,95 @@
+"""Builds a batch's or crawl's manifest from its history."""
+
+from collections import Counter
+from pathlib import Path
+
+from aget import urls
+from aget.envelope import Json, Result, present
+from aget.extraction import literal
+from aget.items import Page
+from aget.store import files, runs
+from aget.store.journal import History
+from aget.store.output_folder import MANIFEST, MANIFEST_MARKDOWN
+
+FORMAT = "aget.manifest.v1"
+MAX_FAILURES_SHOWN = 20
+MAX_URL_CHARS_SHOWN = 200
+
+
+def write(folder: Path, history: History, details: Json) -> Result:
+    command, options = history.header["command"], history.header["options"]
+    rows = [
+        history.rows.get(index) or Page.of(target).skip("interrupted").row()
+        for index, target in sorted(history.targets.items())
+    ]
+    interrupted = len(history.rows) < len(rows)
+    statuses = Counter(row["status"] for row in rows)
+    counts = {"succeeded": statuses["ok"], "failed": statuses["failed"], "skipped": statuses["skipped"]}
+    if command == "crawl":
+        summary = {"limit": options["limit"], "fetched": statuses["ok"] + statuses["failed"], **counts}
+        _mark_duplicates(rows)
+    else:
+        summary = {"requested": len(rows), **counts}
+    summary |= details | ({"interrupted": True} if interrupted else {})
+    artifacts = {"manifest": str(folder / MANIFEST), "markdown": str(folder / MANIFEST_MARKDOWN)}
+    data = {
+        "schema_version": FORMAT,
+        "run_id": history.header["run_id"],
+        "summary": summary,
+        "artifacts": artifacts,
+        **present(start_url=options.get("url")),
+        "items": rows,
+    }
+    ok = not statuses["failed"] and not interrupted
+    files.write_json(folder / MANIFEST, data)
+    files.write_text(folder / MANIFEST_MARKDOWN, _markdown(command, data))
+    metadata = {"schema_version": runs.FORMAT, "ok": ok, "command": command, "url": options.get("url")}
+    files.write_json(folder / runs.METADATA, metadata | {"artifacts": artifacts, "summary": summary})
+    return Result(data, _report(data), ok=ok, interrupted=interrupted)
+
+
+def _mark_duplicates(rows: list[Json]) -> None:
+    """Several links can redirect to one page."""
+    first: dict[str, int] = {}
+    for row in rows:
+        if row["status"] == "ok":
+            original = first.setdefault(urls.duplicate_key(row["final_url"]), row["index"])
+            if original != row["index"]:
+                row["duplicate_of"] = original
+
+
+def _counts(summary: Json) -> str:
+    counts = [f"{summary[key]} {key}" for key in ("succeeded", "failed", "skipped") if summary[key]]
+    return ("Interrupted: " if summary.get("interrupted") else "") + ", ".join(counts) + "."
+
+
+def _markdown(command: str, data: Json) -> str:
+    lines = [f"# aget {command}", "", _counts(data["summary"]), ""]
+    for row in data["items"]:
+        url = literal.code(row["url"][:MAX_URL_CHARS_SHOWN])
+        if row["status"] == "ok":
+            content = "/".join(Path(row["artifacts"]["content"]).parts[-3:])
+            lines.append(f"- {literal.link(row.get('title') or 'Untitled', content)} {url}")
+        else:
+            cause = row["error"]["message"] if "error" in row else row["reason"]
+            lines.append(f"- {row['status']}: {url} {literal.text(cause)}")
+    return "\n".join(lines) + "\n"
+
+
+def _report(data: Json) -> str:
+    lines = [_counts(data["summary"])]
+    failures = [row for row in data["items"] if row["status"] == "failed"]
+    for row in failures[:MAX_FAILURES_SHOWN]:
+        error = row["error"]
+        lines.append(
+            f"  {row['url'][:MAX_URL_CHARS_SHOWN]}: {error['message']} {error.get('retry', '')}".rstrip()
+        )
+    if len(failures) > MAX_FAILURES_SHOWN:
+        lines.append(f"  ... and {len(failures) - MAX_FAILURES_SHOWN} more failures, listed in the manifest.")
+    if warned := [row for row in data["items"] if "warnings" in row]:
+        lines.append(f"Pages with warnings: {len(warned)}. The first: {warned[0]['warnings'][0]}")
+    if refused := data["summary"].get("refused"):
+        lines.append(
+            "Links not followed: " + ", ".join(f"{count} {reason}" for reason, count in refused.items())
+        )
+    return "\n".join([*lines, f"Manifest: {data['artifacts']['manifest']}"])

@@ -1,0 +1,57 @@
+"""The files of one page, the same for a get run and for an item of a batch or crawl."""
+
+from pathlib import Path
+
+from aget.envelope import Json, present
+from aget.items import Page
+from aget.options import PageOptions
+from aget.store import files, runs
+
+EXTRACTOR = "aget-owned-extractor"
+
+
+def write_content(page: Page, path: Path, external: bool = False) -> None:
+    assert page.content is not None
+    write = files.write_users_file if external else files.write_text
+    page.artifacts["content"] = str(write(path, page.content + "\n"))
+
+
+def write_source(page: Page, folder: Path) -> None:
+    """Keep the page's own HTML, unless it is private: raw pages can hold tokens."""
+    if page.snapshot and page.snapshot.document.source_html is not None and not page.sensitive:
+        path = files.write_text(folder / runs.SOURCE, page.snapshot.document.source_html)
+        page.artifacts["source_html"] = str(path)
+
+
+def describe(page: Page, run_id: str, options: PageOptions) -> Json:
+    """The `data` of a get, without its content."""
+    snapshot = page.snapshot
+    return {
+        "run_id": run_id,
+        "url": page.url,
+        **({"final_url": page.final_url} if snapshot else {}),
+        "status_code": page.status_code,
+        "content_type": snapshot and snapshot.content_type,
+        "rendered": bool(snapshot and snapshot.rendered),
+        "content_format": options.content.content_format,
+        "extractor": EXTRACTOR,
+        **({"page_metadata": page.page_metadata} if snapshot else {}),
+        "sessions": [],
+        "sensitive": page.sensitive,
+        "cache": page.cache,
+        "usage": page.usage,
+        "artifacts": page.artifacts,
+        "limits": page.limits,
+        "output_options": options.content.to_json(),
+    }
+
+
+def write_metadata(page: Page, folder: Path, described: Json) -> None:
+    page.artifacts["metadata"] = str(folder / runs.METADATA)
+    outcome = {
+        "warnings": page.warnings,
+        "timing_ms": {"total": page.elapsed_ms},
+        **present(error=page.error),
+    }
+    metadata = {"schema_version": runs.FORMAT, "ok": page.status == "ok", **described, **outcome}
+    files.write_json(folder / runs.METADATA, metadata)

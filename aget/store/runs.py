@@ -1,0 +1,135 @@
+"""Run folders under `AGET_HOME/runs`: naming, finding and reading them."""
+
+import contextlib
+import os
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from aget.envelope import Json
+from aget.errors import AgetError, Code, usage_error
+from aget.store import files
+
+FORMAT = "aget.run.v1"
+METADATA = "metadata.json"
+SOURCE = "source.html"
+CONTENT_NAMES = {
+    "markdown": "content.md",
+    "html": "content.html",
+    "text": "content.txt",
+    "json": "content.json",
+}
+
+_RUN_ID = re.compile(r"run-[A-Za-z0-9-]+")
+_LIST_HINT = "aget artifacts list shows the runs."
+
+
+def new_id(suffix: str = "") -> str:
+    return "-".join(filter(None, ["run", str(os.getpid()), str(time.time_ns()), suffix]))
+
+
+def folder_of(run_id: str) -> Path:
+    return files.home() / "runs" / run_id
+
+
+def find(run_id: str) -> Path:
+    if not _RUN_ID.fullmatch(run_id):
+        raise usage_error(f"{run_id!r} is not a run id.", _LIST_HINT)
+    if not os.path.isdir(folder := folder_of(run_id)) or folder.is_symlink():  # noqa: PTH112
+        raise usage_error(f"There is no run {run_id}.", _LIST_HINT)
+    return folder
+
+
+def newest_first() -> list[tuple[Path, float]]:
+    """Each run's folder and the time of its last change."""
+    found = []
+    with contextlib.suppress(FileNotFoundError), os.scandir(files.home() / "runs") as entries:
+        for entry in entries:
+            if _RUN_ID.fullmatch(entry.name) and entry.is_dir(follow_symlinks=False):
+                with contextlib.suppress(FileNotFoundError):  # Another process is pruning.
+                    found.append((Path(entry.path), entry.stat().st_mtime))
+    # File times are coarse; within one tick the nanoseconds in the id decide.
+    return sorted(found, key=lambda run: (run[1], run[0].name.split("-")[2:]), reverse=True)
+
+
+def is_in_progress(folder: Path) -> bool:
+    """A run writes its metadata last, and its id names the process that is writing it."""
+    process = folder.name.split("-")[1]
+    if (folder / METADATA).exists() or not process.isdecimal() or os.name != "posix":
+        return False
+    try:
+        os.kill(int(process), 0)
+    except (OSError, OverflowError):
+        return False
+    return int(process) > 1
+
+
+@dataclass(frozen=True)
+class StoredPage:
+    """One successful page: a get run, or an item of a batch or crawl."""
+
+    folder: Path
+    metadata: Json
+
+    @property
+    def url(self) -> str:
+        return str(self.metadata["url"])
+
+    @property
+    def final_url(self) -> str:
+        return str(self.metadata["final_url"])
+
+    @property
+    def content_format(self) -> str:
+        return str(self.metadata["content_format"])
+
+    @property
+    def sensitive(self) -> bool:
+        return self.metadata.get("sensitive") is not False
+
+    @property
+    def is_external(self) -> bool:
+        """Whether the content went to the caller's `--output`."""
+        return bool(self.metadata.get("external_content"))
+
+    @property
+    def content_path(self) -> Path:
+        written = Path(self.metadata["artifacts"]["content"])
+        return written if self.is_external else self.folder / written.name
+
+    def content(self) -> str:
+        return self._read(self.content_path).removesuffix("\n")
+
+    def source_html(self) -> str | None:
+        return self._read(self.folder / SOURCE) if (self.folder / SOURCE).exists() else None
+
+    def _read(self, path: Path) -> str:
+        if not self.is_external and path.is_symlink():
+            raise usage_error(f"{path} is a link, which aget never writes.", "Fetch the page again.")
+        return files.read_text(path)
+
+
+def read_page(folder: Path) -> StoredPage:
+    try:
+        metadata = files.read_object(folder / METADATA)
+    except (OSError, ValueError):
+        raise AgetError(
+            Code.IO, f"{folder / METADATA} is missing or damaged.", "Fetch the page again."
+        ) from None
+    match metadata:
+        case {"ok": True, "url": str(), "final_url": str(), "artifacts": {"content": str()}} if (
+            str(metadata.get("content_format")) in CONTENT_NAMES
+        ):
+            return StoredPage(folder, metadata)
+    raise usage_error(f"{folder.name} is not a successful run of one page.", "Use the run_id of an aget get.")
+
+
+def find_page(run_id: str) -> StoredPage:
+    """The page of a run; `last` is the newest successful one."""
+    if run_id != "last":
+        return read_page(find(run_id))
+    for folder, _ in newest_first():
+        with contextlib.suppress(AgetError):
+            return read_page(folder)
+    raise usage_error("No page has been fetched yet.", "Run aget get first.")

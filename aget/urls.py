@@ -1,0 +1,126 @@
+"""URLs, read as a browser reads them (the WHATWG standard, through Ada)."""
+
+import ipaddress
+import re
+import string
+
+import ada_url
+
+from aget.errors import AgetError, Code
+from aget.limits import MAX_URL_CHARS
+
+_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_USERINFO = re.compile(r"^(\s*[A-Za-z][\w+.-]*://)[^/?#\\]*@")
+_QUERY_OR_FRAGMENT = re.compile(r"([?#]).*", re.DOTALL)
+
+
+def is_http(url: str) -> bool:
+    return url[:8].lower().startswith(("http://", "https://"))
+
+
+def is_raw(url: str) -> bool:
+    return url[:4].lower() == "raw:"
+
+
+def is_file(url: str) -> bool:
+    return url[:5].lower() == "file:"
+
+
+def resolve(base: str | None, reference: str) -> str | None:
+    """The absolute form of a reference, or None when it has none."""
+    try:
+        return ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
+    except ValueError:
+        return None
+
+
+def http_url(url: str) -> str:
+    """The URL to request for what the user typed."""
+    if len(url) > MAX_URL_CHARS:
+        raise AgetError(Code.LIMIT_EXCEEDED, f"The URL is longer than {MAX_URL_CHARS:,} characters.")
+    if is_http(url) and (absolute := resolve(None, url)):
+        return without_fragment(absolute)
+    raise AgetError(
+        Code.EXTRACTION_FAILED,
+        f"{without_credentials(url)[:200]!r} is not a URL that aget can fetch.",
+        "Give a whole address that starts with https://, http://, file:// or raw:.",
+    )
+
+
+def _part(url: str, name: str) -> str:
+    try:
+        return str(ada_url.parse_url(url, attributes=(name,)).get(name, ""))
+    except ValueError:
+        return ""
+
+
+def host(url: str) -> str:
+    return _part(url, "hostname")
+
+
+def origin(url: str) -> str:
+    return _part(url, "origin")
+
+
+def path(url: str) -> str:
+    return _part(url, "pathname")
+
+
+def without_fragment(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def without_credentials(url: str) -> str:
+    return _USERINFO.sub(r"\1", url)
+
+
+def redacted(url: str) -> str:
+    """The URL without the parts that can carry a secret."""
+    return _QUERY_OR_FRAGMENT.sub(r"\1<redacted>", without_credentials(url))
+
+
+def plain_escapes(text: str) -> str:
+    """One spelling for each percent escape, as RFC 3986 section 6.2.2 has it."""
+
+    def respell(match: re.Match[str]) -> str:
+        character = chr(int(match[0][1:], 16))
+        return character if character in _UNRESERVED else match[0].upper()
+
+    return _ESCAPE.sub(respell, text)
+
+
+def duplicate_key(url: str) -> str:
+    """Equal for absolute URLs that name one page. It is never requested."""
+    page, _, query = plain_escapes(without_fragment(url)).partition("?")
+    if not query:
+        return page
+    return page + "?" + "&".join(sorted(query.split("&"), key=lambda pair: pair.partition("=")[0]))
+
+
+def domain(text: str) -> str:
+    """The host in a domain as people type it: any case, with edge dots, a port or a scheme."""
+    bare = text.strip().lstrip("*.")
+    return host(bare if is_http(bare) else f"http://{bare}").strip(".")
+
+
+def in_domain(hostname: str, parent: str) -> bool:
+    hostname = hostname.strip(".")
+    return hostname == parent or hostname.endswith(f".{parent}")
+
+
+def is_local(url: str) -> bool:
+    """Whether the URL names localhost, or a loopback, private or link-local address."""
+    hostname = host(url)
+    try:
+        address = ipaddress.ip_address(hostname.strip("[]"))
+    except ValueError:
+        return in_domain(hostname, "localhost")
+    if isinstance(address, ipaddress.IPv6Address):
+        address = address.ipv4_mapped or address.sixtofour or address
+    return not address.is_global
+
+
+def leads_inward(start_url: str, url: str) -> bool:
+    """Whether following `url` would take a run that began at a public host to a local one."""
+    return is_http(start_url) and not is_local(start_url) and is_local(url)

@@ -1,0 +1,63 @@
+"""What the benchmarks share: Debian's manuals on loopback, and timing of whole processes."""
+
+import contextlib
+import socket
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+MANUALS = {
+    "python": Path("/usr/share/doc/python3.11/html"),
+    "postgresql": Path("/usr/share/doc/postgresql-doc-15/html"),
+}
+
+
+def manual(name: str) -> Path:
+    if not MANUALS[name].is_dir():
+        sys.exit("Install the manuals first: apt-get install python3.11-doc postgresql-doc-15")
+    return MANUALS[name]
+
+
+@contextlib.contextmanager
+def serve(folder: Path) -> Iterator[str]:
+    """Serve a folder from another process, and yield its origin."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "http.server", str(port), "--bind", "127.0.0.1", "--directory", folder]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            for _ in range(200):
+                with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.05)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def shell(command: str) -> Callable[[], None]:
+    def run() -> None:
+        if not subprocess.run(command, shell=True, check=True, capture_output=True).stdout:
+            sys.exit(f"No output from: {command}")
+
+    return run
+
+
+def race(contenders: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """Print median wall times beside the first contender's. Turns alternate, after one unmeasured round."""
+    samples: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(rounds + 1):
+        for name, run in contenders.items():
+            started = time.perf_counter()
+            run()
+            samples[name].append(time.perf_counter() - started)
+    medians = {name: statistics.median(times[1:]) for name, times in samples.items()}
+    peer = next(iter(medians.values()))
+    for name, seconds in medians.items():
+        print(f"{name:36} {seconds:7.3f} s  {seconds / peer:5.2f}x")
+    return medians

@@ -1,0 +1,37 @@
+"""Checks every hop, and the final URL of a cached page, against the run's scope."""
+
+from scrapy import Request
+from scrapy.http import Response
+
+from aget import urls
+from aget.errors import AgetError, Code
+from aget.run import RunComponent
+
+_WIDENING_FLAGS = {"origin": "--allow-domain or --any-origin", "path": "--any-path", "pattern": "--exclude"}
+
+
+class ScopeMiddleware(RunComponent):
+    def process_request(self, request: Request) -> None:
+        if "redirect_urls" in request.meta:
+            self._check(request, request.url)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if response.url != request.url:
+            self._check(request, response.url)
+        return response
+
+    def _check(self, request: Request, url: str) -> None:
+        if urls.leads_inward(request.meta["start_url"], url):
+            raise AgetError(
+                Code.EXTRACTION_FAILED,
+                f"A public page redirected to the local address {urls.host(url)}.",
+                "If you trust it, fetch that address directly.",
+            )
+        # The start page sets the scope, so its own redirects are free.
+        scope = self.run.traversal and self.run.traversal.scope
+        if scope and "target" in request.meta and (reason := scope.redirect_refusal(url)):
+            raise AgetError(
+                Code.EXTRACTION_FAILED,
+                f"The page redirected out of scope ({reason}), to {urls.redacted(url)}.",
+                f"To follow it, see {_WIDENING_FLAGS[reason]}." if reason in _WIDENING_FLAGS else None,
+            )

@@ -1,0 +1,1 @@
+"""Item pipelines, installed as `aget.pipelines`."""

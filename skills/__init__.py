@@ -1,0 +1,1 @@
+"""The agent skill and adapter templates, installed as `aget.skills`."""

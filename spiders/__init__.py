@@ -1,0 +1,1 @@
+"""The four spiders, installed as `aget.spiders`."""

@@ -1,0 +1,18 @@
+from aget.items import Target
+from aget.options import GetJob
+from aget.store.get_output import GetOutput
+
+from .base import PageSpider
+
+
+class GetSpider(PageSpider[GetJob]):
+    """One page."""
+
+    name = "get"
+    job_type = GetJob
+
+    def start_targets(self) -> list[Target]:
+        return [Target(0, self.job.url)]
+
+    def open_output(self) -> GetOutput:
+        return GetOutput(self.job)

@@ -1,0 +1,24 @@
+from collections.abc import AsyncIterator
+
+from aget.items import Page, Target
+from aget.options import MapJob
+from aget.store.map_output import MapOutput, page_of_artifact
+
+from .base import PageSpider
+
+
+class MapSpider(PageSpider[MapJob]):
+    """The links of one page, none of them followed."""
+
+    name = "map"
+    job_type = MapJob
+
+    def start_targets(self) -> list[Target]:
+        return [] if self.job.url is None else [Target(0, self.job.url)]
+
+    def open_output(self) -> MapOutput:
+        return MapOutput(self.job)
+
+    async def start(self) -> AsyncIterator[Page]:
+        if self.job.artifact:
+            yield page_of_artifact(self.job)

@@ -1,0 +1,39 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.cli import Aget
+from support.site import Site
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Each test has its own AGET_HOME, and no proxy."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("AGET_HOME", str(tmp_path / "aget-home"))
+    return tmp_path / "aget-home"
+
+
+@pytest.fixture
+def aget():
+    return Aget()
+
+
+@pytest.fixture
+def site():
+    with Site() as running:
+        yield running
+
+
+@pytest.fixture
+def other_site():
+    """A second host, also on loopback."""
+    with Site("127.0.0.2") as running:
+        yield running

@@ -1,0 +1,84 @@
+import pytest
+
+from support.site import Reply, page, redirect
+from support.spiders import batch, content, get, in_reactor
+
+
+async def status(url, **options):
+    return (await get(url, **options))["cache"]["status"]
+
+
+@in_reactor
+async def test_policies(site):
+    site["/"] = page("Home")
+    tries = [{"cache_policy": "off"}, {}, {}, {"fresh": True}, {"cache_ttl": 0}]
+    assert [await status(site(), **options) for options in tries] == [
+        "disabled",
+        "miss",
+        "hit",
+        "refresh",
+        "stale",
+    ]
+    assert len(site.seen) == 4
+
+
+@in_reactor
+async def test_options_never_share_a_result_but_max_chars_shares_the_entry(site):
+    site["/"] = page("Home")
+    await get(site(), max_chars=3)
+    whole = await get(site())
+    assert (whole["cache"]["status"], whole["limits"]["truncated"]) == ("hit", False)
+    changes = [
+        {"selector": "h1"},
+        {"exclude_selector": "h1"},
+        {"full_page": True},
+        {"content_format": "text"},
+    ]
+    assert [await status(site(), **options) for options in changes] == ["miss"] * len(changes)
+
+
+@pytest.mark.parametrize(
+    ("validator", "condition", "value"),
+    [
+        ("ETag", "If-None-Match", '"v1"'),
+        ("Last-Modified", "If-Modified-Since", "Thu, 01 Jan 2026 00:00:00 GMT"),
+    ],
+)
+@in_reactor
+async def test_a_stale_entry_is_revalidated_at_its_final_url(site, validator, condition, value):
+    site["/old"] = redirect("/new")
+    site["/new"] = lambda request: (
+        Reply(status=304)
+        if request.headers[condition] == value
+        else Reply("<p>Text", headers={validator: value})
+    )
+    await get(site("/old"))
+    again = await get(site("/old"), cache_ttl=0)
+    assert (again["content"], again["status_code"], again["cache"]["revalidated"]) == ("Text", 200, True)
+    assert [request.headers[condition] for request in site.seen] == [None, None, None, value]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply("<p>Text", 404),
+        Reply("<p>Text", headers={"Cache-Control": "max-age=5, No-Store"}),
+        Reply("<p>Text", headers={"Cache-Control": ["max-age=5", "private"]}),
+        redirect("/public", **{"Cache-Control": "no-store"}),
+    ],
+)
+@in_reactor
+async def test_errors_and_private_responses_are_never_stored(site, home, reply):
+    site["/"], site["/public"] = reply, "<p>Text"
+    assert content((await batch(site()))[0]) == "Text\n"
+    assert list(home.glob("cache/*")) == []
+
+
+@pytest.mark.parametrize("damage", [lambda d: b"", lambda d: d[:-9], lambda d: d.replace(b"Home", b"Evil")])
+@in_reactor
+async def test_a_damaged_entry_is_a_miss(site, home, damage):
+    site["/"] = page("Home")
+    await get(site())
+    (entry,) = home.glob("cache/*")
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert [await status(site()), await status(site())] == ["miss", "hit"]
