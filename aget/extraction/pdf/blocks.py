@@ -14,6 +14,7 @@ MAX_HEADING_LINES = 3
 MAX_HEADING_LENGTH = 200
 MAX_BOLD_HEADING_LENGTH = 80
 MIN_WORDS_OF_PROSE = 3
+NEARBY_LINES = 3
 # In ems:
 MAX_JUSTIFIED_SPACE = 3.5
 CELL_GAP = 1.5
@@ -24,6 +25,7 @@ MAX_GAP_IN_CODE = 4
 MAX_GAP_BETWEEN_ROWS = 3
 INDENT = 0.7
 RAGGED_EDGE = 3
+MIN_MEASURE = 20
 
 MARKER = re.compile(r"[•◦▪▫■□●○‣⁃∙·*–-]|(?P<number>[0-9]{1,3})[.)]")
 _LEADER = re.compile(r"(?:\. ?){5}")
@@ -74,11 +76,13 @@ def cells_of(line: Line) -> list[Line]:
 def _in_column(lines: list[Line]) -> list[Block]:
     steps = sorted((b.baseline - a.baseline) / b.size for a, b in pairwise(lines) if a.size == b.size)
     # The lower quartile, because the other steps include the gaps between paragraphs.
-    leading = min(steps[len(steps) // 4], MAX_LEADING) if steps else USUAL_LEADING
+    leading = min(steps[len(steps) // 4], MAX_LEADING) if len(steps) >= NEARBY_LINES else USUAL_LEADING
+    column_edge = max(line.right for line in lines)
     blocks: list[Block] = []
     for index, line in enumerate(lines):
         kind = _kind(line)
-        edge = max(near.right for near in lines[max(index - 3, 0) : index + 3])
+        edge = max(near.right for near in lines[max(index - NEARBY_LINES, 0) : index + NEARBY_LINES])
+        edge = max(edge, min(line.left + MIN_MEASURE * line.size, column_edge))
         if blocks and _continues(blocks[-1], line, kind, max(leading, USUAL_LEADING), edge):
             blocks[-1].lines.append(line)
         else:
@@ -105,6 +109,10 @@ def _continues(block: Block, line: Line, kind: Kind, leading: float, edge: float
     if block.kind is Kind.ROWS:
         is_row = kind is Kind.ROWS or (kind is Kind.CODE and len(cells_of(line)) > 1)
         return is_row and step < MAX_GAP_BETWEEN_ROWS and _same_size(last, line)
+    if is_close and last.text[-1] == "-" and line.text[0].islower():
+        return True
+    if kind is Kind.ITEM and block.kind is Kind.PARAGRAPH and _wraps_before_number(last, line, edge):
+        kind = Kind.PARAGRAPH
     if kind in (Kind.ROWS, Kind.ITEM) or not is_close or not _same_size(last, line):
         return False
     if last.bold != line.bold and not line.text[0].islower():
@@ -116,9 +124,13 @@ def _continues(block: Block, line: Line, kind: Kind, leading: float, edge: float
     needed = 0 if UNSPACED_SCRIPT.match(first.text) else first.right - first.left
     # A break is deliberate if the next word would have fitted.
     was_full = last.right + needed + RAGGED_EDGE * line.size > edge
-    if kind is Kind.CODE:
+    if kind is Kind.CODE or last.bold != line.bold:
         return was_full and shift < INDENT and not last.text.endswith(":")
-    return was_full or (line.text[0].islower() and abs(shift) < INDENT)
+    return was_full or (line.text[0].islower() and shift < INDENT and last.text[-1] not in ".!?")
+
+
+def _wraps_before_number(last: Line, line: Line, edge: float) -> bool:
+    return last.text[-1].isalpha() and edge - last.right < line.size and line.left < last.left + 1
 
 
 def _same_size(a: Line, b: Line) -> bool:

@@ -16,7 +16,8 @@ PROSE_SHARE = 0.6
 MIN_COLUMN_WIDTH = 6
 MIN_PROSE_WIDTH = 10
 MIN_GUTTER = 0.5
-SECTION_GAP = 2.5
+MAX_INDENT = 2
+SECTION_GAP = 2
 
 
 def in_reading_order(phrases: list[Phrase], cuts: int = MAX_CUTS) -> list[list[Line]]:
@@ -64,13 +65,31 @@ def _stretches(lines: list[Line], edge: float) -> Iterator[list[Line]]:
 
     for crossing, group in groupby(lines, crosses):
         run = list(group)
-        # A short title above the columns, or a footer below them, belongs to neither.
-        gaps = [b.baseline - a.baseline > SECTION_GAP * min(a.size, b.size) for a, b in pairwise(run)]
-        if crossing or not gaps:
+        if crossing:
             yield from ([line] for line in run)
         else:
-            start, end = int(gaps[0] and len(run[0].phrases) == 1), len(run) - gaps[-1]
-            yield from (run[:start], run[start:end], run[max(start, end) :])
+            yield from _trimmed(run, edge)
+
+
+def _trimmed(run: list[Line], edge: float) -> list[list[Line]]:
+    """Splits off what lies above and below the columns, such as a short title or the next section."""
+    breaks = [
+        index
+        for index, (above, line) in enumerate(pairwise(run), 1)
+        if line.baseline - above.baseline > SECTION_GAP * min(above.size, line.size)
+    ]
+    footer = [run.pop()] if len(run) - 1 in breaks else []
+    in_column = [
+        index
+        for index, line in enumerate(run)
+        if any(abs(phrase.left - edge) < MAX_INDENT * phrase.size for phrase in line.phrases)
+    ] or [0]
+    start = max((index for index in breaks if index <= in_column[0]), default=0)
+    end = min((index for index in breaks if index > in_column[-1]), default=len(run))
+    # What is drawn before the right column ends is the rest of a longer left column.
+    if run[end:] and run[end].phrases[0].drawn < run[in_column[-1]].phrases[-1].drawn:
+        end = len(run)
+    return [run[:start], run[start:end], run[end:] + footer]
 
 
 def _are_columns(left: list[Phrase], right: list[Phrase]) -> bool:

@@ -71,6 +71,8 @@ class Writer:
 
     def _rows(self, lines: list[Line]) -> str:
         rows = [cells_of(line) for line in lines]
+        if not _is_grid(rows):  # The cells of a tight table are closer together.
+            rows = [[Line([phrase]) for phrase in line.phrases] for line in lines]
         if not _is_grid(rows):
             return f"<p>{'<br>'.join(_LEADER.sub(' … ', self._inline([line])) for line in lines)}</p>"
         written = []

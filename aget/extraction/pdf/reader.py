@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from aget.extraction.pdf.bullets import with_bullets
 from aget.extraction.pdf.text import SUPERSCRIPT_RISE, UNSPACED_SCRIPT, Phrase, Word, phrases_of
 from aget.extraction.pdf.visibility import Box, Ink, Visibility, ink_of
 
@@ -65,7 +66,7 @@ class PageReader:
             text = characters[span].translate(_READABLE)
             if not text.isascii():
                 text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            if not text or not visibility.shows(box, style.ink):
+            if not text or not visibility.shows(box, style.size, style.ink):
                 continue
             x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
             url = next((url for (x0, y0, x1, y1), url in links if y0 <= y <= y1 and x0 <= x <= x1), None)
@@ -75,7 +76,10 @@ class PageReader:
             spaced = characters[span.start - 1 : span.start] == " "
             word = Word(text, left, right, style.baseline, style.size, style.bold, code, url, spaced)
             directions.setdefault(style.turns, []).append(word)
-        return [phrases_of(words) for words in sorted(directions.values(), key=len, reverse=True)]
+        return [
+            phrases_of(words) if turns else with_bullets(phrases_of(words), self._page)
+            for turns, words in sorted(directions.items(), key=lambda entry: -len(entry[1]))
+        ]
 
     def _characters(self) -> str:
         """The page's text, with one character for each of PDFium's indices."""

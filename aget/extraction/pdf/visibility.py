@@ -26,6 +26,8 @@ def ink_of(drawn: Any) -> Ink:
     mode = raw.FPDFTextObj_GetTextRenderMode(drawn)
     if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
         return Ink.NONE
+    if mode == raw.FPDF_TEXTRENDERMODE_CLIP:  # Like white text, it shows only where something is painted.
+        return Ink.WHITE
     red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
     if mode != raw.FPDF_TEXTRENDERMODE_FILL or not raw.FPDFPageObj_GetFillColor(
         drawn, red, green, blue, alpha
@@ -43,12 +45,12 @@ class Visibility:
         # A scan may carry a few visible words, such as a stamp.
         self._is_ocr = 2 * inks.count(Ink.NONE) > len(inks) and self._is_scan()
 
-    def shows(self, box: Box, ink: Ink) -> bool:
+    def shows(self, box: Box, size: float, ink: Ink) -> bool:
         left, bottom, right, top = self._bounds
-        # A line that overruns the page's side is an accident of typesetting, so one page's width is allowed.
-        if box[2] < left or box[0] > 2 * right - left or box[3] < bottom or box[1] > top:
+        if box[2] < left or box[0] > right or box[3] < bottom or box[1] > top:
             return False
-        if box[3] - box[1] < MIN_LEGIBLE_HEIGHT and box[2] - box[0] > 0 and ink is not Ink.NONE:
+        # Both are asked, since the size of a bitmap font can be wrong and the box of a dot is small.
+        if max(size, min(box[2] - box[0], box[3] - box[1])) < MIN_LEGIBLE_HEIGHT:
             return False
         if ink is Ink.WHITE:
             return self._has_background(box)
