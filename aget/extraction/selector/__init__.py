@@ -1,10 +1,17 @@
-"""Finds a page's main content."""
+"""Finds a page's main content with a learned model. See docs/main-content.md."""
 
-from lxml import etree
-
+from aget.extraction.selector.blocks import Page
+from aget.extraction.selector.choice import choose
+from aget.extraction.selector.features import Features
+from aget.extraction.selector.model import shipped_model
+from aget.extraction.selector.pruning import remove_unkept
 from aget.extraction.tree import Element
 
 
 def prune(body: Element, title: str | None) -> None:
     """Remove the clutter from the body, in place."""
-    etree.strip_elements(body, "nav", "footer", "aside", with_tail=False)
+    page = Page(body)
+    if page.blocks:
+        model = shipped_model()
+        features = Features(page, title, model.lexicon)
+        remove_unkept(page, choose(page, model.chances(features), features.title_block))

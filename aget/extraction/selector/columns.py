@@ -1,0 +1,33 @@
+"""Squeezes numbers into columns of bytes, the form in which the trees read features."""
+
+from collections.abc import Iterable
+from math import log2
+
+_COUNTED_UP_TO = 1024
+_SMALL_COUNTS = bytes(int(12 * log2(count + 1)) for count in range(_COUNTED_UP_TO))
+
+
+def counts(values: Iterable[float]) -> bytes:
+    """On a logarithmic scale."""
+    return bytes(
+        [
+            _SMALL_COUNTS[int(value)] if value < _COUNTED_UP_TO else min(255, int(12 * log2(value)))
+            for value in values
+        ]
+    )
+
+
+def shares(parts: Iterable[float], wholes: Iterable[float]) -> bytes:
+    return bytes(
+        [int(255 * part / whole) if part < whole else 255 for part, whole in zip(parts, wholes, strict=False)]
+    )
+
+
+def log_odds(values: Iterable[float]) -> bytes:
+    return bytes([int(128 + 16 * value) if -8 < value < 7.9 else 255 * (value > 0) for value in values])
+
+
+def shifted(column: bytes, by: int) -> bytes:
+    """Each block gets the value of the one `by` places after it."""
+    padding = bytes(abs(by))
+    return (column + padding)[by:] if by > 0 else (padding + column)[:by]

@@ -1,0 +1,1 @@
+"""Trains the main-content selector. See docs/main-content.md."""

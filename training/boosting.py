@@ -1,0 +1,55 @@
+"""Fits boosted trees with LightGBM, and rewrites them for the selector's own evaluator."""
+
+import lightgbm
+import numpy as np
+
+from aget.extraction.selector.forest import UNITS_PER_LOGIT
+from aget.extraction.selector.model import Stage
+
+_PARAMETERS = {
+    "objective": "cross_entropy",
+    "num_leaves": 24,
+    "learning_rate": 0.1,
+    "feature_fraction": 0.25,
+    "min_data_in_leaf": 60,
+    "min_sum_hessian_in_leaf": 0.5,
+    "lambda_l2": 3,
+    "max_bin": 63,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+    "seed": 0,
+    "verbose": -1,
+}
+# Most blocks are menu items that weigh next to nothing, and a weighted sample of them serves as well.
+_ALWAYS_SAMPLED_WEIGHT = 0.012
+
+
+def fit_stage(table: np.ndarray, labels: np.ndarray, weights: np.ndarray, tree_count: int) -> Stage:
+    """Blocks of weight zero are left out."""
+    rows = np.random.default_rng(0).random(len(weights)) * _ALWAYS_SAMPLED_WEIGHT < weights
+    data = lightgbm.Dataset(
+        table[rows].astype(np.float32), labels[rows], weight=np.maximum(weights[rows], _ALWAYS_SAMPLED_WEIGHT)
+    )
+    booster = lightgbm.train(_PARAMETERS, data, tree_count)
+    roots = [info["tree_structure"] for info in booster.dump_model()["tree_info"]]
+    return Stage(sum(map(_lowest_leaf, roots)), [_splits(root) for root in roots])
+
+
+def _lowest_leaf(node: dict) -> int:
+    """The value for a block that stays at or under every threshold from here down."""
+    while "left_child" in node:
+        node = node["left_child"]
+    return round(node["leaf_value"] * UNITS_PER_LOGIT)
+
+
+def _splits(root: dict) -> list[int]:
+    numbers: list[int] = []
+    sources = [root]
+    for source, node in enumerate(sources):
+        if "left_child" in node:
+            low, high = node["left_child"], node["right_child"]
+            gain = _lowest_leaf(high) - _lowest_leaf(low)
+            numbers += (source, node["split_feature"], int(node["threshold"]), gain)
+            sources += (low, high)
+    return numbers

@@ -1,0 +1,57 @@
+"""Labels blocks by aligning the page's words with the true text."""
+
+import re
+from collections import defaultdict
+
+_WORD = re.compile(r"\w+")
+_SEED = 3
+_MAX_CANDIDATES = 50
+_MAX_COMPARED = 200
+_NEARBY = 12
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def covered_shares(texts: list[str], truth: str) -> list[float]:
+    """The share of each block's words that the true text uses.
+
+    Each true word is spent once, on the longest run that matches. So a heading counts where its section
+    follows it, and not in the table of contents.
+    """
+    blocks = [words_of(text) for text in texts]
+    page = [word for block in blocks for word in block]
+    wanted = words_of(truth)
+    starts = defaultdict(list)
+    for position in range(len(page) - _SEED + 1):
+        starts[tuple(page[position : position + _SEED])].append(position)
+    used = [False] * len(page)
+
+    def run(position: int, at: int) -> int:
+        limit = min(len(page) - position, len(wanted) - at, _MAX_COMPARED)
+        length = 0
+        while (
+            length < limit and not used[position + length] and page[position + length] == wanted[at + length]
+        ):
+            length += 1
+        return length
+
+    at = cursor = 0
+    while at < len(wanted):
+        seeds = [start for start in starts.get(tuple(wanted[at : at + _SEED]), ()) if not used[start]]
+        seeds.sort(key=lambda start: (start < cursor, abs(start - cursor)))
+        nearby = range(cursor, min(cursor + _NEARBY, len(page)))
+        position = max([*nearby, *seeds[:_MAX_CANDIDATES]], key=lambda start: run(start, at), default=0)
+        if length := run(position, at):
+            used[position : position + length] = [True] * length
+            cursor = position + length
+        at += length or 1
+
+    shares, start = [], 0
+    for block in blocks:
+        # A block without words goes the way of the word before it.
+        marks = used[start : start + len(block)] or used[start - 1 : start] or [False]
+        shares.append(sum(marks) / len(marks))
+        start += len(block)
+    return shares

@@ -1,0 +1,64 @@
+"""Pages of Debian's manuals, labelled by the container that their generator puts the content in.
+
+The corpus has few reference pages, indexes or pages in other languages. The Python and PostgreSQL
+manuals are left out, because the benchmark measures them.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from aget.extraction.tree import select
+from training.examples import Example, read_page
+from training.labels import words_of
+
+_PAGES_PER_MANUAL = 20
+_MAX_BLOCKS = 1500
+
+
+class Manual(NamedTuple):
+    package: str
+    pages: str
+    """A pattern below /usr/share."""
+    content: str
+    clutter: str = "nav"
+    """What is not content, although it lies in the container."""
+
+
+MANUALS = (
+    Manual("apache2-doc", "doc/apache2-doc/manual/*/*/*.html", "#page-content", "#quickview, .toplang, .top"),
+    Manual("cargo-doc", "doc/cargo/**/*.html", "main", "nav, .out-of-band"),
+    Manual("debian-reference-ja", "debian-reference/*.ja.html", "body > div:not(.navheader):not(.navfooter)"),
+    Manual("git-doc", "doc/git-doc/*.html", "#header, #content"),
+    Manual("libcommons-io-java-doc", "doc/libcommons-io-java/api/org/**/*.html", "main"),
+    Manual("libffi-dev", "doc/libffi8/html/*.html", "body", ".header, .nav-panel"),
+    Manual("libglib2.0-doc", "gtk-doc/html/*/*.html", "body > div:not(.footer)"),
+    Manual("libjsoncpp-doc", "doc/libjsoncpp-doc/**/*.html", ".header, .contents", ".summary"),
+    Manual("mkdocs-doc", "doc/mkdocs/**/*.html", "[role=main]"),
+    Manual("python-django-doc", "doc/python-django-doc/html/[!_]*/**/*.html", "#yui-main"),
+    Manual("python-flask-doc", "doc/python-flask-doc/html/**/*.html", "[role=main]"),
+)
+
+
+def read_manual(manual: Manual, share: Path) -> Iterator[Example]:
+    paths = sorted({path.resolve() for path in share.glob(manual.pages) if path.is_file()})
+    if not paths:
+        raise SystemExit(f"No pages of {manual.package} in {share}. Install that Debian package.")
+    random.Random(0).shuffle(paths)
+    count = 0
+    for path in paths:
+        title, page = read_page(path.read_text(encoding="utf-8", errors="replace"))
+        root = page.boxes[0].element.getparent()
+        content, clutter = (
+            {inner for match in select(root, selector) for inner in match.iter()}
+            for selector in (manual.content, manual.clutter)
+        )
+        labels = [float(block.element in content and block.element not in clutter) for block in page.blocks]
+        if any(labels) and len(labels) <= _MAX_BLOCKS:
+            truth = " ".join(block.text for block, label in zip(page.blocks, labels, strict=True) if label)
+            yield Example(path.name, manual.package, "manual", title, page, labels, Counter(words_of(truth)))
+            count += 1
+            if count == _PAGES_PER_MANUAL:
+                return
