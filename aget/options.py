@@ -41,7 +41,7 @@ class PageOptions:
 
     @property
     def user_agent(self) -> str:
-        return f"aget/{__version__}"
+        return self.content.backend.user_agent or f"aget/{__version__}"
 
 
 @dataclass(frozen=True, kw_only=True)

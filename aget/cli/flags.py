@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
+from aget.extraction.backend import split
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -39,6 +41,22 @@ def exclusive(given: dict[str, Any], *names: str) -> None:
         raise click.UsageError(f"{flags} exclude each other.")
 
 
+def _backend_form(ctx: click.Context, param: click.Parameter, options: tuple[str, ...]) -> tuple[str, ...]:
+    try:
+        for option in options:
+            split(option)
+    except ValueError as error:
+        raise click.BadParameter(f"{error}.") from None
+    return options
+
+
+backend: Callable[[Any], Any] = click.option(
+    "--backend-option",
+    multiple=True,
+    metavar="aget.KEY=VALUE",
+    callback=_backend_form,
+    help="A finer setting; the manual lists them.",
+)
 selectors: Callable[[Any], Any] = together(
     click.option("--selector", metavar="CSS", help="Keep only what matches."),
     click.option("--exclude-selector", metavar="CSS", help="Remove what matches."),
@@ -47,6 +65,7 @@ selectors: Callable[[Any], Any] = together(
 content: Callable[[Any], Any] = together(
     choice("--content-format", "markdown html text json", "Form of the content."),
     switch("--full-page", "Keep navigation and footers too."),
+    switch("--front-matter", "Put title, URL and dates above the Markdown, as YAML."),
     number("--max-chars", "Keep the first N characters."),
 )
 fetching: Callable[[Any], Any] = together(
@@ -56,6 +75,7 @@ fetching: Callable[[Any], Any] = together(
     click.option(
         "--cache-ttl", type=int, metavar="SECONDS", help="Age at which an entry is stale.  [default: 86400]"
     ),
+    backend,
 )
 one_page: Callable[[Any], Any] = together(
     click.option("--output", metavar="PATH", help="Write the content to this file."),

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from aget.extraction.media import Kind
 
 # Part of every cache key: raise it when the same input would give other output.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
+METADATA_KEYS = "title description keywords author canonical_url language published modified".split()
 
 
 class Source(NamedTuple):
@@ -24,9 +25,7 @@ class Link(NamedTuple):
 @dataclass
 class Document:
     content: str
-    metadata: dict[str, str | None] = field(
-        default_factory=lambda: dict.fromkeys(("title", "description", "keywords", "author"))
-    )
+    metadata: dict[str, str | None] = field(default_factory=lambda: dict.fromkeys(METADATA_KEYS))
     links: list[Link] = field(default_factory=list)
     link_count: int = 0
     source_html: str | None = None

@@ -2,79 +2,101 @@
 
 import html
 import json
-
-from lxml import etree
-from markdownify import markdownify
+from collections.abc import Sequence
 
 from aget.envelope import to_json
-from aget.errors import AgetError, Code
-from aget.extraction import links, tree
+from aget.extraction import cleanup, filters, links, selector, tree
 from aget.extraction.document import Document, Source
 from aget.extraction.html_writer import write_html
+from aget.extraction.markdown import write_markdown
 from aget.extraction.media import Kind
-from aget.extraction.metadata import read_metadata
+from aget.extraction.metadata import front_matter, read_metadata
 from aget.extraction.options import ContentOptions
 from aget.extraction.text_writer import write_text
 from aget.extraction.tree import Element
 
-MAX_MARKUP_DEPTH = 100
-
 
 def extract(source: Source, options: ContentOptions) -> Document:
+    base_url = options.backend.base_url or source.base_url
     if isinstance(source.body, bytes):
-        raise AgetError(Code.UNSUPPORTED_CONTENT, "aget cannot read PDF files.")
-    read = _from_html if source.kind is Kind.HTML else _from_text
-    document = read(source.body, source.base_url, options)
+        document = _from_pdf(source.body, base_url, options)
+    elif source.kind is Kind.HTML:
+        document = _from_html(source.body, base_url, options)
+    else:
+        document = _from_text(source.body, base_url, options)
+    document.warnings += options.backend.warnings()
     if options.content_format == "json":
         document.content = _as_json(source, document)
+    elif options.front_matter:
+        url = source.url if source.base_url else ""
+        document.content = f"{front_matter(url, document.metadata)}\n\n{document.content}"
     return document
 
 
 def _from_html(markup: str, base_url: str, options: ContentOptions) -> Document:
-    root = tree.parse(markup)
-    resolve = links.Resolver(base_url, root)
-    document = Document("", read_metadata(root), source_html=markup)
+    root, backend = tree.parse(markup), options.backend
+    resolve = links.Resolver(base_url, None if backend.base_url else root)
+    document = Document("", read_metadata(root, resolve), source_html=markup)
     if options.wait_for_selector and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
-    selected = tree.select(root, options.selector) if options.selector else []
-    if options.selector and not selected:
-        document.warnings.append("Nothing matches --selector, so this is the page's main content.")
-    if options.exclude_selector:
-        tree.remove(root, tree.select(root, options.exclude_selector))
-    roots = [element for element in selected if element is root or root in element.iterancestors()]
-    document.links, document.link_count = links.in_html(roots if selected else [root], resolve)
-    if options.content_format == "html":
-        document.content = write_html(roots if selected else [tree.body_of(root)], resolve)
-        return document
-    etree.strip_elements(root, "script", "style", "template", "svg", with_tail=False)
-    if not selected:
-        roots = [tree.body_of(root) if options.full_page else _main_content(root)]
-    if options.content_format == "markdown":
-        document.content = "\n\n".join(_markdown(element, resolve) for element in roots)
-    else:
-        document.content = write_text(roots)
+    selected = _select(root, options.selector or backend.css_selector, document)
+    targets = _select(root, backend.target_elements, document, within=selected)
+    for unwanted in filter(None, (options.exclude_selector, backend.excluded_selector)):
+        tree.remove(root, tree.select(root, unwanted))
+    filters.remove_unwanted(root, resolve, backend)
+    document.links, document.link_count = links.in_html(
+        _left(root, selected) if selected else [root], resolve
+    )
+    chosen = targets or selected
+    roots = _left(root, chosen) if chosen else [tree.body_of(root)]
+    if options.content_format != "html":
+        cleanup.prepare(root, backend, roots if chosen else ())
+        filters.remove_by_host(root, resolve, backend)  # Lazy images have their addresses now.
+        if not chosen and not options.full_page:
+            selector.prune(roots[0], document.metadata["title"])
+    document.content = _write(roots, resolve, options)
     return document
 
 
-def _main_content(root: Element) -> Element:
-    for path in (".//main", ".//*[@role='main']"):
-        if (main := root.find(path)) is not None and tree.line_of(main):
-            return main
-    return tree.body_of(root)
+def _select(
+    root: Element, css: str | None, document: Document, within: Sequence[Element] = ()
+) -> list[Element]:
+    matches = [match for scope in within or [root] for match in tree.select(scope, css)] if css else []
+    if css and not matches:
+        document.warnings.append("Nothing matches --selector, so this is the page's main content.")
+    return matches
 
 
-def _markdown(root: Element, resolve: links.Resolver) -> str:
-    depth = 0
-    for event, element in etree.iterwalk(root, events=("start", "end")):
-        depth += 1 if event == "start" else -1
-        if depth > MAX_MARKUP_DEPTH or element.tag == "span":
-            element.tag = "span"
-        for name in ("href", "src"):
-            if event == "start" and (reference := element.get(name)):
-                element.set(name, resolve(reference) or reference)
-    etree.strip_tags(root, "span")
-    markup = etree.tostring(root, method="html", encoding="unicode", with_tail=False)
-    return markdownify(markup, heading_style="atx", bs4_options="lxml").strip()
+def _left(root: Element, elements: list[Element]) -> list[Element]:
+    return [element for element in elements if element is root or root in element.iterancestors()]
+
+
+def _write(roots: list[Element], resolve: links.Resolver, options: ContentOptions) -> str:
+    for root in roots:
+        if options.content_format != "html":
+            cleanup.shape(root)
+        filters.thin_out(root, options.backend)
+    if options.content_format == "html":
+        return write_html(roots, resolve, options.backend)
+    if options.content_format == "markdown":
+        return write_markdown(roots, resolve, options.backend)
+    return write_text(roots)
+
+
+def _from_pdf(data: bytes, base_url: str, options: ContentOptions) -> Document:
+    from aget.extraction import pdf
+
+    markup, warnings = pdf.to_html(data)
+    root, resolve = tree.parse(markup), links.Resolver(base_url)
+    document = Document("", read_metadata(root, resolve), warnings=[*warnings, *_unused_selectors(options)])
+    document.links, document.link_count = links.in_html([root], resolve)
+    document.content = _write([tree.body_of(root)], resolve, options)
+    return document
+
+
+def _unused_selectors(options: ContentOptions) -> list[str]:
+    given = options.selector or options.exclude_selector
+    return ["The body is not HTML, so selectors do not apply."] if given else []
 
 
 def _from_text(text: str, base_url: str, options: ContentOptions) -> Document:
@@ -83,8 +105,7 @@ def _from_text(text: str, base_url: str, options: ContentOptions) -> Document:
         f"<pre>{html.escape(text, quote=False)}</pre>" if options.content_format == "html" else text
     )
     document.links, document.link_count = links.in_text(text, links.Resolver(base_url))
-    if options.selector or options.exclude_selector:
-        document.warnings.append("The body is not HTML, so selectors do not apply.")
+    document.warnings += _unused_selectors(options)
     return document
 
 

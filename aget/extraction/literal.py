@@ -4,6 +4,7 @@ import re
 
 _SPECIAL = re.compile(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|~(?=~)")
 _BACKTICKS = re.compile("`+")
+_AUTOLINK = re.compile(r"https?://[!#$&-;=?-\[\]-_a-~]+|[\w.+-]+@[a-z\d]+(?:[.-][a-z\d]+)+", re.ASCII)
 _UNSAFE_IN_DESTINATION = re.compile(r"[\s<>\\()\x00-\x1f\x7f]|&(?=#?\w+;)")
 _ONE_LEVEL_OF_BRACKETS = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 
@@ -24,12 +25,19 @@ def code(value: str) -> str:
 
 
 def destination(url: str) -> str:
+    is_balanced = "(" in url and _ONE_LEVEL_OF_BRACKETS.fullmatch(url)
+
     def escape(match: re.Match[str]) -> str:
-        if match[0] in "()" and _ONE_LEVEL_OF_BRACKETS.fullmatch(url):
+        if match[0] in "()" and is_balanced:
             return match[0]
         return "\\" + match[0] if match[0] in "()&" else "".join(f"%{byte:02X}" for byte in match[0].encode())
 
     return _UNSAFE_IN_DESTINATION.sub(escape, url)
+
+
+def is_autolink(label: str, url: str) -> bool:
+    """Whether a link's text is its address, so that `<address>` says it once."""
+    return url in (label, f"{label}/", f"mailto:{label}") and bool(_AUTOLINK.fullmatch(label))
 
 
 def link(label: str, url: str) -> str:

@@ -1,10 +1,12 @@
 """The options that shape a page's content."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from aget.arguments import flag
 from aget.errors import usage_error
+from aget.extraction.backend import PREFIX, BackendOptions, split
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,11 +16,23 @@ class ContentOptions:
     exclude_selector: str | None = None
     wait_for_selector: str | None = None
     full_page: bool = False
+    front_matter: bool = False
+    backend_option: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("selector", "exclude_selector", "wait_for_selector"):
             if (selector := getattr(self, name)) is not None:
                 check_selector(selector, flag(name))
+        if self.front_matter and self.content_format != "markdown":
+            raise usage_error("--front-matter is for Markdown.", "Leave out --content-format.")
+        try:
+            self.backend  # noqa: B018
+        except ValueError as error:
+            raise usage_error(f"Bad --backend-option: {error}.") from None
+
+    @cached_property
+    def backend(self) -> BackendOptions:
+        return BackendOptions(self.backend_option)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -27,7 +41,8 @@ class ContentOptions:
             "exclude_selector": self.exclude_selector,
             "wait_for_selector": self.wait_for_selector,
             "full_page": self.full_page,
-            "backend_options": {},
+            "front_matter": self.front_matter,
+            "backend_options": {PREFIX + key: value for key, value in map(split, self.backend_option)},
         }
 
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from aget.errors import AgetError, Code
+from aget.extraction import streams
 from aget.extraction.options import css
 
 Element: TypeAlias = etree._Element
@@ -25,6 +26,7 @@ _FORM_FEED_TO_SPACE = bytes.maketrans(b"\x0c", b" ")
 _CONTROL_REFERENCE = re.compile(
     rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?i:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-fA-F]));?"
 )
+_NUMBER = re.compile(r"\s*([0-9]{1,9})(?![0-9%])")
 _NONCHARACTERS = (b"\xef\xbf\xbe", b"\xef\xbf\xbf")
 
 
@@ -34,13 +36,17 @@ def parse(html: str) -> Element:
     for noncharacter in _NONCHARACTERS:
         data = data.replace(noncharacter, b"\xef\xbf\xbd")
     data = _CONTROL_REFERENCE.sub(b" ", data)
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    streamed = streams.is_streamed(html)
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=not streamed, remove_pis=True)
     root = etree.fromstring(data or b" ", parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise AgetError(Code.LIMIT_EXCEEDED, "The page nests its elements more than 2,000 deep.")
     if root is None:
         root = etree.Element("html")
     _gather_body(root)
+    if streamed:
+        streams.place_segments(root, html)
+    streams.open_shadow_roots(root)
     return root
 
 
@@ -77,9 +83,50 @@ def line_of(element: Element) -> str:
     return " ".join(text_of(element).split())
 
 
+def classes(element: Element) -> set[str]:
+    return set(element.get("class", "").split())
+
+
+def names(element: Element) -> str:
+    return f"{element.get('class', '')} {element.get('id', '')}"
+
+
+def number(element: Element, attribute: str, default: int) -> int:
+    match = _NUMBER.match(element.get(attribute, ""))
+    return int(match[1]) if match else default
+
+
+def parent_tag(element: Element) -> str | None:
+    parent = element.getparent()
+    return None if parent is None else str(parent.tag)
+
+
+def with_ancestors(elements: Iterable[Element]) -> set[Element]:
+    found: set[Element] = set()
+    for element in elements:
+        step: Element | None = element
+        while step is not None and step not in found:
+            found.add(step)
+            step = step.getparent()
+    return found
+
+
+def outermost(root: Element, tag: str) -> list[Element]:
+    """The elements of a kind that lie in no other of that kind."""
+    found = []
+    inner: set[Element] = set()
+    for element in root.iter(tag):
+        if element not in inner:
+            found.append(element)
+            inner.update(element.iterdescendants(tag))
+    return found
+
+
 def remove(root: Element, elements: Iterable[Element]) -> None:
     """Remove elements below the root with their content, keeping the text that follows each."""
-    for element in list(elements):
+    if not (elements := list(elements)):
+        return
+    for element in elements:
         if element is root:
             root.clear(keep_tail=True)
         else:

@@ -2,15 +2,12 @@ import json
 
 import pytest
 
-from aget import arguments
 from aget.errors import AgetError
-from aget.extraction.document import Source
-from aget.extraction.extract import extract
 from aget.extraction.media import Kind, kind_of
-from aget.extraction.options import ContentOptions
 from aget.extraction.truncate import truncate
+from support import pdf
+from support.markdown import read
 
-URL = "https://h.example/docs/a"
 PAGE = """<title>A page</title><meta name="Description" content="About it">
 <meta property="og:type" content="doc">
 <nav><a href="/">Home</a> <a href="/pricing">Pricing</a></nav>
@@ -18,14 +15,10 @@ PAGE = """<title>A page</title><meta name="Description" content="About it">
 <p class="x">The second paragraph ends the page.</p><script>hidden()</script><!-- note --></main>"""
 
 
-def read(body, kind=Kind.HTML, **options):
-    return extract(Source(URL, URL, kind, body), arguments.build(ContentOptions, options))
-
-
 def test_main_content_with_absolute_links():
     document = read(PAGE)
     assert document.content == (
-        "# Heading\n\nThe first paragraph has a [link](https://h.example/docs/b#c) in it.\n\n"
+        "# Heading\n\nThe first paragraph has a [link](https://h.example/docs/guide/b#c) in it.\n\n"
         "The second paragraph ends the page."
     )
     assert (
@@ -45,7 +38,7 @@ def test_base_element_sets_the_link_base():
 def test_selectors_keep_all_matches_once_and_narrow_links():
     document = read(PAGE, selector="css:main p, main a", content_format="text")
     assert document.content == "The first paragraph has a link in it.\n\nThe second paragraph ends the page."
-    assert [link.url for link in document.links] == ["https://h.example/docs/b"]
+    assert [link.url for link in document.links] == ["https://h.example/docs/guide/b"]
     assert "first" not in read(PAGE, exclude_selector="p:first-of-type").content
 
 
@@ -94,7 +87,7 @@ def test_json_bodies_keep_their_numbers_and_stay_valid_when_cut():
     body = '{"big": 1.00000000000000000001, "text": "' + 'é\\"' * 50 + '"}'
     content = read(body, Kind.JSON, content_format="json").content
     assert "1.00000000000000000001" in content.partition('"data"')[2]
-    for limit in range(70, 200):
+    for limit in range(85, 200):
         cut = truncate(content, limit, "json")
         assert limit - 1 <= len(cut) <= limit
         assert body.startswith(json.loads(cut)["content"])
@@ -115,3 +108,13 @@ def test_json_bodies_keep_their_numbers_and_stay_valid_when_cut():
 )
 def test_bodies_are_read_by_their_type(content_type, body, kind):
     assert kind_of(content_type, body) is kind
+
+
+def test_a_pdf_comes_out_as_markdown_with_page_markers(aget, tmp_path):
+    path = tmp_path / "paper.pdf"
+    path.write_bytes(pdf.build(pdf.lines(72, 700, "Some *plain* words."), pdf.lines(72, 700, "The end.")))
+    assert aget("get", path.as_uri()).stdout == (
+        "<!-- page 1 -->\n\nSome \\*plain\\* words.\n\n<!-- page 2 -->\n\nThe end.\n"
+    )
+    path.write_bytes(pdf.build(pdf.PICTURE))
+    assert aget.error("get", path.as_uri())["code"] == "unsupported_content"

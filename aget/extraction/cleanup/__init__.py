@@ -1,0 +1,36 @@
+"""Named clean-up stages. `prepare` runs before the main content is chosen, and `shape` on what is left."""
+
+from collections.abc import Iterable
+
+from aget.extraction.backend import BackendOptions
+from aget.extraction.cleanup import code, controls, formulas, hidden, images, notes, overlays, prose, tabs
+from aget.extraction.cleanup.survey import Survey
+from aget.extraction.tree import Element
+
+
+def prepare(root: Element, options: BackendOptions | None = None, chosen: Iterable[Element] = ()) -> None:
+    """Leave what a reader can see or unfold. The `chosen` elements stay, whatever they are."""
+    options = options or BackendOptions()
+    page = Survey(root, chosen)
+    formulas.reduce_to_tex(page)
+    hidden.remove_machinery(page)
+    images.find_real_addresses(page)
+    hidden.open_noscript(page)
+    tabs.label_panels(page)
+    if options.remove_consent_popups:
+        overlays.remove_consent_banners(page)
+    if options.remove_overlay_elements:
+        overlays.remove_modals(page)
+    hidden.remove_hidden_text(page)
+    controls.remove_controls(page)
+    controls.remove_permalinks(page)
+    code.flatten_blocks(page)
+
+
+def shape(root: Element) -> None:
+    """Restate in plain elements what the page says through classes and typography."""
+    hidden.remove_invisible_characters(root)
+    notes.mark_footnotes(root)
+    notes.quote_admonitions(root)
+    prose.mark_signatures(root)
+    prose.spell_out_scripts(root)

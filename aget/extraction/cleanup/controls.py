@@ -1,0 +1,78 @@
+"""Removes what is there to be clicked, not read."""
+
+import re
+
+from aget.extraction import tree
+from aget.extraction.cleanup.survey import Survey
+from aget.extraction.tree import Element
+
+# A longer label is a question, a card or the like.
+MAX_BUTTON_CHARS = 30
+
+_COPY_CLASS = re.compile(
+    r"(?:^|[-_])(?:copy|clipboard)(?:$|[-_]?(?:b[ut]+o?n|code|to|icon|link))", re.IGNORECASE
+)
+_COPY_LABEL = re.compile(r"(?:copy|copied|kopier|copi[ae]r?|复制|コピー|копир)|$", re.IGNORECASE)
+_PERMALINK_CLASSES = (
+    "headerlink hash-link header-anchor heading-anchor anchor anchor-link anchorjs-link permalink doc-anchor "
+    "copiable-link copiable-anchor id_link"
+).split()
+_EDIT_CLASSES = ("mw-editsection", "viewcode-link", "mw-cite-backlink")
+_MARK = re.compile(r"[\s¶#§🔗⚓∞\u200b\ue000-\uf8ff]*|(?:permalink|link|anchor)(?: to .*)?", re.IGNORECASE)
+_TITLES = (*tree.HEADINGS, "summary", "dt", "th")
+
+
+def remove_controls(page: Survey) -> None:
+    unwanted = []
+    for control in page.body.iter("button", "input", "select", "textarea"):
+        if control.tag == "textarea" and "\n" in (control.text or "").strip():
+            control.tag = "pre"
+        elif control.get("type") == "checkbox" and _begins_a_task(control):
+            control.tag, control.text = "span", "[ ] " if control.get("checked") is None else "[x] "
+        elif control.tag != "button" or not _says_something(control):
+            unwanted.append(control)
+    for element in page.of_class([name for name in page.by_class if _COPY_CLASS.search(name)]):
+        if len(element) <= 3 and element.tag not in ("code", "pre") and element.find(".//img") is None:
+            label = tree.line_of(element)
+            if len(label) <= MAX_BUTTON_CHARS and _COPY_LABEL.match(label):
+                unwanted.append(element)
+    page.remove([*unwanted, *page.body.iter("clipboard-copy")])
+
+
+def remove_permalinks(page: Survey) -> None:
+    links = [link for title in page.body.iter(*tree.HEADINGS) for link in title.iter("a")]
+    marks = []
+    for link in [*links, *page.of_class(_PERMALINK_CLASSES)]:
+        if link.tag == "a" and "#" in link.get("href", "") and link.find(".//img") is None:
+            text = tree.line_of(link)
+            if _MARK.fullmatch(text) and not (text.isalpha() and _stands_alone(link)):
+                marks.append(link)
+            elif link.get("href", "").startswith("#") and _stands_alone(link):
+                del link.attrib["href"]  # The whole heading links to itself.
+    page.remove([*marks, *page.of_class(_EDIT_CLASSES)])
+
+
+def _begins_a_task(box: Element) -> bool:
+    return box.get("disabled") is not None and tree.parent_tag(box) in ("li", "p", "label")
+
+
+def _says_something(button: Element) -> bool:
+    label = tree.line_of(button)
+    if _COPY_LABEL.match(label) and len(label) <= MAX_BUTTON_CHARS:
+        return False
+    return bool(
+        len(label) > MAX_BUTTON_CHARS
+        or label.endswith(("?", "？"))
+        or tree.parent_tag(button) in _TITLES
+        or next(button.iter(*tree.HEADINGS), None) is not None
+        or "accordion" in button.get("class", "")
+        or (button.get("aria-expanded") and not button.get("aria-haspopup"))
+        or not _stands_alone(button)
+    )
+
+
+def _stands_alone(element: Element) -> bool:
+    """Whether no running text touches the element."""
+    previous, parent = element.getprevious(), element.getparent()
+    before = previous.tail if previous is not None else parent.text if parent is not None else None
+    return not (before or "").strip() and not (element.tail or "").strip()

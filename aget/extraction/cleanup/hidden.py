@@ -1,0 +1,149 @@
+"""Removes what no reader sees, which is where instructions for agents get planted. Folded content stays."""
+
+import re
+
+from lxml import etree
+
+from aget.extraction import tree
+from aget.extraction.cleanup import styles
+from aget.extraction.cleanup.survey import Survey
+from aget.extraction.tree import Element
+
+MAX_SCRIPT_NOTICE_CHARS = 400
+MAX_ICON_LABEL_CHARS = 20
+# A page that hides itself until its scripts have run holds at least this share of the text.
+MIN_SHARE_OF_WHOLE_PAGE = 0.5
+MAX_TITLES = 20
+
+_MACHINERY = "script style template svg canvas noembed noframes datalist rp title link meta".split()
+_HIDING_CLASSES = "hidden hide d-none is-hidden u-hidden invisible display-none".split()
+_READER_CLASSES = (
+    "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only show-for-sr "
+    "element-invisible u-visually-hidden visually-hidden-focusable assistive-text"
+).split()
+_SHOWN_SOMETIMES = re.compile(r":!?(?:block|flex|inline|grid|table|contents|visible|not-sr)|\bd-\w+-[bfigt]")
+_FOLDED = re.compile(
+    r"collaps|accordion|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item)|spoiler|faq|answer|expand"
+    r"|toggle|(?:read|show|see)[-_]?more|more[-_]?(?:text|content)|full[-_]?(?:text|desc)",
+    re.IGNORECASE,
+)
+# Unicode's tag characters can spell out a whole sentence unseen; only a flag emoji needs them.
+_INVISIBLE = re.compile(
+    "(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\xad\u200b\u2060\ufeff\U000e0000-\U000e007f]"
+)
+_POINTERS = ("aria-controls", "data-target", "data-bs-target")
+_ANIMATION_ATTRIBUTES = ("data-w-id", "data-aos", "data-framer-appear-id", "x-show", "v-show")
+
+
+def remove_machinery(page: Survey) -> None:
+    for element in page.chosen:
+        if element.tag in _MACHINERY:
+            element.tag = "pre" if element.tag in ("script", "style") else "div"
+    etree.strip_elements(page.body, *_MACHINERY, with_tail=False)
+    for frame in page.body.iter("iframe"):
+        frame.text = None
+
+
+def open_noscript(page: Survey) -> None:
+    """A fallback is content; a plea to turn scripts on is not."""
+    notices = []
+    for noscript in page.body.iter("noscript"):
+        text = tree.text_of(noscript)
+        if len(text) < MAX_SCRIPT_NOTICE_CHARS and "javascript" in text.lower():
+            notices.append(noscript)
+        noscript.tag = "span"
+    page.remove(notices)
+
+
+def remove_hidden_text(page: Survey) -> None:
+    hidden = [element for element in page.having("hidden") if element.get("hidden") != "until-found"]
+    hidden += [dialog for dialog in page.body.iter("dialog") if dialog.get("open") is None]
+    hidden += [e for e in page.of_class(_HIDING_CLASSES) if not _SHOWN_SOMETIMES.search(e.get("class", ""))]
+    hidden += _hidden_by_style(page)
+    unfoldable = {name.lstrip("#") for e in page.having(*_POINTERS) for name in _pointed_at(e)}
+    hidden = [element for element in hidden if not _is_folded(element, unfoldable)]
+    hidden += page.of_class(_READER_CLASSES)
+    whole_page = _hidden_whole_page(page, set(hidden))
+    page.remove(e for e in hidden if e not in whole_page and not _labels_an_icon(e))
+
+
+def remove_invisible_characters(root: Element) -> None:
+    if not (text := tree.text_of(root)).isascii() and _INVISIBLE.search(text):
+        for element in root.iter():
+            element.text = element.text and _INVISIBLE.sub(r"\1", element.text)
+            element.tail = element.tail and _INVISIBLE.sub(r"\1", element.tail)
+
+
+def _hidden_by_style(page: Survey) -> list[Element]:
+    found = []
+    verdicts: dict[str, tuple[bool, bool]] = {}
+    for element in page.having("style"):
+        if (style := element.get("style", "")) not in verdicts:
+            declarations = styles.compact(style)
+            verdicts[style] = styles.hides(declarations), styles.hides_own_text(declarations)
+        wholly, own_text = verdicts[style]
+        if (wholly or (own_text and _has_own_text(element))) and not _is_animated(element):
+            found.append(element)
+    for tag, name, own_text in set(styles.hidden_names(page.stylesheet)):
+        named = page.of_class([name[1:]]) if name[0] == "." else [page.by_id.get(name[1:])]
+        found += [
+            element
+            for element in named
+            if element is not None
+            and tag in ("", element.tag)
+            and (_has_own_text(element) or not own_text)
+            and not _SHOWN_SOMETIMES.search(element.get("class", ""))
+            and not _is_animated(element)
+            and "display" not in element.get("style", "")
+        ]
+    return found
+
+
+def _has_own_text(element: Element) -> bool:
+    return bool((element.text or "").strip())
+
+
+def _is_animated(element: Element) -> bool:
+    return any(map(element.get, _ANIMATION_ATTRIBUTES)) or "animat" in element.get("class", "")
+
+
+def _pointed_at(element: Element) -> list[str]:
+    return " ".join(element.get(name, "") for name in _POINTERS).split()
+
+
+def _is_folded(element: Element, unfoldable: set[str]) -> bool:
+    if element.tag == "dialog":
+        return False
+    previous, parent = element.getprevious(), element.getparent()
+    return bool(
+        element.get("id") in unfoldable
+        or element.get("role") == "tabpanel"
+        or (element.get("role") == "region" and element.get("aria-labelledby"))
+        or (
+            element.tag in tree.BLOCK_TAGS
+            and previous is not None
+            and previous.get("aria-expanded") == "false"
+        )
+        or _FOLDED.search(tree.names(element))
+        or (element.tag in ("div", "dd") and parent is not None and _FOLDED.search(parent.get("class", "")))
+    )
+
+
+def _hidden_whole_page(page: Survey, hidden: set[Element]) -> set[Element]:
+    titles = list(page.body.iter("h1"))[:MAX_TITLES] or list(page.body.iter("main"))[:MAX_TITLES]
+    arounds = [[e for e in (title, *title.iterancestors()) if e in hidden] for title in titles]
+    if not arounds or not all(arounds):
+        return set()
+    around = arounds[0]
+    whole = next(around[-1].iterancestors("main"), page.body)
+    is_most = len(tree.line_of(around[-1])) >= MIN_SHARE_OF_WHOLE_PAGE * len(tree.line_of(whole))
+    return set(around) if is_most else set()
+
+
+def _labels_an_icon(element: Element) -> bool:
+    """The "Yes" behind a tick is all that its table cell says."""
+    cell = next((e for _, e in zip(range(3), element.iterancestors(), strict=False) if e.tag == "td"), None)
+    if cell is None or len(cell) > 3 or tree.classes(element).isdisjoint(_READER_CLASSES):
+        return False
+    label = tree.line_of(element)
+    return len(label) <= MAX_ICON_LABEL_CHARS and label == tree.line_of(cell)

@@ -1,0 +1,210 @@
+"""Writes one paragraph, heading or cell from runs of text and the marks that are open over each."""
+
+import re
+import unicodedata
+from enum import Enum
+from typing import NamedTuple
+
+from aget.extraction import literal
+from aget.extraction.markdown import escapes
+from aget.extraction.markdown.escapes import MARKUP
+
+_BRACKETS = re.compile(r"[\[\]]")
+_BALANCED = re.compile(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
+# Stand-ins for the brackets of a link's text, until its line has been escaped.
+_HIDE_BRACKETS = {ord("["): "\x02", ord("]"): "\x03"}
+_HTML_TAGS = {"**": "b", "*": "i", "~~": "del"}
+
+
+class Mark(NamedTuple):
+    """Emphasis by its delimiter, or a link to `url`."""
+
+    delimiter: str
+    url: str = ""
+
+
+class Kind(Enum):
+    TEXT = 0
+    CODE = 1
+    WRITTEN = 2
+    OPEN = 3
+    CLOSE = 4
+
+
+Marks = tuple[Mark, ...]
+
+
+class Line:
+    def __init__(self) -> None:
+        self._kinds: list[Kind] = []
+        self._values: list[list[str]] = []
+        self._marks: Marks = ()
+        self._gap = ""
+        self._opened: list[int] = []
+        # Each finished mark, with the positions of its two ends, inner marks first.
+        self._spans: list[tuple[Mark, int, int]] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._kinds)
+
+    @property
+    def ends_in_break(self) -> bool:
+        return self._gap == "\n"
+
+    def add_text(self, text: str, marks: Marks, kind: Kind = Kind.TEXT) -> None:
+        """White space goes outside the marks, since no delimiter may touch it."""
+        if text[0].isspace():
+            self.add_space()
+        if words := " ".join(text.split()):
+            self.add(words, marks, kind)
+            if text[-1].isspace():
+                self._gap = " "
+
+    def add_space(self) -> None:
+        self._gap = self._gap or " "
+
+    def add_break(self) -> None:
+        self._gap = "\n"
+
+    def add(self, value: str, marks: Marks, kind: Kind) -> None:
+        shared = len(marks)
+        if marks != self._marks:
+            pairs = zip(marks, self._marks, strict=False)
+            shared = next((n for n, (a, b) in enumerate(pairs) if a != b), min(len(marks), len(self._marks)))
+            self._close(shared)
+        if self._gap and self._kinds:
+            within_code = kind is Kind.CODE is self._kinds[-1] and self._gap == " " and shared == len(marks)
+            self._append(Kind.CODE if within_code else Kind.TEXT, self._gap)
+        self._gap = ""
+        for _ in marks[shared:]:
+            self._opened.append(len(self._kinds))
+            self._append(Kind.OPEN, "")
+        self._marks = marks
+        self._append(kind, value)
+
+    def end_code(self) -> None:
+        """What follows is not part of the code that came before."""
+        if self._kinds and self._kinds[-1] is Kind.CODE:
+            self._append(Kind.TEXT, "")
+
+    def write(self, line_break: str, is_block: bool = False, width: int = 0) -> str:
+        self._close(0)
+        kinds, values = self._joined()
+        has_emphasis = self._write_marks(kinds, values)
+        markup = [value for kind, value in zip(kinds, values, strict=True) if kind is not Kind.TEXT]
+        line = "".join([v if kind is Kind.TEXT else MARKUP for kind, v in zip(kinds, values, strict=True)])
+        line = escapes.inline(line.replace("\n", " \n") if width else line, has_emphasis)
+        line = _wrap(line, markup, width) if width else line
+        line = escapes.block_starts(line) if is_block else line
+        line = (
+            line.replace(" \n" if width else "\n", line_break).replace("\x02", r"\[").replace("\x03", r"\]")
+        )
+        if not markup:
+            return line
+        texts = line.split(MARKUP)
+        return "".join([part for pair in zip(texts, [*markup, ""], strict=True) for part in pair])
+
+    def _append(self, kind: Kind, value: str) -> None:
+        if kind is Kind.CODE and self._kinds[-2:] == [Kind.CODE, Kind.TEXT] and self._values[-1] == [""]:
+            # Two code spans cannot touch.
+            del self._kinds[-1], self._values[-1]
+        if self._kinds and self._kinds[-1] is kind and kind in (Kind.TEXT, Kind.CODE):
+            self._values[-1].append(value)
+        else:
+            self._kinds.append(kind)
+            self._values.append([value])
+
+    def _close(self, keep: int) -> None:
+        for mark in reversed(self._marks[keep:]):
+            self._spans.append((mark, self._opened.pop(), len(self._kinds)))
+            self._append(Kind.CLOSE, "")
+        self._marks = self._marks[:keep]
+
+    def _joined(self) -> tuple[list[Kind], list[str]]:
+        values = ["".join(parts) for parts in self._values]
+        return self._kinds, [
+            literal.code(value) if kind is Kind.CODE else value
+            for kind, value in zip(self._kinds, values, strict=True)
+        ]
+
+    def _write_marks(self, kinds: list[Kind], values: list[str]) -> bool:
+        """Fill in the ends of each mark, and tell whether any is a `*`."""
+        emphasis = []
+        for mark, start, end in self._spans:
+            if mark.url:
+                _write_link(mark.url, kinds, values, start, end)
+            else:
+                values[start] = values[end] = mark.delimiter
+                emphasis.append((mark, start, end))
+        groups: list[list[tuple[Mark, int, int]]] = []
+        for span in sorted(emphasis, key=lambda span: span[1]):
+            if not groups or span[1] > groups[-1][0][2]:
+                groups.append([])
+            groups[-1].append(span)
+        for group in groups:
+            if not _delimiters_hold(group, kinds, values):
+                for mark, start, end in group:
+                    values[start], values[end] = (
+                        f"<{slash}{_HTML_TAGS[mark.delimiter]}>" for slash in ("", "/")
+                    )
+        return bool(emphasis)
+
+
+def _write_link(url: str, kinds: list[Kind], values: list[str], start: int, end: int) -> None:
+    if end == start + 2 and kinds[start + 1] is Kind.TEXT and literal.is_autolink(values[start + 1], url):
+        kinds[start + 1], values[start], values[end] = Kind.WRITTEN, "<", ">"
+        return
+    values[start], values[end] = "[", f"]({literal.destination(url)})"
+    for position in range(start + 1, end):
+        text = values[position]
+        if kinds[position] is Kind.TEXT and _BRACKETS.search(text) and not _BALANCED.fullmatch(text):
+            values[position] = text.translate(_HIDE_BRACKETS)
+
+
+def _delimiters_hold(group: list[tuple[Mark, int, int]], kinds: list[Kind], values: list[str]) -> bool:
+    """Whether CommonMark's flanking rules read a mark, and those inside it, as they are meant."""
+    first = group[0][1]
+    if first and kinds[first - 1] is Kind.CLOSE and values[first - 1][-1] in "*~":
+        return False
+    ends = {position: mark.delimiter[0] for mark, start, end in group for position in (start, end)}
+
+    def neighbour(position: int, step: int) -> str:
+        at = position + step
+        while 0 <= at < len(values) and (not values[at] or ends.get(at) == ends[position]):
+            if values[at] and kinds[at] is not kinds[position]:
+                return ""  # One mark ends where the next begins.
+            at += step
+        return values[at][0 if step > 0 else -1] if 0 <= at < len(values) else " "
+
+    for position in ends:
+        outward = -1 if kinds[position] is Kind.OPEN else 1
+        inner, outer = neighbour(position, -outward), neighbour(position, outward)
+        if not outer or not _flanks(inner, outer) or (len(group) > 1 and _flanks(outer, inner)):
+            return False
+    return True
+
+
+def _flanks(inner: str, outer: str) -> bool:
+    return not inner.isspace() and (not _is_punctuation(inner) or outer.isspace() or _is_punctuation(outer))
+
+
+def _is_punctuation(character: str) -> bool:
+    return character < " " or unicodedata.category(character)[0] in "PS"
+
+
+def _wrap(line: str, markup: list[str], width: int) -> str:
+    sizes = map(len, markup)
+    wrapped: list[str] = []
+    used = 0
+    for word in line.split(" "):
+        size = len(word) + sum(next(sizes) - 1 for _ in range(word.count(MARKUP)))
+        if word.startswith("\n") or not wrapped:
+            wrapped.append(f" {word}" if wrapped else word)
+            used = size
+        elif used + 1 + size > width and not wrapped[-1].endswith("\\"):
+            wrapped.append(f"\n{word}")
+            used = size
+        else:
+            wrapped.append(f" {word}")
+            used += 1 + size
+    return "".join(wrapped)

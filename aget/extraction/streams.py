@@ -1,0 +1,48 @@
+"""Puts content where a browser would show it: React's streamed segments, and declarative shadow roots."""
+
+import re
+
+from lxml import etree
+
+_PENDING = ("<!--$?-->", '<template id="P:')
+_COMPLETION = re.compile(r"""\$R([CRS])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
+_BOUNDARY_DEPTH = {"$": 1, "$?": 1, "$!": 1, "$~": 1, "/$": -1}
+
+
+def is_streamed(html: str) -> bool:
+    return any(mark in html for mark in _PENDING)
+
+
+def place_segments(root: etree._Element, html: str) -> None:
+    """Needs the tree's comments, which mark where each placeholder ends, and removes them."""
+    by_id = {element.get("id"): element for element in root.iterfind(".//*[@id]")}
+    for kind, first, second in _COMPLETION.findall(html):
+        slot_id, segment_id = (second, first) if kind == "S" else (first, second)
+        slot, segment = by_id.pop(slot_id, None), by_id.pop(segment_id, None)
+        if slot is None or segment is None or slot is segment or segment in slot.iterancestors():
+            continue
+        if kind != "S":
+            _drop_fallback(slot)
+        slot.tag, slot.text = "aget-slot", segment.text
+        slot[:], segment.text = list(segment), None
+    etree.strip_tags(root, "aget-slot", etree.Comment)
+
+
+def _drop_fallback(slot: etree._Element) -> None:
+    depth = 1
+    fallback: list[etree._Element] = []
+    for sibling in slot.itersiblings():
+        if isinstance(sibling, etree._Comment):
+            depth += _BOUNDARY_DEPTH.get(sibling.text or "", 0)
+        if depth == 0 and (parent := slot.getparent()) is not None:
+            slot.tail = None
+            for element in fallback:
+                parent.remove(element)
+            return
+        fallback.append(sibling)
+
+
+def open_shadow_roots(root: etree._Element) -> None:
+    for template in root.iter("template"):
+        if template.get("shadowrootmode") or template.get("shadowroot"):
+            template.tag = "div"
