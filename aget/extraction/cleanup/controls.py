@@ -47,8 +47,8 @@ def remove_permalinks(page: Survey) -> None:
             text = tree.line_of(link)
             if _MARK.fullmatch(text) and not (text.isalpha() and _stands_alone(link)):
                 marks.append(link)
-            elif link.get("href", "").startswith("#") and _stands_alone(link):
-                del link.attrib["href"]  # The whole heading links to itself.
+            elif link.get("href", "").startswith("#") and not text.strip("[]").isdecimal():
+                del link.attrib["href"]  # The heading links to itself.
     page.remove([*marks, *page.of_class(_EDIT_CLASSES)])
 
 

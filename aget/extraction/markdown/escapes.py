@@ -7,7 +7,7 @@ MARKUP = "\x01"
 
 _PUNCTUATION = r"!-/:-@\[-`{-~"
 _ALWAYS = re.compile(
-    rf"\\(?=[{_PUNCTUATION}{MARKUP}\x02\x03]|\s*$)|`|<(?=[A-Za-z/!?]|[^\s<>@]{{1,64}}@)|&(?=#?\w+;)|(?<=\])\("
+    rf"\\(?=[{_PUNCTUATION}{MARKUP}\x02-\x04]|\s*$)|`|<(?=[A-Za-z/!?]|[^\s<>@]{{1,64}}@)|&(?=#?\w+;)|(?<=\])\("
     rf"|~(?=[~{MARKUP}])|(?<=[~{MARKUP}])~|!(?={MARKUP})",
     re.MULTILINE,
 )

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from enum import Enum
 from typing import NamedTuple
 
 from aget.extraction import literal
@@ -13,6 +12,8 @@ _BRACKETS = re.compile(r"[\[\]]")
 _BALANCED = re.compile(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
 # Stand-ins for the brackets of a link's text, until its line has been escaped.
 _HIDE_BRACKETS = {ord("["): "\x02", ord("]"): "\x03"}
+# Unlike a newline, a `<br>` is no white space to the delimiters beside it.
+_BREAK_TAG = "\x04"
 _HTML_TAGS = {"**": "b", "*": "i", "~~": "del"}
 
 
@@ -23,7 +24,9 @@ class Mark(NamedTuple):
     url: str = ""
 
 
-class Kind(Enum):
+class Kind:
+    """Plain numbers: this is the writer's inner loop, and an Enum's members are slow to reach."""
+
     TEXT = 0
     CODE = 1
     WRITTEN = 2
@@ -36,7 +39,7 @@ Marks = tuple[Mark, ...]
 
 class Line:
     def __init__(self) -> None:
-        self._kinds: list[Kind] = []
+        self._kinds: list[int] = []
         self._values: list[list[str]] = []
         self._marks: Marks = ()
         self._gap = ""
@@ -51,7 +54,7 @@ class Line:
     def ends_in_break(self) -> bool:
         return self._gap == "\n"
 
-    def add_text(self, text: str, marks: Marks, kind: Kind = Kind.TEXT) -> None:
+    def add_text(self, text: str, marks: Marks, kind: int = Kind.TEXT) -> None:
         """White space goes outside the marks, since no delimiter may touch it."""
         if text[0].isspace():
             self.add_space()
@@ -66,14 +69,14 @@ class Line:
     def add_break(self) -> None:
         self._gap = "\n"
 
-    def add(self, value: str, marks: Marks, kind: Kind) -> None:
+    def add(self, value: str, marks: Marks, kind: int) -> None:
         shared = len(marks)
         if marks != self._marks:
             pairs = zip(marks, self._marks, strict=False)
             shared = next((n for n, (a, b) in enumerate(pairs) if a != b), min(len(marks), len(self._marks)))
             self._close(shared)
         if self._gap and self._kinds:
-            within_code = kind is Kind.CODE is self._kinds[-1] and self._gap == " " and shared == len(marks)
+            within_code = kind == Kind.CODE == self._kinds[-1] and self._gap == " " and shared == len(marks)
             self._append(Kind.CODE if within_code else Kind.TEXT, self._gap)
         self._gap = ""
         for _ in marks[shared:]:
@@ -84,31 +87,35 @@ class Line:
 
     def end_code(self) -> None:
         """What follows is not part of the code that came before."""
-        if self._kinds and self._kinds[-1] is Kind.CODE:
+        if self._kinds and self._kinds[-1] == Kind.CODE:
             self._append(Kind.TEXT, "")
 
     def write(self, line_break: str, is_block: bool = False, width: int = 0) -> str:
+        if self._kinds == [Kind.TEXT] and len(self._values[0]) == 1 and not width:
+            line = escapes.inline(self._values[0][0], has_emphasis=False)
+            return escapes.block_starts(line) if is_block else line
         self._close(0)
         kinds, values = self._joined()
+        if line_break == "<br>":
+            values = [value.replace("\n", _BREAK_TAG) for value in values]
         has_emphasis = self._write_marks(kinds, values)
-        markup = [value for kind, value in zip(kinds, values, strict=True) if kind is not Kind.TEXT]
-        line = "".join([v if kind is Kind.TEXT else MARKUP for kind, v in zip(kinds, values, strict=True)])
+        markup = [value for kind, value in zip(kinds, values, strict=True) if kind != Kind.TEXT]
+        line = "".join([v if kind == Kind.TEXT else MARKUP for kind, v in zip(kinds, values, strict=True)])
         line = escapes.inline(line.replace("\n", " \n") if width else line, has_emphasis)
         line = _wrap(line, markup, width) if width else line
         line = escapes.block_starts(line) if is_block else line
-        line = (
-            line.replace(" \n" if width else "\n", line_break).replace("\x02", r"\[").replace("\x03", r"\]")
-        )
+        line = line.replace(" \n" if width else "\n", line_break)
+        line = line.replace("\x02", r"\[").replace("\x03", r"\]").replace(_BREAK_TAG, line_break)
         if not markup:
             return line
         texts = line.split(MARKUP)
         return "".join([part for pair in zip(texts, [*markup, ""], strict=True) for part in pair])
 
-    def _append(self, kind: Kind, value: str) -> None:
-        if kind is Kind.CODE and self._kinds[-2:] == [Kind.CODE, Kind.TEXT] and self._values[-1] == [""]:
+    def _append(self, kind: int, value: str) -> None:
+        if kind == Kind.CODE and self._kinds[-2:] == [Kind.CODE, Kind.TEXT] and self._values[-1] == [""]:
             # Two code spans cannot touch.
             del self._kinds[-1], self._values[-1]
-        if self._kinds and self._kinds[-1] is kind and kind in (Kind.TEXT, Kind.CODE):
+        if self._kinds and self._kinds[-1] == kind and kind in (Kind.TEXT, Kind.CODE):
             self._values[-1].append(value)
         else:
             self._kinds.append(kind)
@@ -120,14 +127,14 @@ class Line:
             self._append(Kind.CLOSE, "")
         self._marks = self._marks[:keep]
 
-    def _joined(self) -> tuple[list[Kind], list[str]]:
+    def _joined(self) -> tuple[list[int], list[str]]:
         values = ["".join(parts) for parts in self._values]
         return self._kinds, [
-            literal.code(value) if kind is Kind.CODE else value
+            literal.code(value) if kind == Kind.CODE else value
             for kind, value in zip(self._kinds, values, strict=True)
         ]
 
-    def _write_marks(self, kinds: list[Kind], values: list[str]) -> bool:
+    def _write_marks(self, kinds: list[int], values: list[str]) -> bool:
         """Fill in the ends of each mark, and tell whether any is a `*`."""
         emphasis = []
         for mark, start, end in self._spans:
@@ -150,34 +157,34 @@ class Line:
         return bool(emphasis)
 
 
-def _write_link(url: str, kinds: list[Kind], values: list[str], start: int, end: int) -> None:
-    if end == start + 2 and kinds[start + 1] is Kind.TEXT and literal.is_autolink(values[start + 1], url):
+def _write_link(url: str, kinds: list[int], values: list[str], start: int, end: int) -> None:
+    if end == start + 2 and kinds[start + 1] == Kind.TEXT and literal.is_autolink(values[start + 1], url):
         kinds[start + 1], values[start], values[end] = Kind.WRITTEN, "<", ">"
         return
     values[start], values[end] = "[", f"]({literal.destination(url)})"
     for position in range(start + 1, end):
         text = values[position]
-        if kinds[position] is Kind.TEXT and _BRACKETS.search(text) and not _BALANCED.fullmatch(text):
+        if kinds[position] == Kind.TEXT and _BRACKETS.search(text) and not _BALANCED.fullmatch(text):
             values[position] = text.translate(_HIDE_BRACKETS)
 
 
-def _delimiters_hold(group: list[tuple[Mark, int, int]], kinds: list[Kind], values: list[str]) -> bool:
+def _delimiters_hold(group: list[tuple[Mark, int, int]], kinds: list[int], values: list[str]) -> bool:
     """Whether CommonMark's flanking rules read a mark, and those inside it, as they are meant."""
     first = group[0][1]
-    if first and kinds[first - 1] is Kind.CLOSE and values[first - 1][-1] in "*~":
+    if first and kinds[first - 1] == Kind.CLOSE and values[first - 1][-1] in "*~":
         return False
     ends = {position: mark.delimiter[0] for mark, start, end in group for position in (start, end)}
 
     def neighbour(position: int, step: int) -> str:
         at = position + step
         while 0 <= at < len(values) and (not values[at] or ends.get(at) == ends[position]):
-            if values[at] and kinds[at] is not kinds[position]:
+            if values[at] and kinds[at] != kinds[position]:
                 return ""  # One mark ends where the next begins.
             at += step
         return values[at][0 if step > 0 else -1] if 0 <= at < len(values) else " "
 
     for position in ends:
-        outward = -1 if kinds[position] is Kind.OPEN else 1
+        outward = -1 if kinds[position] == Kind.OPEN else 1
         inner, outer = neighbour(position, -outward), neighbour(position, outward)
         if not outer or not _flanks(inner, outer) or (len(group) > 1 and _flanks(outer, inner)):
             return False
