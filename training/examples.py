@@ -12,7 +12,6 @@ import numpy as np
 
 from aget.extraction import tree
 from aget.extraction.cleanup import prepare
-from aget.extraction.metadata import read_metadata
 from aget.extraction.selector.blocks import Page
 from training.labels import covered_shares, words_of
 
@@ -45,7 +44,7 @@ class Example:
 
 def read_page(markup: str) -> tuple[str | None, Page]:
     root = tree.parse(markup)
-    title = read_metadata(root)["title"]
+    title = root.findtext(".//title")
     prepare(root)
     return title, Page(tree.body_of(root))
 

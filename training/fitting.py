@@ -16,7 +16,7 @@ from training.examples import Example
 from training.word_weights import WordTables
 
 _FOLDS = 5
-_FIRST_TREES = 80
+_FIRST_TREES = 50
 _SECOND_TREES = 80
 # The lexicon is English. Some pages are shown without it, to stand for those in other languages.
 _WORDLESS_EVERY = 8

@@ -16,6 +16,7 @@ from training.labels import words_of
 
 _PAGES_PER_MANUAL = 20
 _MAX_BLOCKS = 1500
+_DOCBOOK = "body > div:not(.navheader):not(.navfooter)"
 
 
 class Manual(NamedTuple):
@@ -30,12 +31,14 @@ class Manual(NamedTuple):
 MANUALS = (
     Manual("apache2-doc", "doc/apache2-doc/manual/*/*/*.html", "#page-content", "#quickview, .toplang, .top"),
     Manual("cargo-doc", "doc/cargo/**/*.html", "main", "nav, .out-of-band"),
-    Manual("debian-reference-ja", "debian-reference/*.ja.html", "body > div:not(.navheader):not(.navfooter)"),
+    Manual("debian-reference-ja", "debian-reference/*.ja.html", _DOCBOOK),
     Manual("git-doc", "doc/git-doc/*.html", "#header, #content"),
+    Manual("installation-guide-amd64", "doc/installation-guide-amd64/*/*.html", _DOCBOOK),
     Manual("libcommons-io-java-doc", "doc/libcommons-io-java/api/org/**/*.html", "main"),
     Manual("libffi-dev", "doc/libffi8/html/*.html", "body", ".header, .nav-panel"),
     Manual("libglib2.0-doc", "gtk-doc/html/*/*.html", "body > div:not(.footer)"),
     Manual("libjsoncpp-doc", "doc/libjsoncpp-doc/**/*.html", ".header, .contents", ".summary"),
+    Manual("maxima-doc", "doc/maxima-doc/html/*.html", "body", ".header, .nav-panel"),
     Manual("mkdocs-doc", "doc/mkdocs/**/*.html", "[role=main]"),
     Manual("python-django-doc", "doc/python-django-doc/html/[!_]*/**/*.html", "#yui-main"),
     Manual("python-flask-doc", "doc/python-flask-doc/html/**/*.html", "[role=main]"),

@@ -23,6 +23,10 @@ def shares(parts: Iterable[float], wholes: Iterable[float]) -> bytes:
     )
 
 
+def fractions(values: Iterable[float]) -> bytes:
+    return bytes([int(255 * value) for value in values])
+
+
 def log_odds(values: Iterable[float]) -> bytes:
     return bytes([int(128 + 16 * value) if -8 < value < 7.9 else 255 * (value > 0) for value in values])
 

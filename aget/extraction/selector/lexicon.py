@@ -1,9 +1,11 @@
 """Learned weights of single words: those of the text, and those of tags, classes, ids and roles."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import repeat
 from math import sqrt
+from typing import AnyStr
 
 from aget.extraction.selector.blocks import Box, Page
 
@@ -11,8 +13,14 @@ from aget.extraction.selector.blocks import Box, Page
 _TEXT_READ = 160
 _NAMES_READ = 120
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
+# These are often run together with another word, as in "navheader".
+_STEM = re.compile("nav|menu|foot(?!n)|side|crumb|comment|content|related|share")
 _WORD_BYTES = bytes(
-    ord("0") if chr(byte).isdigit() and byte < 0x80 else byte if chr(byte).isalpha() or byte >= 0x80 else 0x20
+    ord("0")
+    if chr(byte).isdigit() and byte < 0x80
+    else byte
+    if chr(byte).isalpha() or byte in b"$%@" or byte >= 0x80
+    else 0x20
     for byte in range(256)
 )
 
@@ -23,7 +31,8 @@ def text_words(text: str) -> list[bytes]:
 
 
 def name_words(names: str) -> set[str]:
-    return set(map(str.lower, _NAME_WORD.findall(names[:_NAMES_READ])))
+    words = " ".join(_NAME_WORD.findall(names[:_NAMES_READ])).lower()
+    return {*words.split(), *_STEM.findall(words)}
 
 
 def wraps_page(box: Box, page: Page) -> bool:
@@ -39,12 +48,17 @@ class Lexicon:
     names: dict[str, float]
     """Tags are written `<nav>`."""
 
-    def score_text(self, words: list[bytes]) -> float:
-        return sum(map(self.text.get, words, repeat(0.0))) / sqrt(len(words) or 1)
+    def score_text(self, text: str) -> float:
+        return _score(self.text, text_words(text))
 
-    def score_names(self, names: str) -> float:
-        words = name_words(names)
-        return sum(map(self.names.get, words, repeat(0.0))) / sqrt(len(words) or 1)
+    def score_markup(self, tag: str, classes: str, names: str) -> float:
+        score = self.names.get(f"<{tag}>", 0.0)
+        if classes:
+            score += _score(self.names, name_words(classes))
+        if names:
+            score += _score(self.names, name_words(names))
+        return score
 
-    def score_tag(self, tag: str) -> float:
-        return self.names.get(f"<{tag}>", 0.0)
+
+def _score(weights: dict[AnyStr, float], words: Collection[AnyStr]) -> float:
+    return sum(map(weights.get, words, repeat(0.0))) / sqrt(len(words) or 1)

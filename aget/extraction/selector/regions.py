@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from aget.extraction.selector.blocks import Page
 
-_LEVELS = 4
+_LEVELS = 3
 _PART_OF_PAGE = 0.4
 
 
@@ -16,7 +16,6 @@ class Regions:
         sizes = [0, *accumulate(block.size for block in page.blocks)]
         self.boxes = [page.boxes[0]]
         self.parents = [0]
-        self.depths = [0]
         # For each region, the outermost one around it that is a minor part of the page, or lacks the title.
         parts, branches = [0], [0]
         region_of = [0] * len(page.boxes)
@@ -28,7 +27,6 @@ class Regions:
                 parent, region = region, len(self.boxes)
                 self.boxes.append(box)
                 self.parents.append(parent)
-                self.depths.append(self.depths[parent] + 1)
                 is_major = sizes[outer.last] - sizes[outer.first] > _PART_OF_PAGE * sizes[-1]
                 parts.append(region if is_major else parts[parent])
                 branches.append(region if outer.first <= title_block < outer.last else branches[parent])
@@ -36,6 +34,7 @@ class Regions:
             if box.size:
                 self.innermost.append(region)
         self.spans = [(box.first, box.last) for box in self.boxes]
+        self.lengths = [last - first for first, last in self.spans]
         self.views = [self.innermost]
         for _ in range(_LEVELS - 1):
             self.views.append([self.parents[region] for region in self.views[-1]])
