@@ -11,7 +11,7 @@ _PHRASE_TAGS = _CODE_TAGS | frozenset(
     "a abbr acronym b bdi bdo big br cite data del dfn em font i img ins label mark nobr picture q rp rt "
     "ruby s small span strike strong sub sup time u wbr".split()
 )
-_NAMING_ATTRIBUTES = frozenset(("id", "role", "itemprop", "aria-label"))
+_NAMING_ATTRIBUTES = frozenset(("id", "role", "itemprop", "itemtype", "aria-label", "data-testid"))
 
 # Menus, lists and data tables are one block each, unless they hold one of these signs of page layout.
 # That keeps them whole, and spares most of the work on most pages.
@@ -37,7 +37,7 @@ class Box:
     """The slice of the page's blocks that lie in this box, itself included."""
     classes = names = inner_classes = text = ""
     size = link_size = links = items = 0
-    has_anchor = has_code = False
+    has_anchor = False
 
     def __init__(self, element: Element, tag: str, parent: int) -> None:
         self.element = element
@@ -45,6 +45,7 @@ class Box:
         self.parent = parent
         """An index into the page's boxes; the body is its own parent."""
         self.pieces: list[str] = []
+        self.has_code = tag == "pre"
         for name in element.keys():  # noqa: SIM118 (an element iterates over its children)
             if name == "class":
                 self.classes = element.get(name, "")

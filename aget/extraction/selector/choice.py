@@ -1,57 +1,125 @@
-"""Turns each block's chance into a choice, so that the structure of the content survives."""
+"""Turns each block's chance into a choice.
 
-from itertools import accumulate
+The model is trained on word counts, which do not see structure. The rules after the cut only add blocks,
+because a lost line of content hurts a reader more than a line of clutter.
+"""
+
+import re
+from itertools import accumulate, compress
 from operator import mul
 
 from aget.extraction.selector.blocks import Box, Page
 from aget.extraction.tree import HEADINGS
 
-_LIST_TAGS = frozenset(("ul", "ol", "dl"))
-_UNIT_TAGS = _LIST_TAGS | {"table", "blockquote"}
-_UNIT_TEXT_TAGS = frozenset(("li", "dt", "dd", "p", "pre", "td", "th", "caption", "blockquote"))
-P = dict(cap=0.5, fill=0.9, mass=0.97, head=1, units=1, gap=1)
+_CUT_LENIENCY = 0.9
+
+# The core is the innermost box with this share of the kept text.
+_CORE_SHARE = 0.9
+# It is taken for one document when this share of it is kept, or when so few bytes are not.
+_SOLID_SHARE = 0.85
+_FEW_BYTES = 400
+_PLAUSIBLE_CHANCE = 0.12
+# With code in this share of its blocks it is a manual, which has no adverts between its paragraphs.
+_MANUAL_CODE_SHARE = 0.1
+
+_FRAME_TAGS = frozenset(("nav", "footer"))
+_LIST_TAGS = frozenset(("ul", "ol", "dl", "table"))
+_UNIT_TAGS = _LIST_TAGS | {"blockquote"}
+_NOTE_NAME = re.compile(r"footnote|endnote|admonition|(?:^| )(?:note|tip|warning|caution)(?: |$)")
 
 
-def choose(page: Page, chances: list[float], title_block: int) -> list[bool]:
+def choose(page: Page, chances: list[float], title_block: int | None) -> list[bool]:
     """For each block, whether it stays."""
-    sizes = [block.size for block in page.blocks]
-    if P["units"]:
-        chances = _level_units(page, chances, sizes)
-    cut = _best_cut(chances, sizes)
+    cut = _CUT_LENIENCY * _best_cut(chances, [block.size for block in page.blocks])
     kept = [chance >= cut for chance in chances]
-    if P["head"]:
-        _keep_headings(page, kept)
-        if page.blocks[title_block].tag == "h1":
-            kept[title_block] = True
+    _fill_core(page, kept, chances)
+    _complete_units(page, kept)
+    _keep_headings(page, kept)
+    if title_block is not None:
+        kept[title_block] = True
     return kept
 
 
 def _best_cut(chances: list[float], sizes: list[int]) -> float:
-    """The cut with the highest expected F1. It always keeps something, however poor the page."""
+    """The cut with the highest expected F1 is half that F1. It keeps something, however poor the page."""
     expected = sum(map(mul, chances, sizes))
     found = taken = best = 0.0
     for chance, size in sorted(zip(chances, sizes, strict=True), reverse=True):
         found += chance * size
         taken += size
         best = max(best, found / (taken + expected))
-    return min(best * P.get("k", 1), max(chances))
+    return best
 
 
-def _level_units(page: Page, chances: list[float], sizes: list[int]) -> list[float]:
-    masses, totals = [0, *accumulate(map(mul, chances, sizes))], [0, *accumulate(sizes)]
-    odd = [0, *accumulate(block.tag not in _UNIT_TEXT_TAGS for block in page.blocks)]
-    levelled, done = list(chances), 0
+class _Tally:
+    """The bytes of text in any box, in constant time."""
+
+    def __init__(self, page: Page, kept: list[bool]) -> None:
+        sizes = [block.size for block in page.blocks]
+        self._whole = [0, *accumulate(sizes)]
+        self._kept = [0, *accumulate(map(mul, sizes, kept))]
+
+    def whole(self, box: Box) -> int:
+        return self._whole[box.last] - self._whole[box.first]
+
+    def kept(self, box: Box) -> int:
+        return self._kept[box.last] - self._kept[box.first]
+
+
+def _fill_core(page: Page, kept: list[bool], chances: list[float]) -> None:
+    """Close the gaps in a box that is nearly all content."""
+    tally = _Tally(page, kept)
+    core = page.boxes[0]
+    enough = _CORE_SHARE * tally.kept(core)
+    for box in page.boxes:
+        if box.last - box.first > 1 and tally.kept(box) >= enough:
+            core = box
+    if tally.kept(core) < min(_SOLID_SHARE * tally.whole(core), tally.whole(core) - _FEW_BYTES):
+        return
+    span = range(core.first, core.last)
+    chosen = list(compress(span, kept[core.first : core.last]))
+    is_manual = sum(page.blocks[index].has_code for index in chosen) >= _MANUAL_CODE_SHARE * len(chosen)
+    is_whole_page = len(span) == len(kept)
+    for index in span:
+        block = page.blocks[index]
+        if kept[index] or block.tag in _FRAME_TAGS:
+            continue
+        is_plausible = chances[index] >= _PLAUSIBLE_CHANCE
+        if chosen[0] < index < chosen[-1]:
+            kept[index] = is_plausible or is_manual
+        else:
+            kept[index] = is_plausible and not is_whole_page
+
+
+def _complete_units(page: Page, kept: list[bool]) -> None:
+    """Keep whole a list or table that is mostly kept, and the code, notes and lists that go with kept text."""
+    tally = _Tally(page, kept)
+    headings = [0, *accumulate(block.tag in HEADINGS for block in page.blocks)]
+    done = 0
     for box in page.boxes:
         first, last = box.first, box.last
-        if box.tag in _UNIT_TAGS and done <= first < last and odd[first] == odd[last]:
-            levelled[first:last] = [(masses[last] - masses[first]) / (totals[last] - totals[first])] * (
-                last - first
+        if not done <= first < last or tally.kept(box) == tally.whole(box):
+            continue
+        follows_content = first > 0 and kept[first - 1]
+        if box.tag in _UNIT_TAGS:
+            is_layout = box.tag == "table" and (
+                headings[first] < headings[last] or _wraps_content(page, box, tally)
             )
+            is_announced = follows_content and page.blocks[first - 1].text.endswith((":", "："))
+            stays = not is_layout and (is_announced or 2 * tally.kept(box) > tally.whole(box))
+        else:
+            stays = follows_content and (box.tag == "pre" or bool(_NOTE_NAME.search(box.classes + box.names)))
+        if stays:
+            kept[first:last] = [True] * (last - first)
             done = last
-    return levelled
+
+
+def _wraps_content(page: Page, box: Box, tally: _Tally) -> bool:
+    return tally.kept(box) >= _CORE_SHARE * tally.kept(page.boxes[0])
 
 
 def _keep_headings(page: Page, kept: list[bool]) -> None:
+    """A heading stays when the text under it does. Going backwards carries that up a run of headings."""
     for index in reversed(range(len(kept) - 1)):
-        if page.blocks[index].tag in HEADINGS and kept[index + 1]:
+        if kept[index + 1] and page.blocks[index].tag in HEADINGS:
             kept[index] = True

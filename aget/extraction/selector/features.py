@@ -11,8 +11,9 @@ from operator import add, mul, sub, truediv
 
 from aget.extraction.selector.blocks import Page
 from aget.extraction.selector.columns import counts, fractions, log_odds, shares, shifted
-from aget.extraction.selector.lexicon import Lexicon, text_words, wraps_page
+from aget.extraction.selector.lexicon import Lexicon, wraps_page
 from aget.extraction.selector.regions import Regions
+from aget.extraction.selector.title import find_title
 from aget.extraction.tree import HEADINGS
 
 # Like tags are neighbours, so that one split can part them from the rest.
@@ -28,7 +29,6 @@ _ENDING_GROUPS = (".。।", '!！"”)', ":：", "?？", "…]»›→")
 _ENDINGS = {mark: code for code, marks in enumerate(_ENDING_GROUPS) for mark in marks}
 _PROSE_SIZE = 80
 _WINDOW = 3
-_H1_LEAD = 0.5
 # Enough to tell "card" from "footer", and too short to see the serial numbers in "post-1234".
 _CLASS_PREFIX = 8
 
@@ -43,8 +43,9 @@ class Features:
         self._prose = [size if size >= _PROSE_SIZE else 0 for size in map(sub, self._sizes, self._link_sizes)]
         self._read_text(lexicon)
         self._read_markup(lexicon)
-        self.title_block = _title_block(page, title)
-        self._regions = Regions(page, self.title_block)
+        self.title_block = find_title(page, title)
+        self._title = self.title_block or 0
+        self._regions = Regions(page, self._title)
         self._region_sizes = self._regions.sums(self._sizes)
         self._kind_sizes = self._kind_sums(self._sizes)
         shared = self._shared_columns()
@@ -162,11 +163,11 @@ class Features:
         return [
             shares(accumulate(self._sizes), repeat(self._region_sizes[0])),
             shares(accumulate(self._prose), repeat(sum(self._prose))),
-            bytes(self.title_block) + counts(range(1, len(self._sizes) - self.title_block + 1)),
+            bytes(self._title) + counts(range(1, len(self._sizes) - self._title + 1)),
         ]
 
     def _region_columns(self) -> list[bytes]:
-        regions, blocks, title = self._regions, self._page.blocks, self.title_block
+        regions, blocks, title = self._regions, self._page.blocks, self._title
         sizes, lengths, prose = self._region_sizes, regions.lengths, regions.sums(self._prose)
         shapes = [
             (parent, box.tag, box.classes[:_CLASS_PREFIX])
@@ -182,7 +183,7 @@ class Features:
             shares(prose, sizes),
             shares(regions.sums(self._link_sizes), sizes),
             shares(regions.sums([block.tag in HEADINGS for block in blocks]), lengths),
-            shares(regions.sums([block.has_code or block.tag == "pre" for block in blocks]), lengths),
+            shares(regions.sums([block.has_code for block in blocks]), lengths),
             shares(regions.sums(self._repeated), lengths),
             log_odds(map(truediv, regions.sums(map(mul, self._text_scores, self._sizes)), sizes)),
             log_odds(map(truediv, regions.sums(map(mul, self._name_scores, self._sizes)), sizes)),
@@ -191,20 +192,6 @@ class Features:
             bytes([_TAG_CODES.get(box.tag, len(_TAG_CODES)) for box in regions.boxes]),
             counts([twins[shape] for shape in shapes]),
         ]
-
-
-def _title_block(page: Page, title: str | None) -> int:
-    """The heading that is most like the page's title, with a strong leaning to an h1."""
-    wanted = set(text_words(title or ""))
-
-    def rank(index: int) -> float:
-        block = page.blocks[index]
-        words = text_words(block.text)
-        likeness = 2 * len(wanted.intersection(words)) / (len(wanted) + len(words) or 1)
-        return likeness + _H1_LEAD * (block.tag == "h1")
-
-    headings = (index for index, block in enumerate(page.blocks) if block.tag in HEADINGS[:3])
-    return max(headings, key=rank, default=0)
 
 
 def _window_sums(values: Sequence[float]) -> list[float]:
