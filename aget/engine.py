@@ -4,11 +4,13 @@ import asyncio
 import gc
 import logging
 import signal
+from collections.abc import Sequence
 
 from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
 from scrapy.settings import Settings
 
 from aget.envelope import Result
+from aget.errors import AgetError, Interrupted
 from aget.options import Job
 from aget.runner import OnPage
 
@@ -42,18 +44,32 @@ async def crawl(runner: AsyncCrawlerRunner, job: Job, on_page: OnPage | None = N
     return result
 
 
-def run_once(job: Job, on_page: OnPage | None, verbose: bool) -> Result:
-    """Run one job on a reactor that cannot be started again. Ctrl-C ends it early."""
+async def _in_turn(
+    runner: AsyncCrawlerRunner, jobs: Sequence[Job], on_page: OnPage | None
+) -> list[Result | AgetError]:
+    outcomes: list[Result | AgetError] = []
+    for job in jobs:
+        try:
+            outcomes.append(await crawl(runner, job, on_page))
+        except Interrupted:
+            raise
+        except AgetError as error:
+            outcomes.append(error)
+    return outcomes
+
+
+def run_once(jobs: Sequence[Job], on_page: OnPage | None, verbose: bool) -> list[Result | AgetError]:
+    """Run jobs on a reactor that cannot be started again. Ctrl-C ends it early."""
     process = AsyncCrawlerProcess(own_settings(verbose))
     logging.getLogger("asyncio").setLevel(logging.WARNING)
     from twisted.internet import reactor
 
     loop = asyncio.get_event_loop()
-    task = loop.create_task(crawl(process, job, on_page))
+    task = loop.create_task(_in_turn(process, jobs, on_page))
     task.add_done_callback(lambda _: reactor.stop())  # type: ignore[misc]
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
-    if job.command in ("batch", "crawl"):
+    if any(job.command in ("batch", "crawl") for job in jobs):
         # The CLI starts without the collector. What is loaded by now stays for good.
         gc.freeze()
         gc.enable()

@@ -47,6 +47,10 @@ def usage_error(message: str, retry: str | None = None) -> AgetError:
     return AgetError(Code.USAGE, message, retry)
 
 
+def timed_out() -> AgetError:
+    return AgetError(Code.TIMEOUT, "The page took longer than --timeout allows.", "Try a larger --timeout.")
+
+
 def io_error(error: OSError) -> AgetError:
     subject = error.filename2 or error.filename or "a file"
     return AgetError(

@@ -2,14 +2,10 @@
 
 from scrapy import exceptions
 
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Code, timed_out
 from aget.limits import MAX_REDIRECTS, body_too_large
 
 _NETWORK_HINT = "Check the address and your connection, then try again."
-
-
-def timed_out() -> AgetError:
-    return AgetError(Code.TIMEOUT, "The page took longer than --timeout allows.", "Try a larger --timeout.")
 
 
 def explain(error: BaseException) -> AgetError:

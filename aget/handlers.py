@@ -12,8 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from aget import inputs, urls
-from aget.errors import AgetError, Code
-from aget.failures import timed_out
+from aget.errors import AgetError, Code, timed_out
 from aget.run import RunComponent
 
 

@@ -64,6 +64,7 @@ class Page:
     artifacts: Json = field(default_factory=dict)
     elapsed_ms: int = 0
     snapshot: Snapshot | None = field(default=None, repr=False)
+    screenshot: bytes | None = field(default=None, repr=False)
     cacheable: bool = False
 
     @classmethod
@@ -118,7 +119,7 @@ class Page:
         } | present(
             source_url=self.source_url,
             reason=self.reason,
-            title=self.title,
+            title=None if self.sensitive else self.title,
             artifacts=self.artifacts,
             cache=self.cache,
             usage=self.usage,
@@ -129,7 +130,7 @@ class Page:
 
 def _http_error(status: int) -> AgetError:
     if status in (401, 403):
-        retry = "The page may need a login."
+        retry = "The page may need a login: see aget session --help."
     elif status == 407:
         retry = "Check the credentials in your proxy variables."
     elif status == 429 or status >= 500:

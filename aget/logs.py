@@ -1,10 +1,28 @@
-"""Keeps page content out of Scrapy's log."""
+"""Keeps page content, and the queries of private URLs, out of Scrapy's log."""
 
 import logging
+import re
 from typing import Any
 
 from scrapy import Spider
 from scrapy.logformatter import LogFormatter, LogFormatterResult
+
+from aget import urls
+
+_URL = re.compile(r"https?://[^\s<>]+")
+
+
+def redact_urls() -> None:
+    for handler in logging.root.handlers:
+        handler.addFilter(_redact)
+
+
+def _redact(record: logging.LogRecord) -> bool:
+    text = record.getMessage()
+    if record.exc_info:
+        text += "\n" + logging.Formatter().formatException(record.exc_info)
+    record.msg, record.args, record.exc_info = _URL.sub(lambda url: urls.redacted(url[0]), text), None, None
+    return True
 
 
 class PageLogFormatter(LogFormatter):

@@ -22,7 +22,9 @@ class PageOptions:
 
     content: ContentOptions
     timeout: int = 60
-    render: Literal["auto", "never"] = "auto"
+    render: Literal["auto", "always", "never"] = "auto"
+    session: tuple[str, ...] = ()
+    capture_screenshot: bool = False
     max_chars: int | None = None
     fresh: bool = False
     cache_policy: Literal["auto", "refresh", "off"] | None = None
@@ -69,7 +71,6 @@ class GetJob:
     output: Path | None = None
     inline_content: Literal["auto", "always", "never"] = "auto"
     capture_trace: bool = False
-    capture_screenshot: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

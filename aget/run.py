@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Self, TypeVar
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 
 from aget.envelope import Result
@@ -13,6 +14,7 @@ from aget.frontier import Frontier
 from aget.items import Page, Target
 from aget.options import Job
 from aget.robots import Robots
+from aget.sessions.replay import Replay
 from aget.store.cache import Cache
 from aget.store.output import Output
 from aget.traversal import Traversal
@@ -21,13 +23,17 @@ T = TypeVar("T")
 
 
 class Run:
-    def __init__(self, job: Job, output: Output, max_in_flight: int) -> None:
+    def __init__(self, job: Job, output: Output, replay: Replay, private: bool, max_in_flight: int) -> None:
         self.job = job
         self.output = output
-        self.cache = Cache(job.page)
+        self.replay = replay
+        # One jar serves the whole run, so one login makes every page private.
+        self.private = private
+        self.cache = Cache(job.page, private)
         self.frontier = Frontier(max_in_flight)
         self.robots: Robots | None = None
         self.traversal: Traversal | None = None
+        self.hop_checks: list[Callable[[Request, str], Awaitable[None]]] = []
         self.scheduled = 0
         self.on_page: Callable[[Page, int], None] | None = None
         self.result: Result | None = None
@@ -45,6 +51,11 @@ class Run:
         self.output.record(page)
         if self.on_page:
             self.on_page(page, self.scheduled)
+
+    async def check_hop(self, request: Request, url: str) -> None:
+        """Raise AgetError unless a page may lead here, whether by HTTP or by script."""
+        for check in self.hop_checks:
+            await check(request, url)
 
     def stop(self, failure: AgetError | None = None) -> None:
         """Start nothing more, and give up on whatever is waiting for the network."""

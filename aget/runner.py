@@ -1,8 +1,9 @@
 """The way from a job to its result: from disk when that is enough, else through a spider."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from aget.envelope import Result
+from aget.errors import AgetError
 from aget.items import Page, Target
 from aget.options import GetJob, Job, MapJob
 from aget.store.cache import Cache
@@ -13,15 +14,23 @@ OnPage = Callable[[Page, int], None]
 
 
 def run(job: Job, on_page: OnPage | None = None, verbose: bool = False) -> Result:
-    if result := answer_from_disk(job):
-        return result
+    outcome = answer_from_disk(job) or run_all([job], verbose, on_page)[0]
+    if isinstance(outcome, AgetError):
+        raise outcome
+    return outcome
+
+
+def run_all(
+    jobs: Sequence[Job], verbose: bool = False, on_page: OnPage | None = None
+) -> list[Result | AgetError]:
+    """Run jobs in turn. A process can call this once."""
     from aget import startup
 
     startup.import_scrapy()
     startup.skip_soupsieve()
     from aget.engine import run_once
 
-    return run_once(job, on_page, verbose)
+    return run_once(jobs, on_page, verbose)
 
 
 def answer_from_disk(job: Job) -> Result | None:

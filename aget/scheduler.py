@@ -41,6 +41,6 @@ class FrontierScheduler(RunComponent, BaseScheduler):
         errback = self.crawler.spider.failed  # type: ignore[union-attr]
         meta = {"target": target, "start_url": getattr(self.run.job, "url", target.url)}
         try:
-            return Request(urls.http_url(target.url), errback=errback, meta=meta)
+            return Request(urls.without_credentials(urls.http_url(target.url)), errback=errback, meta=meta)
         except (AgetError, ValueError):
             return Request(LOCAL_URL, errback=errback, meta=meta)

@@ -1,11 +1,13 @@
 """Which links belong to a map or a crawl."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 from aget import urls
 from aget.envelope import Json
+from aget.extraction.document import Link
 from aget.options import LinkRules
 
 _TYPES_BY_EXTENSION = {
@@ -20,6 +22,17 @@ _TYPES_BY_EXTENSION = {
 _TEXTLESS_EXTENSIONS = frozenset(
     "7z apk avi avif bmp bz2 deb dmg eot epub exe flac gif gz ico iso jar jpeg jpg m4a mkv mov mp3 mp4 msi "
     "ogg otf png rar rpm svg tar tgz tif tiff ttf wav webm webp whl woff woff2 xz zip zst".split()
+)
+_LOGOUT = r"(?:log|sign)[-_ ]?(?:me )?(?:out|off)"
+_LOGOUT_ADDRESS = re.compile(
+    rf"(?:^|[/=?&:_-]|user|do|3A)(?:{_LOGOUT}|end[-_]?session|session/(?:destroy|end)|abmelden|deconnexion)"
+    r"(?:$|[/?&=]|\.(?!html?\b|md\b))",
+    re.IGNORECASE,
+)
+_LOGOUT_TEXT = re.compile(
+    rf"\W*(?:{_LOGOUT}|abmelden|ausloggen|(?:se )?déconne(?:xion|cter)|cerrar sesión|sair|esci"
+    r"|uitloggen|wyloguj|выйти|выход|退出(?:登录)?|登出|注销|ログアウト|로그아웃)(?:\s*[(\[].*)?\W*",
+    re.IGNORECASE,
 )
 
 
@@ -106,6 +119,12 @@ def is_textless(url: str) -> bool:
     """Whether the URL names an image, archive or the like. A wiki's `File:Map.png` is a page."""
     name = urls.path(url).rpartition("/")[2]
     return _extension(name) in _TEXTLESS_EXTENSIONS and ":" not in name
+
+
+def ends_login(link: Link) -> bool:
+    """Whether following a link would log the user out, going by its address or its text."""
+    address = link.url.split("/", 3)[-1]
+    return bool(_LOGOUT_ADDRESS.search(address) or _LOGOUT_TEXT.fullmatch(link.text))
 
 
 def _path(url: str) -> str:

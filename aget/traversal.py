@@ -8,7 +8,7 @@ from aget import urls
 from aget.envelope import Json
 from aget.items import Page, Target
 from aget.options import CrawlJob
-from aget.scope import Scope, is_textless
+from aget.scope import Scope, ends_login, is_textless
 
 
 class Traversal:
@@ -18,12 +18,14 @@ class Traversal:
     scheduled. So every concurrency gives the same pages, at the same depths, up to the limit.
     """
 
-    def __init__(self, job: CrawlJob, robots_allow: Callable[[str], Awaitable[bool]]) -> None:
+    def __init__(self, job: CrawlJob, robots_allow: Callable[[str], Awaitable[bool]], private: bool) -> None:
+        self._private = private
         self.scope: Scope | None = None
         self._job = job
         self._robots_allow = robots_allow
         self._seen = {urls.duplicate_key(urls.resolve(None, job.url) or job.url)}
         self._refused: Counter[str] = Counter()
+        self._logouts: set[str] = set()
         self._scheduled = 1
         self._next_to_expand = 0
         self._finished: dict[int, tuple[str | None, int, list[str]]] = {}
@@ -34,6 +36,8 @@ class Traversal:
         links = []
         if page.snapshot and page.status == "ok":
             links = [link.url for link in page.snapshot.document.links]
+            if self._private:
+                self._logouts.update(link.url for link in page.snapshot.document.links if ends_login(link))
             if page.index == 0:
                 self.scope = Scope.around(self._job.links, self._job.url, page.snapshot.final_url, links)
         unseen = [link for link in links if urls.duplicate_key(link) not in self._seen]
@@ -71,6 +75,8 @@ class Traversal:
             return "scheme"
         if reason := self.scope.refusal(link):
             return reason
+        if link in self._logouts:
+            return "logout"
         if is_textless(link) and not self._job.links.include:
             return "file_type"
         if depth > self._job.max_depth:

@@ -71,6 +71,12 @@ def without_fragment(url: str) -> str:
     return url.partition("#")[0]
 
 
+def route_fragment(url: str) -> str:
+    """A fragment such as `#/orders`, by which an application picks its page; else nothing."""
+    fragment = url.partition("#")[2]
+    return f"#{fragment}" if any(mark in fragment for mark in "/!=") else ""
+
+
 def without_credentials(url: str) -> str:
     return _USERINFO.sub(r"\1", url)
 

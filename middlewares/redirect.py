@@ -10,7 +10,7 @@ from aget import urls
 
 class MetaRefreshMiddleware(redirect.MetaRefreshMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        if not isinstance(response, HtmlResponse) or response.status != 200 or "playwright" in response.flags:
+        if not isinstance(response, HtmlResponse) or response.status != 200:
             return response
         try:
             _, url = get_meta_refresh(response, ignore_tags=["script", "noscript"])

@@ -1,6 +1,7 @@
 """Applies robots.txt to a crawl's start page and to each redirect. Links are checked before scheduling."""
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from aget import urls
@@ -8,6 +9,10 @@ from aget.run import RunComponent
 
 
 class RobotsMiddleware(RunComponent):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.run.hop_checks.append(self._check)
+
     async def process_request(self, request: Request) -> None:
         await self._check(request, request.url)
 

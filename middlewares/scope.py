@@ -1,6 +1,7 @@
 """Checks every hop, and the final URL of a cached page, against the run's scope."""
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from aget import urls
@@ -11,16 +12,26 @@ _WIDENING_FLAGS = {"origin": "--allow-domain or --any-origin", "path": "--any-pa
 
 
 class ScopeMiddleware(RunComponent):
-    def process_request(self, request: Request) -> None:
-        if "redirect_urls" in request.meta:
-            self._check(request, request.url)
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.run.hop_checks.append(self._check)
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    async def process_request(self, request: Request) -> None:
+        if "redirect_urls" in request.meta:
+            await self._check(request, request.url)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
         if response.url != request.url:
-            self._check(request, response.url)
+            await self._check(request, response.url)
         return response
 
-    def _check(self, request: Request, url: str) -> None:
+    async def _check(self, request: Request, url: str) -> None:
+        if self.run.replay.sessions and not self.run.replay.covers(url) and "login_warnings" in request.meta:
+            warning = (
+                f"A redirect led to {urls.host(url)}, outside the session's scope, and went on without it."
+            )
+            if warning not in request.meta["login_warnings"]:
+                request.meta["login_warnings"].append(warning)
         if urls.leads_inward(request.meta["start_url"], url):
             raise AgetError(
                 Code.EXTRACTION_FAILED,

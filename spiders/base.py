@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.http import Response, TextResponse
+from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from aget import arguments, inputs, urls
@@ -18,7 +18,9 @@ from aget.failures import explain
 from aget.items import Page, Snapshot, Target
 from aget.options import Job
 from aget.pool import ExtractionPool
+from aget.responses import header_of, text_of
 from aget.run import Run
+from aget.sessions.replay import Replay
 from aget.store.output import Output
 
 J = TypeVar("J", bound=Job)
@@ -32,6 +34,7 @@ class PageSpider(Spider, Generic[J]):
     job: J
     run: Run
     pool: ExtractionPool
+    private: bool
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -54,7 +57,11 @@ class PageSpider(Spider, Generic[J]):
         spider.pool = ExtractionPool(concurrency)
         # With --fail-fast, no page starts before the last one's outcome is known.
         backlog = 1 if getattr(spider.job, "fail_fast", False) else BACKLOG_FACTOR
-        spider.run = Run(spider.job, spider.open_output(), max_in_flight=concurrency * backlog)
+        replay = Replay(spider.job.page.session)
+        spider.private = bool(replay.sessions) or any(
+            t.url != urls.without_credentials(t.url) for t in targets
+        )
+        spider.run = Run(spider.job, spider.open_output(), replay, spider.private, concurrency * backlog)
         spider.run.on_page = on_page
         spider.begin(targets)
         return spider
@@ -111,6 +118,9 @@ class PageSpider(Spider, Generic[J]):
         page = Page.of(request.meta["target"])
         lookup = request.meta.get("cache_lookup")
         page.cache = lookup and lookup.to_json()
+        page.sensitive = self.run.private
+        page.warnings += request.meta.get("login_warnings", ())
+        page.screenshot = request.meta.get("screenshot")
         timeout = self.job.page.timeout
         page.elapsed_ms = round((timeout - request.meta.get("seconds_left", timeout)) * 1000)
         return page
@@ -123,40 +133,34 @@ class PageSpider(Spider, Generic[J]):
         return [page]
 
     async def _snapshot(self, response: Response) -> Snapshot:
-        url = response.meta["target"].url
-        remote = urls.is_http(url)
+        url, rendered = response.meta["target"].url, "playwright" in response.flags
+        remote = urls.is_http(response.url)
         if 300 <= response.status < 400:
             message = (
                 f"The server answered with HTTP {response.status}, but with no HTTP(S) address to go to."
             )
             raise AgetError(Code.EXTRACTION_FAILED, message, "Check the address.")
         final_url = urls.without_credentials(urls.http_url(response.url)) if remote else url
-        content_type = _header(response, "Content-Type")
+        final_url += urls.route_fragment(response.url) if rendered else ""
+        content_type = header_of(response, "Content-Type")
         try:
             kind = kind_of(content_type, response.body)
-            body = response.body if kind is Kind.PDF else _text(response)
-            source = Source(final_url, inputs.base_url(final_url), kind, body)
+            body = response.body if kind is Kind.PDF else text_of(response)
+            source = Source(final_url, inputs.base_url(final_url), kind, body, rendered)
             document = await self.pool.extract(source, self.job.page.content, self.run.scheduled)
         except AgetError:
             # The status says more than the fact that an error page is unreadable.
             if response.status < 400:
                 raise
             document = Document("")
+        document.warnings += response.meta.get("warnings", ())
         return Snapshot(
             final_url,
             document,
             status_code=response.status if remote else None,
             content_type=content_type,
             fetched_bytes=len(response.body),
-            etag=_header(response, "ETag"),
-            last_modified=_header(response, "Last-Modified"),
+            rendered=rendered,
+            etag=header_of(response, "ETag"),
+            last_modified=header_of(response, "Last-Modified"),
         )
-
-
-def _text(response: Response) -> str:
-    return (response if isinstance(response, TextResponse) else response.replace(cls=TextResponse)).text
-
-
-def _header(response: Response, name: str) -> str | None:
-    value = response.headers.get(name)
-    return value.decode("latin-1") if value else None

@@ -24,7 +24,7 @@ class BatchSpider(PageSpider[BatchJob]):
         return [Target(number, url) for number, url in enumerate([*self.job.urls, *listed])]
 
     def open_output(self) -> ManifestOutput:
-        return ManifestOutput(self.job)
+        return ManifestOutput(self.job, self.private)
 
     def begin(self, targets: Sequence[Target]) -> None:
         first: dict[str, Target] = {}

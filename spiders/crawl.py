@@ -19,12 +19,12 @@ class CrawlSpider(PageSpider[CrawlJob]):
         return [Target(0, self.job.url)]
 
     def open_output(self) -> ManifestOutput:
-        return ManifestOutput(self.job)
+        return ManifestOutput(self.job, self.private)
 
     def begin(self, targets: Sequence[Target]) -> None:
         if not self.job.ignore_robots:
             self.run.robots = Robots(self.crawler, self.job.url)
-        self.run.traversal = self._traversal = Traversal(self.job, self._robots_allow)
+        self.run.traversal = self._traversal = Traversal(self.job, self._robots_allow, self.private)
         super().begin(targets)
 
     async def follow(self, page: Page) -> None:

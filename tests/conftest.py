@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -13,12 +14,23 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, loopback_chromium):
     """Each test has its own AGET_HOME, and no proxy."""
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("AGET_CHROME_COMMAND", str(loopback_chromium))
     monkeypatch.setenv("AGET_HOME", str(tmp_path / "aget-home"))
     return tmp_path / "aget-home"
+
+
+@pytest.fixture(scope="session")
+def loopback_chromium(tmp_path_factory):
+    """Debian's Chromium, unable to look up any name but loopback's."""
+    wrapper = tmp_path_factory.mktemp("chromium") / "chromium"
+    rules = "MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.*, EXCLUDE localhost"
+    wrapper.write_text(f'#!/bin/sh\nexec {shutil.which("chromium")} --host-resolver-rules="{rules}" "$@"\n')
+    wrapper.chmod(0o755)
+    return wrapper
 
 
 @pytest.fixture

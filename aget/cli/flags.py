@@ -57,6 +57,10 @@ backend: Callable[[Any], Any] = click.option(
     callback=_backend_form,
     help="A finer setting; the manual lists them.",
 )
+session: Callable[[Any], Any] = click.option(
+    "--session", multiple=True, metavar="NAME", help="Use this saved login; repeat it to join several."
+)
+screenshot: Callable[[Any], Any] = switch("--capture-screenshot", "Write screenshot.png of a rendered page.")
 selectors: Callable[[Any], Any] = together(
     click.option("--selector", metavar="CSS", help="Keep only what matches."),
     click.option("--exclude-selector", metavar="CSS", help="Remove what matches."),
@@ -69,7 +73,9 @@ content: Callable[[Any], Any] = together(
     number("--max-chars", "Keep the first N characters."),
 )
 fetching: Callable[[Any], Any] = together(
-    choice("--render", "auto never", "When to use a browser."),
+    session,
+    choice("--render", "auto always never", "When to use a browser."),
+    screenshot,
     switch("--fresh", "Same as --cache-policy refresh."),
     choice("--cache-policy", "auto refresh off", "Use, renew or bypass the cache."),
     click.option(
@@ -85,7 +91,6 @@ one_page: Callable[[Any], Any] = together(
         "Put the content in the envelope; auto leaves out private pages.",
     ),
     switch("--capture-trace", "Write debug-trace.json."),
-    switch("--capture-screenshot", "Write screenshot.png, if the page is rendered."),
 )
 many_pages: Callable[[Any], Any] = together(
     click.option("--output-dir", metavar="PATH", help="Write the manifest and the pages here."),

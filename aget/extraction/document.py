@@ -15,6 +15,7 @@ class Source(NamedTuple):
     base_url: str
     kind: Kind
     body: str | bytes
+    rendered: bool = False
 
 
 class Link(NamedTuple):

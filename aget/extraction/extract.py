@@ -21,7 +21,7 @@ def extract(source: Source, options: ContentOptions) -> Document:
     if isinstance(source.body, bytes):
         document = _from_pdf(source.body, base_url, options)
     elif source.kind is Kind.HTML:
-        document = _from_html(source.body, base_url, options)
+        document = _from_html(source.body, base_url, options, source.rendered)
     else:
         document = _from_text(source.body, base_url, options)
     document.warnings += options.backend.warnings()
@@ -33,11 +33,11 @@ def extract(source: Source, options: ContentOptions) -> Document:
     return document
 
 
-def _from_html(markup: str, base_url: str, options: ContentOptions) -> Document:
+def _from_html(markup: str, base_url: str, options: ContentOptions, rendered: bool) -> Document:
     root, backend = tree.parse(markup), options.backend
     resolve = links.Resolver(base_url, None if backend.base_url else root)
     document = Document("", read_metadata(root, resolve), source_html=markup)
-    if options.wait_for_selector and not tree.select(root, options.wait_for_selector):
+    if options.wait_for_selector and not rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
     selected = _select(root, options.selector or backend.css_selector, document)
     targets = _select(root, backend.target_elements, document, within=selected)

@@ -43,8 +43,9 @@ class Lookup:
 
 
 class Cache:
-    def __init__(self, options: PageOptions) -> None:
+    def __init__(self, options: PageOptions, private: bool = False) -> None:
         self._options = options
+        self._private = private or bool(options.session)
         self._folder = files.home() / "cache"
         self._shaping = json.dumps([EXTRACTOR_VERSION, options.render, arguments.flatten(options.content)])
 
@@ -53,9 +54,11 @@ class Cache:
         lookup = Lookup("miss", "cache entry not found", options.policy, options.cache_ttl)
         if options.policy == "off":
             return replace(lookup, status="disabled", reason="the cache policy is off")
-        if not urls.is_http(url) or url != urls.without_credentials(url):
+        if options.capture_screenshot:
+            return replace(lookup, status="ineligible", reason="a screenshot needs the live page")
+        if self._private or not urls.is_http(url) or url != urls.without_credentials(url):
             return replace(lookup, status="ineligible", reason="only public HTTP(S) pages are cached")
-        page = urls.without_fragment(urls.resolve(None, url) or url)
+        page = urls.without_fragment(urls.resolve(None, url) or url) + urls.route_fragment(url)
         key = hashlib.sha256(json.dumps([page, self._shaping]).encode()).hexdigest()[:16]
         lookup = replace(lookup, key=key)
         if options.policy == "refresh":

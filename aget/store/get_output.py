@@ -22,8 +22,7 @@ class GetOutput(OnePageOutput):
             internal = self.folder / runs.CONTENT_NAMES[job.page.content.content_format]
             page_files.write_content(page, job.output or internal, external=job.output is not None)
             page_files.write_source(page, self.folder)
-            if job.capture_screenshot:
-                page.warnings.append("No screenshot was taken, because the page was not rendered.")
+            page_files.write_screenshot(page, self.folder, job.page)
         if job.capture_trace:
             path = files.write_json(self.folder / "debug-trace.json", self._trace(page))
             trace = {"path": str(path), "media_type": "application/json", "sensitive": page.sensitive}

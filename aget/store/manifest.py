@@ -44,6 +44,7 @@ def write(folder: Path, history: History, details: Json) -> Result:
     files.write_json(folder / MANIFEST, data)
     files.write_text(folder / MANIFEST_MARKDOWN, _markdown(command, data))
     metadata = {"schema_version": runs.FORMAT, "ok": ok, "command": command, "url": options.get("url")}
+    metadata["sensitive"] = history.header["sensitive"]
     files.write_json(folder / runs.METADATA, metadata | {"artifacts": artifacts, "summary": summary})
     return Result(data, _report(data), ok=ok, interrupted=interrupted)
 

@@ -11,7 +11,7 @@ from aget.store.journal import Journal
 
 
 class ManifestOutput:
-    def __init__(self, job: BatchJob | CrawlJob) -> None:
+    def __init__(self, job: BatchJob | CrawlJob, private: bool) -> None:
         self._job = job
         self.run_id = runs.new_id(job.command)
         self.folder = job.output_dir or runs.folder_of(self.run_id)
@@ -22,7 +22,8 @@ class ManifestOutput:
         if "url" in options:
             options["url"] = urls.without_credentials(options["url"])
         self._journal = Journal(
-            self.folder, {"command": job.command, "run_id": self.run_id, "options": options}
+            self.folder,
+            {"command": job.command, "run_id": self.run_id, "sensitive": private, "options": options},
         )
 
     def promise(self, targets: Sequence[Target]) -> None:
@@ -38,6 +39,7 @@ class ManifestOutput:
             else:
                 page_files.write_content(page, folder / runs.CONTENT_NAMES[content_format])
                 page_files.write_source(page, folder)
+            page_files.write_screenshot(page, folder, self._job.page)
         page_files.write_metadata(page, folder, page_files.describe(page, self.run_id, self._job.page))
 
     def record(self, page: Page) -> None:

@@ -30,6 +30,8 @@ class MapOutput(OnePageOutput):
             self._data = data = self._describe(page, page.snapshot)
             if not self._job.artifact:
                 page_files.write_source(page, self.folder)
+                page_files.write_screenshot(page, self.folder, self._job.page)
+                data["artifacts"] |= present(debug=page.artifacts.get("debug"))
             files.write_json(self.folder / "links.json", data)
             files.write_text(self.folder / "links.md", _markdown(data) + "\n")
             metadata |= {

@@ -14,7 +14,7 @@ MANIFEST_MARKDOWN = "manifest.md"
 
 _LOCK = ".aget.lock"
 _TOP_FILES = (MANIFEST, MANIFEST_MARKDOWN, runs.METADATA, journal.NAME)
-_ITEM_FILES = (*runs.CONTENT_NAMES.values(), runs.METADATA, runs.SOURCE)
+_ITEM_FILES = (*runs.CONTENT_NAMES.values(), runs.METADATA, runs.SOURCE, runs.SCREENSHOT)
 
 
 def item_folder(folder: Path, index: int) -> Path:

@@ -23,6 +23,17 @@ def write_source(page: Page, folder: Path) -> None:
         page.artifacts["source_html"] = str(path)
 
 
+def write_screenshot(page: Page, folder: Path, options: PageOptions) -> None:
+    if page.screenshot:
+        path = files.write_bytes(folder / runs.SCREENSHOT, page.screenshot)
+        described = {"path": str(path), "media_type": "image/png", "sensitive": page.sensitive}
+        page.artifacts.setdefault("debug", {})["screenshot"] = described
+    elif options.capture_screenshot:
+        page.warnings.append(
+            "No screenshot was taken, because the page was not rendered. See --render always."
+        )
+
+
 def describe(page: Page, run_id: str, options: PageOptions) -> Json:
     """The `data` of a get, without its content."""
     snapshot = page.snapshot
@@ -34,9 +45,9 @@ def describe(page: Page, run_id: str, options: PageOptions) -> Json:
         "content_type": snapshot and snapshot.content_type,
         "rendered": bool(snapshot and snapshot.rendered),
         "content_format": options.content.content_format,
-        "extractor": EXTRACTOR,
+        "extractor": "aget-owned-current-tab" if page.url == "current-tab" else EXTRACTOR,
         **({"page_metadata": page.page_metadata} if snapshot else {}),
-        "sessions": [],
+        "sessions": list(options.session),
         "sensitive": page.sensitive,
         "cache": page.cache,
         "usage": page.usage,

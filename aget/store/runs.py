@@ -14,6 +14,7 @@ from aget.store import files
 FORMAT = "aget.run.v1"
 METADATA = "metadata.json"
 SOURCE = "source.html"
+SCREENSHOT = "screenshot.png"
 CONTENT_NAMES = {
     "markdown": "content.md",
     "html": "content.html",

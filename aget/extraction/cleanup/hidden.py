@@ -9,6 +9,8 @@ from aget.extraction.cleanup import styles
 from aget.extraction.cleanup.survey import Survey
 from aget.extraction.tree import Element
 
+# The browser marks what its computed styles hide.
+HIDDEN_IN_BROWSER = "data-aget-hidden"
 MAX_SCRIPT_NOTICE_CHARS = 400
 MAX_ICON_LABEL_CHARS = 20
 # A page that hides itself until its scripts have run holds at least this share of the text.
@@ -60,6 +62,7 @@ def remove_hidden_text(page: Survey) -> None:
     hidden += [dialog for dialog in page.body.iter("dialog") if dialog.get("open") is None]
     hidden += [e for e in page.of_class(_HIDING_CLASSES) if not _SHOWN_SOMETIMES.search(e.get("class", ""))]
     hidden += _hidden_by_style(page)
+    hidden += [e for e in page.having(HIDDEN_IN_BROWSER) if not _is_animated(e)]
     unfoldable = {name.lstrip("#") for e in page.having(*_POINTERS) for name in _pointed_at(e)}
     hidden = [element for element in hidden if not _is_folded(element, unfoldable)]
     hidden += page.of_class(_READER_CLASSES)
@@ -118,6 +121,7 @@ def _is_folded(element: Element, unfoldable: set[str]) -> bool:
     return bool(
         element.get("id") in unfoldable
         or element.get("role") == "tabpanel"
+        or (element.get(HIDDEN_IN_BROWSER) is not None and tree.parent_tag(element) == "details")
         or (element.get("role") == "region" and element.get("aria-labelledby"))
         or (
             element.tag in tree.BLOCK_TAGS

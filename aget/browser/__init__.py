@@ -1,0 +1,1 @@
+"""Chrome: rendering, the current tab and action plans. Only `chrome` loads without Playwright."""

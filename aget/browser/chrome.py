@@ -1,0 +1,75 @@
+"""Finds the installed Chrome, and says how to launch it."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from aget.errors import AgetError, Code
+
+_COMMANDS = (
+    "google-chrome google-chrome-stable chromium chromium-browser chrome brave-browser brave-browser-stable"
+)
+_MAC_APPS = ("Google Chrome", "Chromium", "Brave Browser")
+_WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
+# Playwright's own flags turn off most of the browser's calls home; these are the rest that have a switch.
+QUIET_FLAGS = ("--no-pings", "--disable-domain-reliability", "--disable-quic")
+
+
+def find() -> str | None:
+    if command := os.environ.get("AGET_CHROME_COMMAND"):
+        return shutil.which(str(Path(command).expanduser()))
+    installed: list[str] = []
+    if sys.platform == "darwin":
+        folders = ("/Applications", Path.home() / "Applications")
+        installed = [f"{folder}/{app}.app/Contents/MacOS/{app}" for app in _MAC_APPS for folder in folders]
+    elif sys.platform == "win32":
+        roots = filter(None, map(os.environ.get, _WINDOWS_ROOTS))
+        installed = [rf"{root}\Google\Chrome\Application\chrome.exe" for root in roots]
+    return next(filter(None, map(shutil.which, [*installed, *_COMMANDS.split()])), None)
+
+
+def require() -> str:
+    if command := find():
+        return command
+    raise unavailable("This needs Chrome or Chromium, and none was found.")
+
+
+def unavailable(message: str) -> AgetError:
+    return AgetError(
+        Code.BACKEND_UNAVAILABLE, message, "Install one, or set AGET_CHROME_COMMAND to its path."
+    )
+
+
+def can_sandbox() -> bool:
+    """Chrome refuses to start its sandbox as root."""
+    return not (hasattr(os, "geteuid") and os.geteuid() == 0)
+
+
+def launch_options() -> dict[str, Any]:
+    """For Playwright's `launch` and `launch_persistent_context`."""
+    return {
+        "executable_path": require(),
+        "headless": True,
+        "chromium_sandbox": can_sandbox(),
+        "args": list(QUIET_FLAGS),
+        # aget closes the browser itself on Ctrl-C, so that the profile goes too.
+        "handle_sigint": False,
+        "proxy": _proxy(),
+    }
+
+
+def _proxy() -> dict[str, str] | None:
+    """Chrome reads the proxy variables, but not the credentials in them."""
+    from urllib.request import getproxies
+
+    proxies = getproxies()
+    if not (address := proxies.get("https") or proxies.get("http")):
+        return None
+    parts = urlsplit(address if "://" in address else f"http://{address}")
+    proxy = {"server": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", "bypass": proxies.get("no", "")}
+    if parts.username:
+        proxy |= {"username": unquote(parts.username), "password": unquote(parts.password or "")}
+    return proxy

@@ -1,0 +1,115 @@
+"""Sees every request of a browser before it leaves, on each hop and from any frame or worker.
+
+Playwright's routes miss redirects and cross-site workers, so this uses Chrome's own interception.
+"""
+
+import base64
+import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from playwright.async_api import Browser, CDPSession, Error, Page
+
+from aget import urls
+from aget.errors import AgetError, Code
+from aget.limits import MAX_REDIRECTS
+from aget.sessions.replay import Replay, basic_auth
+
+# `raw:` input is shown under this address, which can name no host.
+RAW_URL = "http://raw.invalid/"
+
+_HEAVY = ("Image", "Media", "Font")
+
+
+@dataclass
+class Visit:
+    """One page's stay in a tab."""
+
+    start_url: str
+    # Raises AgetError for an address that the tab itself must not go to.
+    check: Callable[[str], Awaitable[None]] | None = None
+    # The status, headers and body of the first document, if they have been fetched already.
+    fetched: tuple[int, list[tuple[str, str]], bytes] | None = field(default=None, repr=False)
+    hops: int = 0
+    refusal: AgetError | None = None
+
+
+class Guard:
+    _session: CDPSession
+
+    def __init__(self, replay: Replay, load_media: bool) -> None:
+        self._replay = replay
+        self._load_media = load_media
+        self.visits: dict[str, Visit] = {}  # By the id of the tab's main frame.
+
+    async def attach(self, browser: Browser) -> None:
+        """Only for a browser that aget launched: it covers every tab."""
+        self._session = await browser.new_browser_cdp_session()
+        self._session.on("Fetch.requestPaused", self._paused)
+        await self._session.send("Fetch.enable")
+
+    async def _paused(self, event: Any) -> None:
+        method, answer = await self._decide(event)
+        with contextlib.suppress(Error):  # The tab has closed meanwhile.
+            await self._session.send(f"Fetch.{method}", {"requestId": event["requestId"], **answer})
+
+    async def _decide(self, event: Any) -> tuple[str, dict[str, Any]]:
+        url, kind = event["request"]["url"], event["resourceType"]
+        visit = self.visits.get(event.get("frameId"))
+        refuse = "failRequest", {"errorReason": "Aborted"}
+        if visit and kind == "Document":
+            if visit.fetched:
+                (status, headers, body), visit.fetched = visit.fetched, None
+                return "fulfillRequest", {
+                    "responseCode": status,
+                    "responsePhrase": "OK",
+                    "responseHeaders": [{"name": name, "value": value} for name, value in headers],
+                    "body": base64.b64encode(body).decode(),
+                }
+            try:
+                await self._check_hop(visit, url)
+            except AgetError as error:
+                visit.refusal = error
+                return refuse
+        # An inner frame's tab is unknown, so it is held to the rules of all.
+        starts = [visit.start_url] if visit else [other.start_url for other in self.visits.values()]
+        if (kind in _HEAVY and not self._load_media) or not all(_may_load(s, url, kind) for s in starts):
+            return refuse
+        return "continueRequest", self._with_headers(event["request"], starts)
+
+    async def _check_hop(self, visit: Visit, url: str) -> None:
+        visit.hops += 1
+        if visit.hops > MAX_REDIRECTS:
+            message = f"The page redirected more than {MAX_REDIRECTS} times."
+            raise AgetError(Code.EXTRACTION_FAILED, message, "It may be a loop, or need a login.")
+        if visit.check:
+            await visit.check(url)
+        if not _may_load(visit.start_url, url, "Document"):
+            raise AgetError(Code.EXTRACTION_FAILED, "The page tried to lead to a local file or address.")
+
+    def _with_headers(self, request: Any, starts: list[str]) -> dict[str, Any]:
+        """Chrome drops these again at a redirect, and asks anew."""
+        url = request["url"]
+        secret = self._replay.headers(url) | (basic_auth(starts[0], url) if len(starts) == 1 else {})
+        given = {name.lower(): value for name, value in request["headers"].items()}
+        # Another site's script must not borrow the login.
+        asker = given.get("origin")
+        if not secret or (asker and asker != urls.origin(url) and not self._replay.covers(asker)):
+            return {}
+        headers = {name.lower(): value for name, value in secret.items()} | given
+        return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
+
+
+async def tab_id(page: Page) -> str:
+    """The key of a page in `Guard.visits`."""
+    session = await page.context.new_cdp_session(page)
+    target = await session.send("Target.getTargetInfo")
+    await session.detach()
+    return str(target["targetInfo"]["targetId"])
+
+
+def _may_load(start_url: str, url: str, kind: str) -> bool:
+    if urls.is_file(url):
+        return urls.is_file(start_url) and kind != "Document"
+    return not url.startswith(RAW_URL) and not urls.leads_inward(start_url, url)

@@ -1,0 +1,40 @@
+// Waits up to `limit` ms for the text to stay the same for `quiet` ms, and tells what it saw.
+async ({ quiet, limit, loading }) => {
+  const timers = window[Symbol.for("aget.timers")];
+  const sleep = timers?.sleep ?? ((ms) => new Promise((done) => setTimeout(done, ms)));
+  const seen = timers ? (timers.seen ??= new Set()) : new Set();
+  const FRAME = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
+  const shadowText = (root) => [...root.querySelectorAll("*")]
+    .map(({ shadowRoot }) => shadowRoot ? shadowRoot.textContent + shadowText(shadowRoot) : "").join("");
+  const text = () => (document.body?.innerText ?? "") + shadowText(document);
+  // A clock changes only digits, and a carousel comes round again: neither is new content.
+  const signature = (words) => {
+    let hash = 0;
+    for (const character of words.replace(/\d+/g, "0")) hash = (hash * 31 + character.codePointAt(0)) | 0;
+    return hash;
+  };
+  const started = performance.now();
+  let changed = started, isNew = false, words;
+  const isQuiet = () => performance.now() - changed >= quiet && !timers?.busy();
+  for (;;) {
+    const checked = performance.now();
+    const now = signature((words = text()));
+    if (!seen.has(now)) {
+      seen.add(now);
+      timers?.contentChanged();
+      changed = performance.now();
+      isNew = true;
+    }
+    if (isQuiet() || performance.now() - started >= limit) break;
+    await sleep(Math.max(Math.min(quiet, 50), 20, 2 * (performance.now() - checked)));
+  }
+  let content = words;
+  for (const part of document.querySelectorAll(FRAME)) content = content.replace(part.innerText ?? "", "");
+  content = content.trim();
+  const main = document.querySelector("main, [role=main]");
+  const hasFrame = document.querySelector("iframe, frame") !== null;
+  const isEmpty = (!content && !hasFrame)
+    || (content.length < 400 && new RegExp(loading, "im").test(content))
+    || (content.length < 400 && !!main && !main.innerText.trim() && !shadowText(main) && !hasFrame);
+  return { isQuiet: isQuiet(), isNew, isEmpty };
+}

@@ -1,0 +1,27 @@
+// Counts the short timers that may still bring content. One that has run twice to no effect is a poll.
+(() => {
+  const MAX_DELAY = 2000, MAX_IDLE_RUNS = 2;
+  const { setTimeout: timeout, setInterval: interval, clearTimeout: clear } = window;
+  const pending = new Map();
+  let running = null;
+  const track = (start, repeats) => (callback, delay, ...rest) => {
+    if (typeof callback !== "function" || delay > MAX_DELAY) return start(callback, delay, ...rest);
+    const timer = { idle: running?.idle ?? 0 };
+    const id = start((...args) => {
+      if (!repeats) pending.delete(id);
+      timer.idle += Math.min(1, (Number(delay) || 4) / 250);
+      running = timer;
+      try { callback.apply(window, args); } finally { running = null; }
+    }, delay, ...rest);
+    pending.set(id, timer);
+    return id;
+  };
+  window.setTimeout = track(timeout, false);
+  window.setInterval = track(interval, true);
+  window.clearTimeout = window.clearInterval = (id) => { pending.delete(id); clear(id); };
+  window[Symbol.for("aget.timers")] = {
+    sleep: (ms) => new Promise((done) => timeout(done, ms)),
+    busy: () => [...pending.values()].some((timer) => timer.idle < MAX_IDLE_RUNS),
+    contentChanged: () => pending.forEach((timer) => { timer.idle = 0; }),
+  };
+})();

@@ -1,0 +1,108 @@
+"""Waits until a page's content has stopped arriving."""
+
+import asyncio
+import time
+from typing import Any
+
+from playwright.async_api import Error, Page, Request
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from aget.browser import scripts
+from aget.errors import AgetError, Code
+from aget.extraction.options import ContentOptions, css
+from aget.extraction.shell import LOADING
+
+# An empty page may be waiting on nothing that can be seen from outside.
+EMPTY_PATIENCE = 5.0
+# Once there is content, requests that bring nothing new for this long are polls or beacons.
+NETWORK_PATIENCE = 4.0
+MAX_SECONDS_WITH_CONTENT = 20.0
+STEP_SECONDS = 0.5
+
+_BRING_CONTENT = ("document", "script", "xhr", "fetch", "stylesheet")
+_SCROLL = "() => { const y = scrollY; scrollBy({top: innerHeight, behavior: 'instant'}); return scrollY > y }"
+_IMAGES_LOADED = "() => [...document.images].every((image) => (image.loading = 'eager', image.complete))"
+
+
+class Traffic:
+    """A page's requests that could bring content. Make it before navigating."""
+
+    def __init__(self, page: Page) -> None:
+        self.open: set[Request] = set()
+        self.events = 0
+        page.on("request", self._started)
+        page.on("requestfinished", self._ended)
+        page.on("requestfailed", self._ended)
+
+    def _started(self, request: Request) -> None:
+        if request.resource_type in _BRING_CONTENT:
+            self.open.add(request)
+            self.events += 1
+
+    def _ended(self, request: Request) -> None:
+        if request in self.open:
+            self.open.remove(request)
+            self.events += 1
+
+
+async def settle(page: Page, traffic: Traffic, options: ContentOptions, deadline: float) -> list[str]:
+    """Returns warnings. The deadline is on `time.monotonic`; only an unmet selector is an error."""
+    backend = options.backend
+    if options.wait_for_selector:
+        limit = min(_ms_until(deadline), backend.wait_for_timeout or float("inf"))
+        try:
+            await page.wait_for_selector(
+                f"css={css(options.wait_for_selector)}", state="attached", timeout=limit
+            )
+        except PlaywrightTimeout:
+            message = "Nothing matched --wait-for-selector in time."
+            raise AgetError(Code.TIMEOUT, message, "Check the selector, or try a larger --timeout.") from None
+    warnings = await _until_quiet(page, traffic, backend.delay_before_return_html, deadline)
+    if backend.scan_full_page:
+        for _ in range(backend.max_scroll_steps):
+            if time.monotonic() + backend.scroll_delay > deadline or not await page.evaluate(_SCROLL):
+                break
+            await _until_quiet(page, traffic, backend.scroll_delay, deadline)
+    if backend.wait_for_images:
+        try:
+            await page.wait_for_function(_IMAGES_LOADED, timeout=_ms_until(deadline))
+        except PlaywrightTimeout:
+            warnings.append("Some images had not loaded when the time ran out.")
+    return warnings
+
+
+def _ms_until(deadline: float) -> float:
+    return max(1, (deadline - time.monotonic()) * 1000)  # To Playwright, 0 means no limit.
+
+
+async def _until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: float) -> list[str]:
+    last_new = last_request = last_empty = time.monotonic()
+    while time.monotonic() < deadline and time.monotonic() - last_empty < MAX_SECONDS_WITH_CONTENT + quiet:
+        events = traffic.events
+        seen = await _watch(page, quiet, min(quiet + STEP_SECONDS, deadline - time.monotonic()))
+        now = time.monotonic()
+        is_idle = not traffic.open and traffic.events == events
+        last_new = now if seen["isNew"] else last_new
+        last_request = last_request if is_idle else now
+        if seen["isEmpty"]:
+            last_empty = now
+            if seen["isQuiet"] and now - max(last_new, last_request) > EMPTY_PATIENCE:
+                return ["The page still looked empty after its scripts had run."]
+        elif seen["isQuiet"] and is_idle:
+            return []
+        elif now - last_new > NETWORK_PATIENCE + quiet:
+            return (
+                ["A request of the page was still open, so content may be missing."] if traffic.open else []
+            )
+    return ["The page had not settled when the time ran out, so content may be missing."]
+
+
+async def _watch(page: Page, quiet: float, limit: float) -> Any:
+    given = {"quiet": max(quiet, 0.02) * 1000, "limit": limit * 1000, "loading": LOADING}
+    try:
+        return await page.evaluate(scripts.read("quiet"), given)
+    except Error as error:
+        if "context was destroyed" not in error.message and "navigat" not in error.message:
+            raise
+        await asyncio.sleep(0.02)
+        return {"isQuiet": False, "isNew": True, "isEmpty": True}

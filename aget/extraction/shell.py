@@ -1,0 +1,60 @@
+"""Tells a script shell, whose content has yet to be built, from a page that is merely short."""
+
+import re
+
+from lxml import etree
+
+from aget.extraction import tree
+
+# Also used in the browser, so it keeps to what JavaScript's patterns share with Python's.
+LOADING = (
+    r"^\W*(?:loading|please wait|one moment|just a moment|redirecting|fetching|cargando|chargement|carregando"
+    r"|caricamento|wird geladen|lädt|laden|загрузка|加载中|読み込み中)(?:[^\n]{0,30}(?:\.\.\.|…))?[\s.…!]*$"
+)
+MAX_SHELL_CHARS = 400
+# Banners and footers in plain `div`s can add this much around an empty application root.
+MAX_CHARS_AROUND_ROOT = 1500
+
+_SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel")
+_ROOT_IDS = frozenset("root app __next __nuxt ___gatsby svelte q-app application main-app react-root".split())
+_FRAME = "nav header footer aside script style noscript template svg dialog".split()
+_BUILDS_PAGE = re.compile(
+    r"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\(|document\.write|attachShadow"
+    r"|\.(?:innerHTML|textContent|innerText)\s*\+?=[^=]|insertAdjacent|body\.(?:append|prepend)"
+)
+
+
+def is_shell(html: str) -> bool:
+    root = tree.parse(html)
+    scripts = [s for s in root.iter("script") if s.get("type", "").strip().lower() in _SCRIPT_TYPES]
+    if not scripts:
+        return False
+    code = "\n".join(script.text or "" for script in scripts)
+    body = tree.body_of(root)
+    pleads = any("javascript" in tree.text_of(noscript).lower() for noscript in body.iter("noscript"))
+    etree.strip_elements(body, *_FRAME, with_tail=False)
+    size = len(tree.line_of(body))
+    if size > MAX_CHARS_AROUND_ROOT:
+        return False
+    empty = [e for e in body.iter() if not len(e) and _is_placeholder(e.text or "")]
+    if any(
+        e.tag == "main" or e.get("id") in _ROOT_IDS or str(e.tag).endswith(("-root", "-app")) for e in empty
+    ):
+        return True
+    if size > MAX_SHELL_CHARS:
+        return False
+    holders = [e for e in empty if e.tag in tree.BLOCK_TAGS or "-" in str(e.tag)]
+    is_external = any(script.get("src") for script in scripts)
+    return bool(
+        (not size and body.find(".//img") is None)
+        or pleads
+        or any(text.strip() and _is_placeholder(text) for text in map(str, body.itertext()))
+        or any(
+            "-" in str(e.tag) or (e.get("id") and (is_external or e.get("id", "") in code)) for e in holders
+        )
+        or (body.find(".//p") is None and _BUILDS_PAGE.search(code))
+    )
+
+
+def _is_placeholder(text: str) -> bool:
+    return not text.strip() or bool(re.match(LOADING, text.strip()[:80], re.IGNORECASE))

@@ -1,0 +1,1 @@
+"""Saved logins: their files, their scope, and their replay. No Scrapy."""

@@ -1,0 +1,88 @@
+"""The logins of one run, and which of their secrets may go to a URL."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from aget import urls
+from aget.errors import AgetError, Code, usage_error
+from aget.sessions import jar, store
+from aget.sessions.compose import compose
+from aget.sessions.model import Cookie, Storage
+
+
+class Replay:
+    """With no names, it only carries the cookies that sites set during the run."""
+
+    def __init__(self, names: Sequence[str] = ()) -> None:
+        self.sessions = [store.load(name) for name in dict.fromkeys(names)]
+        self._joined = compose("", self.sessions)
+        self.jar = jar.Jar(filter(None, map(self._within_scope, self._joined.cookies)))
+
+    @property
+    def storage(self) -> list[Storage]:
+        return [storage for storage in self._joined.origins if self.covers(storage.origin)]
+
+    def covers(self, url: str) -> bool:
+        return self._joined.covers(url)
+
+    def check(self, url: str) -> None:
+        """Refuse a URL that the user asked for, unless every session is meant for it."""
+        if self.sessions and (urls.is_raw(url) or urls.is_file(url)):
+            raise usage_error("A session is for HTTP(S) pages, not for local input.", "Leave out --session.")
+        for session in self.sessions:
+            if urls.host(url) and not session.covers(url):
+                raise AgetError(
+                    Code.PRIVACY_POLICY_BLOCKED,
+                    f"The session {session.name!r} is not meant for {urls.host(url)}.",
+                    f"aget session inspect {session.name} shows its scope.",
+                )
+
+    def headers(self, url: str) -> dict[str, str]:
+        origin = self._joined.headers and urls.origin(url)
+        return {h.name: h.value for h in self._joined.headers if urls.origin(h.origin) == origin}
+
+    def has_storage(self, url: str) -> bool:
+        return any(
+            (held.local_storage or held.session_storage) and urls.origin(held.origin) == urls.origin(url)
+            for held in self.storage
+        )
+
+    def receive(self, set_cookie: str, url: str) -> None:
+        if cookie := jar.parse(set_cookie, url):
+            self.keep(cookie, url)
+
+    def keep(self, cookie: Cookie, url: str) -> None:
+        """A cookie that a page in scope sets can be a renewed login, so it stays in scope too."""
+        self.jar.put((self.covers(url) and self._within_scope(cookie, urls.host(url))) or cookie)
+
+    def warnings(self, url: str) -> list[str]:
+        saved = [cookie for cookie in self.jar.matching(url) if cookie.source_session]
+        if saved and all(cookie.is_expired for cookie in saved):
+            return ["Every cookie of the session for this page has expired. Import it or log in again."]
+        return []
+
+    def _within_scope(self, cookie: Cookie, set_by: str | None = None) -> Cookie | None:
+        """The cookie, narrowed if it is a parent domain's."""
+        if self.covers(f"http://{cookie.host}/"):
+            is_whole_domain = self.covers(f"http://any.{cookie.host}/")
+            return cookie if is_whole_domain else replace(cookie, domain=cookie.host)
+        allowed = map(urls.domain, self._joined.allowed_cookie_domains)
+        below = [
+            name
+            for name in allowed
+            if urls.in_domain(name, cookie.host) and urls.in_domain(set_by or name, name)
+        ]
+        return replace(cookie, domain=f".{below[0]}") if below and cookie.domain.startswith(".") else None
+
+
+def basic_auth(start_url: str, url: str) -> dict[str, str]:
+    """The `user:password@` of the address that the user gave, for its origin alone."""
+    if "@" not in start_url or not urls.is_http(start_url) or urls.origin(url) != urls.origin(start_url):
+        return {}
+    parts = urlsplit(urls.resolve(None, start_url) or "")
+    if not parts.username and not parts.password:
+        return {}
+    pair = unquote_to_bytes(f"{parts.username}:{parts.password or ''}")
+    return {"Authorization": f"Basic {base64.b64encode(pair).decode()}"}

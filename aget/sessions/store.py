@@ -1,0 +1,145 @@
+"""Session files under `AGET_HOME/sessions`."""
+
+import dataclasses
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from aget import inputs
+from aget.envelope import Json, present
+from aget.errors import AgetError, Code
+from aget.sessions.model import Cookie, Header, Session, Storage
+from aget.store import files
+
+VERSION = 1
+MAX_NAME_BYTES = 200
+
+_BAD_IN_NAME = re.compile(r"[/\\:\x00-\x1f\x7f\ud800-\udfff]")
+_LIST_HINT = "aget session list shows the sessions."
+_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+
+
+def path_of(name: str) -> Path:
+    if name in ("", ".", "..") or _BAD_IN_NAME.search(name) or len(name.encode()) > MAX_NAME_BYTES:
+        raise AgetError(Code.IO, f"{name!r} is not a session name.", "Use a short name without / \\ or :.")
+    return files.home() / "sessions" / f"{name}.json"
+
+
+def names() -> list[str]:
+    return sorted(path.name.removesuffix(".json") for path in (files.home() / "sessions").glob("*.json"))
+
+
+def exists(name: str) -> bool:
+    return path_of(name).exists()
+
+
+def save(session: Session) -> None:
+    path = path_of(session.name)
+    files.make_folder(path.parent)
+    files.write_json(path, to_json(session))
+
+
+def delete(name: str) -> bool:
+    try:
+        path_of(name).unlink()
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def load(name: str) -> Session:
+    path = path_of(name)
+    if not path.exists():
+        raise AgetError(Code.IO, f"There is no session {name!r}.", _LIST_HINT)
+    try:
+        stored = json.loads(inputs.read_text(path))
+        if stored["version"] != VERSION:
+            raise AgetError(
+                Code.IO, f"The session {name!r} has a format that this aget lacks.", "Upgrade aget."
+            )
+        return _from_json(name, stored)
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        # The cause is left out, since it could quote a secret.
+        raise AgetError(Code.IO, f"The session file {path} is damaged.", "Import or log in again.") from None
+
+
+def is_header(name: str, value: str) -> bool:
+    return bool(_HEADER_NAME.fullmatch(name)) and value.replace("\t", " ").isprintable()
+
+
+def to_json(session: Session) -> Json:
+    def pairs(items: dict[str, str]) -> list[Json]:
+        return [{"name": name, "value": value} for name, value in items.items()]
+
+    return {
+        "version": VERSION,
+        "name": session.name,
+        "source": session.source,
+        "sensitive": True,
+        "allowed_cookie_domains": list(session.allowed_cookie_domains),
+        "allowed_storage_origins": list(session.allowed_storage_origins),
+        "cookies": [dataclasses.asdict(cookie) for cookie in session.cookies],
+        "origins": [
+            {"origin": storage.origin, "local_storage": pairs(storage.local_storage)}
+            | present(session_storage=pairs(storage.session_storage))
+            | {"source_session": storage.source_session}
+            for storage in session.origins
+        ],
+    } | present(headers=[dataclasses.asdict(header) for header in session.headers])
+
+
+def _from_json(name: str, stored: Json) -> Session:
+    def items(pairs: list[Json] | None) -> dict[str, str]:
+        return {_text(pair["name"]): _text(pair["value"]) for pair in pairs or ()}
+
+    headers = [
+        Header(_text(h["origin"]), h["name"], h["value"], h.get("source_session"))
+        for h in stored.get("headers", ())
+    ]
+    if not all(is_header(header.name, header.value) for header in headers):
+        raise ValueError
+    return Session(
+        name,
+        dict(stored.get("source") or {"type": "manual"}),
+        _texts(stored.get("allowed_cookie_domains", [])),
+        _texts(stored.get("allowed_storage_origins", [])),
+        tuple(map(_cookie, stored.get("cookies", ()))),
+        tuple(
+            Storage(
+                _text(o["origin"]),
+                items(o.get("local_storage")),
+                items(o.get("session_storage")),
+                o.get("source_session"),
+            )
+            for o in stored.get("origins", ())
+        ),
+        tuple(headers),
+    )
+
+
+def _cookie(stored: Json) -> Cookie:
+    expires = stored.get("expires")
+    return Cookie(
+        _text(stored["name"]),
+        _text(stored["value"]),
+        _text(stored["domain"]),
+        path=_text(stored.get("path") or "/"),
+        expires=None if expires is None or expires < 0 else int(expires),
+        http_only=bool(stored.get("http_only")),
+        secure=bool(stored.get("secure")),
+        same_site=stored.get("same_site") and _text(stored["same_site"]),
+        source_session=stored.get("source_session"),
+    )
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    if not isinstance(values, list):
+        raise TypeError
+    return tuple(map(_text, values))
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return value

@@ -1,0 +1,137 @@
+"""Hands a fetched page to the browser when it needs one. Until then Playwright is not even imported."""
+
+import asyncio
+import functools
+import time
+from typing import TYPE_CHECKING
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from aget import inputs, urls
+from aget.errors import AgetError, Code
+from aget.extraction.media import Kind, kind_of
+from aget.responses import header_of, text_of
+from aget.run import RunComponent
+
+if TYPE_CHECKING:
+    from aget.browser.renderer import Renderer
+
+# A page with this many paragraphs has its content, and need not be parsed to know it.
+MIN_PARAGRAPHS_OF_STATIC_PAGE = 20
+
+_DESCRIBE_THE_TRANSFER = (
+    "content-encoding",
+    "content-length",
+    "content-type",
+    "content-disposition",
+    "set-cookie",
+)
+
+
+class RenderMiddleware(RunComponent):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._options = self.run.job.page
+        self._renderer: Renderer | None = None
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if self._options.render == "never" or "target" not in request.meta or "snapshot" in request.meta:
+            return response
+        if 300 <= response.status < 400 or not _is_html(response):
+            return response
+        if self._is_required(request, response):
+            return await self._render(request, response)
+        if not (urls.is_http(request.url) and response.status < 300 and _is_shell(response)):
+            return response
+        try:
+            return await self._render(request, response)
+        except AgetError as error:
+            if error.code is not Code.BACKEND_UNAVAILABLE:
+                raise
+            request.meta["warnings"] = [
+                f"The page seems to be built by scripts, but was not rendered. {error}"
+            ]
+            request.meta["cacheable"] = False
+            return response
+
+    def _is_required(self, request: Request, response: Response) -> bool:
+        content = self._options.content
+        backend, is_remote = content.backend, urls.is_http(request.url)
+        asked = [key for key in backend.in_group("Browser") if backend.given[key] is not False]
+        if self._options.render == "always" or backend.locale or backend.timezone_id:
+            return True
+        if [key for key in asked if key != "process_in_browser" or not is_remote]:
+            return True
+        if response.status >= 400 and response.status not in (401, 403):
+            return False
+        if self.run.replay.has_storage(request.url):
+            return True
+        if not content.wait_for_selector or response.status >= 400:
+            return False
+        from aget.extraction import tree
+
+        return not tree.select(tree.parse(text_of(response)), content.wait_for_selector)
+
+    async def _render(self, request: Request, response: Response) -> Response:
+        from aget.browser import chrome
+
+        chrome.require()
+        from aget.browser.guard import RAW_URL, Visit
+        from aget.browser.renderer import Renderer
+
+        self._renderer = self._renderer or Renderer(self.crawler, self.run)
+        await self.run.unless_stopped(self._renderer.ready())
+        meta, given = request.meta, request.meta["target"].url
+        local_url = None if urls.is_http(request.url) else inputs.base_url(given) or RAW_URL
+        url = local_url or request.url + urls.route_fragment(given)
+        check = functools.partial(self.run.check_hop, request)
+        visit = Visit(
+            meta["start_url"], check, (response.status, _headers(response), text_of(response).encode())
+        )
+        seconds, started = meta.setdefault("seconds_left", self._options.timeout), time.monotonic()
+        try:
+            async with asyncio.timeout(seconds):
+                rendered = await self.run.unless_stopped(self._renderer.render(request, visit, url, seconds))
+        finally:
+            meta["seconds_left"] = seconds - (time.monotonic() - started)
+        # An unchanged shell says nothing of its content, so a rendered page has no validators.
+        headers = {"Content-Type": header_of(response, "Content-Type") or "text/html"}
+        meta["cacheable"] = meta.get("cacheable") and not meta["left_first_page"]
+        stayed = not meta["left_first_page"]
+        return rendered.replace(
+            url=request.url if local_url and stayed else rendered.url,
+            status=response.status if stayed else rendered.status,
+            headers=headers,
+        )
+
+    async def _close(self) -> None:
+        if self._renderer:
+            await self._renderer.close()
+
+
+def _is_html(response: Response) -> bool:
+    try:
+        return kind_of(header_of(response, "Content-Type"), response.body) is Kind.HTML
+    except AgetError:
+        return False
+
+
+def _is_shell(response: Response) -> bool:
+    body = response.body
+    if body.count(b"</p>") >= MIN_PARAGRAPHS_OF_STATIC_PAGE or not (b"<script" in body or b"<SCRIPT" in body):
+        return False
+    from aget.extraction.shell import is_shell
+
+    return is_shell(text_of(response))
+
+
+def _headers(response: Response) -> list[tuple[str, str]]:
+    return [("Content-Type", "text/html; charset=utf-8")] + [
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, values in response.headers.items()
+        if name.decode("latin-1").lower() not in _DESCRIBE_THE_TRANSFER
+        for value in values
+    ]

@@ -1,0 +1,37 @@
+"""Works out anew on each hop which cookies and headers may go, and keeps the cookies that come back."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from aget import logs
+from aget.run import RunComponent
+from aget.sessions.replay import basic_auth
+
+
+class SessionMiddleware(RunComponent):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if self.run.private:
+            logs.redact_urls()
+
+    def process_request(self, request: Request) -> None:
+        replay, meta, url = self.run.replay, request.meta, request.url
+        target = meta.get("target")
+        if target and "login_headers" not in meta:
+            if target.depth == 0:
+                replay.check(target.url)
+            meta["login_warnings"] = replay.warnings(url)
+        for name in meta.get("login_headers", ()):
+            request.headers.pop(name, None)
+        headers = replay.headers(url) | basic_auth(meta["start_url"], url)
+        if cookies := replay.jar.header(url):
+            headers["Cookie"] = cookies
+        meta["login_headers"] = list(headers)
+        for name, value in headers.items():
+            request.headers[name] = value.encode(errors="surrogateescape")
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        for value in response.headers.getlist("Set-Cookie"):
+            self.run.replay.receive(value.decode(errors="surrogateescape"), request.url)
+        return response
