@@ -61,3 +61,18 @@ def race(contenders: dict[str, Callable[[], object]], rounds: int) -> dict[str, 
     for name, seconds in medians.items():
         print(f"{name:36} {seconds:7.3f} s  {seconds / peer:5.2f}x")
     return medians
+
+
+def peak_memory(command: str) -> tuple[float, float]:
+    """Seconds, and the most megabytes that a command and its descendants held at once (their PSS)."""
+    import psutil
+
+    peak, started = 0, time.perf_counter()
+    with psutil.Popen(command, shell=True, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                peak = max(peak, sum(p.memory_full_info().pss for p in process.children(recursive=True)))
+            time.sleep(0.5)
+    if process.returncode:
+        sys.exit(f"Failed: {command}")
+    return time.perf_counter() - started, peak / 1e6

@@ -94,7 +94,8 @@ class RenderMiddleware(RunComponent):
         seconds, started = meta.setdefault("seconds_left", self._options.timeout), time.monotonic()
         try:
             async with asyncio.timeout(seconds):
-                rendered = await self.run.unless_stopped(self._renderer.render(request, visit, url, seconds))
+                rendering = self._renderer.render(request, visit, url, seconds, _is_local(request, response))
+                rendered = await self.run.unless_stopped(rendering)
         finally:
             meta["seconds_left"] = seconds - (time.monotonic() - started)
         # An unchanged shell says nothing of its content, so a rendered page has no validators.
@@ -117,6 +118,13 @@ def _is_html(response: Response) -> bool:
         return kind_of(header_of(response, "Content-Type"), response.body) is Kind.HTML
     except AgetError:
         return False
+
+
+def _is_local(request: Request, response: Response) -> bool:
+    address = None if request.meta.get("proxy") else response.ip_address
+    return (
+        not urls.is_http(request.url) or urls.is_local(request.url) or bool(address and not address.is_global)
+    )
 
 
 def _is_shell(response: Response) -> bool:

@@ -16,8 +16,8 @@ from aget.errors import AgetError, Code
 from aget.limits import MAX_REDIRECTS
 from aget.sessions.replay import Replay, basic_auth
 
-# `raw:` input is shown under this address, which can name no host.
-RAW_URL = "http://raw.invalid/"
+# `raw:` input is shown under this address, which is never requested. Under `localhost` it counts as local.
+RAW_URL = "http://raw.aget.localhost/"
 
 _HEAVY = ("Image", "Media", "Font")
 

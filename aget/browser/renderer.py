@@ -28,6 +28,7 @@ READING_SHARE, MAX_READING_SECONDS = 0.2, 3.0
 # A stalled advert or image can hold back the load event for good.
 LOAD_PATIENCE = 5.0
 CLOSING_SECONDS = 10
+REFUSAL_POLL_SECONDS = 0.25
 
 
 @dataclass
@@ -71,9 +72,11 @@ class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         except Error as error:
             raise errors.explain(error) from None
 
-    async def render(self, request: Request, visit: Visit, url: str, seconds: float) -> Response:
+    async def render(
+        self, request: Request, visit: Visit, url: str, seconds: float, is_local: bool
+    ) -> Response:
         deadline = time.monotonic() + seconds - min(seconds * READING_SHARE, MAX_READING_SECONDS)
-        rendering = request.replace(url=url, meta=request.meta | {"playwright": True})
+        rendering = request.replace(url=url, meta=request.meta | {"playwright": True, "is_local": is_local})
         rendering.meta.update(visit=visit, deadline=deadline, playwright_context_kwargs=self._context_options)
         try:
             response: Response = await self.download_request(rendering)
@@ -88,12 +91,18 @@ class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         """One attempt. The base makes another if the browser dies."""
         tab = await self._take_tab(request, spider)
         visit = self._guard.visits[tab.id] = replace(request.meta["visit"])
+        reading = asyncio.ensure_future(self._visit(tab, request, visit))
         try:
-            response = await self._visit(tab, request, visit)
-        except BaseException:
-            await self._close_tab(tab)
+            # A refused navigation can leave the page waiting for a load that never comes.
+            while not reading.done() and not visit.refusal:
+                await asyncio.wait([reading], timeout=REFUSAL_POLL_SECONDS)
             if visit.refusal:
-                raise visit.refusal from None
+                raise visit.refusal
+            response = reading.result()
+        except BaseException:
+            reading.cancel()
+            await self._close_tab(tab)
+            await asyncio.gather(reading, return_exceptions=True)
             raise
         if tab.uses < PAGES_PER_TAB and not request.meta["warnings"]:
             self._idle.append(tab)
@@ -106,16 +115,10 @@ class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         tab.uses += 1
         tab.traffic.open.clear()
         await tab.state.push_cookies()
+        if request.meta["is_local"]:
+            await tab.state.allow_local_network(request.url)
         warnings = await self._navigate(page, request.url, deadline)
-        settling = asyncio.ensure_future(settle(page, tab.traffic, options, deadline))
-        try:
-            while not settling.done() and not visit.refusal:
-                await asyncio.wait([settling], timeout=0.25)
-            if visit.refusal:
-                raise visit.refusal
-            warnings += settling.result()
-        finally:
-            settling.cancel()
+        warnings += await settle(page, tab.traffic, options, deadline)
         dom = await read_dom(page, options.backend)
         if dom.url.startswith("chrome-error:"):
             raise Error("net::ERR_FAILED")

@@ -38,6 +38,7 @@ class ContextState:
     def __init__(self, context: BrowserContext, replay: Replay) -> None:
         self.context = context
         self._replay = replay
+        self._local_origins: set[str] = set()
         self._pushed: set[Cookie] = set()
         self._pulled: set[Cookie] = set()
 
@@ -48,6 +49,13 @@ class ContextState:
         }:
             await self.context.add_init_script(f"({scripts.read('session_storage')})({json.dumps(stored)})")
         await self.push_cookies()
+
+    async def allow_local_network(self, url: str) -> None:
+        """Chrome takes a document that it was handed for a public one, and keeps it from local hosts."""
+        if (origin := urls.origin(url)) not in self._local_origins and urls.is_http(url):
+            with contextlib.suppress(Error):  # An older Chrome has no such rule.
+                await self.context.grant_permissions(["local-network-access"], origin=origin)
+            self._local_origins.add(origin)
 
     async def push_cookies(self) -> None:
         changed = [cookie for cookie in self._replay.jar if cookie not in self._pushed]

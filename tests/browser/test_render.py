@@ -1,0 +1,220 @@
+import os
+import signal
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from aget.extraction.shell import is_shell
+from support.processes import marked
+from support.sessions import app, shows
+from support.site import Reply, page, redirect, wait_until
+from support.spiders import batch, content, crawl, get, in_reactor
+
+SCRIPT = "<script src='/a.js'></script>"
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (f"<div id=root></div>{SCRIPT}", True),
+        (f"<nav>{'Menu ' * 400}</nav><main><p>Loading…</p></main>{SCRIPT}", True),
+        (f"<h1>Orders</h1><ul id=orders></ul>{SCRIPT}", True),
+        (f"<my-app></my-app><div>{'Legal text. ' * 60}</div>{SCRIPT}", True),
+        ("Moved.<script>location.href = '/new'</script>", True),
+        (f"<h1>Short</h1><p>But whole.</p>{SCRIPT}", False),
+        (f"<h1>Loading data</h1><p>Use the importer.</p>{SCRIPT}", False),
+        (f"<div id=root><p>{'Rendered on the server. ' * 30}</p></div><div id=modal></div>{SCRIPT}", False),
+        ("<div id=root></div><script type=application/json>{}</script>", False),
+    ],
+)
+def test_shells_are_told_from_short_pages(html, expected):
+    assert is_shell(html) is expected
+
+
+def test_a_static_page_never_imports_playwright(aget, site):
+    site["/"] = page("Static") + SCRIPT
+    done = aget("get", site(), env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "scrapy" in done.stderr
+    assert "playwright" not in done.stderr
+
+
+def slow(reply, seconds):
+    return lambda request: time.sleep(seconds) or reply
+
+
+@in_reactor
+async def test_content_is_awaited_however_it_arrives(site):
+    site["/timer"] = app(shows("<p>Late words</p>", 2500))
+    site["/data"] = slow(Reply("Fetched words", type="text/plain"), 1)
+    site["/fetch"] = app(
+        shows("<h1>Title</h1>") + "fetch('/data').then(r => r.text()).then(t => root.append(t))"
+    )
+    site["/steps"] = app(
+        "let n = 0; const i = setInterval(() => { root.append(' ' + 'abcd'[n++]); if (n > 3) clearInterval(i) }, 300)"
+    )
+    site["/clock"] = app("setInterval(() => root.innerText = 'Time ' + Date.now(), 30)")
+    site["/hash"] = app("root.innerText = 'Route ' + location.hash")
+    site["/styled"] = app(
+        shows("<p>Seen</p><p class=a>Planted</p>"), "<link rel=stylesheet href=a.css><div id=root></div>"
+    )
+    site["/a.css"] = Reply("div > .a { display: none }", type="text/css")
+    paths = ["/timer", "/fetch", "/steps", "/clock", "/hash#/a", "/hash#/b", "/styled"]
+    items = await batch(*map(site, paths), concurrency=3)
+    texts = [content(item).strip().rstrip("0123456789") for item in items]
+    assert texts == [
+        "Late words",
+        "# Title\n\nFetched words",
+        "a b c d",
+        "Time ",
+        "Route #/a",
+        "Route #/b",
+        "Seen",
+    ]
+    assert [item.get("warnings") for item in items] == [None] * len(paths)
+    assert site.paths.count("/timer") == 1
+
+
+@in_reactor
+async def test_a_script_redirect_moves_the_final_url_and_the_links(site):
+    site["/old"] = app("location.replace('/hop')")
+    site["/hop"] = redirect("/new/page")
+    site["/new/page"] = app(shows("<p>See <a href='next'>next</a>.</p>"))
+    data = await get(site("/old"))
+    assert (data["final_url"], data["rendered"]) == (site("/new/page"), True)
+    assert data["content"] == f"See [next]({site('/new/next')})."
+
+
+@in_reactor
+async def test_a_crawl_renders_and_holds_scripts_to_its_scope_and_to_robots(site, other_site):
+    site["/robots.txt"] = Reply("User-agent: *\nDisallow: /closed", type="text/plain")
+    site["/"] = app(shows("<a href=/a>A</a> <a href=/away>B</a> <a href=/sly>C</a>"))
+    site["/a"] = app(shows("<p>Page A</p><img src=/a.png>"))
+    site["/away"], site["/sly"] = app(f"location.href = '{other_site()}'"), app("location.href = '/closed'")
+    items = (await crawl(site()))["items"]
+    assert [item["status"] for item in items] == ["ok", "ok", "failed", "failed"]
+    assert "out of scope" in items[2]["error"]["message"]
+    assert "robots.txt" in items[3]["error"]["message"]
+    assert other_site.seen == []
+    assert {"/closed", "/a.png"}.isdisjoint(site.paths)
+
+
+@in_reactor
+async def test_shadow_roots_and_frames_warn_or_are_flattened(site, other_site):
+    other_site["/in/frame"] = "<p>Framed <a href='link'>words</a></p>"
+    site["/"] = app(
+        "host.attachShadow({mode: 'open'}).innerHTML = '<p>Shadow <slot></slot></p>'",
+        f"<p>Outside</p><div id=host>slotted</div><iframe src='{other_site('/in/frame')}'></iframe>",
+    )
+    [plain] = await batch(site(), render="always", full_page=True)
+    assert ["flatten_shadow_dom" in plain["warnings"][0], "process_iframes" in plain["warnings"][1]] == [
+        True,
+        True,
+    ]
+    options = ["aget.flatten_shadow_dom=true", "aget.process_iframes=true"]
+    [flat] = await batch(site(), backend_option=options, full_page=True)
+    assert content(flat) == f"Outside\n\nShadow slotted\n\nFramed [words]({other_site('/in/link')})\n"
+    assert "warnings" not in flat
+
+
+@in_reactor
+async def test_a_local_application_can_call_its_api_on_another_port(site, other_site):
+    other_site["/"] = Reply("Answer", headers={"Access-Control-Allow-Origin": "*"})
+    site["/"] = html = app(f"fetch('{other_site()}').then(r => r.text()).then(t => root.append(t))")
+    assert [content(item) for item in await batch(site(), f"raw:{html}", render="always")] == ["Answer\n"] * 2
+
+
+@in_reactor
+async def test_browser_options_and_the_screenshot(site):
+    site["/"] = app(
+        "root.innerText = [navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone].join(' ');"
+        "onscroll = () => { onscroll = null; root.append(' scrolled') }",
+        "<div id=root></div><img src=/a.png><div style='height:2000px'></div>",
+    )
+    options = ["aget.locale=de-DE", "aget.timezone_id=Asia/Tokyo", "aget.scan_full_page=on"]
+    data = await get(site(), backend_option=options, capture_screenshot=True, content_format="text")
+    assert data["content"] == "de-DE Asia/Tokyo scrolled"
+    assert Path(data["artifacts"]["debug"]["screenshot"]["path"]).read_bytes().startswith(b"\x89PNG")
+    assert data["cache"]["status"] == "ineligible"
+    assert "/a.png" in site.paths
+
+
+@in_reactor
+async def test_deadlines_fail_or_warn_for_one_page_alone(site):
+    site["/grows"] = app("root.id = 'done'; setInterval(() => done.append('word '), 50)")
+    site["/lacks"] = app(shows("<p>Other</p>"))
+    site["/spins"] = app("for (;;);")
+    site["/good"] = app(shows("<p id=done>Good</p>", 100))
+    items = await batch(
+        *map(site, ["/grows", "/lacks", "/spins", "/good"]),
+        wait_for_selector="#done",
+        timeout=8,
+        concurrency=3,
+    )
+    assert "had not settled" in items[0]["warnings"][0]
+    assert [item.get("error", {}).get("code") for item in items] == [None, "timeout", "timeout", None]
+
+
+@in_reactor
+async def test_local_input_renders_only_when_asked_and_cannot_lead_to_other_files(tmp_path):
+    (tmp_path / "secret.html").write_text("<p>Secret")
+    (tmp_path / "app.js").write_text(shows("<p>Built</p><iframe src=secret.html></iframe>"))
+    (tmp_path / "a.html").write_text("<div id=root></div><script src=app.js></script>")
+    (tmp_path / "b.html").write_text(app("location.href = 'secret.html'"))
+    inputs = [(tmp_path / name).as_uri() for name in ("a.html", "b.html")]
+    assert (await get(inputs[0]))["rendered"] is False
+    built, led, raw = await batch(
+        *inputs, "raw:" + app(shows("Raw")), backend_option="aget.process_iframes=1"
+    )
+    assert (content(built), led["status"], content(raw)) == ("Built\n", "failed", "Raw\n")
+
+
+def test_without_chrome_a_shell_warns_and_a_demand_fails(aget, site):
+    site["/"] = app(shows("Built"))
+    env = {"AGET_CHROME_COMMAND": "/no/chrome"}
+    assert "not rendered" in aget.envelope("get", site(), env=env)["warnings"][0]
+    assert aget.error("get", site(), "--render", "always", env=env)["code"] == "backend_unavailable"
+    assert (
+        aget.error("get", site(), "--render", "always", env={"AGET_CHROME_COMMAND": "false"})["code"]
+        == "backend_unavailable"
+    )
+    assert aget.data("get", site())["content"] == "Built"
+    assert aget.data("get", site())["cache"]["status"] == "hit"
+
+
+@pytest.fixture
+def scratch():
+    """A temporary folder whose path is short enough for Chromium's socket."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield folder
+
+
+@pytest.mark.parametrize("ending", ["success", "timeout", "ctrl-c", "crash"])
+def test_no_process_or_profile_is_left(aget, site, scratch, ending):
+    site["/"] = app(shows("Built") if ending == "success" else "fetch('/started'); fetch('/stall')")
+    site["/stall"], site["/next"] = site.stall, app(shows("<p id=done>Next</p>"))
+    wait = [] if ending == "success" else ["--wait-for-selector", "#done"]
+    arguments = [
+        "batch",
+        site(),
+        site("/next"),
+        "--concurrency",
+        1,
+        "--timeout",
+        6 if ending == "timeout" else 60,
+        *wait,
+    ]
+    with aget.start(*arguments, env={"TMPDIR": scratch}, start_new_session=True) as process:
+        if ending in ("ctrl-c", "crash"):
+            wait_until(lambda: "/started" in site.paths)
+        if ending == "ctrl-c":
+            os.killpg(process.pid, signal.SIGINT)
+        for pid in set(marked(scratch)) & set(marked("--type=renderer")) if ending == "crash" else ():
+            os.kill(pid, signal.SIGKILL)
+        out, err = process.communicate(timeout=50)
+    assert process.returncode == {"success": 0, "ctrl-c": 130}.get(ending, 1), err
+    assert err == ""
+    assert ending not in ("timeout", "crash") or out.startswith("1 succeeded, 1 failed.")
+    wait_until(lambda: not marked(scratch), 10)
+    assert list(Path(scratch).iterdir()) == []
