@@ -1,0 +1,1 @@
+"""Action plans. Checking one, and a dry run, never import Playwright."""

@@ -1,0 +1,122 @@
+"""The run folder of interact: what was asked, what happened, and what was read."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+
+from aget import urls
+from aget.browser.actions.job import InteractJob
+from aget.browser.actions.plan import Action, Plan
+from aget.browser.actions.redaction import REDACTED, Redaction
+from aget.envelope import Json, Result, present
+from aget.errors import AgetError
+from aget.store import files, runs
+
+_MEDIA_TYPES = {
+    ".md": "text/markdown",
+    ".html": "text/html",
+    ".txt": "text/plain",
+    ".json": "application/json",
+    ".png": "image/png",
+}
+
+
+class Audit:
+    def __init__(self, job: InteractJob, plan: Plan) -> None:
+        self._job, self._plan = job, plan
+        self._started = time.monotonic()
+        self._rows: list[Json] = []
+        self._sensitive = job.is_private or any(action.sensitive for action in plan.actions)
+        self.redaction = Redaction(plan)
+        self.initial_url = job.source
+        self.final_url: str | None = None
+        self.warnings: list[str] = []
+        self._folder = files.make_folder(runs.folder_of(runs.new_id()))
+        self._request = files.write_json(self._folder / "actions-request.json", self.redaction.request())
+
+    @contextlib.contextmanager
+    def recording(self, action: Action) -> Iterator[None]:
+        """The action counts as failed unless the block ends by itself."""
+        row: Json = {"index": action.number, "action_type": action.type, "status": "failed"}
+        self._rows.append(row)
+        started = time.monotonic()
+        try:
+            yield
+            row["status"] = "dry_run" if self._job.dry_run else "ok"
+        finally:
+            row["elapsed_ms"] = _ms_since(started)
+
+    def keep(self, kind: str, name: str, file_name: str, data: bytes) -> None:
+        """Write a file of the action that is being recorded."""
+        folder = files.make_folder(self._folder / ("extracts" if kind == "extract" else "captures"))
+        path = files.write_bytes(folder / file_name, data)
+        described = {"name": name, "kind": kind, "path": str(path), "media_type": _MEDIA_TYPES[path.suffix]}
+        self._rows[-1].setdefault("artifacts", []).append(described | {"sensitive": self._sensitive})
+
+    def finish(self, failure: AgetError | None, interrupted: bool = False) -> Result:
+        error = failure.to_json() if failure else None
+        failed = next((row for row in self._rows if row["status"] == "failed"), None)
+        if failed and error:
+            error["message"] = f"{self._plan.actions[failed['index']].title}: {error['message']}"
+            failed["error"] = error
+        warnings = list(dict.fromkeys(self.warnings))
+        outcome = {"ok": not error, "error": error, "warnings": warnings}
+        result_path = files.write_json(
+            self._folder / "actions-result.json", outcome | {"actions": self._rows}
+        )
+        kept = [file for row in self._rows for file in row.get("artifacts", ())]
+        succeeded = sum(row["status"] == "ok" for row in self._rows)
+        total = len(self._plan.actions)
+        shared: Json = {
+            "run_id": self._folder.name,
+            "sensitive": self._sensitive,
+            "actions": {"total": total, "succeeded": succeeded, "result_path": str(result_path)}
+            | present(failed_index=failed and failed["index"]),
+            "artifacts": {
+                "metadata": str(self._folder / runs.METADATA),
+                "actions_request": str(self._request),
+                "actions_result": str(result_path),
+            }
+            | present(
+                captures=[file for file in kept if file["kind"] != "extract"],
+                extracts=[file for file in kept if file["kind"] == "extract"],
+            ),
+        }
+        url, final_url = self.shown(self._job.source), self.final_url and self.shown(self.final_url)
+        metadata = {"schema_version": runs.FORMAT, "command": "interact", "url": url, "final_url": final_url}
+        timing = {"timing_ms": {"total": _ms_since(self._started)}}
+        files.write_json(self._folder / runs.METADATA, metadata | outcome | shared | timing)
+        addresses = {"initial_url": self.shown(self.initial_url), **present(final_url=final_url)}
+        summary = (
+            "The plan is valid; nothing ran." if self._job.dry_run else f"Ran {succeeded} of {total} actions."
+        )
+        lines = [f"{summary} Record: {self._folder}", *(file["path"] for file in kept)]
+        return Result(
+            shared | {"source": self._source()} | addresses,
+            text="" if error else "\n".join(lines),
+            ok=not error,
+            error=error,
+            warnings=warnings,
+            notes=lines if error else [],
+            interrupted=interrupted,
+        )
+
+    def _source(self) -> Json:
+        job = self._job
+        place = {"cdp_port": job.cdp_port} if job.is_current_tab else {"url": self.shown(job.source)}
+        kind = "current_tab" if job.is_current_tab else "url"
+        return {"kind": kind, **place, "sessions": list(job.session), "sensitive": job.is_private}
+
+    def shown(self, url: str) -> str:
+        if not self._sensitive or url == "current-tab":
+            return url
+        if urls.is_raw(url) or url.startswith("data:"):
+            return f"{url.partition(':')[0]}:{REDACTED}"
+        origin = urls.origin(url) if urls.is_http(url) else ""
+        redacted = urls.redacted(url)
+        head = origin if redacted.startswith(origin) else ""
+        return head + self.redaction.scrub(redacted.removeprefix(head))
+
+
+def _ms_since(started: float) -> int:
+    return round((time.monotonic() - started) * 1000)

@@ -1,0 +1,97 @@
+"""Finds an action's element, and judges whether the action may touch it."""
+
+import asyncio
+import time
+from functools import cache
+from importlib.resources import files
+
+from playwright.async_api import ElementHandle, Error, Page
+
+from aget.browser.actions.errors import (
+    ActionCode,
+    action_error,
+    leaves_origin,
+    needs_user,
+    not_supported,
+    too_slow,
+)
+from aget.browser.actions.plan import Action
+from aget.errors import usage_error
+from aget.extraction.options import css
+
+POLL_SECONDS = 0.05
+
+# By the names that hazard.js gives.
+_HAZARDS = {
+    "secret": action_error(
+        ActionCode.UNSAFE_ACTION,
+        "aget does not touch password or one-time-code fields, or send their forms.",
+        "Log in yourself with aget session login start, and pass --session.",
+    ),
+    "submits": action_error(
+        ActionCode.REQUIRES_CONFIRMATION, "The click would submit a form.", "To consent, add --allow-submit."
+    ),
+    "newline": action_error(
+        ActionCode.REQUIRES_CONFIRMATION,
+        "A line break in a one-line field can submit its form.",
+        "Leave it out, and use a submit action.",
+    ),
+    "file": needs_user("The element is a file input."),
+    "download": needs_user("The link is a download."),
+    "popup": needs_user("It would open another window."),
+    "leaves": leaves_origin(),
+    "frame": not_supported("The click would land in a frame.", "Run the plan on the frame's own address."),
+    "not_field": not_supported("The element takes no text."),
+    "not_select": not_supported("The element is not a <select>.", "Use click for a scripted menu."),
+    "no_form": not_supported("The element belongs to no form."),
+}
+
+
+@cache
+def script(name: str) -> str:
+    return files("aget.browser.actions").joinpath(f"{name}.js").read_text(encoding="utf-8")
+
+
+def is_stale(error: Error) -> bool:
+    """Whether the page replaced the element or the document, so that looking again may help."""
+    return any(
+        sign in error.message for sign in ("not attached", "context was destroyed", "Cannot find context")
+    )
+
+
+async def find(page: Page, action: Action, deadline: float) -> ElementHandle:
+    """Playwright's own selectors would admit XPath, text matching and chains."""
+    while True:
+        found = await page.evaluate_handle(script("find"), css(action.selector or ""))
+        count = await found.evaluate("({ count }) => count")
+        if count is None:
+            raise usage_error("The browser does not take the selector for CSS.", "Use standard CSS.")
+        if count > 1 and action.match == "unique":
+            can_choose = action.type in ("wait", "capture", "extract")
+            retry = 'Narrow it, or add "match": "first".' if can_choose else "Narrow it to one."
+            raise action_error(
+                ActionCode.SELECTOR_AMBIGUOUS, f"The selector matches {count} elements.", retry
+            )
+        if element := (await found.get_property("first")).as_element():
+            return element
+        if time.monotonic() >= deadline:
+            message = "Nothing matched the selector in time."
+            if action.type == "wait":
+                raise too_slow(message)
+            raise action_error(
+                ActionCode.SELECTOR_NOT_FOUND, message, "Check it against a capture of the page."
+            )
+        await asyncio.sleep(POLL_SECONDS)
+
+
+async def control_of(element: ElementHandle) -> ElementHandle:
+    """A label stands for its field."""
+    control = await element.evaluate_handle("(node) => node instanceof HTMLLabelElement && node.control")
+    return control.as_element() or element
+
+
+async def check(element: ElementHandle, action: str, text: str = "", may_submit: bool = False) -> None:
+    given = {"action": action, "hasNewline": "\n" in text or "\r" in text}
+    hazard = await element.evaluate(script("hazard"), given)
+    if hazard and not (hazard == "submits" and may_submit):
+        raise _HAZARDS[hazard]

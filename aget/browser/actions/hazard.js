@@ -1,0 +1,75 @@
+// Names what speaks against an action on an element, or gives null. It changes nothing in the page.
+(element, { action, hasNewline }) => {
+  // A form's fields hide its own properties when they share a name, such as "target" or "matches".
+  const call = (node, method, ...rest) => Element.prototype[method].apply(node, rest);
+  const get = (node, name) => Reflect.get(Element.prototype, name, node);
+  const is = (node, selector) => call(node, "matches", selector);
+  const attribute = (node, name) => node && call(node, "getAttribute", name);
+  const parent = (node) => get(node, "assignedSlot") ?? get(node, "parentElement")
+    ?? (get(node, "parentNode") instanceof ShadowRoot ? get(node, "parentNode").host : null);
+  const lineage = (node) => (node ? [node, ...lineage(parent(node))] : []);
+  const everything = (root) => [...root.querySelectorAll("*")]
+    .flatMap((node) => (node.shadowRoot instanceof ShadowRoot ? [node, ...everything(node.shadowRoot)] : [node]));
+  const formsOf = (node) => [node.form, ...lineage(node)].filter((form) => form instanceof HTMLFormElement);
+  const withControls = (nodes) => nodes.flatMap((node) => (is(node, "label") && node.control ? [node, node.control] : [node]));
+
+  const SECRET = "input[type=password i], "
+    + ["current-password", "new-password", "one-time-code"].map((token) => `:not(form)[autocomplete~=${token} i]`).join();
+  const SUBMITTER = "button:not([type=button i], [type=reset i]), input[type=submit i], input[type=image i]";
+  const secretForms = new Set(everything(document).filter((node) => is(node, SECRET)).flatMap(formsOf));
+  const inSecretForm = (node) => formsOf(node).some((form) => secretForms.has(form));
+
+  const underPointer = () => {
+    const box = [...call(element, "getClientRects")].find(({ width, height }) => width * height > 0);
+    if (!box) return null;
+    const x = (Math.max(box.left, 0) + Math.min(box.right, innerWidth)) / 2;
+    const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
+    let hit = document.elementFromPoint(x, y);
+    for (let inner; (inner = hit?.shadowRoot?.elementFromPoint?.(x, y)) && inner !== hit; ) hit = inner;
+    // Anything else covers the element, and the click waits until it has gone.
+    return lineage(hit).includes(element) ? hit : null;
+  };
+  const focused = () => {
+    let active = document.activeElement;
+    while (active?.shadowRoot?.activeElement) active = active.shadowRoot.activeElement;
+    return active;
+  };
+  const destination = (address, target) => {
+    const name = target ?? attribute(document.querySelector("base[target]"), "target") ?? "";
+    const url = URL.parse(address ?? "", document.baseURI);
+    if (!url || url.protocol === "javascript:") return null;
+    // Requests of the tab itself are judged as they are made, since a script may handle the click instead.
+    if (["", "_self", "_top", "_parent"].includes(name.toLowerCase())) {
+      return /^(https?|file|blob):$/.test(url.protocol) ? null : "leaves";
+    }
+    if (![...document.querySelectorAll("iframe, frame")].some((frame) => frame.name === name)) return "popup";
+    return url.origin === location.origin ? null : "leaves";
+  };
+  const submission = (form, button) => destination(
+    attribute(button, "formaction") ?? attribute(form, "action"),
+    attribute(button, "formtarget") ?? attribute(form, "target"),
+  );
+
+  const touched = withControls(lineage((action === "click" && underPointer()) || element));
+  if (touched.some((node) => is(node, SECRET))) return "secret";
+  if ((action === "click" || action === "submit" || hasNewline) && touched.some(inSecretForm)) return "secret";
+  if (touched.some((node) => is(node, "input[type=file i]"))) return "file";
+  const button = touched.find((node) => is(node, SUBMITTER) && node.form);
+  if (action === "focused") return focused() && is(focused(), SECRET) ? "secret" : null;
+  if (action === "type") {
+    const FIELD = "textarea, input:not([type=checkbox i], [type=radio i], [type=hidden i], [type=button i], "
+      + "[type=submit i], [type=reset i], [type=image i])";
+    if (!is(element, FIELD) && !element.isContentEditable) return "not_field";
+    return hasNewline && is(element, "input") ? "newline" : null;
+  }
+  if (action === "select") return is(element, "select") ? null : "not_select";
+  if (action === "submit") {
+    const [form] = formsOf(element);
+    return form ? submission(form, button) : "no_form";
+  }
+  if (is(touched[0], "iframe, frame, object, embed")) return "frame";
+  const link = touched.find((node) => is(node, "a[href], area[href]"));
+  if (link && is(link, "[download]")) return "download";
+  if (link) return destination(attribute(link, "href"), attribute(link, "target"));
+  return button ? submission(button.form, button) ?? "submits" : null;
+}

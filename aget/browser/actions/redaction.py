@@ -1,0 +1,43 @@
+"""Takes sensitive typed text out of whatever is written, also where the page has echoed it."""
+
+import re
+
+from aget.browser.actions.plan import Plan
+from aget.envelope import Json
+
+REDACTED = "<redacted>"
+
+_FREE_TEXT_KEYS = ("text", "selector", "value", "label")
+
+
+class Redaction:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        typed = {action.text.strip() for action in plan.actions if action.types_secret}
+        # Longest first, in case one holds another.
+        self.secrets = sorted(filter(None, typed), key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(_spellings, self.secrets)), re.IGNORECASE)
+
+    def scrub(self, text: str) -> str:
+        return self._pattern.sub(REDACTED, text) if self.secrets else text
+
+    def request(self) -> Json:
+        """The plan as it may be kept."""
+        shown = []
+        for action, written in zip(self._plan.actions, self._plan.written["actions"], strict=True):
+            kept = written | {key: self.scrub(written[key]) for key in _FREE_TEXT_KEYS if key in written}
+            if action.types_secret:
+                kept |= {"text": REDACTED, "text_redacted": True, "text_chars": len(action.text)}
+            shown.append(kept)
+        return self._plan.written | {"actions": shown}
+
+
+def _spellings(secret: str) -> str:
+    """A pattern for the text as it is, and as URLs and scripts escape it."""
+    return r"(?:\s|\+|%20|%0[9ad]|\\[nrt])+".join("".join(map(_character, word)) for word in secret.split())
+
+
+def _character(character: str) -> str:
+    percent = "".join(f"%{byte:02x}" for byte in character.encode(errors="replace"))
+    units = character.encode("utf-16-be", errors="replace").hex(" ", 2).split()
+    return rf"(?:\\?{re.escape(character)}|{percent}|" + "".join(rf"\\u{unit}" for unit in units) + ")"

@@ -1,0 +1,90 @@
+"""Gives a plan its tab: the user's own, or one in a browser that lasts for the run."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from playwright.async_api import Error, Page, async_playwright
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+from w3lib.encoding import html_to_unicode
+
+from aget import __version__, inputs, urls
+from aget.browser import chrome, current_tab
+from aget.browser.actions.job import InteractJob
+from aget.browser.actions.watch import Watch
+from aget.browser.guard import RAW_URL, Guard, Visit
+from aget.browser.settle import Traffic
+from aget.browser.state import ContextState, context_options
+from aget.errors import AgetError, Code
+from aget.sessions.replay import Replay
+
+# A stalled advert or image can hold back the load event for good.
+LOAD_PATIENCE_MS = 5000
+CLOSING_SECONDS = 10
+
+
+@dataclass
+class Tab:
+    page: Page
+    watch: Watch
+    traffic: Traffic
+
+
+@contextlib.asynccontextmanager
+async def users_tab(port: int, seconds: float) -> AsyncIterator[Tab]:
+    async with current_tab.attached(port, seconds) as page:
+        watch = Watch(page, Visit(page.url))
+        await watch.start()
+        watch.settle_origin()
+        yield Tab(page, watch, Traffic(page))
+
+
+@contextlib.asynccontextmanager
+async def new_tab(job: InteractJob, replay: Replay) -> AsyncIterator[Tab]:
+    """A blank tab, ready for `load`."""
+    options, visit = chrome.launch_options(), _visit(job)
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(**options)
+        try:
+            guard = Guard(replay, load_media=True)
+            await guard.attach(browser)
+            context = await browser.new_context(**context_options(replay), user_agent=f"aget/{__version__}")
+            await ContextState(context, replay).prepare()
+            page = await context.new_page()
+            watch = Watch(page, visit)
+            await watch.start(own_browser=browser)
+            guard.visits[watch.tab_id] = visit
+            yield Tab(page, watch, Traffic(page))
+        finally:
+            with contextlib.suppress(Error, TimeoutError):
+                await asyncio.wait_for(browser.close(), CLOSING_SECONDS)
+
+
+async def load(tab: Tab, seconds: float) -> None:
+    url = urls.without_credentials(tab.watch.visit.start_url)
+    response = await tab.page.goto(url, wait_until="commit", timeout=seconds * 1000)
+    tab.watch.settle_origin()
+    if response and response.status >= 400:
+        message = f"The server answered with HTTP {response.status}."
+        raise AgetError(Code.HTTP, message, "Check the address, and whether it needs --session.")
+    await tab.page.wait_for_load_state("domcontentloaded", timeout=seconds * 1000)
+    with contextlib.suppress(PlaywrightTimeout):
+        await tab.page.wait_for_load_state("load", timeout=min(LOAD_PATIENCE_MS, seconds * 1000))
+
+
+def _visit(job: InteractJob) -> Visit:
+    if not job.is_local:
+        return Visit(job.source)
+    if urls.is_raw(job.source):
+        markup = job.source[len("raw:") :].removeprefix("//")
+    else:
+        try:
+            markup = html_to_unicode(None, inputs.read_bytes(inputs.local_path(job.source)))[1]
+        except OSError as error:
+            message = f"The file cannot be read: {error.strerror}."
+            raise AgetError(Code.EXTRACTION_FAILED, message, "Check the path.") from None
+    headers = [("Content-Type", "text/html; charset=utf-8")]
+    return Visit(
+        inputs.base_url(job.source) or RAW_URL, fetched=(200, headers, markup.encode(errors="replace"))
+    )

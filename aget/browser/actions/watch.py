@@ -1,0 +1,165 @@
+"""Stops what a plan must not cause: another origin, a popup, a dialog, a download or a file chooser."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Coroutine
+from typing import Any
+
+from playwright.async_api import Browser, CDPSession, Dialog, Error, Page
+
+from aget import urls
+from aget.browser.actions.errors import leaves_origin, needs_user
+from aget.browser.guard import Visit
+from aget.errors import AgetError, Code
+
+POLL_SECONDS = 0.02
+# A script can cancel the navigation that it asked for, and Chrome does not say so.
+START_PATIENCE = 1.0
+
+_DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
+
+
+class Watch:
+    """The first breach is kept in `visit.refusal`, where the guard puts its own."""
+
+    tab_id: str
+    _session: CDPSession
+    _gate: CDPSession
+
+    def __init__(self, page: Page, visit: Visit) -> None:
+        self.visit = visit
+        self._page = page
+        self._origins = _landing_origins(visit.start_url)
+        self._is_open = False
+        self._is_loading = False
+        self._starts_by = 0.0
+
+    async def start(self, own_browser: Browser | None = None) -> None:
+        """In aget's own browser the gate covers popups too. In the user's, other tabs are not ours to see."""
+        page = self._page
+        session = self._session = await page.context.new_cdp_session(page)
+        self.tab_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        page.on("dialog", self._dialog)
+        page.on("popup", self._popup)
+        page.on("filechooser", lambda _: self._breach(needs_user("The page asked for a file.")))
+        session.on("Page.windowOpen", lambda _: self._breach(_popup_error()))
+        session.on("Page.downloadWillBegin", self._download)
+        session.on("Page.frameRequestedNavigation", self._requested)
+        session.on("Page.frameNavigated", self._navigated)
+        session.on("Page.frameStartedLoading", lambda event: self._loading(event["frameId"], True))
+        session.on("Page.frameStoppedLoading", lambda event: self._loading(event["frameId"], False))
+        session.on("Page.domContentEventFired", lambda _: self._loading(self.tab_id, False))
+        await session.send("Page.enable")
+        self._gate = await own_browser.new_browser_cdp_session() if own_browser else session
+        self._gate.on("Fetch.requestPaused", self._paused)
+        await self._gate.send("Fetch.enable", {"patterns": _DOCUMENTS})
+
+    def settle_origin(self) -> None:
+        """From now on, only the origin of the page that is open."""
+        self._origins &= {urls.origin(self._page.url)}
+        self._is_open = True
+
+    async def over(self, work: Coroutine[Any, Any, None]) -> None:
+        """Do one step, but give it up at a breach, which explains more than the step's own error."""
+        self.visit.hops = 0  # The limit on redirects holds for each step, not for the plan.
+        task = asyncio.ensure_future(work)
+        try:
+            while not task.done() and not self.visit.refusal:
+                await asyncio.wait([task], timeout=POLL_SECONDS)
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+        if self.visit.refusal:
+            raise self.visit.refusal
+        task.result()
+
+    async def arrival(self) -> None:
+        """Returns once no navigation is under way."""
+        while self._is_loading or time.monotonic() < self._starts_by:
+            await asyncio.sleep(POLL_SECONDS)
+
+    def _breach(self, error: AgetError) -> None:
+        self.visit.refusal = self.visit.refusal or error
+
+    def _leaves(self, url: str) -> bool:
+        is_same_file = urls.without_fragment(url) == urls.without_fragment(self.visit.start_url)
+        return not is_same_file and urls.origin(url) not in self._origins
+
+    def _loading(self, frame_id: str, is_loading: bool) -> None:
+        if frame_id == self.tab_id:
+            self._is_loading, self._starts_by = is_loading, 0.0
+
+    def _requested(self, event: Any) -> None:
+        if event["frameId"] != self.tab_id or event["url"].startswith("javascript:"):
+            return
+        self._starts_by = time.monotonic() + START_PATIENCE
+        if not urls.is_http(event["url"]) and self._leaves(event["url"]):
+            self._breach(leaves_origin())
+
+    def _navigated(self, event: Any) -> None:
+        """Catches what sends no request, such as about:blank or a page from the back-forward cache."""
+        frame = event["frame"]
+        if frame["id"] != self.tab_id or not self._is_open:
+            return
+        if frame.get("unreachableUrl"):
+            self._breach(AgetError(Code.EXTRACTION_FAILED, "The next page did not load.", "Check the site."))
+        elif self._leaves(frame["url"]):
+            self._breach(leaves_origin())
+
+    async def _paused(self, event: Any) -> None:
+        request = {"requestId": event["requestId"]}
+        with contextlib.suppress(Error):  # The tab has closed meanwhile.
+            if error := await self._objection(event):
+                self._breach(error)
+                # Unlike other reasons, this one leaves the open page in place.
+                await self._gate.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+            else:
+                await self._gate.send("Fetch.continueRequest", request)
+
+    async def _objection(self, event: Any) -> AgetError | None:
+        for header in event.get("responseHeaders", ()):
+            if header["name"].lower() == "content-disposition" and header["value"].lower().startswith(
+                "attachment"
+            ):
+                return _download_error()
+        if event["frameId"] == self.tab_id:
+            return leaves_origin() if self._leaves(event["request"]["url"]) else None
+        if self._gate is not self._session:
+            with contextlib.suppress(Error):  # Most inner frames are no targets.
+                target = await self._gate.send("Target.getTargetInfo", {"targetId": event["frameId"]})
+                if target["targetInfo"]["type"] == "page":
+                    return _popup_error()
+        return None
+
+    async def _dialog(self, dialog: Dialog) -> None:
+        with contextlib.suppress(Error):
+            await dialog.dismiss()
+        self._breach(needs_user("The page showed a dialog, which was dismissed."))
+
+    async def _popup(self, popup: Page) -> None:
+        self._breach(_popup_error())
+        with contextlib.suppress(Error):
+            await popup.close()
+
+    async def _download(self, event: Any) -> None:
+        with contextlib.suppress(Error):
+            await self._session.send("Browser.cancelDownload", {"guid": event["guid"]})
+        self._breach(_download_error())
+
+
+def _popup_error() -> AgetError:
+    return needs_user("The page tried to open another window.")
+
+
+def _download_error() -> AgetError:
+    return needs_user("The page started a download.")
+
+
+def _landing_origins(url: str) -> set[str]:
+    """Where the first address may redirect: to HTTPS, and to or from `www.`."""
+    if not urls.is_http(url):
+        return set()
+    scheme, _, host = urls.origin(url).partition("://")
+    bare = host.removeprefix("www.")
+    return {f"{secure}://{name}" for secure in (scheme, "https") for name in (bare, f"www.{bare}")}

@@ -1,0 +1,142 @@
+"""Reads the visible tab of the user's own Chrome, and leaves it as it was."""
+
+import asyncio
+import contextlib
+import http.client
+import json
+import time
+from collections.abc import AsyncIterator
+from typing import Any
+
+from playwright import async_api as pw
+
+from aget import urls
+from aget.arguments import check_range
+from aget.browser.dom import read_dom
+from aget.browser.guard import tab_id
+from aget.browser.settle import Traffic, settle
+from aget.envelope import Result
+from aget.errors import AgetError, Code, timed_out, usage_error
+from aget.extraction.document import Source
+from aget.extraction.extract import extract
+from aget.extraction.media import Kind
+from aget.items import Page, Snapshot
+from aget.options import GetJob, PageOptions
+from aget.store.cache import Cache
+from aget.store.get_output import GetOutput
+
+HOST = "127.0.0.1"
+MAX_REPLY_BYTES = 4 * 1024 * 1024
+ANSWER_SECONDS = 5
+# The user is looking at the page, so it has loaded. A live feed would never settle.
+SETTLING_SECONDS = 2
+READING_SHARE = 0.2
+PRIVACY_WARNING = "This came from your own browser, and may be private."
+
+
+def run(job: GetJob, port: int, is_allowed: bool) -> Result:
+    check_range("cdp_port", port, 1, 65_535)
+    if not is_allowed:
+        raise usage_error("The current tab may show private content.", "Add --allow-private-content.")
+    page = Page(0, job.url, sensitive=True, warnings=[PRIVACY_WARNING])
+    page.cache = Cache(job.page, private=True).look_up(job.url).to_json()
+    started = time.monotonic()
+    try:
+        page.fill(asyncio.run(_read(page, job.page, port)), job.page)
+    except AgetError as error:
+        page.fail(error)
+    except (pw.TimeoutError, TimeoutError):
+        page.fail(timed_out())
+    except pw.Error:
+        page.fail(
+            AgetError(Code.EXTRACTION_FAILED, "The tab closed or moved on while it was read.", "Try again.")
+        )
+    page.elapsed_ms = round((time.monotonic() - started) * 1000)
+    output = GetOutput(job)
+    output.save(page)
+    output.record(page)
+    return output.finish(interrupted=False, details={})
+
+
+async def _read(page: Page, options: PageOptions, port: int) -> Snapshot:
+    content, backend = options.content, options.content.backend
+    async with attached(port, options.timeout) as tab, asyncio.timeout(options.timeout):
+        seconds = options.timeout * (1 - READING_SHARE)
+        if not (content.wait_for_selector or backend.scan_full_page or backend.wait_for_images):
+            seconds = min(seconds, SETTLING_SECONDS + backend.delay_before_return_html)
+        page.warnings += await settle(tab, Traffic(tab), content, time.monotonic() + seconds)
+        dom = await read_dom(tab, backend)
+        content_type = await tab.evaluate("document.contentType")
+        if options.capture_screenshot:
+            # Only what is in view: a picture of the whole page would resize it.
+            page.screenshot = await tab.screenshot(caret="initial")
+    url = urls.without_credentials(dom.url)
+    page.warnings += dom.warnings
+    document = extract(Source(url, url, Kind.HTML, dom.html, rendered=True), content)
+    return Snapshot(url, document, dom.status, content_type, len(dom.html.encode(errors="replace")), True)
+
+
+@contextlib.asynccontextmanager
+async def attached(port: int, seconds: float) -> AsyncIterator[pw.Page]:
+    """The visible tab. Leaving only disconnects."""
+    address, recent = await asyncio.to_thread(_discover, port, min(seconds, ANSWER_SECONDS))
+    async with pw.async_playwright() as playwright:
+        try:
+            browser = await playwright.chromium.connect_over_cdp(
+                address, no_defaults=True, timeout=seconds * 1000
+            )
+        except pw.TimeoutError:
+            message = "One of the browser's tabs does not answer."
+            raise AgetError(Code.TIMEOUT, message, "Close any open dialog or frozen tab.") from None
+        except pw.Error:
+            raise _no_browser(port) from None
+        for context in browser.contexts:
+            # With no listener, Playwright would dismiss the dialogs of every tab.
+            context.on("dialog", lambda _: None)
+        yield await _choose([tab for context in browser.contexts for tab in context.pages], recent)
+
+
+def _discover(port: int, seconds: float) -> tuple[str, list[str]]:
+    """The browser's address, and its tabs from the most recently used.
+
+    Playwright's own look-up would obey proxy variables, and go to whatever host the reply names.
+    """
+    try:
+        path = urls.path(_ask(port, "/json/version", seconds)["webSocketDebuggerUrl"])
+        return f"ws://{HOST}:{port}{path}", [tab["id"] for tab in _ask(port, "/json/list", seconds)]
+    except (OSError, http.client.HTTPException, ValueError, LookupError, TypeError, AttributeError):
+        raise _no_browser(port) from None
+
+
+def _ask(port: int, path: str, seconds: float) -> Any:
+    with contextlib.closing(http.client.HTTPConnection(HOST, port, timeout=seconds)) as connection:
+        connection.request("GET", path)
+        return json.loads(connection.getresponse().read(MAX_REPLY_BYTES))
+
+
+def _no_browser(port: int) -> AgetError:
+    return AgetError(
+        Code.BACKEND_UNAVAILABLE,
+        f"No Chrome answers on {HOST}:{port}.",
+        f"Start it with --remote-debugging-port={port} and a --user-data-dir of its own.",
+    )
+
+
+async def _choose(tabs: list[pw.Page], recent: list[str]) -> pw.Page:
+    places = {tab: place for place, tab in enumerate(recent)}
+
+    async def rank(tab: pw.Page) -> tuple[bool, int]:
+        with contextlib.suppress(pw.Error, TimeoutError):
+            async with asyncio.timeout(ANSWER_SECONDS):
+                return await tab.evaluate("document.hidden"), places.get(await tab_id(tab), len(places))
+        return True, len(places)
+
+    readable = [
+        tab for tab in tabs if urls.is_http(tab.url) or urls.is_file(tab.url) or tab.url.startswith("data:")
+    ]
+    if not readable:
+        raise AgetError(
+            Code.EXTRACTION_FAILED, "The browser has no web page open.", "Open the page in a tab."
+        )
+    ranks = await asyncio.gather(*map(rank, readable))
+    return readable[ranks.index(min(ranks))]

@@ -1,0 +1,42 @@
+"""interact."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from aget import arguments, terminal
+from aget.browser.actions import command
+from aget.browser.actions.job import InteractJob
+from aget.cli import flags
+from aget.cli.invocation import Command, current
+from aget.envelope import Result
+
+
+@click.command("interact", cls=Command)
+@click.argument("source", metavar="URL|current-tab")
+@click.option("--actions", metavar="PATH", required=True, help="The plan, a JSON file.")
+@click.option("--cdp-port", type=int, metavar="PORT", help="Chrome's debugging port, for current-tab.")
+@flags.session
+@flags.switch("--allow-actions", "Consent to running the plan; always required.")
+@flags.switch("--allow-private-content", "Consent to current-tab or --session.")
+@flags.switch("--allow-sensitive-input", "Consent to typing text marked as sensitive.")
+@flags.switch("--allow-submit", "Consent to submitting forms.")
+@flags.switch("--capture-screenshot", "Consent to the plan's screenshots.")
+@flags.switch("--dry-run", "Check the plan and the consent, with no browser.")
+def interact_command(**given: Any) -> Result:
+    """Run a plan of actions on a page, and keep a record of each.
+
+    \b
+    Examples:
+      aget interact https://example.com/app --actions plan.json --allow-actions
+      aget interact current-tab --cdp-port 9222 --actions plan.json \\
+        --allow-actions --allow-private-content
+    """
+    invocation = current()
+    result = command.run(arguments.build(InteractJob, given | {"timeout": invocation.timeout}))
+    if result.error and not invocation.envelope:
+        # `Invocation.emit` knows only the codes of `aget.errors.Code`.
+        terminal.tell(f"Error: {result.error['message']} {result.error.get('retry', '')}".rstrip())
+        return replace(result, error=None)
+    return result
