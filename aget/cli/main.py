@@ -1,5 +1,6 @@
 """The `aget` command: finds the subcommand, and turns every failure into a message and an exit code."""
 
+import contextlib
 import gc
 import importlib
 import io
@@ -23,6 +24,9 @@ COMMANDS = {
     "batch": ("fetch", "Fetch a list of pages."),
     "map": ("fetch", "List the links of one page."),
     "crawl": ("fetch", "Fetch a page and the pages that it leads to."),
+    "current-tab": ("current_tab", "Read the open tab of your own Chrome."),
+    "interact": ("interact", "Run a plan of actions in a browser."),
+    "session": ("session", "Save and manage logins."),
     "artifacts": ("artifacts", "List, inspect and delete stored runs."),
 }
 
@@ -57,14 +61,22 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
-    # Most calls end before collecting would pay. Long runs turn it on again.
-    gc.disable()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     code = _run(_imply_get(sys.argv[1:]))
-    gc.freeze()
-    sys.exit(code)
+    _exit(code)
+
+
+def _exit(code: int) -> NoReturn:
+    """Taking the interpreter apart is a tenth of a short call. Only workers and browsers need it."""
+    if "concurrent.futures.process" in sys.modules or "playwright" in sys.modules:
+        gc.freeze()
+        sys.exit(code)
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError, AttributeError):
+            stream.flush()
+    os._exit(code)
 
 
 def _run(argv: list[str]) -> int:
