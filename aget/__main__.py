@@ -1,4 +1,15 @@
-from aget.cli.main import main
+"""The entry point of the `aget` command."""
+
+import gc
+
+
+def main() -> None:
+    # Most calls end before collecting would pay, even during imports. Long runs turn it on again.
+    gc.disable()
+    from aget.cli.main import main as run_cli
+
+    run_cli()
+
 
 if __name__ == "__main__":
     main()

@@ -6,7 +6,7 @@ import types
 import typing
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, dataclass_transform
 
 from aget.errors import usage_error
 
@@ -15,6 +15,12 @@ T = TypeVar("T")
 _BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(
     ("false", "0", "no", "off"), False
 )
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+def option_group(cls: type[T]) -> type[T]:
+    """A frozen dataclass without the methods that options never use, each of which costs start-up time."""
+    return dataclasses.dataclass(cls, frozen=True, kw_only=True, eq=False, repr=False)
 
 
 def build(cls: type[T], arguments: Mapping[str, Any]) -> T:

@@ -15,7 +15,7 @@ Json = dict[str, Any]
 _UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Result:
     """A command's outcome. `text` and `notes` are for people, on stdout and stderr."""
 

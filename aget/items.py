@@ -26,7 +26,7 @@ class Target(NamedTuple):
     source_url: str | None = None
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Snapshot:
     """A fetched and extracted page, whole. The cache stores these."""
 
@@ -40,7 +40,7 @@ class Snapshot:
     last_modified: str | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Page:
     """The item: what became of one target."""
 

@@ -1,11 +1,10 @@
 """The options of the four fetching commands, validated once. Fields are named after the flags."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
 from aget import __version__, urls
-from aget.arguments import check_range
+from aget.arguments import check_range, option_group
 from aget.errors import usage_error
 from aget.extraction.options import ContentOptions
 
@@ -16,7 +15,7 @@ MAX_LINKS = 5000
 MAX_TIMEOUT = 86_400
 
 
-@dataclass(frozen=True, kw_only=True)
+@option_group
 class PageOptions:
     """How each page is fetched and shaped."""
 
@@ -46,7 +45,7 @@ class PageOptions:
         return self.content.backend.user_agent or f"aget/{__version__}"
 
 
-@dataclass(frozen=True, kw_only=True)
+@option_group
 class LinkRules:
     """Which links map lists and crawl follows."""
 
@@ -63,7 +62,7 @@ class LinkRules:
                 raise usage_error(f"{domain!r} is not a domain.", "Give a name such as docs.example.com.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@option_group
 class GetJob:
     command: ClassVar[str] = "get"
     url: str
@@ -73,7 +72,7 @@ class GetJob:
     capture_trace: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@option_group
 class MapJob:
     command: ClassVar[str] = "map"
     url: str | None = None
@@ -89,7 +88,7 @@ class MapJob:
             raise usage_error("map needs one source.", "Give a URL or --artifact RUN_ID, not both.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@option_group
 class ManyPagesJob:
     """What batch and crawl have in common."""
 
@@ -101,7 +100,7 @@ class ManyPagesJob:
         check_range("concurrency", self.concurrency, 1, MAX_CONCURRENCY)
 
 
-@dataclass(frozen=True, kw_only=True)
+@option_group
 class BatchJob(ManyPagesJob):
     command: ClassVar[str] = "batch"
     urls: tuple[str, ...] = ()
@@ -109,7 +108,7 @@ class BatchJob(ManyPagesJob):
     fail_fast: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@option_group
 class CrawlJob(ManyPagesJob):
     command: ClassVar[str] = "crawl"
     url: str

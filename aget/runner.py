@@ -8,7 +8,7 @@ from aget.items import Page, Target
 from aget.options import GetJob, Job, MapJob
 from aget.store.cache import Cache
 from aget.store.get_output import GetOutput
-from aget.store.map_output import MapOutput, page_of_artifact
+from aget.store.output import Output
 
 OnPage = Callable[[Page, int], None]
 
@@ -35,12 +35,18 @@ def run_all(
 
 def answer_from_disk(job: Job) -> Result | None:
     """The result of a job that needs no request. This never imports Scrapy."""
-    if not isinstance(job, GetJob | MapJob):
-        return None
-    page = page_of_artifact(job) if isinstance(job, MapJob) and job.artifact else _cached_page(job)
-    if page is None:
-        return None
-    output = GetOutput(job) if isinstance(job, GetJob) else MapOutput(job)
+    if isinstance(job, GetJob):
+        page = _cached_page(job)
+        return _store(page, GetOutput(job)) if page else None
+    if isinstance(job, MapJob):
+        from aget.store.map_output import MapOutput, page_of_artifact
+
+        page = page_of_artifact(job) if job.artifact else _cached_page(job)
+        return _store(page, MapOutput(job)) if page else None
+    return None
+
+
+def _store(page: Page, output: Output) -> Result:
     output.save(page)
     output.record(page)
     return output.finish(interrupted=False, details={})

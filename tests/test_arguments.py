@@ -16,9 +16,9 @@ def test_strings_and_values_build_the_same_job():
         "content_format": "TEXT",
     }
     values = {"limit": 5, "any_path": True, "include": ["a", "b"], "exclude": ["c"], "content_format": "text"}
-    job = arguments.build(CrawlJob, {"url": "http://h/", **strings})
-    assert job == arguments.build(CrawlJob, {"url": "http://h/", **values})
-    assert job == arguments.build(CrawlJob, json.loads(json.dumps(arguments.flatten(job))))
+    job = arguments.flatten(arguments.build(CrawlJob, {"url": "http://h/", **strings}))
+    for same in ({"url": "http://h/", **values}, json.loads(json.dumps(job))):
+        assert job == arguments.flatten(arguments.build(CrawlJob, same))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from aget.envelope import Result, to_json
 from aget.errors import AgetError
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Invocation:
     envelope: bool = False
     timeout: int = 60

@@ -23,7 +23,7 @@ class Link(NamedTuple):
     text: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Document:
     content: str
     metadata: dict[str, str | None] = field(default_factory=lambda: dict.fromkeys(METADATA_KEYS))

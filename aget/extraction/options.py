@@ -1,15 +1,14 @@
 """The options that shape a page's content."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from aget.arguments import flag
+from aget.arguments import flag, option_group
 from aget.errors import usage_error
 from aget.extraction.backend import PREFIX, BackendOptions, split
 
 
-@dataclass(frozen=True, kw_only=True)
+@option_group
 class ContentOptions:
     content_format: Literal["markdown", "html", "text", "json"] = "markdown"
     selector: str | None = None

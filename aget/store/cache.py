@@ -18,7 +18,7 @@ from aget.store import files
 _CHECKSUM_BYTES = 4
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Lookup:
     status: str
     reason: str

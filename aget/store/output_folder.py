@@ -3,11 +3,13 @@
 import contextlib
 import os
 from pathlib import Path
-
-from filelock import BaseFileLock, FileLock, Timeout
+from typing import TYPE_CHECKING
 
 from aget.errors import AgetError, Code, usage_error
 from aget.store import files, journal, runs
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 MANIFEST = "manifest.json"
 MANIFEST_MARKDOWN = "manifest.md"
@@ -21,8 +23,10 @@ def item_folder(folder: Path, index: int) -> Path:
     return folder / "items" / f"{index:06d}"
 
 
-def lock(folder: Path) -> BaseFileLock:
+def lock(folder: Path) -> "BaseFileLock":
     """Hold the folder until the lock is released or this process ends."""
+    from filelock import FileLock, Timeout
+
     held = FileLock(files.make_folder(folder) / _LOCK, mode=0o600, thread_local=False)
     try:
         held.acquire(blocking=False)

@@ -4,8 +4,8 @@ import contextlib
 import os
 import re
 import time
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
@@ -66,8 +66,7 @@ def is_in_progress(folder: Path) -> bool:
     return int(process) > 1
 
 
-@dataclass(frozen=True)
-class StoredPage:
+class StoredPage(NamedTuple):
     """One successful page: a get run, or an item of a batch or crawl."""
 
     folder: Path
