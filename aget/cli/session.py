@@ -1,0 +1,70 @@
+"""aget session."""
+
+from typing import Any
+
+import click
+
+from aget import arguments
+from aget.cli import flags, session_import
+from aget.cli.invocation import Group, current
+from aget.cli.session_login import login_command
+from aget.envelope import Result
+from aget.sessions import manage
+from aget.sessions.imports.scope import Scope
+
+
+@click.group("session", cls=Group, commands=[session_import.import_command, login_command])
+def session_command() -> None:
+    """Save and manage logins. A fetch uses one only when --session names it."""
+
+
+@session_command.command("list")
+def list_command() -> Result:
+    """List the sessions."""
+    return manage.list_names()
+
+
+@session_command.command()
+@click.argument("name")
+@flags.switch("--show-secrets", "Print the values of cookies, storage and headers.")
+def inspect(name: str, show_secrets: bool | None) -> Result:
+    """Show a session's scope and contents, and what has expired."""
+    return manage.inspect(name, bool(show_secrets))
+
+
+@session_command.command()
+@click.argument("name")
+def delete(name: str) -> Result:
+    """Delete a session. The pages fetched with it stay."""
+    return manage.delete(name)
+
+
+@session_command.command()
+@click.argument("name")
+@click.option("--session", multiple=True, required=True, metavar="NAME", help="A session to join; repeat it.")
+def compose(name: str, session: tuple[str, ...]) -> Result:
+    """Join sessions into a new one."""
+    return manage.compose_new(name, session)
+
+
+@session_command.command("authorize")
+@click.argument("name")
+@click.option("--url", required=True, metavar="URL", help="A page that needs the login.")
+@session_import.any_browser
+@session_import.allow_domain
+@click.option("--must-contain", multiple=True, metavar="TEXT", help="The logged-in page holds this.")
+@click.option("--must-not-contain", multiple=True, metavar="TEXT", help="The logged-in page lacks this.")
+@click.option("--output", metavar="PATH", help="Write the logged-in page to this file.")
+def authorize_command(name: str, allow_domain: tuple[str, ...], **given: Any) -> Result:
+    """Import a login from a browser, then fetch a page without and with it.
+
+    \b
+    Example:
+      aget session authorize work --url https://docs.example.com/account \\
+        --browser-profile Default --allow-domain docs.example.com --must-contain Account
+    """
+    from aget.sessions.authorize import Check, authorize
+
+    source = session_import.take_source(given)
+    check = arguments.build(Check, given | {"timeout": current().timeout})
+    return authorize(name, Scope.of(allow_domain), source, check, current().verbose)

@@ -1,0 +1,58 @@
+"""aget session login."""
+
+from typing import Any
+
+import click
+
+from aget import arguments
+from aget.cli import flags
+from aget.cli.invocation import Group
+from aget.envelope import Result
+
+
+@click.group("login", cls=Group)
+def login_command() -> None:
+    """Log in by hand, in a Chrome window that aget opens."""
+
+
+@login_command.command()
+@click.argument("name")
+@click.option("--url", required=True, metavar="URL", help="The page to open. Its host is the scope.")
+@click.option(
+    "--allow-domain", multiple=True, metavar="DOMAIN", help="Keep this host and its subdomains too."
+)
+@click.option("--session", multiple=True, metavar="NAME", help="Start with this identity provider's login.")
+@click.option("--profile", metavar="PATH", help="Use and keep this Chrome data folder.")
+@flags.switch("--headless", "Show no window, for a login that needs no input.")
+def start(name: str, **given: Any) -> Result:
+    """Open the window, and return at once.
+
+    \b
+    Example:
+      aget session login start work --url https://docs.example.com/login
+      aget session login finish work
+    """
+    from aget.sessions import login
+
+    return login.start(name, arguments.build(login.Window, given))
+
+
+@login_command.command()
+@click.argument("name")
+@click.option(
+    "--allow-domain", multiple=True, metavar="DOMAIN", help="Keep this parent domain's cookies too."
+)
+def finish(name: str, allow_domain: tuple[str, ...]) -> Result:
+    """Save the login, and close the window."""
+    from aget.sessions import login
+
+    return login.finish(name, allow_domain)
+
+
+@login_command.command()
+@click.argument("name")
+def cancel(name: str) -> Result:
+    """Close the window, and save nothing."""
+    from aget.sessions import login
+
+    return login.cancel(name)
