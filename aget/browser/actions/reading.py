@@ -1,6 +1,7 @@
 """The actions that write files: capture and extract."""
 
 import contextlib
+import json
 import re
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from aget.browser.actions.plan import Action
 from aget.browser.actions.redaction import Redaction
 from aget.browser.dom import read_dom
 from aget.browser.guard import RAW_URL
+from aget.envelope import to_json
 from aget.extraction import tree
 from aget.extraction.backend import BackendOptions
 from aget.extraction.document import Source
@@ -59,12 +61,7 @@ async def extract(page: Page, element: ElementHandle | None, action: Action, aud
     name = action.name or f"extract-{action.number}"
     stem = re.sub(r"[^A-Za-z0-9._-]", "-", name)[:MAX_NAME_CHARS]
     suffix = Path(runs.CONTENT_NAMES[action.content_format]).suffix
-    # Markup can split a secret over several elements, which extraction joins again.
-    content = (
-        audit.redaction.scrub(document.content)
-        if action.content_format in ("markdown", "text")
-        else document.content
-    )
+    content = _scrub_again(document.content, action.content_format, audit.redaction)
     audit.keep("extract", name, f"{action.number}-{stem}{suffix}", f"{content}\n".encode(errors="replace"))
 
 
@@ -96,6 +93,14 @@ def _scrub(root: tree.Element, redaction: Redaction) -> None:
         for name, value in node.items():
             if (clean := redaction.scrub(value)) != value:
                 node.set(name, _storable(clean))
+
+
+def _scrub_again(content: str, content_format: str, redaction: Redaction) -> str:
+    """Markup can split a secret over several elements, which extraction joins."""
+    if content_format == "json":
+        wrapped = json.loads(content)
+        return to_json(wrapped | {"content": redaction.scrub(wrapped["content"])})
+    return content if content_format == "html" else redaction.scrub(content)
 
 
 def _storable(text: str) -> str:

@@ -21,7 +21,7 @@ from aget.sessions.replay import Replay
 
 # A stalled advert or image can hold back the load event for good.
 LOAD_PATIENCE_MS = 5000
-CLOSING_SECONDS = 10
+ANSWER_SECONDS = 10
 
 
 @dataclass
@@ -33,11 +33,21 @@ class Tab:
 
 @contextlib.asynccontextmanager
 async def users_tab(port: int, seconds: float) -> AsyncIterator[Tab]:
-    async with current_tab.attached(port, seconds) as page:
-        watch = Watch(page, Visit(page.url))
-        await watch.start()
+    async with current_tab.attached(port, seconds) as page, watched(page) as tab:
+        yield tab
+
+
+@contextlib.asynccontextmanager
+async def watched(page: Page) -> AsyncIterator[Tab]:
+    """A page that is open already, and that outlives the run."""
+    watch = Watch(page, Visit(page.url))
+    try:
+        await asyncio.wait_for(watch.start(), ANSWER_SECONDS)
         watch.settle_origin()
         yield Tab(page, watch, Traffic(page))
+    finally:
+        with contextlib.suppress(Error, TimeoutError):
+            await asyncio.wait_for(watch.stop(), ANSWER_SECONDS)
 
 
 @contextlib.asynccontextmanager
@@ -58,7 +68,7 @@ async def new_tab(job: InteractJob, replay: Replay) -> AsyncIterator[Tab]:
             yield Tab(page, watch, Traffic(page))
         finally:
             with contextlib.suppress(Error, TimeoutError):
-                await asyncio.wait_for(browser.close(), CLOSING_SECONDS)
+                await asyncio.wait_for(browser.close(), ANSWER_SECONDS)
 
 
 async def load(tab: Tab, seconds: float) -> None:

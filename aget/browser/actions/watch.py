@@ -16,6 +16,8 @@ from aget.errors import AgetError, Code
 POLL_SECONDS = 0.02
 # A script can cancel the navigation that it asked for, and Chrome does not say so.
 START_PATIENCE = 1.0
+# Nor does it say when its popup blocker has stopped a window.
+POPUP_PATIENCE = 3.0
 
 _DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
 
@@ -29,21 +31,27 @@ class Watch:
 
     def __init__(self, page: Page, visit: Visit) -> None:
         self.visit = visit
+        visit.check = self._check
         self._page = page
         self._origins = _landing_origins(visit.start_url)
         self._is_open = False
         self._is_loading = False
         self._starts_by = 0.0
+        self._popups = 0
+        self._handlers: dict[str, Any] = {
+            "dialog": self._dialog,
+            "popup": self._popup,
+            "filechooser": lambda _: self._breach(needs_user("The page asked for a file.")),
+        }
 
     async def start(self, own_browser: Browser | None = None) -> None:
         """In aget's own browser the gate covers popups too. In the user's, other tabs are not ours to see."""
         page = self._page
         session = self._session = await page.context.new_cdp_session(page)
         self.tab_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
-        page.on("dialog", self._dialog)
-        page.on("popup", self._popup)
-        page.on("filechooser", lambda _: self._breach(needs_user("The page asked for a file.")))
-        session.on("Page.windowOpen", lambda _: self._breach(_popup_error()))
+        for event, handler in self._handlers.items():
+            page.on(event, handler)  # type: ignore[call-overload]
+        session.on("Page.windowOpen", self._window_opens)
         session.on("Page.downloadWillBegin", self._download)
         session.on("Page.frameRequestedNavigation", self._requested)
         session.on("Page.frameNavigated", self._navigated)
@@ -54,6 +62,15 @@ class Watch:
         self._gate = await own_browser.new_browser_cdp_session() if own_browser else session
         self._gate.on("Fetch.requestPaused", self._paused)
         await self._gate.send("Fetch.enable", {"patterns": _DOCUMENTS})
+
+    async def stop(self) -> None:
+        """Hand the tab back, without a popup that is still opening."""
+        deadline = time.monotonic() + POPUP_PATIENCE
+        while self._popups > 0 and time.monotonic() < deadline:
+            await asyncio.sleep(POLL_SECONDS)
+        for event, handler in self._handlers.items():
+            self._page.remove_listener(event, handler)
+        await self._session.detach()
 
     def settle_origin(self) -> None:
         """From now on, only the origin of the page that is open."""
@@ -83,8 +100,14 @@ class Watch:
         self.visit.refusal = self.visit.refusal or error
 
     def _leaves(self, url: str) -> bool:
-        is_same_file = urls.without_fragment(url) == urls.without_fragment(self.visit.start_url)
-        return not is_same_file and urls.origin(url) not in self._origins
+        if not self._origins:  # Local input has no origin, only itself.
+            return urls.without_fragment(url) != urls.without_fragment(self.visit.start_url)
+        return urls.origin(url) not in self._origins
+
+    async def _check(self, url: str) -> None:
+        """For the guard, which may see a request first and would refuse it under another code."""
+        if self._leaves(url):
+            raise leaves_origin()
 
     def _loading(self, frame_id: str, is_loading: bool) -> None:
         if frame_id == self.tab_id:
@@ -137,10 +160,15 @@ class Watch:
             await dialog.dismiss()
         self._breach(needs_user("The page showed a dialog, which was dismissed."))
 
+    def _window_opens(self, event: Any) -> None:
+        self._popups += 1
+        self._breach(_popup_error())
+
     async def _popup(self, popup: Page) -> None:
         self._breach(_popup_error())
         with contextlib.suppress(Error):
             await popup.close()
+        self._popups -= 1
 
     async def _download(self, event: Any) -> None:
         with contextlib.suppress(Error):
