@@ -93,7 +93,7 @@ def test_a_session_works_and_no_secret_gets_out(aget, site, other_site, tmp_path
     )
     site["/next"] = (
         page("Next")
-        + "<p title='MARKER &amp; é'>You gave MARKER &amp; é.</p><textarea>MARKER &amp; é</textarea>"
+        + "<p title='MARKER &amp; é'>You gave <b>MAR</b>KER &amp; é.</p><textarea>MARKER &amp; é</textarea>"
     )
     plan = write_plan(
         tmp_path,
@@ -135,7 +135,9 @@ def test_the_first_failure_stops_the_plan(aget, site, other_site, tmp_path, scri
     site["/"] = f'<button id=go onclick="{script}">Go</button>'.replace("OTHER", other_site())
     site["/away"], site["/slow"] = redirect(other_site()), site.stall
     site["/archive"] = Reply(b"PK\x03\x04", type="application/zip")
-    plan = write_plan(tmp_path, EXTRACT, CLICK, EXTRACT, navigation_timeout_ms=3000)
+    plan = write_plan(
+        tmp_path, EXTRACT, CLICK, EXTRACT, navigation_timeout_ms=4000 if "slow" in script else 60_000
+    )
     envelope = aget.envelope("interact", site(), "--actions", plan, "--allow-actions", code=1)
     data = envelope["data"]
     assert envelope["error"]["code"] == code

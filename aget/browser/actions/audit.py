@@ -112,10 +112,7 @@ class Audit:
             return url
         if urls.is_raw(url) or url.startswith("data:"):
             return f"{url.partition(':')[0]}:{REDACTED}"
-        origin = urls.origin(url) if urls.is_http(url) else ""
-        redacted = urls.redacted(url)
-        head = origin if redacted.startswith(origin) else ""
-        return head + self.redaction.scrub(redacted.removeprefix(head))
+        return self.redaction.scrub_url(urls.redacted(url))
 
 
 def _ms_since(started: float) -> int:

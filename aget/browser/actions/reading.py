@@ -54,7 +54,9 @@ async def capture(page: Page, element: ElementHandle | None, action: Action, aud
 
 async def extract(page: Page, element: ElementHandle | None, action: Action, audit: Audit) -> None:
     markup = _markup(await _read(page, element, audit))
-    url = "" if page.url.startswith(RAW_URL) else audit.redaction.scrub(urls.without_credentials(page.url))
+    url = (
+        "" if page.url.startswith(RAW_URL) else audit.redaction.scrub_url(urls.without_credentials(page.url))
+    )
     options = ContentOptions(content_format=action.content_format, selector=f"[{_MARK}]" if element else None)
     document = extract_document(Source(audit.shown(url), url, Kind.HTML, markup, rendered=True), options)
     audit.warnings += document.warnings

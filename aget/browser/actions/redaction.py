@@ -2,6 +2,7 @@
 
 import re
 
+from aget import urls
 from aget.browser.actions.plan import Plan
 from aget.envelope import Json
 
@@ -20,6 +21,11 @@ class Redaction:
 
     def scrub(self, text: str) -> str:
         return self._pattern.sub(REDACTED, text) if self.secrets else text
+
+    def scrub_url(self, url: str) -> str:
+        """Typing cannot change the origin, and links still need it."""
+        origin = urls.origin(url) if url.startswith(urls.origin(url)) else ""
+        return origin + self.scrub(url.removeprefix(origin))
 
     def request(self) -> Json:
         """The plan as it may be kept."""
