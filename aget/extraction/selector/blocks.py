@@ -35,7 +35,7 @@ class Box:
     """The index of the first box after this one's descendants."""
     first = last = 0
     """The slice of the page's blocks that lie in this box, itself included."""
-    classes = names = inner_classes = text = ""
+    classes = role = names = inner_classes = text = ""
     size = link_size = links = items = 0
     has_anchor = False
 
@@ -51,6 +51,8 @@ class Box:
                 self.classes = element.get(name, "")
             elif name in _NAMING_ATTRIBUTES:
                 self.names += " " + element.get(name, "")
+        if self.names:
+            self.role = element.get("role", "")
 
 
 class Page:

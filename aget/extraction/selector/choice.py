@@ -1,7 +1,7 @@
 """Turns each block's chance into a choice.
 
-The model is trained on word counts, which do not see structure. The rules after the cut only add blocks,
-because a lost line of content hurts a reader more than a line of clutter.
+The model is trained on word counts, which do not see structure. The rules after the cut mostly add
+blocks, because a lost line of content hurts a reader more than a line of clutter.
 """
 
 import re
@@ -23,8 +23,10 @@ _PLAUSIBLE_CHANCE = 0.12
 _MANUAL_CODE_SHARE = 0.1
 
 _FRAME_TAGS = frozenset(("nav", "footer"))
-_LIST_TAGS = frozenset(("ul", "ol", "dl", "table"))
-_UNIT_TAGS = _LIST_TAGS | {"blockquote"}
+_FRAME_ROLES = frozenset(("navigation", "contentinfo", "search"))
+_UNIT_TAGS = frozenset(("ul", "ol", "dl", "table", "blockquote"))
+_AUTHOR_NAME = re.compile("author|username")
+_MAX_NAME_SIZE = 40
 _NOTE_NAME = re.compile(r"footnote|endnote|admonition|(?:^| )(?:note|tip|warning|caution)(?: |$)")
 
 
@@ -35,6 +37,7 @@ def choose(page: Page, chances: list[float], title_block: int | None) -> list[bo
     _fill_core(page, kept, chances)
     _complete_units(page, kept)
     _keep_headings(page, kept)
+    _drop_frame(page, kept)
     if title_block is not None:
         kept[title_block] = True
     return kept
@@ -92,7 +95,7 @@ def _fill_core(page: Page, kept: list[bool], chances: list[float]) -> None:
 
 
 def _complete_units(page: Page, kept: list[bool]) -> None:
-    """Keep whole a list or table that is mostly kept, and the code, notes and lists that go with kept text."""
+    """Keep whole a mostly kept list or table, and the code, notes and lists that go with kept text."""
     tally = _Tally(page, kept)
     headings = [0, *accumulate(block.tag in HEADINGS for block in page.blocks)]
     done = 0
@@ -121,5 +124,25 @@ def _wraps_content(page: Page, box: Box, tally: _Tally) -> bool:
 def _keep_headings(page: Page, kept: list[bool]) -> None:
     """A heading stays when the text under it does. Going backwards carries that up a run of headings."""
     for index in reversed(range(len(kept) - 1)):
-        if kept[index + 1] and page.blocks[index].tag in HEADINGS:
+        if kept[index + 1] and _is_heading(page.blocks[index]):
             kept[index] = True
+
+
+def _is_heading(block: Box) -> bool:
+    """An author's name heads a post."""
+    if block.tag in HEADINGS:
+        return True
+    return block.size <= _MAX_NAME_SIZE and bool(_AUTHOR_NAME.search(block.classes + block.inner_classes))
+
+
+def _drop_frame(page: Page, kept: list[bool]) -> None:
+    """Believe a page that marks both its main part and the navigation around it, however short it is."""
+    main = next((box for box in page.boxes if box.tag == "main" or box.role == "main"), None)
+    if main is None or not any(kept[main.first : main.last]):
+        return
+    done = 0
+    for box in page.boxes:
+        is_frame = box.tag in _FRAME_TAGS or box.role in _FRAME_ROLES
+        if is_frame and done <= box.first and (box.last <= main.first or main.last <= box.first):
+            kept[box.first : box.last] = [False] * (box.last - box.first)
+            done = box.last

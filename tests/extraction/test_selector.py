@@ -1,0 +1,178 @@
+import json
+import random
+import subprocess
+import sys
+from importlib.resources import files
+from math import exp
+
+import pytest
+from lxml import etree
+
+from aget.extraction import tree
+from aget.extraction.selector import forest, prune
+from aget.extraction.selector.blocks import Page
+from aget.extraction.selector.choice import choose
+from aget.extraction.selector.pruning import remove_unkept
+from aget.extraction.selector.title import find_title
+
+MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("Home", "Shop", "Stories", "Account"))
+PROSE = (
+    "<p>A sourdough starter needs flour and water once a day, and a place that stays near room temperature.</p>"
+    "<p>After about a week it doubles within hours of each feed, which means that it can raise a loaf.</p>"
+)
+
+
+def framed(content: str) -> str:
+    return (
+        f'<div class="site-header"><ul class="menu">{MENU}</ul><img src="logo.png"></div>'
+        f'<div class="page"><div class="content">{content}</div>'
+        f'<div class="sidebar"><h3>Popular</h3><ul>{MENU}</ul><div><img src="advert.png"></div></div></div>'
+        '<div class="footer">© Crumb Ltd. All rights reserved. <a href="/privacy">Privacy</a></div>'
+    )
+
+
+def body_of(markup: str) -> tree.Element:
+    return tree.body_of(tree.parse(f"<body>{markup}</body>"))
+
+
+def pruned(markup: str) -> tree.Element:
+    body = body_of(markup)
+    prune(body, "Starters")
+    return body
+
+
+def chosen(markup: str, chances: dict[str, float]) -> list[str]:
+    """The texts that stay, when blocks not named in `chances` are surely content."""
+    page = Page(body_of(markup))
+    kept = choose(page, [chances.get(block.text, 0.99) for block in page.blocks], find_title(page, None))
+    return [block.text for block, keep in zip(page.blocks, kept, strict=True) if keep]
+
+
+def without(markup: str, *dropped: str) -> str:
+    body = body_of(markup)
+    page = Page(body)
+    remove_unkept(page, [block.text not in dropped for block in page.blocks])
+    return etree.tostring(body, encoding="unicode").removeprefix("<body>").removesuffix("</body>")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<h1>Starters</h1>{PROSE}",
+        f"<h1>Starters</h1>{PROSE}<pre>feed(50, 50)</pre><h2>Ratios</h2>"
+        "<table><tr><th>Flour</th><th>Water</th></tr><tr><td>50</td><td></td></tr></table>",
+        f'<h1>Starters</h1>{PROSE}<aside class="footnote"><p>Rye is quicker.</p></aside>',
+        "<h1>酵种</h1><p>酵种每天需要加一次面粉和水，并且要放在接近室温的地方。</p>"
+        "<p>大约一周之后，它在每次喂养后的几个小时内就会膨胀一倍，这时就可以用来做面包了。</p>",
+        "<h1>Закваска</h1><p>Закваску кормят мукой и водой раз в день и держат при комнатной температуре.</p>"
+        "<p>Через неделю она удваивается за несколько часов, и на ней уже можно печь хлеб.</p>",
+    ],
+    ids=["article", "manual", "footnote", "chinese", "russian"],
+)
+def test_the_content_stays_and_the_frame_goes(content):
+    assert tree.line_of(pruned(framed(content))) == tree.line_of(body_of(content))
+
+
+def test_images_go_the_way_of_their_surroundings():
+    body = pruned(framed(f'<h1>Starters</h1>{PROSE}<figure><img src="jar.png"></figure>{PROSE}'))
+    assert [image.get("src") for image in body.iter("img")] == ["jar.png"]
+
+
+def test_a_thread_keeps_its_replies_and_their_authors():
+    posts = [
+        ("ryebaker", PROSE),
+        ("oldoven", "<p>Try a warmer shelf.</p>"),
+        ("ryebaker", "<p>It worked.</p>"),
+    ]
+    thread = "<h1>Starters</h1>" + "".join(
+        f'<div class="post"><div class="author"><a href="/u">{name}</a></div><div class="postbody">{text}</div></div>'
+        for name, text in posts
+    )
+    assert tree.line_of(pruned(framed(thread))) == tree.line_of(body_of(thread))
+
+
+def test_a_layout_table_is_cut_by_cell():
+    content = f"<h1>Starters</h1>{PROSE * 2}"
+    body = pruned(f'<table><tr><td class="nav"><ul>{MENU}</ul></td><td>{content}</td></tr></table>')
+    assert tree.line_of(body) == tree.line_of(body_of(content))
+
+
+@pytest.mark.parametrize(
+    "markup", ["Gone.", f"<ul>{MENU}</ul>", f"<nav><ul>{MENU}</ul></nav>", '<img src="a">', ""]
+)
+def test_a_page_with_nothing_else_stays_as_it_is(markup):
+    assert etree.tostring(pruned(markup)) == etree.tostring(body_of(markup))
+
+
+@pytest.mark.parametrize("opening", ["<div>", "<ul><li>", "<span>"])
+def test_deep_nesting_needs_no_recursion(opening):
+    assert "sourdough" in tree.line_of(pruned(opening * (1900 // opening.count("<")) + PROSE))
+
+
+def test_a_long_table_stays_whole():
+    rows = "".join(f"<tr><td>{number}</td><td>grams</td></tr>" for number in range(3000))
+    assert len(pruned(framed(f"<h1>Starters</h1>{PROSE}<table>{rows}</table>")).findall(".//td")) == 6000
+
+
+def test_blocks_hold_their_own_text_and_plain_lists_are_one_block():
+    page = Page(body_of('<div>a <a href="/">link</a><p>inner</p>end</div><ul><li>x</li><li>y</li></ul>'))
+    assert [(block.tag, block.text, block.link_size) for block in page.blocks] == [
+        ("div", "a link end", 4),
+        ("p", "inner", 0),
+        ("ul", "x y", 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("markup", "doubted"),
+    [
+        (f"<h1>Title</h1><nav>Menu</nav>{PROSE}", "Title"),
+        (f"<h2>Section</h2>{PROSE}", "Section"),
+        (f"{PROSE}<pre>run()</pre>", "run()"),
+        (f'{PROSE}<p>See also:</p><ul><li><a href="/">Rye</a></li></ul>', "Rye"),
+        (f"<dl><dt>Term</dt><dd>{PROSE}</dd></dl>", "Term"),
+        (f"<pre>run()</pre><p>Aside</p>{PROSE}", "Aside"),
+    ],
+)
+def test_structure_outranks_a_low_chance(markup, doubted):
+    assert doubted in chosen(markup, {doubted: 0.01, "Menu": 0.01})
+
+
+def test_an_advert_between_paragraphs_goes():
+    assert chosen(f"{PROSE}<div>Advert</div>{PROSE}", {"Advert": 0.01}) == chosen(PROSE * 2, {})
+
+
+def test_marked_navigation_beside_a_marked_main_part_goes():
+    assert chosen('<main>Moved.</main><div role="navigation"><p>Next topic</p></div>', {}) == ["Moved."]
+
+
+def test_dropping_a_box_keeps_the_text_around_it_apart():
+    assert without("<div>before<p>advert</p>after</div>", "advert") == "<div>before after</div>"
+
+
+def test_dropping_loose_text_keeps_the_boxes_in_it():
+    markup = '<a href="#main">Skip</a> <font>this<p>Text</p></font> too'
+    assert without(markup, "Skip this too") == "<font><p>Text</p></font>"
+
+
+def test_the_forest_agrees_with_walking_each_tree():
+    rng = random.Random(1)
+    columns = [rng.randbytes(5000) for _ in range(3)]
+    trees = [[0, 0, 100, 300, 1, 1, 0, -700, 2, 2, 254, 40], [0, 1, 127, -90], []]
+
+    def walked(first: int, second: int, third: int) -> float:
+        units = 25 + (300 + 40 * (third > 254) if first > 100 else -700 * (second > 0)) - 90 * (second > 127)
+        return 1 / (1 + exp(-units / forest.UNITS_PER_LOGIT))
+
+    assert forest.probabilities(trees, 25, columns) == list(map(walked, *columns))
+
+
+def test_the_model_holds_single_words_and_credits_its_corpus():
+    model = json.loads(files("aget.extraction.selector").joinpath("model.json").read_bytes())
+    assert "WCXB" in model["credit"]
+    assert [word for word in [*model["text"], *model["names"]] if " " in word] == []
+
+
+def test_no_training_library_is_imported():
+    script = "import sys, aget.extraction.selector; print({'numpy', 'scipy', 'lightgbm'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
