@@ -46,7 +46,7 @@ class Pending:
         except FileExistsError:
             retry = f"Run aget session login finish {self._name}, or cancel."
             raise usage_error(f"The login {self._name!r} is pending already.", retry) from None
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self.remove_files()
         files.make_folder(self._folder)
 
     def exists(self) -> bool:
@@ -100,6 +100,9 @@ class Pending:
             with contextlib.suppress(OSError):
                 os.kill(int(self._pid.read_text()), signal.SIGTERM)
             _wait_for(lambda: not self.is_open())
+        self.remove_files()
+
+    def remove_files(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 

@@ -110,14 +110,13 @@ def _answer(error: AgetError | None) -> None:
 
 
 async def _keep_window(order: Json, pending: Pending) -> None:
-    options = chrome.launch_options() | {"headless": order["headless"], "timeout": LAUNCH_MS}
+    options = chrome.launch_options()
+    options.update(headless=order["headless"], timeout=LAUNCH_MS, no_viewport=True)
     if Path(order["profile"]) != pending.own_profile:
         options["ignore_default_args"] = FAKE_KEYCHAIN_FLAGS
     async with async_playwright() as playwright:
         try:
-            context = await playwright.chromium.launch_persistent_context(
-                order["profile"], no_viewport=True, **options
-            )
+            context = await playwright.chromium.launch_persistent_context(order["profile"], **options)
             await _inject(context, Replay(order["injected_sessions"]))
         except Error as error:
             return _answer(_explain(error, order["headless"]))
@@ -139,6 +138,9 @@ def main() -> None:
     order = json.loads(sys.stdin.readline())
     pending = Pending(order["name"])
     pending.claim()
+    if not pending.exists():  # The start was interrupted, and claiming has made the folder again.
+        pending.remove_files()
+        return
     asyncio.run(_keep_window(order, pending))
     # Leave at once, so that the lock is free only when the process is gone.
     os._exit(0)

@@ -37,8 +37,7 @@ def read(profile: Path, scope: Scope, container: str | None) -> Found:
 
     names = firefox_profiles.containers(profile)
     chosen = NO_CONTAINER if container is None else _choose(container, names)
-    others = [names[number] or str(number) for number in sorted(held.keys() & names.keys() - {chosen})]
-    others += [str(number) for number in sorted(held.keys() - names.keys() - {chosen})]
+    others = [names.get(number) or str(number) for number in sorted(held.keys() - {chosen})]
     if others and container is None:
         warnings.append(f"Containers were left out: {', '.join(others)}. --container NAME picks one.")
     return Found(held[chosen].cookies, held[chosen].origins, warnings)

@@ -1,0 +1,148 @@
+"""Imports from a profile that Chromium wrote, and authorize."""
+
+import contextlib
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+
+import pytest
+
+from aget.errors import AgetError
+from aget.sessions import store
+from aget.sessions.imports import chrome_profiles, chrome_storage
+from support.site import Reply, Site, page
+
+BROWSE = """
+import sys
+from playwright.sync_api import sync_playwright
+with sync_playwright() as playwright:
+    # The second start turns the storage's log into a compressed table.
+    for urls in sys.argv[3:], sys.argv[3:4]:
+        context = playwright.chromium.launch_persistent_context(sys.argv[2], executable_path=sys.argv[1])
+        for url in urls:
+            context.pages[0].goto(url)
+        context.close()
+"""
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory, loopback_chromium):
+    folder = tmp_path_factory.mktemp("chrome")
+    with Site() as site:
+        cookies = ["sid=sid-secret; HttpOnly", "keep=keep-secret; Max-Age=9999; SameSite=Strict"]
+        site["/"] = Reply(
+            "<script>localStorage.token = 'local-secret'</script>", headers={"Set-Cookie": cookies}
+        )
+        site["/app"] = Reply(
+            "<script>localStorage.big = 'é€'.repeat(9000)</script>",
+            headers={"Set-Cookie": ["own=1; Max-Age=9999", "wide=2; Max-Age=9999; Domain=corp.test"]},
+        )
+        urls = [site(), f"http://eu.app.corp.test:{site.port}/app"]
+        subprocess.run(
+            [sys.executable, "-c", BROWSE, loopback_chromium, folder, *urls], check=True, timeout=120
+        )
+        yield folder, site
+
+
+@pytest.fixture
+def data_folder(written, tmp_path, monkeypatch):
+    folder = shutil.copytree(written[0], tmp_path / "chrome", symlinks=True)
+    monkeypatch.setenv("AGET_CHROME_USER_DATA_DIR", str(folder))
+    return folder
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_import_changes_no_file_and_contacts_no_site(aget, written, data_folder, saved, assert_nothing_left):
+    site = written[1]
+    before, requests = contents(data_folder), len(site.seen)
+    scope = ["--allow-domain", "127.0.0.1", "--allow-domain", "app.corp.test"]
+    envelope = aget.envelope(
+        "session", "import", "chrome", "--chrome-profile", "Default", "--name", "work", *scope
+    )
+    assert envelope["data"] == {"source": "chrome", "name": "work", "cookie_count": 3, "origin_count": 2}
+    assert envelope["warnings"] == [
+        "The parent domain corp.test holds cookies too. --allow-domain corp.test admits them."
+    ]
+    assert saved()["source"] == {"type": "chrome_profile", "profile": "Default"}
+    session = store.load("work")
+    cookies = {cookie.name: cookie for cookie in session.cookies}
+    assert (cookies["sid"].value, cookies["sid"].expires, cookies["sid"].http_only) == (
+        "sid-secret",
+        None,
+        True,
+    )
+    assert (cookies["keep"].same_site, cookies["keep"].expires is None) == ("Strict", False)
+    assert {storage.origin: storage.local_storage for storage in session.origins} == {
+        site.origin: {"token": "local-secret"},
+        f"http://eu.app.corp.test:{site.port}": {"big": "é€" * 9000},
+    }
+    assert (contents(data_folder), len(site.seen)) == (before, requests)
+    assert_nothing_left()
+
+
+def test_origins_are_read_from_compressed_tables(written, data_folder, tmp_path):
+    folder = data_folder / "Default/Local Storage/leveldb"
+    for log in folder.glob("*.log"):
+        log.unlink()
+    origins = chrome_storage.copy(data_folder / "Default", tmp_path / "copy")
+    assert origins == [written[1].origin, f"http://eu.app.corp.test:{written[1].port}"]
+
+
+def test_undecryptable_cookies_are_named(aget, data_folder):
+    with contextlib.closing(sqlite3.connect(next(data_folder.rglob("Cookies")))) as database, database:
+        database.execute("UPDATE cookies SET encrypted_value = ? WHERE name = 'own'", [b"v11" + bytes(48)])
+    words = ["--profile-path", data_folder, "--name", "work", "--allow-domain", "127.0.0.1"]
+    envelope = aget.envelope("session", "import", "browser", *words, "--allow-domain", "eu.app.corp.test")
+    assert (envelope["data"]["source"], envelope["data"]["browser"]) == ("browser_profile", "chrome")
+    assert "own (eu.app.corp.test)" in envelope["warnings"][0]
+    assert {cookie.name for cookie in store.load("work").cookies} == {"sid", "keep"}
+
+
+def test_profiles_are_found_by_either_name_or_path(data_folder):
+    profile = data_folder / "Default"
+    (data_folder / "Local State").write_text(
+        json.dumps({"profile": {"info_cache": {"Default": {"name": "Ada"}}}})
+    )
+    for wanted in (None, "Default", "ada", str(profile), str(data_folder)):
+        assert chrome_profiles.find("chrome", wanted) == profile
+    with pytest.raises(AgetError, match=r"no Chrome profile 'Bob'.*Default \(Ada\)"):
+        chrome_profiles.find("chrome", "Bob")
+
+
+@pytest.mark.parametrize(
+    ("words", "code"),
+    [
+        ("import browser --name work --allow-domain else.test", "requires_user_action"),
+        ("import browser --name work --allow-domain corp.test --browser safari", "usage_error"),
+        ("authorize work --url http://127.0.0.2/ --allow-domain 127.0.0.1", "privacy_policy_blocked"),
+    ],
+)
+def test_refusals_save_nothing(aget, data_folder, words, code):
+    assert aget.error("session", *words.split())["code"] == code
+    assert store.names() == []
+
+
+def test_authorize_fetches_without_and_with_the_login(aget, data_folder, portal, tmp_path):
+    words = ["session", "authorize", "work", "--url", portal("/account"), "--allow-domain", portal.host]
+    data = aget.data(
+        *words, "--must-contain", "Account", "--must-not-contain", "Sign in", "--output", tmp_path / "a.md"
+    )
+    assert (data["state"], data["next_command"], data["source"]) == ("verified", None, "chrome")
+    assert (data["baseline"]["status_code"], data["verification"]["status_code"]) == (401, 200)
+    assert "content" not in data["baseline"] | data["verification"]
+    assert data["predicates"] == [
+        {"kind": "must_contain", "value": "Account", "matched": True},
+        {"kind": "must_not_contain", "value": "Sign in", "matched": True},
+    ]
+    assert "the text of Account" in (tmp_path / "a.md").read_text()
+
+    portal["/account"] = page("Expired")
+    data = aget.data(*words, "--must-contain", "Account")
+    assert data["state"] == "verification_failed"
+    assert data["next_command"] == ["aget", "session", "login", "start", "work", "--url", portal("/account")]
+    assert store.names() == ["work"]
