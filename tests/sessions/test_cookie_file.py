@@ -71,6 +71,7 @@ def test_storage_state_keeps_only_what_is_in_scope(read):
     ("text", "expected"),
     [
         (NETSCAPE + "sid=secret", "Line 6 of"),
+        (NETSCAPE.replace("secret=", "secret\t"), "Line 3 of"),
         (NETSCAPE.replace("4000000000", "secret"), "Line 3 of"),
         ('[\n{"value": secret}]', "Line 2 of"),
         (json.dumps([SID, {"name": "a", "value": "secret"}]), "Entry 2 of the cookies"),

@@ -24,6 +24,7 @@ T = TypeVar("T")
 # As seconds this is the year 33658, and as milliseconds 2001.
 _FIRST_IN_MILLISECONDS = 10**12
 _HTTP_ONLY = re.compile(r"^#HttpOnly_", re.IGNORECASE)
+_NETSCAPE_FIELDS = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value"
 _SAME_SITE = {"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
 
@@ -53,9 +54,7 @@ def _read_netscape(text: str, path: str) -> Found:
         try:
             found.cookies.append(_netscape_cookie(line, bool(is_http_only)))
         except _MALFORMED:
-            retry = (
-                "A line holds domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, with tabs."
-            )
+            retry = f"The file must be plain JSON, or lines of {_NETSCAPE_FIELDS} with tabs between."
             raise usage_error(f"Line {number} of {path} is not a cookie.", retry) from None
     return found
 
@@ -64,6 +63,8 @@ def _netscape_cookie(line: str, http_only: bool) -> Cookie:
     # Pasting turns tabs into spaces, and editors trim the tab before an empty value.
     fields = line.split("\t", 6) if "\t" in line.rstrip() else line.split(None, 6)
     domain, subdomains, path, secure, expiry, name, *value = (field.strip() for field in fields)
+    if "\t" in "".join(value):
+        raise ValueError
     domain = _domain(domain, to_bool(subdomains))
     return Cookie(name, "".join(value), domain, path or "/", _expiry(expiry), http_only, to_bool(secure))
 
