@@ -15,6 +15,13 @@ class Code(StrEnum):
     HTTP = "http_error"
     LIMIT_EXCEEDED = "limit_exceeded"
     UNSUPPORTED_CONTENT = "unsupported_content"
+    ACTION_TIMEOUT = "action_timeout"
+    SELECTOR_NOT_FOUND = "selector_not_found"
+    SELECTOR_AMBIGUOUS = "selector_ambiguous"
+    REQUIRES_CONFIRMATION = "requires_confirmation"
+    UNSAFE_ACTION = "unsafe_action"
+    NAVIGATION_BLOCKED = "navigation_blocked"
+    ACTION_NOT_SUPPORTED = "action_not_supported"
 
 
 class AgetError(Exception):

@@ -73,16 +73,24 @@ class Page:
 
     def fill(self, snapshot: Snapshot, options: PageOptions) -> Self:
         document = snapshot.document
-        content = truncate(document.content, options.max_chars, options.content.content_format)
-        truncated = content != document.content
-        tokens = estimate_tokens(len(content))
         self.snapshot = snapshot
         self.final_url = snapshot.final_url
         self.status_code = snapshot.status_code
         self.title = document.metadata.get("title")
-        self.content = content
         self.page_metadata = document.metadata
         self.warnings += document.warnings
+        self.show(document.content, options)
+        if (snapshot.status_code or 0) >= 400:
+            self.fail(_http_error(snapshot.status_code or 0))
+        return self
+
+    def show(self, part: str, options: PageOptions, is_cut: bool = False) -> None:
+        """Make the whole document, or a part of it, the content. `is_cut` if a token budget ended it."""
+        snapshot = self.snapshot
+        assert snapshot is not None
+        self.content = content = truncate(part, options.max_chars, options.content.content_format)
+        truncated_by = "max_chars" if content != part else "max_tokens" if is_cut else None
+        tokens = estimate_tokens(len(content))
         self.usage = {
             "fetched_bytes": snapshot.fetched_bytes,
             "content_bytes": len(content.encode()),
@@ -91,14 +99,11 @@ class Page:
         }
         self.limits = {
             "max_chars": options.max_chars,
-            "truncated": truncated,
-            "truncated_by": "max_chars" if truncated else None,
-            "content_chars_before_truncation": len(document.content),
+            "truncated": truncated_by is not None,
+            "truncated_by": truncated_by,
+            "content_chars_before_truncation": len(snapshot.document.content),
             "content_chars_after_truncation": len(content),
         }
-        if (snapshot.status_code or 0) >= 400:
-            self.fail(_http_error(snapshot.status_code or 0))
-        return self
 
     def fail(self, error: AgetError) -> Self:
         self.status, self.error = "failed", error.to_json()

@@ -63,13 +63,42 @@ class LinkRules:
 
 
 @option_group
+class Reading:
+    """Which part of a page to give."""
+
+    outline: bool = False
+    section: tuple[str, ...] = ()
+    query: str | None = None
+    max_tokens: int | None = None
+    offset: int = 0
+
+    def __post_init__(self) -> None:
+        check_range("max_tokens", self.max_tokens, 1)
+        check_range("offset", self.offset, 0)
+        if self.query is not None and (self.outline or self.offset or not self.query.strip()):
+            raise usage_error("--query needs words, and combines with neither --outline nor --offset.")
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+    def check_format(self, content_format: str) -> None:
+        by_section = self.outline or self.section or self.query
+        if (by_section and content_format in ("html", "json")) or (self.offset and content_format == "json"):
+            raise usage_error(f"The {content_format} format has no sections.", "Fetch the page as Markdown.")
+
+
+@option_group
 class GetJob:
     command: ClassVar[str] = "get"
     url: str
     page: PageOptions
+    reading: Reading
     output: Path | None = None
     inline_content: Literal["auto", "always", "never"] = "auto"
     capture_trace: bool = False
+
+    def __post_init__(self) -> None:
+        self.reading.check_format(self.page.content.content_format)
 
 
 @option_group

@@ -31,6 +31,8 @@ class Visit:
     check: Callable[[str], Awaitable[None]] | None = None
     # The status, headers and body of the first document, if they have been fetched already.
     fetched: tuple[int, list[tuple[str, str]], bytes] | None = field(default=None, repr=False)
+    # The address of the tab's document, once it has one.
+    url: str | None = None
     hops: int = 0
     refusal: AgetError | None = None
 
@@ -60,6 +62,7 @@ class Guard:
         refuse = "failRequest", {"errorReason": "Aborted"}
         if visit and kind == "Document":
             if visit.fetched:
+                visit.url = url
                 (status, headers, body), visit.fetched = visit.fetched, None
                 return "fulfillRequest", {
                     "responseCode": status,
@@ -72,11 +75,12 @@ class Guard:
             except AgetError as error:
                 visit.refusal = error
                 return refuse
+            visit.url = url
         # An inner frame's tab is unknown, so it is held to the rules of all.
         starts = [visit.start_url] if visit else [other.start_url for other in self.visits.values()]
         if (kind in _HEAVY and not self._load_media) or not all(_may_load(s, url, kind) for s in starts):
             return refuse
-        return "continueRequest", self._with_headers(event["request"], starts)
+        return "continueRequest", self._with_headers(event["request"], starts, visit)
 
     async def _check_hop(self, visit: Visit, url: str) -> None:
         visit.hops += 1
@@ -88,14 +92,14 @@ class Guard:
         if not _may_load(visit.start_url, url, "Document"):
             raise AgetError(Code.EXTRACTION_FAILED, "The page tried to lead to a local file or address.")
 
-    def _with_headers(self, request: Any, starts: list[str]) -> dict[str, Any]:
+    def _with_headers(self, request: Any, starts: list[str], visit: Visit | None) -> dict[str, Any]:
         """Chrome drops these again at a redirect, and asks anew."""
         url = request["url"]
         secret = self._replay.headers(url) | (basic_auth(starts[0], url) if len(starts) == 1 else {})
         given = {name.lower(): value for name, value in request["headers"].items()}
-        # Another site's script must not borrow the login.
-        asker = given.get("origin")
-        if not secret or (asker and asker != urls.origin(url) and not self._replay.covers(asker)):
+        # Another site's page or frame must not borrow the login.
+        asker = (visit and visit.url) or given.get("origin") or given.get("referer") or ""
+        if not secret or (urls.origin(asker) != urls.origin(url) and not self._replay.covers(asker)):
             return {}
         headers = {name.lower(): value for name, value in secret.items()} | given
         return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}

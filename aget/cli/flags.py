@@ -83,7 +83,21 @@ fetching: Callable[[Any], Any] = together(
     ),
     backend,
 )
+private_content: Callable[[Any], Any] = switch("--allow-private-content", "Consent to showing private pages.")
+reading: Callable[[Any], Any] = together(
+    switch("--outline", "Give the headings, with section ids and sizes."),
+    click.option(
+        "--section",
+        multiple=True,
+        metavar="ID",
+        help="Give this section; fragment is the one that the URL names.",
+    ),
+    click.option("--query", metavar="TEXT", help="Give the parts that match best."),
+    number("--max-tokens", "Give at most about N tokens."),
+    number("--offset", "Read on from here, as an earlier reply said."),
+)
 one_page: Callable[[Any], Any] = together(
+    reading,
     click.option("--output", metavar="PATH", help="Write the content to this file."),
     choice(
         "--inline-content",

@@ -1,11 +1,10 @@
 """interact."""
 
-from dataclasses import replace
 from typing import Any
 
 import click
 
-from aget import arguments, terminal
+from aget import arguments
 from aget.browser.actions import command
 from aget.browser.actions.job import InteractJob
 from aget.cli import flags
@@ -33,10 +32,4 @@ def interact_command(**given: Any) -> Result:
       aget interact current-tab --cdp-port 9222 --actions plan.json \\
         --allow-actions --allow-private-content
     """
-    invocation = current()
-    result = command.run(arguments.build(InteractJob, given | {"timeout": invocation.timeout}))
-    if result.error and not invocation.envelope:
-        # `Invocation.emit` knows only the codes of `aget.errors.Code`.
-        terminal.tell(f"Error: {result.error['message']} {result.error.get('retry', '')}".rstrip())
-        return replace(result, error=None)
-    return result
+    return command.run(arguments.build(InteractJob, given | {"timeout": current().timeout}))

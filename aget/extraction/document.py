@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aget.extraction.media import Kind
 
 # Part of every cache key: raise it when the same input would give other output.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 METADATA_KEYS = "title description keywords author canonical_url language published modified".split()
 
 
@@ -29,5 +29,7 @@ class Document:
     metadata: dict[str, str | None] = field(default_factory=lambda: dict.fromkeys(METADATA_KEYS))
     links: list[Link] = field(default_factory=list)
     link_count: int = 0
+    # The offset in the content of each id that a link's fragment can name.
+    anchors: dict[str, int] = field(default_factory=dict)
     source_html: str | None = None
     warnings: list[str] = field(default_factory=list)

@@ -29,8 +29,15 @@ def extract(source: Source, options: ContentOptions) -> Document:
         document.content = _as_json(source, document)
     elif options.front_matter:
         url = source.url if source.base_url else ""
-        document.content = f"{front_matter(url, document.metadata)}\n\n{document.content}"
+        above = front_matter(url, document.metadata) + "\n\n"
+        document.content = above + document.content
+        document.anchors = {name: offset + len(above) for name, offset in document.anchors.items()}
     return document
+
+
+def as_markdown(markup: str) -> str:
+    """All of a piece of HTML whose links are absolute already."""
+    return _from_html(markup, "", ContentOptions(full_page=True), rendered=False).content
 
 
 def _from_html(markup: str, base_url: str, options: ContentOptions, rendered: bool) -> Document:
@@ -54,7 +61,7 @@ def _from_html(markup: str, base_url: str, options: ContentOptions, rendered: bo
         filters.remove_by_host(root, resolve, backend)  # Lazy images have their addresses now.
         if not chosen and not options.full_page:
             selector.prune(roots[0], document.metadata["title"])
-    document.content = _write(roots, resolve, options)
+    document.content, document.anchors = _write(roots, resolve, options)
     return document
 
 
@@ -71,16 +78,18 @@ def _left(root: Element, elements: list[Element]) -> list[Element]:
     return [element for element in elements if element is root or root in element.iterancestors()]
 
 
-def _write(roots: list[Element], resolve: links.Resolver, options: ContentOptions) -> str:
+def _write(
+    roots: list[Element], resolve: links.Resolver, options: ContentOptions
+) -> tuple[str, dict[str, int]]:
     for root in roots:
         if options.content_format != "html":
             cleanup.shape(root)
         filters.thin_out(root, options.backend)
     if options.content_format == "html":
-        return write_html(roots, resolve, options.backend)
+        return write_html(roots, resolve, options.backend), {}
     if options.content_format == "markdown":
         return write_markdown(roots, resolve, options.backend)
-    return write_text(roots)
+    return write_text(roots), {}
 
 
 def _from_pdf(data: bytes, base_url: str, options: ContentOptions) -> Document:
@@ -90,7 +99,7 @@ def _from_pdf(data: bytes, base_url: str, options: ContentOptions) -> Document:
     root, resolve = tree.parse(markup), links.Resolver(base_url)
     document = Document("", read_metadata(root, resolve), warnings=[*warnings, *_unused_selectors(options)])
     document.links, document.link_count = links.in_html([root], resolve)
-    document.content = _write([tree.body_of(root)], resolve, options)
+    document.content, document.anchors = _write([tree.body_of(root)], resolve, options)
     return document
 
 

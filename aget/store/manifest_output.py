@@ -39,6 +39,7 @@ class ManifestOutput:
             else:
                 page_files.write_content(page, folder / runs.CONTENT_NAMES[content_format])
                 page_files.write_source(page, folder)
+            page_files.write_whole(page, folder)
             page_files.write_screenshot(page, folder, self._job.page)
         page_files.write_metadata(page, folder, page_files.describe(page, self.run_id, self._job.page))
 

@@ -13,10 +13,18 @@ if TYPE_CHECKING:
 
 MANIFEST = "manifest.json"
 MANIFEST_MARKDOWN = "manifest.md"
+SEARCH_INDEX = ".aget-search.sqlite"
 
 _LOCK = ".aget.lock"
-_TOP_FILES = (MANIFEST, MANIFEST_MARKDOWN, runs.METADATA, journal.NAME)
-_ITEM_FILES = (*runs.CONTENT_NAMES.values(), runs.METADATA, runs.SOURCE, runs.SCREENSHOT)
+_TOP_FILES = (MANIFEST, MANIFEST_MARKDOWN, runs.METADATA, journal.NAME, SEARCH_INDEX)
+_ITEM_FILES = (
+    *runs.CONTENT_NAMES.values(),
+    runs.METADATA,
+    runs.SOURCE,
+    runs.SCREENSHOT,
+    runs.WHOLE,
+    runs.ANCHORS,
+)
 
 
 def item_folder(folder: Path, index: int) -> Path:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aget.envelope import Json, present
+from aget.envelope import Json, present, to_json
 from aget.items import Page
 from aget.options import PageOptions
 from aget.store import files, runs
@@ -21,6 +21,16 @@ def write_source(page: Page, folder: Path) -> None:
     if page.snapshot and page.snapshot.document.source_html is not None and not page.sensitive:
         path = files.write_text(folder / runs.SOURCE, page.snapshot.document.source_html)
         page.artifacts["source_html"] = str(path)
+
+
+def write_whole(page: Page, folder: Path) -> None:
+    """What `aget read` needs beside the content: the rest of it, and the places that links can name."""
+    assert page.snapshot is not None
+    document = page.snapshot.document
+    if page.content != document.content:
+        files.write_text(folder / runs.WHOLE, document.content + "\n")
+    if document.anchors:
+        files.write_text(folder / runs.ANCHORS, to_json(document.anchors))
 
 
 def write_screenshot(page: Page, folder: Path, options: PageOptions) -> None:

@@ -1,12 +1,14 @@
 """Run folders under `AGET_HOME/runs`: naming, finding and reading them."""
 
 import contextlib
+import json
 import os
 import re
 import time
 from pathlib import Path
 from typing import NamedTuple
 
+from aget import urls
 from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
 from aget.store import files
@@ -14,6 +16,8 @@ from aget.store import files
 FORMAT = "aget.run.v1"
 METADATA = "metadata.json"
 SOURCE = "source.html"
+WHOLE = "whole.txt"
+ANCHORS = "anchors.json"
 SCREENSHOT = "screenshot.png"
 CONTENT_NAMES = {
     "markdown": "content.md",
@@ -73,6 +77,23 @@ class StoredPage(NamedTuple):
     metadata: Json
 
     @property
+    def name(self) -> str:
+        """What `find_page` finds it by."""
+        return self.folder.name if _RUN_ID.fullmatch(self.folder.name) else str(self.folder)
+
+    @property
+    def title(self) -> str | None:
+        match self.metadata:
+            case {"page_metadata": {"title": str(title)}}:
+                return title
+        return None
+
+    @property
+    def shown_url(self) -> str:
+        """The final URL, unless that is the whole page."""
+        return "raw:" if urls.is_raw(self.final_url) else self.final_url
+
+    @property
     def url(self) -> str:
         return str(self.metadata["url"])
 
@@ -98,8 +119,34 @@ class StoredPage(NamedTuple):
         written = Path(self.metadata["artifacts"]["content"])
         return written if self.is_external else self.folder / written.name
 
+    def check_consent(self, is_allowed: bool) -> None:
+        if self.sensitive and not is_allowed:
+            retry = "If the user agrees, add --allow-private-content."
+            raise AgetError(Code.REQUIRES_USER_ACTION, "This content is private.", retry)
+
     def content(self) -> str:
-        return self._read(self.content_path).removesuffix("\n")
+        """All of it, even where the run gave only a part."""
+        whole = self.folder / WHOLE
+        return self._read(whole if whole.exists() else self.content_path).removesuffix("\n")
+
+    def markdown(self) -> str:
+        """The content in the form that is best to read and search."""
+        content = self.content()
+        if self.content_format == "html":
+            from aget.extraction.extract import as_markdown
+
+            return as_markdown(content)
+        if self.content_format == "json":
+            with contextlib.suppress(ValueError, LookupError, TypeError):
+                return str(json.loads(content)["content"])
+        return content
+
+    def anchors(self) -> dict[str, int]:
+        """The offset in the content of each id of the page."""
+        try:
+            return {name: int(offset) for name, offset in files.read_object(self.folder / ANCHORS).items()}
+        except (OSError, ValueError, TypeError):
+            return {}
 
     def source_html(self) -> str | None:
         return self._read(self.folder / SOURCE) if (self.folder / SOURCE).exists() else None
@@ -126,7 +173,11 @@ def read_page(folder: Path) -> StoredPage:
 
 
 def find_page(run_id: str) -> StoredPage:
-    """The page of a run; `last` is the newest successful one."""
+    """The page of a run, or an item's folder; `last` is the newest successful run."""
+    if os.sep in run_id and (Path(run_id) / METADATA).is_file():
+        page = read_page(Path(run_id).absolute())
+        if not page.is_external:
+            return page
     if run_id != "last":
         return read_page(find(run_id))
     for folder, _ in newest_first():

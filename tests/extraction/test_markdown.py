@@ -133,3 +133,11 @@ def test_spans_cannot_blow_a_table_up():
     content = markdown("<table>" + "<tr><td colspan=1000 rowspan=0>a<td>b" * 300)
     assert len(content) < 10_000
     assert len(render(content).cssselect("tbody tr")) == 300
+
+
+def test_a_local_pages_links_are_paths_that_a_renderer_accepts(aget, tmp_path):
+    (tmp_path / "a.html").write_text("<p>See <a href='b.html'>b</a> and <a href='//h.example/c'>c</a>.")
+    assert (
+        aget("get", (tmp_path / "a.html").as_uri()).stdout
+        == f"See [b]({tmp_path}/b.html) and [c](https://h.example/c).\n"
+    )

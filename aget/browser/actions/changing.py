@@ -7,8 +7,9 @@ from playwright.async_api import ElementHandle, Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from aget.browser.actions import elements
-from aget.browser.actions.errors import ActionCode, action_error, not_supported
+from aget.browser.actions.errors import not_supported
 from aget.browser.actions.plan import Action
+from aget.errors import AgetError, Code
 
 _FIND_OPTION = """(select, { value, label, index }) => [...select.options].findIndex(
   (option) => option.value === value || option.label === label || option.index === index)"""
@@ -49,8 +50,8 @@ async def select(element: ElementHandle, action: Action, deadline: float) -> Non
     wanted = {"value": action.value, "label": action.label, "index": action.index}
     while (index := await menu.evaluate(_FIND_OPTION, wanted)) < 0:
         if time.monotonic() >= deadline:
-            raise action_error(
-                ActionCode.SELECTOR_NOT_FOUND,
+            raise AgetError(
+                Code.SELECTOR_NOT_FOUND,
                 "The menu has no such option.",
                 "Check it against a capture of the page.",
             )

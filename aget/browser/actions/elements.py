@@ -7,32 +7,25 @@ from importlib.resources import files
 
 from playwright.async_api import ElementHandle, Error, Page
 
-from aget.browser.actions.errors import (
-    ActionCode,
-    action_error,
-    leaves_origin,
-    needs_user,
-    not_supported,
-    too_slow,
-)
+from aget.browser.actions.errors import leaves_origin, needs_user, not_supported, too_slow
 from aget.browser.actions.plan import Action
-from aget.errors import usage_error
+from aget.errors import AgetError, Code, usage_error
 from aget.extraction.options import css
 
 POLL_SECONDS = 0.05
 
 # By the names that hazard.js gives.
 _HAZARDS = {
-    "secret": action_error(
-        ActionCode.UNSAFE_ACTION,
+    "secret": AgetError(
+        Code.UNSAFE_ACTION,
         "aget does not touch password or one-time-code fields, or send their forms.",
         "Log in yourself with aget session login start, and pass --session.",
     ),
-    "submits": action_error(
-        ActionCode.REQUIRES_CONFIRMATION, "The click would submit a form.", "To consent, add --allow-submit."
+    "submits": AgetError(
+        Code.REQUIRES_CONFIRMATION, "The click would submit a form.", "To consent, add --allow-submit."
     ),
-    "newline": action_error(
-        ActionCode.REQUIRES_CONFIRMATION,
+    "newline": AgetError(
+        Code.REQUIRES_CONFIRMATION,
         "A line break in a one-line field can submit its form.",
         "Leave it out, and use a submit action.",
     ),
@@ -69,18 +62,14 @@ async def find(page: Page, action: Action, deadline: float) -> ElementHandle:
         if count > 1 and action.match == "unique":
             can_choose = action.type in ("wait", "capture", "extract")
             retry = 'Narrow it, or add "match": "first".' if can_choose else "Narrow it to one."
-            raise action_error(
-                ActionCode.SELECTOR_AMBIGUOUS, f"The selector matches {count} elements.", retry
-            )
+            raise AgetError(Code.SELECTOR_AMBIGUOUS, f"The selector matches {count} elements.", retry)
         if element := (await found.get_property("first")).as_element():
             return element
         if time.monotonic() >= deadline:
             message = "Nothing matched the selector in time."
             if action.type == "wait":
                 raise too_slow(message)
-            raise action_error(
-                ActionCode.SELECTOR_NOT_FOUND, message, "Check it against a capture of the page."
-            )
+            raise AgetError(Code.SELECTOR_NOT_FOUND, message, "Check it against a capture of the page.")
         await asyncio.sleep(POLL_SECONDS)
 
 

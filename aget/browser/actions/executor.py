@@ -11,7 +11,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from aget.browser import errors
 from aget.browser.actions import changing, elements, reading, tabs
 from aget.browser.actions.audit import Audit
-from aget.browser.actions.errors import ActionCode, action_error, too_slow
+from aget.browser.actions.errors import too_slow
 from aget.browser.actions.job import InteractJob
 from aget.browser.actions.plan import Action, Plan
 from aget.browser.settle import settle
@@ -95,7 +95,7 @@ class Executor:
                 await self._tab.watch.arrival()
         except TimeoutError:
             message = "The next page did not load in time."
-            raise action_error(ActionCode.ACTION_TIMEOUT, message, "Raise navigation_timeout_ms.") from None
+            raise AgetError(Code.ACTION_TIMEOUT, message, "Raise navigation_timeout_ms.") from None
 
     async def _attempt(self, action: Action, deadline: float) -> bool:
         try:

@@ -2,7 +2,7 @@
 async ({ quiet, limit, loading }) => {
   const timers = window[Symbol.for("aget.timers")];
   const sleep = timers?.sleep ?? ((ms) => new Promise((done) => setTimeout(done, ms)));
-  const seen = timers ? (timers.seen ??= new Set()) : new Set();
+  const seen = (window[Symbol.for("aget.seen")] ??= new Set());
   const FRAME = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
   const shadowText = (root) => [...root.querySelectorAll("*")]
     .map(({ shadowRoot }) => shadowRoot ? shadowRoot.textContent + shadowText(shadowRoot) : "").join("");

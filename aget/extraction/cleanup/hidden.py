@@ -30,9 +30,8 @@ _FOLDED = re.compile(
     re.IGNORECASE,
 )
 # Unicode's tag characters can spell out a whole sentence unseen; only a flag emoji needs them.
-_INVISIBLE = re.compile(
-    "(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\xad\u200b\u2060\ufeff\U000e0000-\U000e007f]"
-)
+_TAG_CHARACTERS = re.compile("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\U000e0000-\U000e007f]")
+_INVISIBLE = re.compile(f"{_TAG_CHARACTERS.pattern}|[\xad\u200b\u2060\ufeff]")
 _POINTERS = ("aria-controls", "data-target", "data-bs-target")
 _ANIMATION_ATTRIBUTES = ("data-w-id", "data-aos", "data-framer-appear-id", "x-show", "v-show")
 
@@ -73,7 +72,8 @@ def remove_hidden_text(page: Survey) -> None:
 def remove_invisible_characters(root: Element) -> None:
     if not (text := tree.text_of(root)).isascii() and _INVISIBLE.search(text):
         for element in root.iter():
-            element.text = element.text and _INVISIBLE.sub(r"\1", element.text)
+            unwanted = _TAG_CHARACTERS if element.tag == "pre" else _INVISIBLE  # Code stays exact.
+            element.text = element.text and unwanted.sub(r"\1", element.text)
             element.tail = element.tail and _INVISIBLE.sub(r"\1", element.tail)
 
 

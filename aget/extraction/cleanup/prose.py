@@ -14,8 +14,7 @@ def mark_signatures(root: Element) -> None:
     for term in root.iter("dt"):
         if "sig" in tree.classes(term):
             text = tree.line_of(term)
-            term.clear(keep_tail=True)
-            term.tag = "p"
+            term.tag, term.text, term[:] = "p", None, []
             term.append(code := term.makeelement("code"))
             code.text = text
             if (definitions := term.getparent()) is not None and definitions.tag == "dl":

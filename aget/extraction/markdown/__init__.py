@@ -3,12 +3,22 @@
 from aget.extraction.backend import BackendOptions
 from aget.extraction.links import Resolver
 from aget.extraction.markdown.blocks import BlockConverter
-from aget.extraction.markdown.walker import BlockWalker
+from aget.extraction.markdown.walker import ANCHOR, BlockWalker
 from aget.extraction.tree import Element
 
 
-def write_markdown(roots: list[Element], resolve: Resolver, options: BackendOptions) -> str:
+def write_markdown(
+    roots: list[Element], resolve: Resolver, options: BackendOptions
+) -> tuple[str, dict[str, int]]:
+    """The Markdown, and the offset of the line at which each id of the page lies."""
     walker = BlockWalker(resolve, options)
     for root in roots:
         walker.read(root)
-    return str(BlockConverter(bullets=options.ul_item_mark).convert_soup(walker.document)).strip("\n")
+    marked = str(BlockConverter(bullets=options.ul_item_mark).convert_soup(walker.document)).strip("\n")
+    parts = marked.split(ANCHOR)
+    markdown, anchors, position = "".join(parts), dict[str, int](), 0
+    for part, names in zip(parts, walker.anchors, strict=False):
+        position += len(part)
+        for name in names:
+            anchors.setdefault(name, markdown.rfind("\n", 0, position) + 1)
+    return markdown, anchors

@@ -74,6 +74,8 @@ class LineWalker:
         walk = etree.iterwalk(root, events=("start", "end"))
         for event, element in walk:
             if event == "start":
+                if name := element.get("id"):
+                    self.note_anchor(element, name)
                 start = self._starts.get(element.tag)
                 endings.append(ending := start(element) if start else None)
                 if ending is SKIP:
@@ -88,6 +90,9 @@ class LineWalker:
 
     def add_text(self, text: str) -> None:
         self.line.add_text(text, self.marks, Kind.CODE if self._code_depth else Kind.TEXT)
+
+    def note_anchor(self, element: Element, name: str) -> None:
+        """Only blocks have places."""
 
     def edge(self) -> None:
         self.line.add_break()
@@ -190,4 +195,7 @@ class LineWalker:
 
     def _address(self, reference: str) -> str | None:
         url = reference and (self.resolve(reference) or reference.strip())
+        if url and url.startswith("file:"):
+            # Renderers refuse this scheme. A saved page's `//host/path` was never a file.
+            return url.removeprefix("file://") if url.startswith("file:///") else f"https:{url[5:]}"
         return None if not url or url[:11].lower().startswith(_SCRIPT_SCHEMES) else url

@@ -18,6 +18,9 @@ from aget.extraction.tree import Element
 MAX_NESTING = 32
 MAX_LIST_NUMBER = 999_999_999
 
+# Marks a block that has ids, until its offset is known.
+ANCHOR = "\x05"
+
 _LISTS = ("ul", "ol")
 _BLANK_LINES_AT_START = re.compile(r"\A(?:[ \t]*\n)+")
 _CLOSING_HASHES = re.compile(r"(?<![^ ])(?=#+$)")
@@ -36,6 +39,9 @@ class BlockWalker(LineWalker):
     def __init__(self, resolve: Resolver, options: BackendOptions) -> None:
         super().__init__(resolve, options)
         self.document = Block("div")
+        # The ids at each ANCHOR mark, in order.
+        self.anchors: list[list[str]] = []
+        self._names: list[str] = []
         self._open = [self.document]
         self._lines = LineWalker(resolve, options)
         self._width: int = options.body_width
@@ -50,6 +56,16 @@ class BlockWalker(LineWalker):
             self.line = Line()
             # A card that is one link says where it leads once.
             self.marks = tuple(mark for mark in self.marks if not mark.url)
+
+    def note_anchor(self, element: Element, name: str) -> None:
+        if element.tag in tree.BLOCK_TAGS:
+            self.edge()
+        self._names.append(name)
+
+    def start_a(self, element: Element) -> Ending:
+        if name := element.get("name"):
+            self._names.append(name)
+        return super().start_a(element)
 
     def start_br(self, element: Element) -> Ending:
         if self.line.ends_in_break:
@@ -67,6 +83,9 @@ class BlockWalker(LineWalker):
         ):
             return self.edge
         self._lines.marks = tuple(mark for mark in self.marks if mark.url)
+        self._names += [
+            name for part in element.iterdescendants() if (name := part.get("id") or part.get("name"))
+        ]
         for bold in element.iter("b", "strong"):
             bold.tag = "span"
         if text := self._lines.write(element, " "):
@@ -195,6 +214,9 @@ class BlockWalker(LineWalker):
         return self._open[-1]
 
     def _add(self, name: str, text: str | None) -> Block:
+        if self._names and text and name != "pre":
+            self.anchors.append(self._names)
+            self._names, text = [], ANCHOR + text
         return Block(name, self._container(), text)
 
 

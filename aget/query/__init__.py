@@ -1,0 +1,1 @@
+"""Finds things in stored pages: outlines, excerpts, search and fields. No Scrapy, and no network."""

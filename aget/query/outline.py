@@ -1,0 +1,130 @@
+"""The blocks and sections of a Markdown text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+UNTITLED = "Document"
+
+_FENCE = re.compile(r"((?:[ >\t]|[-*+] |\d{1,9}[.)] )*+)(`{3,}(?=[^`]*$)|~{3,})")
+_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
+_CLOSING_HASHES = re.compile(r"(?<=[ \t])#++$")
+_UNDERLINE = re.compile(r"(={2,}|-{3,})\s*")
+_FRONT_MATTER = re.compile(r"---\r?\n.*?\n---\r?(?:\n|$)", re.DOTALL)
+_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)]) ")
+_LINK_TARGET = re.compile(r"\]\((?:[^\s()\\]|\\.|\([^\s()]*+\))*+\)")
+_MARKS = re.compile(r"\\([^\w\s])|!?\[|<br>|</?(?:b|i|del)>|\*+|`+")
+_GENERATED_ANCHOR = re.compile(r"(?:index-|id-?)[\d.]+")
+
+
+class Block(NamedTuple):
+    start: int
+    end: int
+    level: int = 0  # Of a heading.
+    fence: str = ""  # The line that closes a code block.
+
+
+class Section(NamedTuple):
+    number: int
+    heading: str
+    level: int
+    start: int
+    end: int
+    # Where its last subsection ends.
+    tree_end: int
+    parent: int | None
+    blocks: list[Block]
+
+    @property
+    def id(self) -> str:
+        return f"section-{self.number + 1}"
+
+
+def plain(markdown: str) -> str:
+    """Without link targets and most marks, on one line."""
+    text = _MARKS.sub(
+        lambda mark: mark[1] or (" " if mark[0] == "<br>" else ""), _LINK_TARGET.sub("", markdown)
+    )
+    return " ".join(text.split())
+
+
+def without_link_targets(markdown: str) -> str:
+    return _LINK_TARGET.sub("]", markdown)
+
+
+def slug(heading: str) -> str:
+    return "-".join(re.findall(r"\w+", heading.lower()))
+
+
+def blocks(text: str) -> Iterator[Block]:
+    """Paragraphs, tables, headings, code blocks and the items of a list."""
+    front = _FRONT_MATTER.match(text)
+    position = front.end() if front else 0
+    if front:
+        yield Block(0, len(front[0].rstrip()))
+    start, end, fence, closing = None, 0, "", ""
+    for line in text[position:].split("\n"):
+        at, position = position, position + len(line) + 1
+        if fence:
+            end = position - 1
+            if (mark := line.strip(" >\t\r")).startswith(fence) and not mark.strip(fence[0]):
+                yield Block(start or 0, end, fence=closing)
+                start, fence = None, ""
+            continue
+        opening = _FENCE.match(line) if "```" in line or "~~~" in line else None
+        heading = line.startswith("#") and _HEADING.match(line)
+        if start is not None and _UNDERLINE.fullmatch(line) and text.find("\n", start, end) < 0:
+            yield Block(start, position - 1, level=1 if line[0] == "=" else 2)
+            start = None
+            continue
+        if start is not None and (opening or heading or not line.strip() or _ITEM.match(line)):
+            yield Block(start, end)
+            start = None
+        if heading:
+            yield Block(at, position - 1, level=len(heading[1]))
+        elif line.strip():
+            start, end = at if start is None else start, position - 1
+            if opening:
+                fence, closing = opening[2], re.sub(r"[^>\t]", " ", opening[1]) + opening[2]
+    if start is not None:
+        yield Block(start, end, fence=closing if fence else "")
+
+
+def sections(text: str) -> list[Section]:
+    groups: list[list[Block]] = []
+    for block in blocks(text):
+        if block.level or not groups:
+            groups.append([])
+        groups[-1].append(block)
+    found: list[Section] = []
+    open_sections: list[int] = []
+    for number, group in enumerate(groups):
+        first = group[0]
+        while open_sections and not 0 < found[open_sections[-1]].level < first.level:
+            closed = open_sections.pop()
+            found[closed] = found[closed]._replace(tree_end=first.start)
+        end = groups[number + 1][0].start if number + 1 < len(groups) else len(text)
+        heading = _title(text[first.start : first.end]) if first.level else UNTITLED
+        parent = open_sections[-1] if open_sections else None
+        found.append(Section(number, heading, first.level, first.start, end, len(text), parent, group))
+        open_sections.append(number)
+    return found
+
+
+def ancestors(section: Section, among: list[Section]) -> list[Section]:
+    """Outermost first."""
+    return [] if section.parent is None else [*ancestors(among[section.parent], among), among[section.parent]]
+
+
+def anchors_by_offset(anchors: Mapping[str, int]) -> dict[int, str]:
+    """The best name for each place that has any."""
+    best: dict[int, str] = {}
+    for name, offset in anchors.items():
+        if offset not in best or not _GENERATED_ANCHOR.fullmatch(name):
+            best[offset] = name
+    return best
+
+
+def _title(block: str) -> str:
+    line = block.partition("\n")[0].strip()
+    return plain(_CLOSING_HASHES.sub("", line).lstrip("#") if line.startswith("#") else line)

@@ -1,0 +1,128 @@
+"""The part of a page that `--outline`, `--section`, `--query` and `--max-tokens` ask for."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from aget.envelope import Json
+from aget.errors import usage_error
+from aget.extraction.truncate import truncate
+from aget.items import CHARS_PER_TOKEN, estimate_tokens
+from aget.options import Reading
+from aget.query import outline
+from aget.query.outline import Section
+from aget.query.window import window
+
+MAX_HEADING_CHARS = 120
+MAX_SECTIONS_LISTED = 50
+
+
+class Whole(NamedTuple):
+    """A page's full content."""
+
+    run_id: str
+    url: str
+    text: str
+    content_format: str
+    anchors: Mapping[str, int]
+    sensitive: bool
+
+
+class View(NamedTuple):
+    text: str
+    described: Json
+    # For people, when something is left out.
+    note: str | None
+
+
+def read(page: Whole, options: Reading) -> View:
+    options.check_format(page.content_format)
+    max_chars = options.max_tokens and options.max_tokens * CHARS_PER_TOKEN
+    sections = outline.sections(page.text) if options.outline or options.section or options.query else []
+    chosen = _chosen(page, sections, options)
+    budget = ["--max-tokens", str(options.max_tokens)] if options.max_tokens else []
+    same = [
+        *["--outline"] * options.outline,
+        *(word for s in chosen for word in ("--section", s.id)),
+        *budget,
+    ]
+    shown = chosen
+    onward: list[str] | None
+    if page.content_format == "json":
+        text = truncate(page.text, max_chars, "json")
+        onward = [] if text != page.text else None
+    elif options.query:
+        from aget.query.excerpt import excerpt
+
+        within = [(section.start, section.tree_end) for section in chosen] or [(0, len(page.text))]
+        text, shown, partial = excerpt(page.text, page.anchors, options.query, within, max_chars)
+        onward = ["--section", partial.id, *budget] if partial else None
+    else:
+        selected = _outline(sections, chosen) if options.outline else _text_of(page.text, chosen)
+        text, offset = window(selected, options.offset, max_chars)
+        onward = None if offset is None else [*same, "--offset", str(offset)]
+    is_cut = onward is not None and options.max_tokens is not None
+    if onward is None and options.outline and sections:
+        onward = ["--section", (chosen or sections)[0].id, *budget]
+    elif onward is None and (chosen or options.query) and text.strip() != page.text.strip():
+        onward = ["--outline", *budget]
+    return _describe(page, text, shown, onward, is_cut, is_miss=bool(options.query and not text))
+
+
+def _describe(
+    page: Whole, text: str, shown: list[Section], onward: list[str] | None, is_cut: bool, is_miss: bool
+) -> View:
+    total, tokens = estimate_tokens(len(page.text)), estimate_tokens(len(text))
+    consent = ["--allow-private-content"] * page.sensitive
+    command = None if onward is None else ["aget", "read", page.run_id, *onward, *consent]
+    described = {
+        "total_tokens": total,
+        "shown_tokens": tokens,
+        "omitted_tokens": 0 if text.strip() == page.text.strip() else max(0, total - tokens),
+        "cut": is_cut,
+        "sections": [section.id for section in shown[:MAX_SECTIONS_LISTED]],
+        "next_command": command,
+    }
+    amount = "Nothing matches the query" if is_miss else f"Shown: about {tokens} of {total} tokens"
+    return View(text, described, (command and f"{amount}. Read on: {' '.join(command)}") or None)
+
+
+def _chosen(page: Whole, sections: list[Section], options: Reading) -> list[Section]:
+    """In page order, without those that lie inside another."""
+    found = {section.number for name in options.section for section in _named(page, sections, name.strip())}
+    inner = {
+        n for n in found if any(above.number in found for above in outline.ancestors(sections[n], sections))
+    }
+    return [sections[number] for number in sorted(found - inner)]
+
+
+def _named(page: Whole, sections: list[Section], name: str) -> list[Section]:
+    wanted = page.url.partition("#")[2] or name if name == "fragment" else name.removeprefix("#")
+    anchor = page.anchors.get(wanted, page.anchors.get(unquote(wanted)))
+    slug = outline.slug(unquote(wanted))
+    by_id = [section for section in sections if wanted.lower() in (section.id, str(section.number + 1))]
+    by_anchor = [
+        section for section in sections if anchor is not None and section.start <= anchor < section.end
+    ]
+    by_heading = [section for section in sections if slug and outline.slug(section.heading) == slug]
+    if found := (by_anchor or by_id if name == "fragment" else by_id or by_anchor) or by_heading:
+        return found[:1]
+    if "," in name:
+        return [section for part in name.split(",") for section in _named(page, sections, part.strip())]
+    raise usage_error(
+        f"The page has no section {wanted[:100]!r}.", f"aget read {page.run_id} --outline lists them."
+    )
+
+
+def _text_of(text: str, chosen: list[Section]) -> str:
+    return "\n\n".join(text[section.start : section.tree_end].rstrip() for section in chosen) or text
+
+
+def _outline(sections: list[Section], chosen: list[Section]) -> str:
+    lines = []
+    for section in sections:
+        if not chosen or any(top.start <= section.start < top.tree_end for top in chosen):
+            indent = "  " * len(outline.ancestors(section, sections))
+            tokens = estimate_tokens(section.tree_end - section.start)
+            lines.append(f"{indent}- {section.id}: {section.heading[:MAX_HEADING_CHARS]} ({tokens} tokens)")
+    return "\n".join(lines)

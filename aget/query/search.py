@@ -1,0 +1,149 @@
+"""`aget search` and `aget search-page`."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+from aget import urls
+from aget.arguments import check_range, option_group
+from aget.envelope import Json, Result, present
+from aget.errors import usage_error
+from aget.extraction import literal
+from aget.query import index, outline, terms
+from aget.query.ranking import Hit, rank_page
+from aget.store import derived, runs
+from aget.store.collection import Collection
+
+# Each further section of a page counts this much less, so that no page crowds out the rest.
+REPEAT_DISCOUNT = 0.5
+# A page that keeps returning to the subject is more likely to be about it.
+SUPPORT_SHARE, SUPPORTING_PASSAGES = 0.1, 3
+MAX_HEADING_CHARS = 200
+MIN_STEM_CHARS = 4
+
+
+@option_group
+class SearchJob:
+    query: str
+    artifact: str | None = None
+    manifest: Path | None = None
+    max_results: int = 8
+    context_chars: int = 240
+    allow_private_content: bool = False
+    output: Literal["markdown", "json"] = "markdown"
+
+    def __post_init__(self) -> None:
+        check_range("max_results", self.max_results, 1, 50)
+        check_range("context_chars", self.context_chars, 1, 2000)
+        if not self.query.strip():
+            raise usage_error("--query is empty.", "Give the words to look for.")
+        if (self.artifact is None) == (self.manifest is None):
+            raise usage_error("A search needs one source.", "Give a run id or a manifest.")
+
+
+def search(job: SearchJob) -> Result:
+    matches, source = _in_page(job) if job.artifact else _in_collection(job)
+    summary = {"query": job.query, "matches": len(matches), "max_results": job.max_results}
+    data = {"summary": summary, "source": source, "matches": matches}
+    extra = {"extractor": "aget-search-page"} if job.artifact else {}
+    command = "search-page" if job.artifact else "search"
+    return derived.store(command, "search", data, _markdown(matches), job.output, source | extra)
+
+
+def _in_page(job: SearchJob) -> tuple[list[Json], Json]:
+    page = runs.find_page(job.artifact or "")
+    page.check_consent(job.allow_private_content)
+    text = page.markdown()
+    hits = _best_of_each_section(rank_page(text, page.anchors(), job.query))[: job.max_results]
+    source = {
+        "artifact": page.name,
+        "url": page.url,
+        "final_url": page.final_url,
+        "sensitive": page.sensitive,
+    }
+    return [_match(hit, text, job) for hit in hits], source
+
+
+def _in_collection(job: SearchJob) -> tuple[list[Json], Json]:
+    assert job.manifest is not None
+    collection = Collection(job.manifest, job.allow_private_content)
+    matches = []
+    for hit in across_pages(index.search(collection, job.query))[: job.max_results]:
+        page = collection.page(hit.page)
+        url = f"{urls.without_fragment(page.shown_url)}#{hit.anchor}" if hit.anchor else page.shown_url
+        where = {"url": url, "page": page.name, **present(title=page.title)}
+        matches.append(where | _match(hit, page.markdown(), job))
+    source = {
+        "manifest": str(collection.path),
+        "pages": len(collection.rows),
+        "sensitive": collection.sensitive,
+    }
+    return matches, source
+
+
+def across_pages(hits: list[Hit]) -> list[Hit]:
+    scores: dict[int, list[float]] = {}
+    for hit in hits:
+        scores.setdefault(hit.page, []).append(hit.score)
+    repeats: Counter[int] = Counter()
+    weighed = []
+    for hit in _best_of_each_section(hits):
+        support = SUPPORT_SHARE * sum(scores[hit.page][1 : 1 + SUPPORTING_PASSAGES])
+        weighed.append(hit._replace(score=(hit.score + support) * REPEAT_DISCOUNT ** repeats[hit.page]))
+        repeats[hit.page] += 1
+    return sorted(weighed, key=lambda hit: (-hit.score, hit.page, hit.section))
+
+
+def _best_of_each_section(hits: list[Hit]) -> list[Hit]:
+    best: dict[tuple[int, int], Hit] = {}
+    for hit in hits:
+        best.setdefault((hit.page, hit.section), hit)
+    return list(best.values())
+
+
+def _match(hit: Hit, text: str, job: SearchJob) -> Json:
+    return {
+        "section_id": f"section-{hit.section + 1}",
+        "heading": hit.heading[:MAX_HEADING_CHARS],
+        "score": float(f"{hit.score:.4g}"),
+        "snippet": _snippet(text, hit, job),
+        "char_start": hit.section_start,
+        "char_end": hit.section_end,
+    }
+
+
+def _snippet(text: str, hit: Hit, job: SearchJob) -> str:
+    """The stretch of the section that holds most of the query's words, near the best passage."""
+    spans = ((hit.section_start, hit.start), (hit.start, hit.end), (hit.end, hit.section_end))
+    before, passage, after = (outline.plain(text[start:end]) for start, end in spans)
+    words = " ".join(filter(None, (before, passage, after))).lstrip("# ")
+    low = max(0, len(words) - len(after) - len(passage) - 1)
+    stems = [word[: max(MIN_STEM_CHARS, len(word) - 3)] for word in terms.keywords(job.query)]
+    pattern = re.compile("|".join(map(re.escape, [job.query.strip(), *stems])), re.IGNORECASE)
+    found = list(pattern.finditer(words, low, low + len(passage) + 1))
+    size = job.context_chars
+
+    def near(first: re.Match[str]) -> list[re.Match[str]]:
+        return [
+            other for other in found if first.start() <= other.start() and other.end() <= first.start() + size
+        ]
+
+    best = max(map(near, found), key=lambda hits: sum(map(len, {h[0].lower() for h in hits})), default=[])
+    middle = (best[0].start() + best[-1].end()) // 2 if best else found[0].start() if found else low
+    start = max(0, min(middle - size // 2, len(words) - size))
+    return "..." * (start > 0) + words[start : start + size].strip() + "..." * (start + size < len(words))
+
+
+def _markdown(matches: list[Json]) -> str:
+    lines = []
+    for number, match in enumerate(matches, start=1):
+        where = (
+            f"{match['url']} (aget read {match['page']} --section {match['section_id']})"
+            if "url" in match
+            else match["section_id"]
+        )
+        lines.append(
+            f"{number}. **{literal.text(match['heading'])}** {where}\n   {literal.text(match['snippet'])}"
+        )
+    return "\n".join(lines) or "No matches."

@@ -1,0 +1,29 @@
+"""The run folder of a command that derives its result from stored pages."""
+
+from aget.envelope import Json, Result, to_json
+from aget.store import files, runs
+
+
+def store(command: str, kind: str, data: Json, markdown: str, output: str, about: Json) -> Result:
+    """Writes `KIND-results.json` and `.md`. `about` has `sensitive`, and perhaps URLs and `extractor`."""
+    run_id = runs.new_id(kind)
+    folder = files.make_folder(runs.folder_of(run_id))
+    paths = {
+        "json": folder / f"{kind}-results.json",
+        "markdown": folder / f"{kind}-results.md",
+        "metadata": folder / runs.METADATA,
+    }
+    data = {"run_id": run_id, **data, "artifacts": {name: str(path) for name, path in paths.items()}}
+    files.write_json(paths["json"], data)
+    files.write_text(paths["markdown"], markdown + "\n")
+    metadata = {
+        "schema_version": runs.FORMAT,
+        "ok": True,
+        "command": command,
+        "content_format": f"{kind}-results",
+    }
+    metadata |= {key: about.get(key) for key in ("url", "final_url", "sensitive", "extractor")}
+    files.write_json(
+        paths["metadata"], metadata | {key: data[key] for key in ("source", "artifacts", "summary")}
+    )
+    return Result(data, to_json(data, indent=2) if output == "json" else markdown)
