@@ -1,0 +1,1 @@
+../../skills/opencode/lib/aget_args.ts

@@ -1,0 +1,26 @@
+"""doctor."""
+
+import click
+
+from aget import doctor
+from aget.cli.invocation import Command
+from aget.envelope import Result
+
+
+@click.command("doctor", cls=Command)
+@click.option("--quick", is_flag=True, help="Do not measure the stored runs.")
+@click.option(
+    "--check",
+    multiple=True,
+    type=click.Choice(doctor.GROUPS, case_sensitive=False),
+    help="Run only these checks; repeat it for several.",
+)
+def doctor_command(quick: bool, check: tuple[str, ...]) -> Result:
+    """Check this installation. It contacts nothing and starts no browser.
+
+    \b
+    Examples:
+      aget doctor
+      aget doctor --check store --check chrome
+    """
+    return doctor.examine(check, quick)

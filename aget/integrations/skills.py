@@ -1,0 +1,185 @@
+"""`aget setup-skills`: puts the skill, in each agent's form, where that agent looks for it."""
+
+import os
+import re
+import tempfile
+from collections import Counter
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from aget.arguments import option_group
+from aget.envelope import Json, Result
+from aget.errors import AgetError, Code, usage_error
+
+SKILL = "aget/SKILL.md"
+OPENCODE_TOOLS, OPENCODE_LIBRARY = "opencode/tools/aget.ts", "opencode/lib/aget_args.ts"
+NAMES = {
+    "codex": "Codex",
+    "claude": "Claude Code",
+    "gemini": "Gemini CLI",
+    "windsurf": "Windsurf",
+    "opencode": "OpenCode",
+    "cursor": "Cursor",
+    "copilot": "GitHub Copilot",
+}
+HOMES = {"codex": "~/.codex", "claude": "~/.claude", "gemini": "~/.gemini", "windsurf": "~/.codeium/windsurf"}
+
+
+@option_group
+class SetupJob:
+    all: bool = False
+    codex: bool = False
+    claude: bool = False
+    gemini: bool = False
+    windsurf: bool = False
+    opencode: bool = False
+    cursor: bool = False
+    copilot: bool = False
+    project_dir: Path | None = None
+    codex_home: Path | None = None
+    claude_home: Path | None = None
+    gemini_home: Path | None = None
+    windsurf_home: Path | None = None
+    dry_run: bool = False
+    force: bool = False
+    copy: bool = False
+    symlink: bool = False
+    # The install scripts name their checkout, whose templates are then used.
+    checkout: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.symlink and not self.checkout:
+            retry = "From one, run scripts/install-agent-integrations.sh --symlink."
+            raise usage_error("--symlink needs a checkout to link to.", retry)
+        if self.project_dir and not self.project_dir.is_dir():
+            raise usage_error(
+                f"{self.project_dir} is not a folder.", "Give the project's root to --project-dir."
+            )
+
+
+class Target(NamedTuple):
+    agent: str
+    root: Path  # The agent's home or the project.
+    file: Path
+    text: str
+    # What `--symlink` links to, for a target that can be a link.
+    original: Path | None = None
+
+    @property
+    def owned(self) -> Path:
+        """What installing replaces."""
+        return self.file.parent if self.agent in HOMES else self.file
+
+
+def install(job: SetupJob) -> Result:
+    targets = [target for agent in _agents(job) for target in _targets(agent, job)]
+    blocked = [target for target in targets if os.path.lexists(target.owned) and not job.force]
+    if blocked and not job.dry_run:
+        paths = ", ".join(str(target.owned) for target in blocked)
+        raise usage_error(
+            f"Nothing was installed, since these exist: {paths}.", "Add --force to replace them."
+        )
+    for target in targets:
+        if target not in blocked:
+            _check(target)
+    if not job.dry_run:
+        for target in targets:
+            _write(target, target.original if job.symlink else None)
+    done = "planned" if job.dry_run else "installed"
+    result = _report(job, [(target, "exists" if target in blocked else done) for target in targets])
+    if job.project_dir and all(target.agent in HOMES for target in targets):
+        result.warnings.append("--project-dir is unused without --all, --opencode, --cursor or --copilot.")
+    return result
+
+
+def _agents(job: SetupJob) -> list[str]:
+    implied = [] if not job.all else NAMES if job.project_dir else HOMES
+    return [agent for agent in NAMES if getattr(job, agent) or agent in implied] or list(HOMES)
+
+
+def _targets(agent: str, job: SetupJob) -> list[Target]:
+    templates = job.checkout / "skills" if job.checkout else files("aget.skills")
+
+    def text(name: str) -> str:
+        return templates.joinpath(name).read_text(encoding="utf-8")
+
+    def original(name: str) -> Path | None:
+        return (templates / name).resolve() if isinstance(templates, Path) else None
+
+    if agent in HOMES:
+        default = (agent == "codex" and os.environ.get("CODEX_HOME")) or HOMES[agent]
+        home = getattr(job, f"{agent}_home") or Path(default).expanduser().absolute()
+        return [Target(agent, home, home / "skills" / SKILL, text(SKILL), original("aget"))]
+    if not (root := job.project_dir):
+        raise usage_error(f"--{agent} installs into a project.", "Name it with --project-dir.")
+    if agent == "opencode":
+        return [
+            # Never a link: its import of OpenCode's package resolves from where the file really is.
+            Target(agent, root, root / f".{OPENCODE_TOOLS}", text(OPENCODE_TOOLS)),
+            Target(
+                agent, root, root / f".{OPENCODE_LIBRARY}", text(OPENCODE_LIBRARY), original(OPENCODE_LIBRARY)
+            ),
+        ]
+    if agent == "cursor":
+        return [
+            Target(agent, root, root / ".cursor/rules/aget.mdc", _as_rule(text(SKILL), "alwaysApply: false"))
+        ]
+    path = root / ".github/instructions/aget.instructions.md"
+    return [Target(agent, root, path, _as_rule(text(SKILL), 'applyTo: "**"'))]
+
+
+def _as_rule(skill: str, condition: str) -> str:
+    """A rule has the skill's description and text, and says when it applies in place of a name."""
+    return re.sub(r"^name: .*", condition, skill, count=1, flags=re.MULTILINE)
+
+
+def _check(target: Target) -> None:
+    path = target.owned
+    if os.path.lexists(path):
+        between = (parent for parent in path.parents if target.root in parent.parents)
+        if link := next(filter(Path.is_symlink, between), None):
+            message = f"{link} is a link, and --force replaces nothing behind a link."
+            raise usage_error(message, f"Remove the link, or {path.parent.resolve() / path.name}, yourself.")
+        if path.parent.resolve() / path.name == target.original:
+            raise usage_error(f"{path} is aget's own template.", "Install into another folder.")
+        if path == target.file and path.is_dir() and not path.is_symlink():
+            raise usage_error(f"{path} is a folder, where a file belongs.", "Move it away.")
+    folder = next(filter(os.path.lexists, path.parents))
+    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+        message = f"Nothing was installed, since {folder} is not a folder that you can write to."
+        raise AgetError(Code.IO, message, "Fix it, or name only the other agents.")
+
+
+def _write(target: Target, link_to: Path | None) -> None:
+    """Builds the new entry beside the old and renames it, so that an old link is dropped and not followed."""
+    path = target.owned
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".aget-", dir=path.parent) as scratch:
+        new = Path(scratch, path.name)
+        if link_to:
+            new.symlink_to(link_to, target_is_directory=link_to.is_dir())
+        else:
+            file = Path(scratch) / target.file.relative_to(path.parent)
+            file.parent.mkdir(exist_ok=True)
+            file.write_bytes(target.text.encode())
+        if os.path.lexists(path):
+            path.rename(Path(scratch, "old"))
+        new.rename(path)
+
+
+def _report(job: SetupJob, outcomes: list[tuple[Target, str]]) -> Result:
+    rows: list[Json] = [
+        {"id": target.agent, "integration": NAMES[target.agent], "path": str(target.file), "status": status}
+        for target, status in outcomes
+    ]
+    counts = Counter(status for _, status in outcomes)
+    summary = {
+        "total": len(rows),
+        "installed": counts["installed"],
+        "planned": counts["planned"],
+        "existing": counts["exists"],
+    }
+    text = "\n".join(f"{row['status']:9}  {row['integration']:14}  {row['path']}" for row in rows)
+    notes = [] if job.dry_run else ["Restart each agent, so that it loads its new files."]
+    return Result({"dry_run": job.dry_run, "summary": summary, "integrations": rows}, text, notes=notes)

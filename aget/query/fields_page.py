@@ -1,0 +1,139 @@
+"""The forms in which the fields of `aget extract` read one stored page."""
+
+import json
+import math
+import re
+from functools import cached_property
+from typing import Any
+
+from lxml import etree
+
+from aget import inputs
+from aget.errors import usage_error
+from aget.extraction import cleanup, filters, selector, tree
+from aget.extraction.links import Resolver
+from aget.extraction.options import ContentOptions
+from aget.extraction.tree import Element
+from aget.store.runs import StoredPage
+
+_FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---\r?(?:\n|$)", re.DOTALL)
+
+
+class PageForms:
+    """Each form is made when a field first asks for it."""
+
+    def __init__(self, page: StoredPage) -> None:
+        self.page = page
+
+    @cached_property
+    def html(self) -> Element:
+        """The whole page."""
+        if self._markup is None:
+            reason = "Private pages keep none" if self.page.sensitive else "It was not an HTML page"
+            raise usage_error(
+                f"A selector field needs HTML, and {self.page.name} has none. {reason}.",
+                "Fetch it with --content-format html." if self.page.sensitive else "Use a built-in field.",
+            )
+        return tree.parse(self._markup)
+
+    @cached_property
+    def parsed_json(self) -> Any:
+        try:
+            # int() refuses NaN and Infinity, as JSON does.
+            return json.loads(self.page.content(), parse_constant=int, parse_float=_finite)
+        except (ValueError, RecursionError):
+            message = f"A json field needs JSON, and the content of {self.page.name} is not."
+            raise usage_error(message, "Fetch it with --content-format json.") from None
+
+    @cached_property
+    def content(self) -> list[Element]:
+        """What a Markdown run with the same options shows, with absolute links."""
+        base_url = self._options.backend.base_url or inputs.base_url(self.page.final_url)
+        if self._markup is not None and (self._source is not None or self._is_html_response):
+            root = tree.parse(self._markup)
+            resolve = Resolver(base_url, None if self._options.backend.base_url else root)
+            roots = self._narrow(root, resolve)
+        else:
+            resolve, roots = Resolver(base_url), [self._from_text()]
+        for link in (link for part in roots for link in part.iter("a")):
+            if reference := link.get("href", "").strip():
+                link.set("href", resolve(reference) or reference)
+        return roots
+
+    @property
+    def has_lost_structure(self) -> bool:
+        return self._markup is None and self._is_html_response and self.page.content_format != "markdown"
+
+    @cached_property
+    def _source(self) -> str | None:
+        return self.page.source_html()
+
+    @cached_property
+    def _markup(self) -> str | None:
+        if self._source is None and self.page.content_format == "html":
+            return self.page.content()
+        return self._source
+
+    @property
+    def _is_html_response(self) -> bool:
+        return "html" in (self.page.metadata.get("content_type") or "html")
+
+    @cached_property
+    def _options(self) -> ContentOptions:
+        stored = self.page.metadata.get("output_options") or {}
+        return ContentOptions(
+            selector=stored.get("selector"),
+            exclude_selector=stored.get("exclude_selector"),
+            full_page=bool(stored.get("full_page")),
+            backend_option=tuple(f"{k}={v}" for k, v in stored.get("backend_options", {}).items()),
+        )
+
+    def _narrow(self, root: Element, resolve: Resolver) -> list[Element]:
+        options, backend, body = self._options, self._options.backend, tree.body_of(root)
+        chosen: list[Element] = []
+        for css in filter(None, (options.selector or backend.css_selector, backend.target_elements)):
+            # Content in HTML holds only what the selectors kept.
+            matches = [m for scope in chosen or [root] for m in tree.select(scope, css)]
+            chosen = [body] if self._source is None else matches or chosen
+        if self._source is not None:
+            for css in filter(None, (options.exclude_selector, backend.excluded_selector)):
+                tree.remove(root, tree.select(root, css))
+        filters.remove_unwanted(root, resolve, backend)
+        roots = [part for part in chosen or [body] if part is root or root in part.iterancestors()]
+        cleanup.prepare(root, backend, roots if chosen else ())
+        if not chosen and not options.full_page:
+            selector.prune(body, self.page.title)
+        for part in roots:
+            cleanup.shape(part)
+        return roots
+
+    def _from_text(self) -> Element:
+        from markdown_it import MarkdownIt
+
+        if self._markup is None:
+            text = self.page.markdown()
+        elif (verbatim := tree.body_of(self.html).find("pre")) is not None and not verbatim.tail:
+            text = tree.text_of(verbatim)  # A text body, which the html format wraps.
+        else:
+            return tree.body_of(self.html)
+        markup = MarkdownIt("js-default", {"html": True, "breaks": True}).render(_FRONT_MATTER.sub("", text))
+        body = tree.body_of(tree.parse(markup))
+        etree.strip_elements(body, "script", "style", with_tail=False)
+        _restore_definitions(body)
+        return body
+
+
+def _restore_definitions(body: Element) -> None:
+    """aget writes a term as a list item whose first paragraph is bold."""
+    for item in list(body.iter("li")):
+        term = item.find("p")
+        if term is None or len(item) < 2 or item[0] is not term or term.find("strong") is None:
+            continue
+        if tree.line_of(term) == " ".join(map(tree.line_of, term.iterfind("strong"))):
+            parts = item[1:]
+            item.tag, term.tag = "dl", "dt"
+            etree.SubElement(item, "dd").extend(parts)
+
+
+def _finite(number: str) -> float | str:
+    return float(number) if math.isfinite(float(number)) else number

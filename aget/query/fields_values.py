@@ -1,0 +1,117 @@
+"""The value of each type of field."""
+
+import html
+import re
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
+from typing import Any
+
+from lxml import etree
+from parsel import Selector
+
+from aget.envelope import Json
+from aget.extraction import tree
+from aget.extraction.options import css
+from aget.extraction.text_writer import write_text
+from aget.extraction.tree import Element
+from aget.query.fields_page import PageForms
+from aget.query.fields_schema import Field
+from aget.query.fields_tables import tables
+
+# More words before a colon make a sentence, not a term.
+MAX_TERM_WORDS = 6
+
+_TERM_LINE = re.compile(r"(?:[-*] |\d+\. )?([^:]{1,80}): +(\S.*)")
+_INDEX = re.compile(r"[0-9]{1,18}")
+_BRACKETED_INDEX = re.compile(r"\[([0-9]+)\]")
+
+
+def value_of(field: Field, forms: PageForms) -> Any:
+    if field.type == "metadata":
+        return _at(forms.page.metadata, field.path or "")
+    if field.type == "json":
+        return _at(forms.parsed_json, field.path or "")
+    if field.type == "selector":
+        matches = Selector(root=forms.html, type="html").css(css(field.selector or ""))
+        parts = (_part(match.root, field.attribute or "text") for match in matches)
+        found = (part for part in parts if part is not None)
+        return list(found) if field.multiple else next(found, None)
+    return [entry for root in forms.content for entry in OF_CONTENT[field.type](root)]
+
+
+def _headings(root: Element) -> Iterator[Json]:
+    for heading in root.iter(*tree.HEADINGS):
+        if text := _line(heading):
+            yield {"level": int(str(heading.tag)[1]), "text": text}
+
+
+def _links(root: Element) -> list[Json]:
+    found: dict[tuple[str, str], None] = {}
+    for link in root.iter("a"):
+        url = link.get("href", "").strip()
+        if url and not url.lower().startswith(("javascript:", "data:")):
+            found[_line(link) or next((i.get("alt", "") for i in link.iter("img")), ""), url] = None
+    return [{"text": text, "url": url} for text, url in found]
+
+
+def _definitions(root: Element) -> list[Json]:
+    pairs = [pair for term in root.iter("dt") if (pair := _definition(term))] or _term_lines(root)
+    return [{"term": term, "definition": definition} for term, definition in pairs]
+
+
+def _definition(term: Element) -> tuple[str, str] | None:
+    """Terms in a row share the descriptions that follow them."""
+    descriptions: list[Element] = []
+    for sibling in term.itersiblings("dt", "dd"):
+        if sibling.tag == "dd":
+            descriptions.append(sibling)
+        elif descriptions:
+            break
+    return (name, write_text(descriptions)) if (name := _line(term)) else None
+
+
+def _term_lines(root: Element) -> list[tuple[str, str]]:
+    prose = deepcopy(root)
+    tree.remove(prose, prose.iter("pre", "table", *tree.HEADINGS))
+    matches = (_TERM_LINE.fullmatch(line.strip()) for line in write_text([prose]).split("\n"))
+    return [(m[1].strip(), m[2]) for m in matches if m and len(m[1].split()) <= MAX_TERM_WORDS]
+
+
+OF_CONTENT: dict[str, Callable[[Element], Iterable[Json]]] = {
+    "headings": _headings,
+    "links": _links,
+    "tables": tables,
+    "definitions": _definitions,
+}
+
+
+def _line(element: Element) -> str:
+    return " ".join(write_text([element]).split())
+
+
+def _part(element: Element, attribute: str) -> str | None:
+    if attribute == "html":
+        children = (etree.tostring(child, method="html", encoding="unicode") for child in element)
+        text = element.text or ""
+        return (text if element.tag in ("script", "style") else html.escape(text, False)) + "".join(children)
+    if attribute != "text":
+        return element.get(attribute.removeprefix("attr:").lower())
+    if element.tag in ("pre", "script", "style", "textarea"):
+        return tree.text_of(element).strip("\n")
+    visible = deepcopy(element)
+    etree.strip_elements(visible, "script", "style", "template", with_tail=False)
+    return _line(visible)
+
+
+def _at(value: Any, path: str) -> Any:
+    if path.startswith("/"):
+        steps = [step.replace("~1", "/").replace("~0", "~") for step in path.split("/")[1:]]
+    else:
+        dotted = _BRACKETED_INDEX.sub(r".\1", path)
+        steps = [step for step in re.sub(r"^\$(?=\.|$)", "", dotted).split(".") if step]
+    for step in steps:
+        if isinstance(value, list) and _INDEX.fullmatch(step) and int(step) < len(value):
+            value = value[int(step)]
+        else:
+            value = value.get(step) if isinstance(value, dict) else None
+    return value
