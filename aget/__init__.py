@@ -1,3 +1,29 @@
 """Turn web pages, and logins that the user approves, into content an AI agent can use."""
 
 __version__ = "0.2.0"
+__all__ = [
+    "AgetError",
+    "Reply",
+    "batch",
+    "batch_async",
+    "crawl",
+    "crawl_async",
+    "get",
+    "get_async",
+    "map",
+    "map_async",
+]
+
+TYPE_CHECKING = False  # Without importing `typing`.
+if TYPE_CHECKING:
+    from aget.api import Reply, batch, batch_async, crawl, crawl_async, get, get_async, map, map_async
+    from aget.errors import AgetError
+else:
+
+    def __getattr__(name: str) -> object:
+        """The API loads on first use, so that the command line does not pay for it."""
+        if name not in __all__:
+            raise AttributeError(f"module 'aget' has no attribute {name!r}")
+        from aget import api
+
+        return getattr(api, name)

@@ -4,7 +4,8 @@ import asyncio
 import gc
 import logging
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
+from typing import TypeVar
 
 from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
 from scrapy.settings import Settings
@@ -13,6 +14,8 @@ from aget.envelope import Result
 from aget.errors import AgetError, Interrupted
 from aget.options import Job
 from aget.runner import OnPage
+
+T = TypeVar("T")
 
 
 def own_settings(verbose: bool = False) -> Settings:
@@ -59,17 +62,24 @@ async def _in_turn(
 
 
 def run_once(jobs: Sequence[Job], on_page: OnPage | None, verbose: bool) -> list[Result | AgetError]:
-    """Run jobs on a reactor that cannot be started again. Ctrl-C ends it early."""
+    is_long = any(job.command in ("batch", "crawl") for job in jobs)
+    return run_reactor(lambda runner: _in_turn(runner, jobs, on_page), verbose, is_long)
+
+
+def run_reactor(
+    work: Callable[[AsyncCrawlerRunner], Coroutine[None, None, T]], verbose: bool, is_long: bool
+) -> T:
+    """Do some work on a reactor that cannot be started again. Ctrl-C cancels the work."""
     process = AsyncCrawlerProcess(own_settings(verbose))
     logging.getLogger("asyncio").setLevel(logging.WARNING)
     from twisted.internet import reactor
 
     loop = asyncio.get_event_loop()
-    task = loop.create_task(_in_turn(process, jobs, on_page))
+    task = loop.create_task(work(process))
     task.add_done_callback(lambda _: reactor.stop())  # type: ignore[misc]
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
-    if any(job.command in ("batch", "crawl") for job in jobs):
+    if is_long:
         # The CLI starts without the collector. What is loaded by now stays for good.
         gc.freeze()
         gc.enable()

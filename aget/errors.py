@@ -65,3 +65,13 @@ def io_error(error: OSError) -> AgetError:
         f"Cannot use {subject}: {error.strerror or error}.",
         "Check the path, its permissions and the free disk space.",
     )
+
+
+def explain_failure(error: Exception) -> AgetError:
+    """For a process's outer boundary, where callers expect an error's code and never a traceback."""
+    if isinstance(error, AgetError):
+        return error
+    if isinstance(error, OSError):
+        return io_error(error)
+    message = f"aget failed unexpectedly ({type(error).__name__})."
+    return AgetError(Code.EXTRACTION_FAILED, message, "Run the command with --verbose and report it.")

@@ -153,3 +153,4 @@ class CrawlJob(ManyPagesJob):
 
 
 Job = GetJob | MapJob | BatchJob | CrawlJob
+JOB_TYPES: dict[str, type[Job]] = {"get": GetJob, "map": MapJob, "batch": BatchJob, "crawl": CrawlJob}

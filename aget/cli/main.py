@@ -14,7 +14,7 @@ import click
 from aget import __version__, terminal
 from aget.cli.invocation import Group, Invocation
 from aget.envelope import error_envelope, to_json
-from aget.errors import AgetError, Code, Interrupted, io_error, usage_error
+from aget.errors import AgetError, Interrupted, explain_failure, usage_error
 
 EXIT_INTERRUPTED = 130
 
@@ -27,11 +27,15 @@ COMMANDS = {
     "read": ("query", "Read a part of a stored page."),
     "search": ("query", "Search all pages of a batch or crawl."),
     "search-page": ("query", "Search one stored page."),
+    "extract": ("extract", "Take tables, links and other fields from stored pages."),
     "bundle": ("query", "Join the pages of a batch or crawl into one file."),
     "current-tab": ("current_tab", "Read the open tab of your own Chrome."),
     "interact": ("interact", "Run a plan of actions in a browser."),
     "session": ("session", "Save and manage logins."),
     "artifacts": ("artifacts", "List, inspect and delete stored runs."),
+    "mcp": ("mcp", "Serve aget's tools to an agent, over standard input and output."),
+    "setup-skills": ("setup_skills", "Teach your coding agents to use aget."),
+    "doctor": ("doctor", "Check this installation."),
 }
 
 
@@ -95,20 +99,13 @@ def _run(argv: list[str]) -> int:
         return 2
     except (click.Abort, KeyboardInterrupt, Interrupted):
         return EXIT_INTERRUPTED
-    except AgetError as error:
-        _report(invocation, error)
     except BrokenPipeError:
         # The reader has left. Python would complain again when it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
-        _report(invocation, io_error(error))
-    except Exception as error:  # The process boundary: wrappers expect an envelope, never a traceback.
-        if invocation.verbose:
+    except Exception as error:
+        if invocation.verbose and not isinstance(error, AgetError | OSError):
             raise
-        message = f"aget failed unexpectedly ({type(error).__name__})."
-        _report(
-            invocation, AgetError(Code.EXTRACTION_FAILED, message, "Run it with --verbose and report it.")
-        )
+        _report(invocation, explain_failure(error))
     return 1
 
 

@@ -22,6 +22,7 @@ PAGE_WEIGHTS = {"title": 0.4, "page": 1.0, "links": 0.35}
 LINK_PENALTY = 0.4
 MAX_CANDIDATES = 200
 MAX_NAME_CHARS = 120
+MIN_ROWS, PADDING_ROWS = 200, 5
 # The rows of a name table for one passage or page share the upper part of their rowid.
 NAMES_EACH = 256
 
@@ -50,6 +51,7 @@ class Hit(NamedTuple):
 class Ranking:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
+        self._sizes: defaultdict[str, list[int]] = defaultdict(list)
         self._pages: dict[str, int] = {}
         self._link_texts: defaultdict[str, list[str]] = defaultdict(list)
 
@@ -107,6 +109,7 @@ class Ranking:
         for url, page in self._pages.items():
             self._add_text("links", page, " | ".join(sorted(self._link_texts[url])))
         for table in (*PASSAGE_WEIGHTS, *PAGE_WEIGHTS):
+            self._pad(table)
             self.database.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
 
     def search(self, query: str) -> list[Hit]:
@@ -135,6 +138,14 @@ class Ranking:
         rows = self.database.execute(found, [expression]).fetchall()
         return {rowid // NAMES_EACH: score for rowid, score in reversed(rows)}
 
+    def _pad(self, table: str) -> None:
+        """FTS5 gives no weight to a word that half of the rows have, as many do in a small table."""
+        sizes = self._sizes[table]
+        if 0 < len(sizes) < MIN_ROWS:
+            filler = f"{terms.NO_WORD} " * (sum(sizes) // len(sizes))
+            for rowid in range(-len(sizes) - PADDING_ROWS, 0):
+                self.database.execute(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", (rowid, filler))
+
     def _add_text(self, table: str, number: int, text: str) -> None:
         self._insert(table, number * NAMES_EACH, terms.indexable(text))
 
@@ -145,12 +156,15 @@ class Ranking:
 
     def _insert(self, table: str, rowid: int, text: str) -> None:
         self.database.execute(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", (rowid, text))
+        if len(self._sizes[table]) < MIN_ROWS:
+            self._sizes[table].append(text.count(" ") + 1)
 
 
 def rank_page(text: str, anchors: Mapping[str, int], query: str) -> list[Hit]:
     ranking = Ranking.create()
     try:
         ranking.add_passages(0, text, anchors)
+        ranking.finish()
         return ranking.search(query)
     finally:
         ranking.database.close()

@@ -17,6 +17,8 @@ from aget.store.collection import Collection
 
 # Each further section of a page counts this much less, so that no page crowds out the rest.
 REPEAT_DISCOUNT = 0.5
+# Past this many, a page's sections come after those of every other page.
+LEADING_SECTIONS = 3
 # A page that keeps returning to the subject is more likely to be about it.
 SUPPORT_SHARE, SUPPORTING_PASSAGES = 0.1, 3
 MAX_HEADING_CHARS = 200
@@ -72,7 +74,7 @@ def _in_collection(job: SearchJob) -> tuple[list[Json], Json]:
     for hit in across_pages(index.search(collection, job.query))[: job.max_results]:
         page = collection.page(hit.page)
         url = f"{urls.without_fragment(page.shown_url)}#{hit.anchor}" if hit.anchor else page.shown_url
-        where = {"url": url, "page": page.name, **present(title=page.title)}
+        where = {"url": url, "item": hit.page, "page": page.name, **present(title=page.title)}
         matches.append(where | _match(hit, page.markdown(), job))
     source = {
         "manifest": str(collection.path),
@@ -87,12 +89,17 @@ def across_pages(hits: list[Hit]) -> list[Hit]:
     for hit in hits:
         scores.setdefault(hit.page, []).append(hit.score)
     repeats: Counter[int] = Counter()
-    weighed = []
+    leading: list[Hit] = []
+    further: list[Hit] = []
     for hit in _best_of_each_section(hits):
         support = SUPPORT_SHARE * sum(scores[hit.page][1 : 1 + SUPPORTING_PASSAGES])
-        weighed.append(hit._replace(score=(hit.score + support) * REPEAT_DISCOUNT ** repeats[hit.page]))
+        weighed = hit._replace(score=(hit.score + support) * REPEAT_DISCOUNT ** repeats[hit.page])
+        (leading if repeats[hit.page] < LEADING_SECTIONS else further).append(weighed)
         repeats[hit.page] += 1
-    return sorted(weighed, key=lambda hit: (-hit.score, hit.page, hit.section))
+    floor = min((hit.score for hit in leading), default=0)
+    scale = min(1, REPEAT_DISCOUNT * floor / max((hit.score for hit in further), default=1))
+    ranked = [*leading, *(hit._replace(score=hit.score * scale) for hit in further)]
+    return sorted(ranked, key=lambda hit: (-hit.score, hit.page, hit.section))
 
 
 def _best_of_each_section(hits: list[Hit]) -> list[Hit]:

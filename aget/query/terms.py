@@ -5,6 +5,8 @@ import unicodedata
 from itertools import pairwise
 
 MAX_QUERY_WORDS = 64
+# FTS5 takes a private-use character for a letter. No query can hold one.
+NO_WORD = "\ue000"
 
 # Chinese and Japanese have no spaces, nor has Thai, so each pair of their characters is a term.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+")
@@ -19,8 +21,8 @@ _CAMEL_CASE = re.compile(r"\b[A-Za-z]*?[a-z][A-Z]\w*")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SPELLED_OUT = {ord("_"): "0", ord("-"): "1", ord("+"): "2", ord("#"): "3", ord(":"): None}
 _FILLERS = frozenset(
-    "a an and are as at be by can do does for from has have how i if in is it its me my of on or should that the "
-    "there this to was what when where which who why will with you".split()
+    "a an and are as at be by can do does for from has have how i if in is it its me my of on or should "
+    "that the there this to was what when where which who why will with you".split()
 )
 
 

@@ -1,0 +1,99 @@
+"""aget from Python, plain and async. Where a command would print an error, these raise `AgetError`."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Unpack
+
+from aget import arguments
+from aget.api import client
+from aget.api.client import OnProgress
+from aget.api.keywords import BatchKeywords, CrawlKeywords, GetKeywords, MapKeywords
+from aget.envelope import Json, Result
+from aget.errors import AgetError
+from aget.options import BatchJob, CrawlJob, GetJob, Job, MapJob
+from aget.store import files
+
+__all__ = ["AgetError", "Reply", "run", "run_async"]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`ok`, `data`, `warnings` and `error` are the envelope's; `content` is what the command prints."""
+
+    ok: bool
+    content: str = field(repr=False)
+    data: Json = field(repr=False)
+    warnings: list[str]
+    error: Json | None
+
+    @property
+    def run_id(self) -> str:
+        return str(self.data["run_id"])
+
+    def pages(self) -> Iterable[tuple[str, str]]:
+        """The URL and content of each successful page of a batch or crawl."""
+        for item in self.data.get("items", ()):
+            if item["status"] == "ok":
+                yield item["url"], files.read_text(Path(item["artifacts"]["content"])).removesuffix("\n")
+
+
+def run(job_type: type[Job], given: Mapping[str, Any]) -> Reply:
+    call = client.start(arguments.build(job_type, given))
+    try:
+        return _reply(call.outcome.result())
+    finally:
+        call.cancel()
+
+
+async def run_async(
+    job_type: type[Job], given: Mapping[str, Any], on_progress: OnProgress | None = None
+) -> Reply:
+    loop = asyncio.get_running_loop()
+
+    def report(done: int, total: int) -> None:
+        if on_progress and not loop.is_closed():
+            loop.call_soon_threadsafe(on_progress, done, total)
+
+    call = client.start(arguments.build(job_type, given), report)
+    try:
+        return _reply(await asyncio.wrap_future(call.outcome))
+    finally:
+        call.cancel()
+
+
+def get(url: str, **options: Unpack[GetKeywords]) -> Reply:
+    return run(GetJob, {"url": url, **options})
+
+
+async def get_async(url: str, **options: Unpack[GetKeywords]) -> Reply:
+    return await run_async(GetJob, {"url": url, **options})
+
+
+def map(url: str | None = None, **options: Unpack[MapKeywords]) -> Reply:
+    return run(MapJob, {"url": url, **options})
+
+
+async def map_async(url: str | None = None, **options: Unpack[MapKeywords]) -> Reply:
+    return await run_async(MapJob, {"url": url, **options})
+
+
+def batch(urls: Iterable[str] = (), **options: Unpack[BatchKeywords]) -> Reply:
+    return run(BatchJob, {"urls": urls, **options})
+
+
+async def batch_async(urls: Iterable[str] = (), **options: Unpack[BatchKeywords]) -> Reply:
+    return await run_async(BatchJob, {"urls": urls, **options})
+
+
+def crawl(url: str, limit: int, **options: Unpack[CrawlKeywords]) -> Reply:
+    return run(CrawlJob, {"url": url, "limit": limit, **options})
+
+
+async def crawl_async(url: str, limit: int, **options: Unpack[CrawlKeywords]) -> Reply:
+    return await run_async(CrawlJob, {"url": url, "limit": limit, **options})
+
+
+def _reply(result: Result) -> Reply:
+    return Reply(result.ok, result.text, result.data, result.warnings, result.error)

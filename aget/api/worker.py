@@ -1,0 +1,83 @@
+"""The process that runs the API's jobs, several at a time. It speaks JSON lines on its standard streams."""
+
+import asyncio
+import itertools
+import json
+import os
+import sys
+import threading
+from typing import TYPE_CHECKING, BinaryIO
+
+from aget import arguments, runner, startup
+from aget.envelope import Json
+from aget.errors import explain_failure
+from aget.options import JOB_TYPES, Job
+
+if TYPE_CHECKING:
+    from scrapy.crawler import AsyncCrawlerRunner
+
+
+class Server:
+    def __init__(self, crawlers: "AsyncCrawlerRunner", replies: BinaryIO) -> None:
+        self._crawlers, self._replies = crawlers, replies
+        self._running: dict[int, asyncio.Task[None]] = {}
+
+    async def serve(self) -> None:
+        loop, messages = asyncio.get_running_loop(), asyncio.Queue[Json]()
+
+        def listen() -> None:
+            for line in sys.stdin.buffer:
+                loop.call_soon_threadsafe(messages.put_nowait, json.loads(line))
+            loop.call_soon_threadsafe(messages.put_nowait, {"quit": "now"})
+
+        threading.Thread(target=listen, daemon=True).start()
+        while "quit" not in (message := await messages.get()):
+            if "start" in message:
+                self._running[message["start"]] = asyncio.create_task(self._answer(message))
+                await asyncio.sleep(0)  # Once it has begun, it answers even if cancelled.
+            elif task := self._running.get(message["cancel"]):
+                task.cancel()
+        for task in self._running.values() if message["quit"] == "now" else ():
+            task.cancel()
+        await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+    async def _answer(self, message: Json) -> None:
+        from aget import engine
+
+        call, finished = message["start"], itertools.count(1)
+
+        def report(page: object, scheduled: int) -> None:
+            self._send({"call": call, "progress": [next(finished), scheduled]})
+
+        try:
+            job: Job = arguments.build(JOB_TYPES[message["command"]], message["arguments"])
+            result = runner.answer_from_disk(job) or await engine.crawl(self._crawlers, job, report)
+            self._send({"call": call, "result": vars(result)})
+        except Exception as error:  # One job's failure is no other's.
+            self._send({"call": call, "error": explain_failure(error).to_json()})
+        finally:
+            del self._running[call]
+
+    def _send(self, message: Json) -> None:
+        try:
+            self._replies.write(json.dumps(message).encode() + b"\n")
+            self._replies.flush()
+        except BrokenPipeError:
+            pass  # The caller has gone, and the end of its messages will stop the runs.
+
+
+def main() -> None:
+    # Nothing that a library prints may land among the replies.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    startup.import_scrapy()
+    startup.skip_soupsieve()
+    import aget.extraction.extract  # noqa: F401
+    from aget import engine
+
+    engine.run_reactor(lambda crawlers: Server(crawlers, replies).serve(), verbose=False, is_long=True)
+    os._exit(0)  # The thread that reads messages may hold standard input.
+
+
+if __name__ == "__main__":
+    main()

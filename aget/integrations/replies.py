@@ -1,0 +1,90 @@
+"""The text of the MCP tools' replies: short, bounded, and ending in how to go on."""
+
+from aget.api import Reply
+from aget.envelope import Json, present, to_json
+from aget.items import CHARS_PER_TOKEN
+
+MAX_LINE_CHARS = 2000
+MAX_WARNINGS = 5
+
+
+def page(content: str, data: Json, where: Json, warnings: list[str]) -> str:
+    """`where` holds the arguments by which `read` finds the page."""
+    reading = data["reading"]
+    notes = [to_json(where), f"{reading['shown_tokens']} of {reading['total_tokens']} tokens shown"]
+    if data.get("final_url", data["url"]) != data["url"]:
+        notes.append(f"final URL {data['final_url'][:MAX_LINE_CHARS]}")
+    if command := reading["next_command"]:
+        notes.append(f"to go on, call read with {to_json(where | _arguments(command[3:]))}")
+    return "\n".join([content or "(Nothing here.)", "", f"[{'; '.join(notes)}]", *_warnings(warnings)])
+
+
+def links(reply: Reply, max_tokens: int, offset: int) -> str:
+    lines = [f"{link['url']} {link['text'][:100]}".rstrip() for link in reply.data["links"]]
+    summary = reply.data["summary"]
+    head = f"{summary['emitted']} links in scope, of {summary['discovered']} on the page."
+    return "\n".join([head, bounded(lines, max_tokens, offset), *_warnings(reply.warnings)])
+
+
+def manifest(reply: Reply, max_tokens: int) -> str:
+    items = sorted(reply.data["items"], key=lambda item: item["status"] != "failed")
+    lines = [
+        f"{item['index']} {item['url'][:300]} "
+        + (
+            f"{item.get('title', '')[:80]} ({item['usage']['estimated_tokens']} tokens)"
+            if item["status"] == "ok"
+            else _cause(item)
+        )
+        for item in items
+    ]
+    return "\n".join(
+        [
+            to_json({"run": reply.run_id} | reply.data["summary"]),
+            "Call search with this run, or read with it and an item's number:",
+            bounded(lines, max_tokens, None),
+        ]
+    )
+
+
+def matches(found: list[Json], max_tokens: int) -> str:
+    lines = []
+    for match in found:
+        where = to_json(present(item=match.get("item"), section=[match["section_id"]]))
+        lines.append(f"{where} {match['heading']} {match.get('url', '')}\n  {match['snippet']}")
+    return bounded(lines, max_tokens, None) or "No matches."
+
+
+def bounded(lines: list[str], max_tokens: int, offset: int | None) -> str:
+    """With an offset, the tool can be called again for the rest."""
+    room, shown = max_tokens * CHARS_PER_TOKEN, list[str]()
+    for line in lines[offset or 0 :]:
+        if shown and len(line) >= room:
+            break
+        shown.append(line if len(line) < room else line[:room] + "… (cut: raise max_tokens)")
+        room -= len(line) + 1
+    if (end := (offset or 0) + len(shown)) < len(lines):
+        shown.append(
+            f"[{len(lines) - end} more{'' if offset is None else f'; call again with offset {end}'}]"
+        )
+    return "\n".join(shown)
+
+
+def _cause(item: Json) -> str:
+    return f"{item['status']}: {item['error']['message'] if 'error' in item else item['reason']}"
+
+
+def _warnings(warnings: list[str]) -> list[str]:
+    return [f"Warning: {warning}" for warning in warnings[:MAX_WARNINGS]]
+
+
+def _arguments(flags: list[str]) -> Json:
+    """The tool's form of the flags that `aget read` would take."""
+    found: Json = {}
+    for flag, value in zip(flags, [*flags[1:], ""], strict=False):
+        if flag == "--outline":
+            found["outline"] = True
+        elif flag == "--section":
+            found.setdefault("section", []).append(value)
+        elif flag in ("--offset", "--max-tokens"):
+            found[flag[2:].replace("-", "_")] = int(value)
+    return found

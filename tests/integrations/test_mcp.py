@@ -1,0 +1,123 @@
+"""The SDK's own client drives the installed server."""
+
+import asyncio
+import json
+import os
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+from mcp import Client, StdioServerParameters
+
+from support.cli import BIN
+from support.sessions import save_session
+from support.site import page, wait_until
+
+
+def drive(scenario, *flags):
+    async def connected():
+        server = StdioServerParameters(
+            command=str(BIN / "aget"), args=["mcp", *map(str, flags)], env=dict(os.environ)
+        )
+        async with asyncio.timeout(90), Client(server) as client:
+
+            async def call(tool, fails=False, on_progress=None, **arguments):
+                result = await client.call_tool(tool, arguments, progress_callback=on_progress)
+                assert result.is_error is fails, result.content
+                return result.content[0].text
+
+            await scenario(client, call)
+
+    # The tests' own thread is inside the reactor's loop.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, connected()).result()
+
+
+def run_of(text):
+    return re.search(r'"run":"([^"]+)"', text)[1]
+
+
+def test_every_tool(site):
+    site["/"] = page("Home", "/long", "/table")
+    site["/long"] = (
+        "<main><h1>Long</h1>"
+        + "<p>Filler words, and then more of them, go on for a while.</p>" * 900
+        + "<p>The end."
+    )
+    site["/table"] = (
+        "<h1>Prices</h1><p>The price of tea is below.</p><table><tr><th>Item<th>Price<tr><td>Tea<td>3</table>"
+    )
+
+    async def scenario(client, call):
+        tools = (await client.list_tools()).tools
+        assert [tool.name for tool in tools] == ["get", "read", "map", "batch", "crawl", "search", "extract"]
+        text = await call("get", url=site("/long"))
+        assert len(text) < 16_500
+        while onward := re.search(r"call read with (\{.*\})", text):
+            text = await call("read", **json.loads(onward[1]))
+        assert "The end." in text
+        assert site("/table") in await call("map", url=site())
+        assert "failed: The server answered with HTTP 404" in await call(
+            "batch", urls=[site(), site("/missing")]
+        )
+        assert "http_error" in await call("get", url=site("/missing"), fails=True)
+        steps = []
+
+        async def on_progress(done, total, message):
+            steps.append(done)
+
+        run = run_of(await call("crawl", url=site(), on_progress=on_progress))
+        assert steps == [1, 2, 3]
+        where = json.loads((await call("search", run=run, query="tea")).partition(" ")[0])
+        assert "| Tea | 3 |" in await call("read", run=run, **where)
+        last = json.loads(
+            (await call("extract", run=run, fields=["tables"], selectors={"title": "h1"})).splitlines()[-1]
+        )
+        assert (last["title"], last["tables"][0]["rows"]) == (["Prices"], [{"Item": "Tea", "Price": "3"}])
+
+    drive(scenario)
+
+
+def test_calls_run_side_by_side_and_can_be_cancelled(site, home):
+    site["/"], site["/stall"] = page("Home", "/stall"), site.stall
+
+    async def scenario(client, call):
+        crawling = asyncio.create_task(call("crawl", url=site()))
+        await asyncio.to_thread(wait_until, lambda: "/stall" in site.paths)
+        assert "# Home" in await call("get", url=site())
+        crawling.cancel()
+        await asyncio.to_thread(wait_until, lambda: list(home.glob("runs/*-crawl/manifest.json")), 30)
+        assert json.loads(next(home.glob("runs/*-crawl/manifest.json")).read_text())["summary"]["interrupted"]
+
+    drive(scenario)
+
+
+def test_only_the_command_line_grants_consent(aget, site, tmp_path):
+    site["/"] = page("Private")
+    for name in ("named", "other"):
+        save_session(site, name, cookie=name)
+    (tmp_path / "open").mkdir()
+    for path in ("open/a.txt", "closed.txt"):
+        (tmp_path / path).write_text("Local words")
+    (tmp_path / "open/link.txt").symlink_to(tmp_path / "closed.txt")
+    private = aget.data("get", site(), "--session", "other")["run_id"]
+    local = aget.data("get", (tmp_path / "closed.txt").as_uri())["run_id"]
+    aget("batch", site(), "--output-dir", tmp_path / "docs")
+
+    async def scenario(client, call):
+        own = run_of(await call("get", url=site(), session="named"))
+        assert "Private" in await call("read", run=own)
+        assert "Local words" in await call("get", url=(tmp_path / "open/a.txt").as_uri())
+        for tool, arguments in (
+            ("get", {"url": site(), "session": "other"}),
+            ("get", {"url": (tmp_path / "open/link.txt").as_uri()}),
+            ("batch", {"urls": [site(), f"FILE://{tmp_path}/open/../closed.txt"]}),
+            ("read", {"run": private, "allow_private_content": True}),
+            ("read", {"run": local}),
+            ("read", {"run": str(tmp_path / "docs"), "item": 0}),
+            ("search", {"run": private, "query": "private"}),
+            ("search", {"run": str(tmp_path / "docs"), "query": "private"}),
+            ("extract", {"run": private, "fields": ["headings"]}),
+        ):
+            assert "requires_user_action" in await call(tool, fails=True, **arguments)
+
+    drive(scenario, "--session", "named", "--allow-files", tmp_path / "open")
