@@ -69,7 +69,7 @@ def _sources(job: ExtractJob) -> tuple[list[StoredPage], Json]:
 def _records(pages: list[StoredPage], fields: list[Field]) -> tuple[list[Json], list[str]]:
     records = []
     misfits: dict[str, list[AgetError]] = {}
-    is_flat = False
+    warnings: list[str] = []
     for page in pages:
         forms, values = PageForms(page), {}
         for field in fields:
@@ -81,18 +81,14 @@ def _records(pages: list[StoredPage], fields: list[Field]) -> tuple[list[Json], 
                 # One PDF in a crawl should not cost the values of every other page.
                 values[field.name] = None
                 misfits.setdefault(field.name, []).append(error)
-            is_flat |= field.type in OF_CONTENT and forms.has_lost_structure
+            if field.type in OF_CONTENT and (caveat := forms.caveat(field.type)):
+                warnings.append(caveat)
         records.append(_record(page, fields, values))
-    warnings = []
     for name, errors in misfits.items():
         if len(errors) == len(pages):
             raise errors[0]
         warnings.append(f"{name!r} is null for {len(errors)} of {len(pages)} pages. {errors[0].message}")
-    if is_flat:
-        warnings.append(
-            "A private page stored as text has no headings, links or tables. Fetch it as markdown."
-        )
-    return records, warnings
+    return records, list(dict.fromkeys(warnings))
 
 
 def _record(page: StoredPage, fields: list[Field], values: Json) -> Json:

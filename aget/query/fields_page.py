@@ -4,6 +4,7 @@ import json
 import math
 import re
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from lxml import etree
@@ -60,9 +61,15 @@ class PageForms:
                 link.set("href", resolve(reference) or reference)
         return roots
 
-    @property
-    def has_lost_structure(self) -> bool:
-        return self._markup is None and self._is_html_response and self.page.content_format != "markdown"
+    def caveat(self, field_type: str) -> str | None:
+        """What a private page, which keeps no source, has lost that a built-in field needs."""
+        if self._source is not None or not self._is_html_response or self.page.content_format == "markdown":
+            return None
+        if self._markup is None:
+            return "A private page stored as text has no headings, links or tables. Fetch it as markdown."
+        if field_type == "tables":
+            return "A private page stored as html has lost any spans of its tables. Fetch it as markdown."
+        return None
 
     @cached_property
     def _source(self) -> str | None:
@@ -99,12 +106,16 @@ class PageForms:
             for css in filter(None, (options.exclude_selector, backend.excluded_selector)):
                 tree.remove(root, tree.select(root, css))
         filters.remove_unwanted(root, resolve, backend)
+        _close_terms(root)
         roots = [part for part in chosen or [body] if part is root or root in part.iterancestors()]
         cleanup.prepare(root, backend, roots if chosen else ())
         if not chosen and not options.full_page:
             selector.prune(body, self.page.title)
+        terms = list(root.iter("dt"))
         for part in roots:
             cleanup.shape(part)
+        for term in terms:
+            term.tag = "dt"  # Shaping makes a paragraph of an API signature.
         return roots
 
     def _from_text(self) -> Element:
@@ -123,16 +134,28 @@ class PageForms:
         return body
 
 
+def _close_terms(root: Element) -> None:
+    """libxml2 nests a `dt` or `dd` inside the one before it when that one's end tag is left out."""
+    for part in list(root.iter("dt", "dd")):
+        if (parent := part.getparent()) is not None and parent.tag in ("dt", "dd"):
+            for moved in reversed([part, *part.itersiblings()]):
+                parent.addnext(moved)
+
+
 def _restore_definitions(body: Element) -> None:
-    """aget writes a term as a list item whose first paragraph is bold."""
+    """aget writes terms as bold paragraphs at the start of a list item."""
+
+    def is_term(part: Element) -> bool:
+        bold = " ".join(map(tree.line_of, part.iterfind("strong")))
+        return part.tag == "p" and bool(bold) and bold == tree.line_of(part)
+
     for item in list(body.iter("li")):
-        term = item.find("p")
-        if term is None or len(item) < 2 or item[0] is not term or term.find("strong") is None:
-            continue
-        if tree.line_of(term) == " ".join(map(tree.line_of, term.iterfind("strong"))):
-            parts = item[1:]
-            item.tag, term.tag = "dl", "dt"
-            etree.SubElement(item, "dd").extend(parts)
+        terms = list(takewhile(is_term, item))
+        if terms and (rest := item[len(terms) :]):
+            item.tag = "dl"
+            for term in terms:
+                term.tag = "dt"
+            etree.SubElement(item, "dd").extend(rest)
 
 
 def _finite(number: str) -> float | str:
