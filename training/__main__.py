@@ -3,14 +3,14 @@
 import argparse
 import json
 from collections import defaultdict
-from dataclasses import asdict
 from pathlib import Path
 from statistics import mean
 
 from aget.extraction import selector
 from aget.extraction.selector.choice import choose
+from aget.extraction.selector.features import Features
 from aget.extraction.selector.model import FILE_NAME, Model
-from training.examples import Example, read_corpus
+from training.examples import read_corpus
 from training.fitting import Fitting
 from training.manuals import MANUALS, read_manual
 
@@ -31,15 +31,15 @@ def main() -> None:
     manuals = [example for manual in MANUALS for example in read_manual(manual, arguments.share)]
     examples = [*read_corpus(arguments.corpus), *manuals]
     fitting = Fitting(examples)
-    report(examples, fitting)
+    report(fitting)
     arguments.output.write_text(as_json(fitting.model()), encoding="utf-8")
 
 
-def report(examples: list[Example], fitting: Fitting) -> None:
+def report(fitting: Fitting) -> None:
     scores = defaultdict(list)
-    for example, features, chances in zip(
-        examples, fitting.features, fitting.held_out_chances(), strict=True
-    ):
+    for example, model in fitting.held_out():
+        features = Features(example.page, example.claims, model.lexicon)
+        chances = model.scorer.chances(features.columns)
         score = example.f1(choose(example.page, chances, features.title_block))
         scores[example.kind].append(score)
         if example.kind != "manual":
@@ -54,8 +54,7 @@ def as_json(model: Model) -> str:
         "credit": CREDIT,
         "text": {word.decode(): weight for word, weight in model.lexicon.text.items()},
         "names": model.lexicon.names,
-        "first": asdict(model.first),
-        "second": asdict(model.second),
+        **model.scorer._asdict(),
     }
     return json.dumps(data, separators=(",", ":")) + "\n"
 

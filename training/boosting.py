@@ -4,12 +4,12 @@ import lightgbm
 import numpy as np
 
 from aget.extraction.selector.forest import UNITS_PER_LOGIT
-from aget.extraction.selector.model import Stage
 
+_TREES = 50
 _PARAMETERS = {
     "objective": "cross_entropy",
-    "num_leaves": 24,
-    "learning_rate": 0.1,
+    "num_leaves": 20,
+    "learning_rate": 0.16,
     "feature_fraction": 0.25,
     "min_data_in_leaf": 60,
     "min_sum_hessian_in_leaf": 0.5,
@@ -25,15 +25,15 @@ _PARAMETERS = {
 _ALWAYS_SAMPLED_WEIGHT = 0.012
 
 
-def fit_stage(table: np.ndarray, labels: np.ndarray, weights: np.ndarray, tree_count: int) -> Stage:
-    """Blocks of weight zero are left out."""
+def fit_trees(table: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> tuple[int, list[list[int]]]:
+    """The bias and the trees. Blocks of weight zero are left out."""
     rows = np.random.default_rng(0).random(len(weights)) * _ALWAYS_SAMPLED_WEIGHT < weights
     data = lightgbm.Dataset(
         table[rows].astype(np.float32), labels[rows], weight=np.maximum(weights[rows], _ALWAYS_SAMPLED_WEIGHT)
     )
-    booster = lightgbm.train(_PARAMETERS, data, tree_count)
+    booster = lightgbm.train(_PARAMETERS, data, _TREES)
     roots = [info["tree_structure"] for info in booster.dump_model()["tree_info"]]
-    return Stage(sum(map(_lowest_leaf, roots)), [_splits(root) for root in roots])
+    return sum(map(_lowest_leaf, roots)), [_splits(root) for root in roots]
 
 
 def _lowest_leaf(node: dict) -> int:

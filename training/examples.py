@@ -12,7 +12,10 @@ import numpy as np
 
 from aget.extraction import tree
 from aget.extraction.cleanup import prepare
+from aget.extraction.links import Resolver
+from aget.extraction.metadata import read_metadata
 from aget.extraction.selector.blocks import Page
+from aget.extraction.selector.claims import Claims, read_claims
 from training.labels import covered_shares, words_of
 
 # Short blocks, such as headings, matter to a reader more than their word count says.
@@ -25,7 +28,7 @@ class Example:
     name: str
     host: str
     kind: str
-    title: str | None
+    claims: Claims
     page: Page
     labels: list[float]
     truth: Counter[str]
@@ -42,11 +45,11 @@ class Example:
         return 2 * (found & self.truth).total() / (found.total() + self.truth.total() or 1)
 
 
-def read_page(markup: str) -> tuple[str | None, Page]:
+def read_page(markup: str) -> tuple[Claims, Page]:
     root = tree.parse(markup)
-    title = root.findtext(".//title")
+    claims = read_claims(root, read_metadata(root, Resolver("")))
     prepare(root)
-    return title, Page(tree.body_of(root))
+    return claims, Page(tree.body_of(root))
 
 
 def read_corpus(folder: Path) -> Iterator[Example]:
@@ -55,9 +58,9 @@ def read_corpus(folder: Path) -> Iterator[Example]:
         rows = [row for row in map(json.loads, lines) if row["split"] == "train"]
     for row in rows:
         markup = gzip.decompress((folder / "pages" / f"{row['id']}.html.gz").read_bytes())
-        title, page = read_page(markup.decode("utf-8-sig", errors="replace"))
+        claims, page = read_page(markup.decode("utf-8-sig", errors="replace"))
         if page.blocks:
             truth = row["main_content"]
             labels = covered_shares([block.text for block in page.blocks], truth)
             host = (urlsplit(row["url"]).hostname or "").removeprefix("www.")
-            yield Example(row["id"], host, row["type"], title, page, labels, Counter(words_of(truth)))
+            yield Example(row["id"], host, row["type"], claims, page, labels, Counter(words_of(truth)))

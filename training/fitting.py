@@ -1,6 +1,6 @@
-"""Fits the lexicon and both stages.
+"""Fits the lexicon, then the scorer.
 
-Each learns from what the one before it says of hosts that it has not seen, as it will at run time.
+The scorer learns from what the lexicon says of hosts that it has not seen, as it will at run time.
 """
 
 import zlib
@@ -10,61 +10,47 @@ import numpy as np
 
 from aget.extraction.selector.features import Features
 from aget.extraction.selector.lexicon import Lexicon
-from aget.extraction.selector.model import Model, Stage
-from training.boosting import fit_stage
+from aget.extraction.selector.model import Model, Scorer
+from training.boosting import fit_trees
 from training.examples import Example
+from training.network import fit_network
 from training.word_weights import WordTables
 
 _FOLDS = 5
-_FIRST_TREES = 50
-_SECOND_TREES = 80
 # The lexicon is English. Some pages are shown without it, to stand for those in other languages.
 _WORDLESS_EVERY = 8
 
 
 class Fitting:
     def __init__(self, examples: list[Example]) -> None:
+        self._examples = examples
         self._folds = [zlib.crc32(example.host.encode()) % _FOLDS for example in examples]
         self._labels = np.concatenate([example.labels for example in examples])
         self._weights = np.concatenate([example.weights() for example in examples])
         self._block_folds = np.repeat(self._folds, [len(example.labels) for example in examples])
         self._words = WordTables(examples)
-        lexicons = [self._words.fit(self._labels, weights) for weights in self._fold_weights()]
-        features, shown = [], []
-        for index, (example, fold) in enumerate(zip(examples, self._folds, strict=True)):
-            features.append(Features(example.page, example.title, lexicons[fold]))
-            wordless = Lexicon({}, lexicons[fold].names)
-            shown.append(
-                features[-1] if index % _WORDLESS_EVERY else Features(example.page, example.title, wordless)
-            )
-        self.features = features
-        self._first_table = _table([each.columns for each in shown])
-        self._firsts = self._fit_folds(self._first_table, _FIRST_TREES)
-        self._second_table = _table(self._second_columns(shown))
+        self._lexicons: dict[frozenset[int], Lexicon] = {}
 
-    def model(self) -> Model:
-        return Model(
-            self._words.fit(self._labels, self._weights),
-            fit_stage(self._first_table, self._labels, self._weights, _FIRST_TREES),
-            fit_stage(self._second_table, self._labels, self._weights, _SECOND_TREES),
-        )
+    def model(self, without: tuple[int, ...] = ()) -> Model:
+        """Fitted on all folds but these."""
+        lexicons = [self._lexicon_without(*without, fold) for fold in range(_FOLDS)]
+        pages = []
+        for index, (example, fold) in enumerate(zip(self._examples, self._folds, strict=True)):
+            lexicon = lexicons[fold] if index % _WORDLESS_EVERY else lexicons[fold]._replace(text={})
+            columns = Features(example.page, example.claims, lexicon).columns
+            pages.append(np.frombuffer(b"".join(columns), np.uint8).reshape(len(columns), -1).T)
+        data = np.vstack(pages), self._labels, self._weights_without(*without)
+        return Model(self._lexicon_without(*without), Scorer(*fit_trees(*data), *fit_network(*data)))
 
-    def held_out_chances(self) -> list[list[float]]:
-        """Each page's chances, from the fold that leaves its host out."""
-        seconds = self._fit_folds(self._second_table, _SECOND_TREES)
-        pages = zip(self._second_columns(self.features), self._folds, strict=True)
-        return [seconds[fold].chances(columns) for columns, fold in pages]
+    def held_out(self) -> Iterator[tuple[Example, Model]]:
+        """Each page, with a model of which no part has seen its host."""
+        models = [self.model(without=(fold,)) for fold in range(_FOLDS)]
+        return zip(self._examples, map(models.__getitem__, self._folds), strict=True)
 
-    def _second_columns(self, features: list[Features]) -> list[list[bytes]]:
-        pages = zip(features, self._folds, strict=True)
-        return [each.after(self._firsts[fold].chances(each.columns)) for each, fold in pages]
+    def _lexicon_without(self, *folds: int) -> Lexicon:
+        if (key := frozenset(folds)) not in self._lexicons:
+            self._lexicons[key] = self._words.fit(self._labels, self._weights_without(*folds))
+        return self._lexicons[key]
 
-    def _fold_weights(self) -> Iterator[np.ndarray]:
-        return (self._weights * (self._block_folds != fold) for fold in range(_FOLDS))
-
-    def _fit_folds(self, table: np.ndarray, tree_count: int) -> list[Stage]:
-        return [fit_stage(table, self._labels, weights, tree_count) for weights in self._fold_weights()]
-
-
-def _table(pages: list[list[bytes]]) -> np.ndarray:
-    return np.vstack([np.frombuffer(b"".join(page), np.uint8).reshape(len(page), -1).T for page in pages])
+    def _weights_without(self, *folds: int) -> np.ndarray:
+        return self._weights * ~np.isin(self._block_folds, folds)

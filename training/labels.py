@@ -8,6 +8,7 @@ _SEED = 3
 _MAX_CANDIDATES = 50
 _MAX_COMPARED = 200
 _NEARBY = 12
+_MIN_COPY_CHARS = 60
 
 
 def words_of(text: str) -> list[str]:
@@ -54,4 +55,16 @@ def covered_shares(texts: list[str], truth: str) -> list[float]:
         marks = used[start : start + len(block)] or used[start - 1 : start] or [False]
         shares.append(sum(marks) / len(marks))
         start += len(block)
-    return shares
+    return _to_first_copies(texts, shares)
+
+
+def _to_first_copies(texts: list[str], shares: list[float]) -> list[float]:
+    """A text that the page has once for each screen size counts where it comes first."""
+    copies = defaultdict(list)
+    for text, share in zip(texts, shares, strict=True):
+        if len(text) >= _MIN_COPY_CHARS:
+            copies[text].append(share)
+    best_first = {text: iter(sorted(values, reverse=True)) for text, values in copies.items()}
+    return [
+        next(best_first[text]) if text in copies else share for text, share in zip(texts, shares, strict=True)
+    ]

@@ -52,7 +52,7 @@ def read_manual(manual: Manual, share: Path) -> Iterator[Example]:
     random.Random(0).shuffle(paths)
     count = 0
     for path in paths:
-        title, page = read_page(path.read_text(encoding="utf-8", errors="replace"))
+        claims, page = read_page(path.read_text(encoding="utf-8", errors="replace"))
         root = page.boxes[0].element.getparent()
         content, clutter = (
             {inner for match in select(root, selector) for inner in match.iter()}
@@ -61,7 +61,7 @@ def read_manual(manual: Manual, share: Path) -> Iterator[Example]:
         labels = [float(block.element in content and block.element not in clutter) for block in page.blocks]
         if any(labels) and len(labels) <= _MAX_BLOCKS:
             truth = " ".join(block.text for block, label in zip(page.blocks, labels, strict=True) if label)
-            yield Example(path.name, manual.package, "manual", title, page, labels, Counter(words_of(truth)))
+            yield Example(path.name, manual.package, "manual", claims, page, labels, Counter(words_of(truth)))
             count += 1
             if count == _PAGES_PER_MANUAL:
                 return

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aget.extraction.media import Kind
 
 # Part of every cache key: raise it when the same input would give other output.
-EXTRACTOR_VERSION = 3
+EXTRACTOR_VERSION = 4
 METADATA_KEYS = "title description keywords author canonical_url language published modified".split()
 
 

@@ -12,6 +12,7 @@ from aget.extraction.markdown import write_markdown
 from aget.extraction.media import Kind
 from aget.extraction.metadata import front_matter, read_metadata
 from aget.extraction.options import ContentOptions
+from aget.extraction.selector.claims import read_claims
 from aget.extraction.text_writer import write_text
 from aget.extraction.tree import Element
 
@@ -57,10 +58,11 @@ def _from_html(markup: str, base_url: str, options: ContentOptions, rendered: bo
     chosen = targets or selected
     roots = _left(root, chosen) if chosen else [tree.body_of(root)]
     if options.content_format != "html":
+        claims = read_claims(root, document.metadata)
         cleanup.prepare(root, backend, roots if chosen else ())
         filters.remove_by_host(root, resolve, backend)  # Lazy images have their addresses now.
         if not chosen and not options.full_page:
-            selector.prune(roots[0], document.metadata["title"])
+            selector.prune(roots[0], claims)
     document.content, document.anchors = _write(roots, resolve, options)
     return document
 

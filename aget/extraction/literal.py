@@ -2,11 +2,14 @@
 
 import re
 
-_SPECIAL = re.compile(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|~(?=~)")
-_BACKTICKS = re.compile("`+")
-_AUTOLINK = re.compile(r"https?://[!#$&-;=?-\[\]-_a-~]+|[\w.+-]+@[a-z\d]+(?:[.-][a-z\d]+)+", re.ASCII)
-_UNSAFE_IN_DESTINATION = re.compile(r"[\s<>\\()\x00-\x1f\x7f]|&(?=#?\w+;)")
-_ONE_LEVEL_OF_BRACKETS = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
+from aget.extraction.patterns import lazy
+
+_SPECIAL = lazy(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|~(?=~)")
+_BACKTICKS = lazy("`+")
+_AUTOLINK = lazy(r"https?://[!#$&-;=?-\[\]-_a-~]+|[\w.+-]+@[a-z\d]+(?:[.-][a-z\d]+)+", re.ASCII)
+_UNSAFE_IN_DESTINATION = lazy(r"[\s<>\\()\x00-\x1f\x7f]|&(?=#?\w+;)")
+_MAYBE_UNSAFE = lazy(r"[ <>\\();]")
+_ONE_LEVEL_OF_BRACKETS = lazy(r"[^()]*(?:\([^()]*\)[^()]*)*")
 
 
 def text(value: str) -> str:
@@ -19,12 +22,16 @@ def longest_backticks(value: str) -> int:
 
 def code(value: str) -> str:
     value = value.replace("\r", " ").replace("\n", " ")
+    if "`" not in value and value[:1] != " ":
+        return f"`{value}`"
     ticks = "`" * (longest_backticks(value) + 1)
     padded = "`" in (value[:1], value[-1:]) or (value[:1] == value[-1:] == " " and value.strip())
     return f"{ticks} {value} {ticks}" if padded else f"{ticks}{value}{ticks}"
 
 
 def destination(url: str) -> str:
+    if url.isprintable() and not _MAYBE_UNSAFE.search(url):
+        return url
     is_balanced = "(" in url and _ONE_LEVEL_OF_BRACKETS.fullmatch(url)
 
     def escape(match: re.Match[str]) -> str:

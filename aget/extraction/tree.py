@@ -1,6 +1,5 @@
 """Parses HTML into one tree, and the few operations on it that every stage needs."""
 
-import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
@@ -9,6 +8,7 @@ from lxml import etree
 from aget.errors import AgetError, Code
 from aget.extraction import streams
 from aget.extraction.options import css
+from aget.extraction.patterns import lazy
 
 Element: TypeAlias = etree._Element
 
@@ -23,21 +23,21 @@ _HEAD_TAGS = frozenset("base link meta noscript script style template title".spl
 # lxml parses these characters but refuses to store them again.
 _CONTROL_BYTES = bytes({*range(0x20), 0x7F} - set(b"\t\n\r\x0c"))
 _FORM_FEED_TO_SPACE = bytes.maketrans(b"\x0c", b" ")
-_CONTROL_REFERENCE = re.compile(
+_CONTROL_REFERENCE = lazy(
     rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?i:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-fA-F]));?"
 )
-_NUMBER = re.compile(r"\s*([0-9]{1,9})(?![0-9%])")
-_NONCHARACTERS = (b"\xef\xbf\xbe", b"\xef\xbf\xbf")
+_NUMBER = lazy(r"\s*([0-9]{1,9})(?![0-9%])")
 
 
 def parse(html: str) -> Element:
     """The `html` element, with everything that a browser would show inside its `body`."""
+    html = html.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
     data = html.encode(errors="replace").translate(_FORM_FEED_TO_SPACE, _CONTROL_BYTES)
-    for noncharacter in _NONCHARACTERS:
-        data = data.replace(noncharacter, b"\xef\xbf\xbd")
     data = _CONTROL_REFERENCE.sub(b" ", data)
     streamed = streams.is_streamed(html)
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=not streamed, remove_pis=True)
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=not streamed, remove_pis=True, collect_ids=False
+    )
     root = etree.fromstring(data or b" ", parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise AgetError(Code.LIMIT_EXCEEDED, "The page nests its elements more than 2,000 deep.")
@@ -76,6 +76,8 @@ def body_of(root: Element) -> Element:
 
 
 def text_of(element: Element) -> str:
+    if not len(element):
+        return element.text or ""
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 

@@ -3,15 +3,15 @@ import random
 import subprocess
 import sys
 from importlib.resources import files
-from math import exp
 
 import pytest
 from lxml import etree
 
 from aget.extraction import tree
-from aget.extraction.selector import forest, prune
+from aget.extraction.selector import forest, network, prune
 from aget.extraction.selector.blocks import Page
 from aget.extraction.selector.choice import choose
+from aget.extraction.selector.claims import Claims, read_claims
 from aget.extraction.selector.pruning import remove_unkept
 from aget.extraction.selector.title import find_title
 
@@ -37,7 +37,7 @@ def body_of(markup: str) -> tree.Element:
 
 def pruned(markup: str) -> tree.Element:
     body = body_of(markup)
-    prune(body, "Starters")
+    prune(body, Claims("Starters"))
     return body
 
 
@@ -162,9 +162,38 @@ def test_the_forest_agrees_with_walking_each_tree():
 
     def walked(first: int, second: int, third: int) -> float:
         units = 25 + (300 + 40 * (third > 254) if first > 100 else -700 * (second > 0)) - 90 * (second > 127)
-        return 1 / (1 + exp(-units / forest.UNITS_PER_LOGIT))
+        return units / forest.UNITS_PER_LOGIT
 
-    assert forest.probabilities(trees, 25, columns) == list(map(walked, *columns))
+    assert forest.log_odds(trees, 25, columns) == list(map(walked, *columns))
+
+
+def test_the_network_agrees_with_plain_arithmetic():
+    rng = random.Random(2)
+    columns = [rng.randbytes(500) for _ in range(2)]
+    neurons = [network.Neuron(-900, [70, -65], 0.5), network.Neuron(40_000, [-300, 0], -0.25)]
+
+    def computed(first: int, second: int) -> float:
+        return 0.5 * max(0, 70 * first - 65 * second - 900) - 0.25 * max(0, 40_000 - 300 * first)
+
+    assert network.log_odds(neurons, columns) == list(map(computed, *columns))
+
+
+def test_a_pages_type_is_read_from_linked_data_microdata_and_open_graph():
+    root = tree.parse(
+        '<script type="application/ld+json">{"@graph": [{"@type": ["Product"]}]}</script>'
+        '<div itemtype="https://schema.org/ItemList">Jars</div>'
+    )
+    claims = read_claims(root, {"title": "Jars", "published": None, "og:type": "Website"})
+    assert claims.flags(Page(tree.body_of(root))) == [False, True, True, False, False, False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("second_class", "extra", "copies"),
+    [("phone", "", 1), ("wide", "", 2), ("phone", "<pre>feed()</pre>", 2)],
+)
+def test_a_part_that_is_there_for_each_screen_size_is_kept_once(second_class, extra, copies):
+    texts = chosen(f'<div class="wide">{PROSE}</div><div class="{second_class}">{PROSE}</div>{extra}', {})
+    assert sum("sourdough" in text for text in texts) == copies
 
 
 def test_the_model_holds_single_words_and_credits_its_corpus():

@@ -3,22 +3,21 @@
 import re
 
 from aget.extraction import tree
-from aget.extraction.cleanup.survey import Survey
+from aget.extraction.cleanup.survey import Survey, containing
+from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
 # A longer label is a question, a card or the like.
 MAX_BUTTON_CHARS = 30
 
-_COPY_CLASS = re.compile(
-    r"(?:^|[-_])(?:copy|clipboard)(?:$|[-_]?(?:b[ut]+o?n|code|to|icon|link))", re.IGNORECASE
-)
-_COPY_LABEL = re.compile(r"(?:copy|copied|kopier|copi[ae]r?|复制|コピー|копир)|$", re.IGNORECASE)
+_COPY_CLASS = lazy(r"(?:^|[-_])(?:copy|clipboard)(?:$|[-_]?(?:b[ut]+o?n|code|to|icon|link))", re.IGNORECASE)
+_COPY_LABEL = lazy(r"(?:copy|copied|kopier|copi[ae]r?|复制|コピー|копир)|$", re.IGNORECASE)
 _PERMALINK_CLASSES = (
     "headerlink hash-link header-anchor heading-anchor anchor anchor-link anchorjs-link permalink doc-anchor "
     "copiable-link copiable-anchor id_link"
 ).split()
 _EDIT_CLASSES = ("mw-editsection", "viewcode-link", "mw-cite-backlink")
-_MARK = re.compile(r"[\s¶#§🔗⚓∞\u200b\ue000-\uf8ff]*|(?:permalink|link|anchor)(?: to .*)?", re.IGNORECASE)
+_MARK = lazy(r"[\s¶#§🔗⚓∞\u200b\ue000-\uf8ff]*|(?i:(?:permalink|link|anchor)(?: to .*)?)")
 _TITLES = (*tree.HEADINGS, "summary", "dt", "th")
 
 
@@ -31,7 +30,9 @@ def remove_controls(page: Survey) -> None:
             control.tag, control.text = "span", "[ ] " if control.get("checked") is None else "[x] "
         elif control.tag != "button" or not _says_something(control):
             unwanted.append(control)
-    for element in page.of_class([name for name in page.by_class if _COPY_CLASS.search(name)]):
+    for element in page.of_class(
+        filter(_COPY_CLASS.search, containing(("copy", "clipboard"), page.by_class))
+    ):
         if len(element) <= 3 and element.tag not in ("code", "pre") and element.find(".//img") is None:
             label = tree.line_of(element)
             if len(label) <= MAX_BUTTON_CHARS and _COPY_LABEL.match(label):

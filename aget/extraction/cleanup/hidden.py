@@ -1,12 +1,14 @@
 """Removes what no reader sees, which is where instructions for agents get planted. Folded content stays."""
 
 import re
+from itertools import islice
 
 from lxml import etree
 
 from aget.extraction import tree
 from aget.extraction.cleanup import styles
 from aget.extraction.cleanup.survey import Survey
+from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
 # The browser marks what its computed styles hide.
@@ -16,6 +18,9 @@ MAX_ICON_LABEL_CHARS = 20
 # A page that hides itself until its scripts have run holds at least this share of the text.
 MIN_SHARE_OF_WHOLE_PAGE = 0.5
 MAX_TITLES = 20
+# A section that waits to fade in has a heading and this many elements. A planted note has few.
+MIN_SECTION_ELEMENTS = 12
+MAX_SWITCH_ELEMENTS = 8
 
 _MACHINERY = "script style template svg canvas noembed noframes datalist rp title link meta".split()
 _HIDING_CLASSES = "hidden hide d-none is-hidden u-hidden invisible display-none".split()
@@ -23,15 +28,16 @@ _READER_CLASSES = (
     "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only show-for-sr "
     "element-invisible u-visually-hidden visually-hidden-focusable assistive-text"
 ).split()
-_SHOWN_SOMETIMES = re.compile(r":!?(?:block|flex|inline|grid|table|contents|visible|not-sr)|\bd-\w+-[bfigt]")
-_FOLDED = re.compile(
+_SHOWN_SOMETIMES = lazy(r":!?(?:block|flex|inline|grid|table|contents|visible|not-sr)|\bd-\w+-[bfigt]")
+_FOLDED = lazy(
     r"collaps|accordion|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item)|spoiler|faq|answer|expand"
     r"|toggle|(?:read|show|see)[-_]?more|more[-_]?(?:text|content)|full[-_]?(?:text|desc)",
     re.IGNORECASE,
 )
 # Unicode's tag characters can spell out a whole sentence unseen; only a flag emoji needs them.
-_TAG_CHARACTERS = re.compile("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\U000e0000-\U000e007f]")
-_INVISIBLE = re.compile(f"{_TAG_CHARACTERS.pattern}|[\xad\u200b\u2060\ufeff]")
+_TAG_CHARACTERS = lazy("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\U000e0000-\U000e007f]")
+_INVISIBLE = lazy(f"{_TAG_CHARACTERS.pattern}|[\xad\u200b\u2060\ufeff]")
+_INVISIBLE_IN_UTF8 = (*map(str.encode, "\xad\u200b\u2060\ufeff"), b"\xf3\xa0")
 _POINTERS = ("aria-controls", "data-target", "data-bs-target")
 _ANIMATION_ATTRIBUTES = ("data-w-id", "data-aos", "data-framer-appear-id", "x-show", "v-show")
 
@@ -70,7 +76,8 @@ def remove_hidden_text(page: Survey) -> None:
 
 
 def remove_invisible_characters(root: Element) -> None:
-    if not (text := tree.text_of(root)).isascii() and _INVISIBLE.search(text):
+    text = etree.tostring(root, method="text", encoding="utf-8")
+    if any(start in text for start in _INVISIBLE_IN_UTF8):
         for element in root.iter():
             unwanted = _TAG_CHARACTERS if element.tag == "pre" else _INVISIBLE  # Code stays exact.
             element.text = element.text and unwanted.sub(r"\1", element.text)
@@ -85,10 +92,14 @@ def _hidden_by_style(page: Survey) -> list[Element]:
             declarations = styles.compact(style)
             verdicts[style] = styles.hides(declarations), styles.hides_own_text(declarations)
         wholly, own_text = verdicts[style]
-        if (wholly or (own_text and _has_own_text(element))) and not _is_animated(element):
+        is_hidden = wholly or (own_text and _has_own_text(element))
+        if is_hidden and not _is_animated(element) and not _fades_in(element):
             found.append(element)
-    for tag, name, own_text in set(styles.hidden_names(page.stylesheet)):
+    used = {*map(".".__add__, page.by_class), *map("#".__add__, page.by_id)} if page.stylesheet else set()
+    for tag, name, own_text in set(styles.hidden_names(page.stylesheet, used)):
         named = page.of_class([name[1:]]) if name[0] == "." else [page.by_id.get(name[1:])]
+        if len(named) > 1 and _hidden_whole_page(page, set(filter(etree.iselement, named))):
+            continue  # Scripts will lift this rule, for the page and for each box in it.
         found += [
             element
             for element in named
@@ -110,6 +121,28 @@ def _is_animated(element: Element) -> bool:
     return any(map(element.get, _ANIMATION_ATTRIBUTES)) or "animat" in element.get("class", "")
 
 
+def _fades_in(element: Element) -> bool:
+    return (
+        styles.compact(element.get("style", "")).strip(";") == "opacity:0"
+        and next(islice(element.iter(), MIN_SECTION_ELEMENTS, None), None) is not None
+        and next(element.iter(*tree.HEADINGS), None) is not None
+    )
+
+
+def _is_switch(element: Element) -> bool:
+    """Whether it is the part of an accordion that unfolds what follows it."""
+    parts = list(islice(element.iter(), MAX_SWITCH_ELEMENTS + 1))
+    if element.get("aria-expanded") == "false":
+        return True
+    if len(parts) > MAX_SWITCH_ELEMENTS:
+        return False
+    tags = {part.tag for part in parts}
+    return any(part.get("aria-expanded") == "false" for part in parts) or (
+        "button" in tags
+        and (not tags.isdisjoint(tree.HEADINGS) or tree.line_of(element).endswith(("?", "？")))
+    )
+
+
 def _pointed_at(element: Element) -> list[str]:
     return " ".join(element.get(name, "") for name in _POINTERS).split()
 
@@ -123,11 +156,7 @@ def _is_folded(element: Element, unfoldable: set[str]) -> bool:
         or element.get("role") == "tabpanel"
         or (element.get(HIDDEN_IN_BROWSER) is not None and tree.parent_tag(element) == "details")
         or (element.get("role") == "region" and element.get("aria-labelledby"))
-        or (
-            element.tag in tree.BLOCK_TAGS
-            and previous is not None
-            and previous.get("aria-expanded") == "false"
-        )
+        or (element.tag in tree.BLOCK_TAGS and previous is not None and _is_switch(previous))
         or _FOLDED.search(tree.names(element))
         or (element.tag in ("div", "dd") and parent is not None and _FOLDED.search(parent.get("class", "")))
     )

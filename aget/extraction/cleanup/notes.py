@@ -5,16 +5,18 @@ import re
 from lxml import etree
 
 from aget.extraction import tree
+from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
-_LABEL = re.compile(r"\[?\s*(\d{1,4}|[a-z*†‡]{1,2}|note \d+)\s*\]?")
-_FOOTNOTE = re.compile(
-    r"footnote|noteref|\bfnref|^#(?:user-content-)?(?:fn|ftn|cite_note|note)", re.IGNORECASE
-)
+MAX_LABEL_CHARS = 14
+
+_LABEL = lazy(r"\[?\s*(\d{1,4}|[a-z*†‡]{1,2}|note \d+)\s*\]?")
+_FOOTNOTE = lazy(r"footnote|noteref|\bfnref|^#(?:user-content-)?(?:fn|ftn|cite_note|note)", re.IGNORECASE)
 _RETURN_MARKS = "↩↑^⤴\ufe0e\ufe0f "
 _KINDS = frozenset("note tip hint warning caution danger important attention seealso".split())
 _BOXES = frozenset("admonition callout markdown-alert theme-admonition custom-block notecard".split())
-_TITLE = re.compile("title|heading|header|label", re.IGNORECASE)
+_NAMES = _KINDS | _BOXES
+_TITLE = lazy("title|heading|header|label", re.IGNORECASE)
 
 
 def mark_footnotes(root: Element) -> None:
@@ -22,7 +24,8 @@ def mark_footnotes(root: Element) -> None:
     for link in root.iter("a"):
         if not (href := link.get("href", "")).startswith("#"):
             continue
-        text = tree.line_of(link)
+        if len(text := tree.line_of(link)) > MAX_LABEL_CHARS:
+            continue
         is_raised = tree.parent_tag(link) == "sup" or link.find("sup") is not None
         is_return = link.get("role") == "doc-backlink"
         if text and not text.strip(_RETURN_MARKS):
@@ -34,8 +37,9 @@ def mark_footnotes(root: Element) -> None:
             link.clear(keep_tail=True)
             link.tag, link.text = "span", label[1] if is_bracketed else f"[{label[1]}]"
     tree.remove(root, returns)
-    for note in root.iterfind(".//*[@role='doc-footnote']"):
-        _join_label(note)
+    for note in root.iter("aside", "div", "li", "section"):
+        if note.get("role") == "doc-footnote":
+            _join_label(note)
 
 
 def _join_label(note: Element) -> None:
@@ -48,8 +52,8 @@ def _join_label(note: Element) -> None:
 
 def quote_admonitions(root: Element) -> None:
     for box in root.iter("div", "aside", "section"):
-        names = tree.classes(box)
-        if not names or (_BOXES.isdisjoint(names) and _KINDS.isdisjoint(names)):
+        names = box.get("class", "").split()
+        if _NAMES.isdisjoint(names):
             continue
         has_title = len(box) > 0 and (box[0].tag in tree.HEADINGS or _TITLE.search(box[0].get("class", "")))
         if not has_title and _BOXES.isdisjoint(names):
@@ -57,7 +61,7 @@ def quote_admonitions(root: Element) -> None:
         box.tag = "blockquote"
         if has_title and box[0].tag in ("p", "div"):
             box[0].tag = "summary"
-        elif not has_title and (kinds := sorted(_KINDS & names)):
+        elif not has_title and (kinds := sorted(_KINDS.intersection(names))):
             title = etree.Element("summary")
             title.text, title.tail, box.text = kinds[0].capitalize(), box.text, None
             box.insert(0, title)

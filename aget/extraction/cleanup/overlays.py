@@ -1,21 +1,23 @@
 """Removes cookie banners and modal boxes, but not an article that is about them."""
 
 import re
+from collections.abc import Collection
 
 from aget.extraction import tree
-from aget.extraction.cleanup.survey import Survey
+from aget.extraction.cleanup.survey import Survey, containing
+from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
 MAX_UNNAMED_BANNER_CHARS = 1500
 
-_TOPIC = re.compile(
-    "cookie|consent|gdpr|onetrust|didomi|usercentrics|truste|cmplz|qc-cmp|cky-|osano|iubenda|^cc-w"
-)
-_BANNER = re.compile(
+_TOPICS = "cookie consent gdpr onetrust didomi usercentrics truste cmplz qc-cmp osano iubenda".split()
+_TOPIC_PREFIXES = ("cky-", "cc-w")
+_BANNER = lazy(
     r"(?:cookie|consent|gdpr)s?[-_]*(?:banner|notice|bar|law|pop|modal|dialog|overlay|consent|message|warn|alert|wall)"
-    "|onetrust-|didomi-|usercentrics-|cybotcookiebot|truste[-_]|cmplz-|qc-cmp|cky-|osano-|iubenda-cs|cc-window"
+    "|onetrust-|didomi-|usercentrics-|cybotcookiebot|truste[-_]|cmplz-|qc-cmp|osano-|iubenda-cs"
+    r"|\bcky-|\bcc-window"
 )
-_AGREEMENT = re.compile(
+_AGREEMENT = lazy(
     r"accept|agree|allow|reject|decline|got it|\bok\b"
     "|akzept|zustimm|acept|accett|aceit|akkoord|同意|接受|прин",
     re.IGNORECASE,
@@ -24,9 +26,11 @@ _BOXES = ("div", "section", "aside", "dialog", "form", "footer", "p")
 
 
 def remove_consent_banners(page: Survey) -> None:
-    named = page.of_class([name for name in page.by_class if _TOPIC.search(name.lower())])
-    named += [element for name, element in page.by_id.items() if _TOPIC.search(name.lower())]
-    named += [e for e in page.having("aria-label") if _TOPIC.search(e.get("aria-label", "").lower())]
+    named = page.of_class(_on_topic(page.by_class))
+    named += [page.by_id[name] for name in _on_topic(page.by_id)]
+    labels = {element: element.get("aria-label", "") for element in page.having("aria-label")}
+    on_topic = set(_on_topic(labels.values()))
+    named += [element for element, label in labels.items() if label in on_topic]
     floating = page.of_class(("fixed", "fixed-bottom", "position-fixed"))
     floating += [element for element in page.having("style") if "fixed" in element.get("style", "")]
     floating += page.of_role("dialog", "alertdialog")
@@ -41,6 +45,10 @@ def remove_modals(page: Survey) -> None:
     heading = next(page.body.iter("main", "h1"), None)
     page_itself = tree.with_ancestors([] if heading is None else [heading])
     page.remove(modal for modal in modals if modal not in page_itself and modal.tag in _BOXES)
+
+
+def _on_topic(names: Collection[str]) -> list[str]:
+    return containing(_TOPICS, names) + [name for name in names if name.startswith(_TOPIC_PREFIXES)]
 
 
 def _is_box(element: Element) -> bool:

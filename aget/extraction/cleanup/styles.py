@@ -1,32 +1,30 @@
 """Tells from CSS, as far as a page carries it in itself, what a reader cannot see."""
 
-import re
+from aget.extraction.patterns import lazy
 
-_HIDES = re.compile(
-    r"(?<![\w-])(?:display:none|visibility:(?:hidden|collapse)|content-visibility:hidden"
+_HIDES = lazy(
+    r";(?:display:none|visibility:(?:hidden|collapse)|content-visibility:hidden"
     r"|(?:left|right|top|text-indent|margin-left|margin-top):-(?:\d{4}|9\d\d(?!\d)|\d{3}r?em)"
     r"|clip:rect\([01](?:px)?,?[01](?:px)?,?[01]|clip-path:inset\((?:50|100)%|transform:scale\(0\))"
 )
 _ZERO = r"(?:0+|0*\.0\d*)(?:[a-z]+|%)?(?:;|!|$)"
-_CLEAR = re.compile(rf"(?<![\w-])opacity:{_ZERO}")
-_ANIMATED = re.compile("transform|transition|animation|will-change")
-_FLAT = re.compile(rf"(?<![\w-])(?:max-)?(?:height|width):(?:{_ZERO}|1px)")
-_UNREADABLE = re.compile(
-    rf"(?<![\w-])(?:font-size:(?:{_ZERO}|[12]p[xt])|color:(?:transparent|rgba\([\d,]+,0\)))"
-)
-_COLOUR = re.compile(r"(?<![\w-])(color|background(?:-color)?):([^;!]+)")
+_CLEAR = lazy(rf";opacity:{_ZERO}")
+_ANIMATED = lazy("transform|transition|animation|will-change")
+_FLAT = lazy(rf";(?:max-)?(?:height|width):(?:{_ZERO}|1px)")
+_UNREADABLE = lazy(rf";(?:font-size:(?:{_ZERO}|[12]p[xt])|color:(?:transparent|rgba\([\d,]+,0\)))")
+_COLOUR = lazy(r";(color|background(?:-color)?):([^;!]+)")
 _SAME_COLOURS = {"#fff": "white", "#ffffff": "white", "rgb(255,255,255)": "white"}
 _SAME_COLOURS |= {"#000": "black", "#000000": "black", "rgb(0,0,0)": "black"}
 
-_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
-_SIMPLE_SELECTOR = re.compile(r"([a-z0-9]*)([.#][\w-]+)")
-_NAME = re.compile(r"[.#][\w-]+")
-_SHOWS = re.compile(r"display:(?!none)|visibility:visible|opacity:(?!0[;!]|0$)|max-height:(?!0)")
-_WORTH_READING = re.compile("display|visibility|opacity|absolute|height|font-size|text-indent")
+_COMMENT = lazy(r"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?")
+_SIMPLE_SELECTOR = lazy(r"([a-z0-9]*)([.#][\w-]+)")
+_NAME = lazy(r"[.#][\w-]+")
+_SHOWS = lazy(r"display:(?!none)|visibility:visible|opacity:(?!0[;!]|0$)|max-height:(?!0)")
 
 
 def compact(style: str) -> str:
-    return "".join(style.lower().split())
+    """Each declaration follows a semicolon, which a pattern finds far faster than the edge of a word."""
+    return ";" + "".join(_COMMENT.sub("", style).lower().split())
 
 
 def hides(style: str) -> bool:
@@ -47,22 +45,46 @@ def hides_own_text(style: str) -> bool:
     return unseen or bool(_UNREADABLE.search(style))
 
 
-def hidden_names(stylesheet: str) -> list[tuple[str, str, bool]]:
-    """The tag and `.class` or `#id` of what no rule shows again, and whether only its own text is hidden."""
+def hidden_names(stylesheet: str, used: set[str]) -> list[tuple[str, str, bool]]:
+    """The tag and `.class` or `#id` of what no rule shows again, and whether only its own text is hidden.
+
+    Most of a style sheet is for other pages, so only rules with one of the `used` names are read.
+    """
     hidden, shown = [], set()
     depth = 0
     for rule in _COMMENT.sub("", stylesheet).split("}"):
-        *heads, declarations = rule.split("{")
-        depth += len(heads) - 1
-        if not heads or not _WORTH_READING.search(declarations):
+        depth += rule.count("{") - 1
+        head, _, declarations = rule.rpartition("{")
+        if not _is_worth_reading(declarations):
             continue
-        selectors, style = heads[-1].rpartition(";")[2], compact(declarations)
-        if (wholly := hides(style)) or hides_own_text(style):
-            # A rule inside @media holds only on some screens.
-            simple = (
-                map(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(","))) if depth <= 0 else ()
-            )
+        selectors = head.rpartition("{")[2].rpartition(";")[2]
+        if used.isdisjoint(names := _NAME.findall(selectors)):
+            continue
+        wholly, own_text, shows = _effects(declarations)
+        # A rule inside @media holds only on some screens.
+        if (wholly or own_text) and depth <= 0:
+            simple = map(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(",")))
             hidden += [(match[1], match[2], not wholly) for match in simple if match]
-        elif _SHOWS.search(style):
-            shown.update(_NAME.findall(selectors))
-    return [entry for entry in hidden if entry[1] not in shown]
+        elif shows:
+            shown.update(names)
+    return [entry for entry in hidden if entry[1] in used and entry[1] not in shown]
+
+
+def _is_worth_reading(declarations: str) -> bool:
+    """Several times as fast as a pattern."""
+    return (
+        "display" in declarations
+        or "font-size" in declarations
+        or "height" in declarations
+        or "absolute" in declarations
+        or "opacity" in declarations
+        or "visibility" in declarations
+        or "text-indent" in declarations
+    )
+
+
+def _effects(declarations: str) -> tuple[bool, bool, bool]:
+    """Whether they hide an element, hide its own text, or show it."""
+    style = compact(declarations)
+    wholly, own_text = hides(style), hides_own_text(style)
+    return wholly, own_text, not (wholly or own_text) and bool(_SHOWS.search(style))

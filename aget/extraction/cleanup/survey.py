@@ -1,10 +1,17 @@
 """One pass over a page, so that each stage can look elements up instead of searching for them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from aget.extraction import tree
 from aget.extraction.tree import Element
+
+
+def containing(parts: Iterable[str], names: Collection[str]) -> list[str]:
+    """The names that hold one of the parts, in any case. One look at them all rules out most parts."""
+    everything = " ".join(names).lower()
+    found = {name: None for part in parts if part in everything for name in names if part in name.lower()}
+    return list(found)
 
 
 class Survey:

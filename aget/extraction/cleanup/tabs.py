@@ -25,7 +25,11 @@ def label_panels(page: Survey) -> None:
     tabs += [
         tab for bar in page.of_class(_TAB_BARS) for tab in bar if tab.tag in ("label", "li", "button", "a")
     ]
-    tabs = list(dict.fromkeys(tab for tab in tabs if tab.find(".//*[@role='tab']") is None))
+    # Some accordions call the box around a panel its tab.
+    holders = tree.with_ancestors(group[0] for group in panels if group)
+    tabs = [
+        tab for tab in dict.fromkeys(tabs) if tab not in holders and tab.find(".//*[@role='tab']") is None
+    ]
     by_target = {tab.get("aria-controls") or tab.get("href", "").lstrip("#"): tab for tab in tabs}
     by_box: defaultdict[Element, list[Element]] = defaultdict(list)
     for tab in tabs:

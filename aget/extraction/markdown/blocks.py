@@ -1,14 +1,14 @@
 """Lays out blocks whose lines are already Markdown."""
 
-import re
 from typing import Any
 
 from bs4.element import NavigableString, Tag
 from markdownify import MarkdownConverter
 
 from aget.extraction import literal
+from aget.extraction.patterns import lazy
 
-_LINE_START = re.compile(r"\n(?=.)")
+_LINE_START = lazy(r"\n(?=.)")
 _OTHER_DELIMITER = {"-": "*", "*": "-", "+": "-", ".": ")"}
 
 
@@ -19,7 +19,8 @@ class Block(Tag):
         super().__init__(name=name)
         self.number = 0
         self.language = self.delimiter = ""
-        if text is not None:
+        self.texts = [text or ""]
+        if text is not None and name not in ("p", "pre"):
             self.contents.append(NavigableString(text))
         if parent is not None:
             self.parent = parent
@@ -64,7 +65,9 @@ class BlockConverter(MarkdownConverter):
 
     def process_tag(self, node: Block, parent_tags: Any = None) -> str:
         if node.name == "p":  # Most blocks are, and they have nothing to walk.
-            return self.convert_p(node, str(node.contents[0]), parent_tags)
+            return self.convert_p(node, "\n\n".join(node.texts), parent_tags)
+        if node.name == "pre":
+            return self.convert_pre(node, node.texts[0], parent_tags)
         if node.name == "li" and _is_tight(node):
             parts = [
                 self.process_tag(child).strip("\n") for child in node.contents if isinstance(child, Block)

@@ -2,19 +2,21 @@
 
 import re
 
+from aget.extraction.patterns import lazy
+
 # Stands in a line for markup that is already written. The parser lets no control character through.
 MARKUP = "\x01"
 
 _PUNCTUATION = r"!-/:-@\[-`{-~"
-_ALWAYS = re.compile(
+_ALWAYS = lazy(
     rf"\\(?=[{_PUNCTUATION}{MARKUP}\x02-\x04]|\s*$)|`|<(?=[A-Za-z/!?]|[^\s<>@]{{1,64}}@)|&(?=#?\w+;)|(?<=\])\("
     rf"|~(?=[~{MARKUP}])|(?<=[~{MARKUP}])~|!(?={MARKUP})",
     re.MULTILINE,
 )
-_ANY_SPECIAL = re.compile(r"[\\`<&(~!]")
-_STARS = re.compile(r"\*+")
-_UNDERSCORES = re.compile(r"_+")
-_BLOCK_START = re.compile(
+_ANY_SPECIAL = lazy(rf"[\\`<&~]|\]\(|!{MARKUP}")
+_STARS = lazy(r"\*+")
+_UNDERSCORES = lazy(r"_+")
+_BLOCK_START = lazy(
     r"^(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|=+ *$|[-:| ]*-[-:| ]*$|(?:\* *){3,}$|(?:_ *){3,}$|\[[^\]]*\]:)"
     r"|\d{1,9}(?=[.)](?: |$)))",
     re.MULTILINE,
@@ -24,7 +26,7 @@ _BLOCK_START = re.compile(
 def inline(line: str, has_emphasis: bool) -> str:
     # Backslashes are doubled first, by what follows them in the text itself.
     if _ANY_SPECIAL.search(line):
-        line = _ALWAYS.sub(r"\\\g<0>", line)
+        line = _ALWAYS.sub(_escaped, line)
     if "*" in line:
         line = _delimiters(_STARS, line, has_emphasis)
     if "_" in line:
@@ -33,7 +35,13 @@ def inline(line: str, has_emphasis: bool) -> str:
 
 
 def block_starts(lines: str) -> str:
-    return _BLOCK_START.sub(r"\g<0>\\", lines)
+    if lines[:1].isalpha() and "\n" not in lines:
+        return lines
+    return _BLOCK_START.sub(lambda start: start[0] + "\\", lines)
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return "\\" + match[0]
 
 
 def _delimiters(pattern: re.Pattern[str], line: str, beside_markup: bool) -> str:

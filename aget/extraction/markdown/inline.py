@@ -1,15 +1,15 @@
 """Writes one paragraph, heading or cell from runs of text and the marks that are open over each."""
 
-import re
 import unicodedata
 from typing import NamedTuple
 
 from aget.extraction import literal
 from aget.extraction.markdown import escapes
 from aget.extraction.markdown.escapes import MARKUP
+from aget.extraction.patterns import lazy
 
-_BRACKETS = re.compile(r"[\[\]]")
-_BALANCED = re.compile(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
+_BRACKETS = lazy(r"[\[\]]")
+_BALANCED = lazy(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
 # Stand-ins for the brackets of a link's text, until its line has been escaped.
 _HIDE_BRACKETS = {ord("["): "\x02", ord("]"): "\x03"}
 # Unlike a newline, a `<br>` is no white space to the delimiters beside it.
@@ -24,14 +24,8 @@ class Mark(NamedTuple):
     url: str = ""
 
 
-class Kind:
-    """Plain numbers: this is the writer's inner loop, and an Enum's members are slow to reach."""
-
-    TEXT = 0
-    CODE = 1
-    WRITTEN = 2
-    OPEN = 3
-    CLOSE = 4
+# The kinds of run. Plain numbers: this is the writer's inner loop, and a class's members are slow to reach.
+TEXT, CODE, WRITTEN, OPEN, CLOSE = range(5)
 
 
 Marks = tuple[Mark, ...]
@@ -39,25 +33,23 @@ Marks = tuple[Mark, ...]
 
 class Line:
     def __init__(self) -> None:
-        self._kinds: list[int] = []
+        self.kinds: list[int] = []
         self._values: list[list[str]] = []
         self._marks: Marks = ()
         self._gap = ""
+        self._in_code = False
         self._opened: list[int] = []
         # Each finished mark, with the positions of its two ends, inner marks first.
         self._spans: list[tuple[Mark, int, int]] = []
-
-    def __bool__(self) -> bool:
-        return bool(self._kinds)
 
     @property
     def ends_in_break(self) -> bool:
         return self._gap == "\n"
 
-    def add_text(self, text: str, marks: Marks, kind: int = Kind.TEXT) -> None:
+    def add_text(self, text: str, marks: Marks, kind: int = TEXT) -> None:
         """White space goes outside the marks, since no delimiter may touch it."""
-        if text[0].isspace():
-            self.add_space()
+        if not self._gap and text[0].isspace():
+            self._gap = " "
         if words := " ".join(text.split()):
             self.add(words, marks, kind)
             if text[-1].isspace():
@@ -70,37 +62,39 @@ class Line:
         self._gap = "\n"
 
     def add(self, value: str, marks: Marks, kind: int) -> None:
-        shared = len(marks)
-        if marks != self._marks:
-            pairs = zip(marks, self._marks, strict=False)
-            shared = next((n for n, (a, b) in enumerate(pairs) if a != b), min(len(marks), len(self._marks)))
-            self._close(shared)
-        if self._gap and self._kinds:
-            within_code = kind == Kind.CODE == self._kinds[-1] and self._gap == " " and shared == len(marks)
-            self._append(Kind.CODE if within_code else Kind.TEXT, self._gap)
+        opening = 0 if marks == self._marks else len(marks) - self._close_others(marks)
+        if self._gap and self.kinds:
+            if not opening and kind == TEXT:
+                value = self._gap + value
+            else:
+                within_code = (
+                    self._in_code and kind == CODE == self.kinds[-1] and self._gap == " " and not opening
+                )
+                self._append(CODE if within_code else TEXT, self._gap)
         self._gap = ""
-        for _ in marks[shared:]:
-            self._opened.append(len(self._kinds))
-            self._append(Kind.OPEN, "")
-        self._marks = marks
+        while opening:
+            self._opened.append(len(self.kinds))
+            self._append(OPEN, "")
+            opening -= 1
+        self._marks, self._in_code = marks, kind == CODE
         self._append(kind, value)
 
     def end_code(self) -> None:
-        """What follows is not part of the code that came before."""
-        if self._kinds and self._kinds[-1] == Kind.CODE:
-            self._append(Kind.TEXT, "")
+        """Code that follows after a space is another span. Without the space, two spans cannot touch."""
+        self._in_code = False
 
     def write(self, line_break: str, is_block: bool = False, width: int = 0) -> str:
-        if self._kinds == [Kind.TEXT] and len(self._values[0]) == 1 and not width:
-            line = escapes.inline(self._values[0][0], has_emphasis=False)
+        if self.kinds == [TEXT] and not width and "\n" not in (line := "".join(self._values[0])):
+            line = escapes.inline(line, has_emphasis=False)
             return escapes.block_starts(line) if is_block else line
-        self._close(0)
+        if self._marks:
+            self._close(0)
         kinds, values = self._joined()
         if line_break == "<br>":
             values = [value.replace("\n", _BREAK_TAG) for value in values]
-        has_emphasis = self._write_marks(kinds, values)
-        markup = [value for kind, value in zip(kinds, values, strict=True) if kind != Kind.TEXT]
-        line = "".join([v if kind == Kind.TEXT else MARKUP for kind, v in zip(kinds, values, strict=True)])
+        has_emphasis = bool(self._spans) and self._write_marks(kinds, values)
+        markup = [value for kind, value in zip(kinds, values, strict=True) if kind != TEXT]
+        line = "".join([v if kind == TEXT else MARKUP for kind, v in zip(kinds, values, strict=True)])
         line = escapes.inline(line.replace("\n", " \n") if width else line, has_emphasis)
         line = _wrap(line, markup, width) if width else line
         line = escapes.block_starts(line) if is_block else line
@@ -108,30 +102,35 @@ class Line:
         line = line.replace("\x02", r"\[").replace("\x03", r"\]").replace(_BREAK_TAG, line_break)
         if not markup:
             return line
-        texts = line.split(MARKUP)
-        return "".join([part for pair in zip(texts, [*markup, ""], strict=True) for part in pair])
+        parts = [""] * (2 * len(markup) + 1)
+        parts[::2], parts[1::2] = line.split(MARKUP), markup
+        return "".join(parts)
 
     def _append(self, kind: int, value: str) -> None:
-        if kind == Kind.CODE and self._kinds[-2:] == [Kind.CODE, Kind.TEXT] and self._values[-1] == [""]:
-            # Two code spans cannot touch.
-            del self._kinds[-1], self._values[-1]
-        if self._kinds and self._kinds[-1] == kind and kind in (Kind.TEXT, Kind.CODE):
+        if kind <= CODE and self.kinds and self.kinds[-1] == kind:
             self._values[-1].append(value)
         else:
-            self._kinds.append(kind)
+            self.kinds.append(kind)
             self._values.append([value])
+
+    def _close_others(self, marks: Marks) -> int:
+        """Returns how many of the marks are open already."""
+        shared = min(len(marks), len(self._marks))
+        while marks[:shared] != self._marks[:shared]:
+            shared -= 1
+        self._close(shared)
+        return shared
 
     def _close(self, keep: int) -> None:
         for mark in reversed(self._marks[keep:]):
-            self._spans.append((mark, self._opened.pop(), len(self._kinds)))
-            self._append(Kind.CLOSE, "")
+            self._spans.append((mark, self._opened.pop(), len(self.kinds)))
+            self._append(CLOSE, "")
         self._marks = self._marks[:keep]
 
     def _joined(self) -> tuple[list[int], list[str]]:
-        values = ["".join(parts) for parts in self._values]
-        return self._kinds, [
-            literal.code(value) if kind == Kind.CODE else value
-            for kind, value in zip(self._kinds, values, strict=True)
+        return self.kinds, [
+            literal.code(value) if kind == CODE else value
+            for kind, value in zip(self.kinds, map("".join, self._values), strict=True)
         ]
 
     def _write_marks(self, kinds: list[int], values: list[str]) -> bool:
@@ -143,6 +142,8 @@ class Line:
             else:
                 values[start] = values[end] = mark.delimiter
                 emphasis.append((mark, start, end))
+        if not emphasis:
+            return False
         groups: list[list[tuple[Mark, int, int]]] = []
         for span in sorted(emphasis, key=lambda span: span[1]):
             if not groups or span[1] > groups[-1][0][2]:
@@ -154,24 +155,24 @@ class Line:
                     values[start], values[end] = (
                         f"<{slash}{_HTML_TAGS[mark.delimiter]}>" for slash in ("", "/")
                     )
-        return bool(emphasis)
+        return True
 
 
 def _write_link(url: str, kinds: list[int], values: list[str], start: int, end: int) -> None:
-    if end == start + 2 and kinds[start + 1] == Kind.TEXT and literal.is_autolink(values[start + 1], url):
-        kinds[start + 1], values[start], values[end] = Kind.WRITTEN, "<", ">"
+    if end == start + 2 and kinds[start + 1] == TEXT and literal.is_autolink(values[start + 1], url):
+        kinds[start + 1], values[start], values[end] = WRITTEN, "<", ">"
         return
     values[start], values[end] = "[", f"]({literal.destination(url)})"
     for position in range(start + 1, end):
         text = values[position]
-        if kinds[position] == Kind.TEXT and _BRACKETS.search(text) and not _BALANCED.fullmatch(text):
+        if kinds[position] == TEXT and _BRACKETS.search(text) and not _BALANCED.fullmatch(text):
             values[position] = text.translate(_HIDE_BRACKETS)
 
 
 def _delimiters_hold(group: list[tuple[Mark, int, int]], kinds: list[int], values: list[str]) -> bool:
     """Whether CommonMark's flanking rules read a mark, and those inside it, as they are meant."""
     first = group[0][1]
-    if first and kinds[first - 1] == Kind.CLOSE and values[first - 1][-1] in "*~":
+    if first and kinds[first - 1] == CLOSE and values[first - 1][-1] in "*~":
         return False
     ends = {position: mark.delimiter[0] for mark, start, end in group for position in (start, end)}
 
@@ -184,7 +185,7 @@ def _delimiters_hold(group: list[tuple[Mark, int, int]], kinds: list[int], value
         return values[at][0 if step > 0 else -1] if 0 <= at < len(values) else " "
 
     for position in ends:
-        outward = -1 if kinds[position] == Kind.OPEN else 1
+        outward = -1 if kinds[position] == OPEN else 1
         inner, outer = neighbour(position, -outward), neighbour(position, outward)
         if not outer or not _flanks(inner, outer) or (len(group) > 1 and _flanks(outer, inner)):
             return False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import ClassVar
 
 from lxml import etree
@@ -9,7 +10,8 @@ from lxml import etree
 from aget.extraction import literal, tree
 from aget.extraction.backend import BackendOptions
 from aget.extraction.links import Resolver
-from aget.extraction.markdown.inline import Kind, Line, Mark, Marks
+from aget.extraction.markdown.inline import CODE, TEXT, WRITTEN, Line, Mark, Marks
+from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
 _EMPHASIS = {
@@ -19,8 +21,8 @@ _EMPHASIS = {
 }
 _CODE_TAGS = ("code", "kbd", "samp", "tt")
 _SCRIPT_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
-_IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif)(?:$|\?)", re.IGNORECASE)
-_MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?][^<>]*>)|\](?=\()")
+_IMAGE_FILE = lazy(r"\.(?:png|jpe?g|gif|webp|avif)(?:$|\?)", re.IGNORECASE)
+_MARKUP_IN_TEX = lazy(r"<(?=[A-Za-z/!?][^<>]*>)|\](?=\()")
 
 # Starts an element. What it returns ends it; SKIP leaves its content out.
 Ending = Callable[[], None] | None
@@ -50,14 +52,17 @@ class LineWalker:
         self.line = Line()
         self.marks: Marks = ()
         self._code_depth = 0
-        self._starts: dict[object, Callable[[Element], Ending]] = {
-            tag: getattr(self, f"start_{name}") for tag, name in self.STARTS.items()
-        }
+        self._starts = dict(self._methods())
         ignored = [*_EMPHASIS] if options.ignore_emphasis else []
         ignored += ["a"] if options.ignore_links or options.ignore_anchors else []
         ignored += ["img"] if options.ignore_images else []
         for tag in ignored:
             del self._starts[tag]
+
+    @classmethod
+    @cache
+    def _methods(cls) -> dict[object, Callable[["LineWalker", Element], Ending]]:
+        return {tag: getattr(cls, f"start_{name}") for tag, name in cls.STARTS.items()}
 
     def write(self, element: Element, line_break: str) -> str:
         self.line = Line()
@@ -72,12 +77,13 @@ class LineWalker:
     def walk(self, root: Element) -> None:
         endings: list[Ending] = []
         walk = etree.iterwalk(root, events=("start", "end"))
+        starts = self._starts
         for event, element in walk:
             if event == "start":
                 if name := element.get("id"):
                     self.note_anchor(element, name)
-                start = self._starts.get(element.tag)
-                endings.append(ending := start(element) if start else None)
+                start = starts.get(element.tag)
+                endings.append(ending := start(self, element) if start else None)
                 if ending is SKIP:
                     walk.skip_subtree()
                 elif text := element.text:
@@ -89,7 +95,10 @@ class LineWalker:
                     self.add_text(text)
 
     def add_text(self, text: str) -> None:
-        self.line.add_text(text, self.marks, Kind.CODE if self._code_depth else Kind.TEXT)
+        if text.isspace():  # Most text between tags is.
+            self.line.add_space()
+        else:
+            self.line.add_text(text, self.marks, CODE if self._code_depth else TEXT)
 
     def note_anchor(self, element: Element, name: str) -> None:
         """Only blocks have places."""
@@ -126,7 +135,7 @@ class LineWalker:
         for text in tree.text_of(element).splitlines():
             self.edge()
             if text.strip():
-                self.line.add(text.rstrip(), self.marks, Kind.CODE)
+                self.line.add(text.rstrip(), self.marks, CODE)
         self.edge()
         return SKIP
 
@@ -174,7 +183,7 @@ class LineWalker:
         is_emoji = alt and "emoji" in element.get("class", "")
         url = None if self.options.images_to_alt or is_emoji else self._address(element.get("src", ""))
         if url:
-            self.line.add(f"![{literal.text(alt)}]({literal.destination(url)})", self.marks, Kind.WRITTEN)
+            self.line.add(f"![{literal.text(alt)}]({literal.destination(url)})", self.marks, WRITTEN)
         elif alt:
             self.add_text(alt if is_emoji else f" {alt} ")
         return None
@@ -190,7 +199,7 @@ class LineWalker:
     def start_formula(self, element: Element) -> Ending:
         if tex := _MARKUP_IN_TEX.sub(r"\g<0> ", element.text or ""):
             dollars = "$$" if element.get("display") else "$"
-            self.line.add(dollars + tex + dollars, self.marks, Kind.WRITTEN)
+            self.line.add(dollars + tex + dollars, self.marks, WRITTEN)
         return SKIP
 
     def _address(self, reference: str) -> str | None:

@@ -12,6 +12,7 @@ from aget.extraction.markdown import tables
 from aget.extraction.markdown.blocks import Block
 from aget.extraction.markdown.inline import Line, Mark
 from aget.extraction.markdown.lines import SKIP, Ending, LineWalker
+from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
 # Lists and quotes that lie deeper are written at this depth. Renderers give up not far beyond it.
@@ -22,8 +23,8 @@ MAX_LIST_NUMBER = 999_999_999
 ANCHOR = "\x05"
 
 _LISTS = ("ul", "ol")
-_BLANK_LINES_AT_START = re.compile(r"\A(?:[ \t]*\n)+")
-_CLOSING_HASHES = re.compile(r"(?<![^ ])(?=#+$)")
+_BLANK_LINES_AT_START = lazy(r"\A(?:[ \t]*\n)+")
+_CLOSING_HASHES = lazy(r"(?<![^ ])(?=#+$)")
 
 
 class BlockWalker(LineWalker):
@@ -51,11 +52,11 @@ class BlockWalker(LineWalker):
         self.edge()
 
     def edge(self) -> None:
-        if self.line:
+        if self.line.kinds:
             self._add("p", self.line.write("  \n", is_block=True, width=self._width))
             self.line = Line()
             # A card that is one link says where it leads once.
-            self.marks = tuple(mark for mark in self.marks if not mark.url)
+            self.marks = self.marks and tuple(mark for mark in self.marks if not mark.url)
 
     def note_anchor(self, element: Element, name: str) -> None:
         if element.tag in tree.BLOCK_TAGS:
@@ -217,7 +218,14 @@ class BlockWalker(LineWalker):
         if self._names and text and name != "pre":
             self.anchors.append(self._names)
             self._names, text = [], ANCHOR + text
-        return Block(name, self._container(), text)
+        container = self._container()
+        # A run of paragraphs is one node, since markdownify is slow for each.
+        if name == "p" and text and container.name != "li" and container.contents:
+            last = container.contents[-1]
+            if isinstance(last, Block) and last.name == "p":
+                last.texts.append(text)
+                return last
+        return Block(name, container, text)
 
 
 def _is_unclosed(heading: Element) -> bool:

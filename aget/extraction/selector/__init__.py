@@ -2,16 +2,17 @@
 
 from aget.extraction.selector.blocks import Page
 from aget.extraction.selector.choice import choose
+from aget.extraction.selector.claims import Claims
 from aget.extraction.selector.features import Features
 from aget.extraction.selector.model import shipped_model
 from aget.extraction.selector.pruning import remove_unkept
 from aget.extraction.tree import Element
 
 
-def prune(body: Element, title: str | None) -> None:
+def prune(body: Element, claims: Claims) -> None:
     """Remove the clutter from the body, in place."""
     page = Page(body)
     if page.blocks:
         model = shipped_model()
-        features = Features(page, title, model.lexicon)
-        remove_unkept(page, choose(page, model.chances(features), features.title_block))
+        features = Features(page, claims, model.lexicon)
+        remove_unkept(page, choose(page, model.scorer.chances(features.columns), features.title_block))

@@ -4,10 +4,10 @@ The model is trained on word counts, which do not see structure. The rules after
 blocks, because a lost line of content hurts a reader more than a line of clutter.
 """
 
-import re
 from itertools import accumulate, compress
-from operator import mul
+from operator import mul, or_
 
+from aget.extraction.patterns import lazy
 from aget.extraction.selector.blocks import Box, Page
 from aget.extraction.tree import HEADINGS
 
@@ -18,26 +18,35 @@ _CORE_SHARE = 0.9
 # It is taken for one document when this share of it is kept, or when so few bytes are not.
 _SOLID_SHARE = 0.85
 _FEW_BYTES = 400
-_PLAUSIBLE_CHANCE = 0.12
+_PLAUSIBLE_CHANCE = 0.3
+_PLAUSIBLE_NEAR_CODE = 0.12
 # With code in this share of its blocks it is a manual, which has no adverts between its paragraphs.
 _MANUAL_CODE_SHARE = 0.1
+
+_MIN_TWIN_SIZE = 100
+# From this size on, a copy is no coincidence even where the classes are the same.
+_SURE_TWIN_SIZE = 600
+_TWIN_TAGS = frozenset(("div", "section"))
 
 _FRAME_TAGS = frozenset(("nav", "footer"))
 _FRAME_ROLES = frozenset(("navigation", "contentinfo", "search"))
 _UNIT_TAGS = frozenset(("ul", "ol", "dl", "table", "blockquote"))
-_AUTHOR_NAME = re.compile("author|username")
+_AUTHOR_NAME = lazy("author|username")
 _MAX_NAME_SIZE = 40
-_NOTE_NAME = re.compile(r"footnote|endnote|admonition|(?:^| )(?:note|tip|warning|caution)(?: |$)")
+_NOTE_NAME = lazy(r"footnote|endnote|admonition|(?:^| )(?:note|tip|warning|caution)(?: |$)")
 
 
 def choose(page: Page, chances: list[float], title_block: int | None) -> list[bool]:
     """For each block, whether it stays."""
     cut = _CUT_LENIENCY * _best_cut(chances, [block.size for block in page.blocks])
     kept = [chance >= cut for chance in chances]
-    _fill_core(page, kept, chances)
+    is_manual = sum(block.has_code for block in compress(page.blocks, kept)) >= _MANUAL_CODE_SHARE * sum(kept)
+    _fill_core(page, kept, chances, is_manual)
     _complete_units(page, kept)
     _keep_headings(page, kept)
     _drop_frame(page, kept)
+    if not is_manual:
+        _drop_twins(page, kept)
     if title_block is not None:
         kept[title_block] = True
     return kept
@@ -69,7 +78,7 @@ class _Tally:
         return self._kept[box.last] - self._kept[box.first]
 
 
-def _fill_core(page: Page, kept: list[bool], chances: list[float]) -> None:
+def _fill_core(page: Page, kept: list[bool], chances: list[float], is_manual: bool) -> None:
     """Close the gaps in a box that is nearly all content."""
     tally = _Tally(page, kept)
     core = page.boxes[0]
@@ -81,13 +90,13 @@ def _fill_core(page: Page, kept: list[bool], chances: list[float]) -> None:
         return
     span = range(core.first, core.last)
     chosen = list(compress(span, kept[core.first : core.last]))
-    is_manual = sum(page.blocks[index].has_code for index in chosen) >= _MANUAL_CODE_SHARE * len(chosen)
+    least = _PLAUSIBLE_NEAR_CODE if any(block.has_code for block in page.blocks) else _PLAUSIBLE_CHANCE
     is_whole_page = len(span) == len(kept)
     for index in span:
         block = page.blocks[index]
         if kept[index] or block.tag in _FRAME_TAGS:
             continue
-        is_plausible = chances[index] >= _PLAUSIBLE_CHANCE
+        is_plausible = chances[index] >= least
         if chosen[0] < index < chosen[-1]:
             kept[index] = is_plausible or is_manual
         else:
@@ -146,3 +155,23 @@ def _drop_frame(page: Page, kept: list[bool]) -> None:
         if is_frame and done <= box.first and (box.last <= main.first or main.last <= box.first):
             kept[box.first : box.last] = [False] * (box.last - box.first)
             done = box.last
+
+
+def _drop_twins(page: Page, kept: list[bool]) -> None:
+    """A page may hold a part once for each screen size. A manual repeats itself on purpose."""
+    tally = _Tally(page, kept)
+    earlier: dict[tuple[int, str], Box] = {}
+    done = 0
+    for box in page.boxes:
+        if box.tag in _TWIN_TAGS and done <= box.first and (size := tally.whole(box)) >= _MIN_TWIN_SIZE:
+            twin = earlier.setdefault((size, page.blocks[box.first].text), box)
+            is_other = twin.last <= box.first and (twin.classes != box.classes or size >= _SURE_TWIN_SIZE)
+            if is_other and tally.kept(box) and _texts(page, twin) == _texts(page, box):
+                either = map(or_, kept[twin.first : twin.last], kept[box.first : box.last])
+                kept[twin.first : twin.last] = either
+                kept[box.first : box.last] = [False] * (box.last - box.first)
+                done = box.last
+
+
+def _texts(page: Page, box: Box) -> list[str]:
+    return [block.text for block in page.blocks[box.first : box.last]]

@@ -1,4 +1,4 @@
-"""Squeezes numbers into columns of bytes, the form in which the trees read features."""
+"""Squeezes numbers into columns of bytes, the form in which the model reads features."""
 
 from collections.abc import Iterable
 from math import log2
@@ -23,10 +23,6 @@ def shares(parts: Iterable[float], wholes: Iterable[float]) -> bytes:
     )
 
 
-def fractions(values: Iterable[float]) -> bytes:
-    return bytes([int(255 * value) for value in values])
-
-
 def log_odds(values: Iterable[float]) -> bytes:
     return bytes([int(128 + 16 * value) if -8 < value < 7.9 else 255 * (value > 0) for value in values])
 
@@ -35,3 +31,12 @@ def shifted(column: bytes, by: int) -> bytes:
     """Each block gets the value of the one `by` places after it."""
     padding = bytes(abs(by))
     return (column + padding)[by:] if by > 0 else (padding + column)[:by]
+
+
+def in_lanes(columns: list[bytes], lane_bytes: int) -> list[int]:
+    """Each column as one big integer, with a lane for each block."""
+    width = lane_bytes * len(columns[0])
+    spaced = bytearray(width * len(columns))
+    spaced[::lane_bytes] = b"".join(columns)
+    table, read = bytes(spaced), int.from_bytes
+    return [read(table[start : start + width], "little") for start in range(0, len(table), width)]

@@ -10,7 +10,8 @@ from itertools import accumulate, repeat
 from operator import add, mul, sub, truediv
 
 from aget.extraction.selector.blocks import Page
-from aget.extraction.selector.columns import counts, fractions, log_odds, shares, shifted
+from aget.extraction.selector.claims import Claims
+from aget.extraction.selector.columns import counts, log_odds, shares, shifted
 from aget.extraction.selector.lexicon import Lexicon, wraps_page
 from aget.extraction.selector.regions import Regions
 from aget.extraction.selector.title import find_title
@@ -28,7 +29,6 @@ _BITS = [bytes(value >> bit & 1 for value in range(256)) for bit in range(len(_E
 _ENDING_GROUPS = (".。।", '!！"”)', ":：", "?？", "…]»›→")
 _ENDINGS = {mark: code for code, marks in enumerate(_ENDING_GROUPS) for mark in marks}
 _PROSE_SIZE = 80
-_WINDOW = 3
 # Enough to tell "card" from "footer", and too short to see the serial numbers in "post-1234".
 _CLASS_PREFIX = 8
 
@@ -36,50 +36,28 @@ _CLASS_PREFIX = 8
 class Features:
     """The columns of a page that has at least one block."""
 
-    def __init__(self, page: Page, title: str | None, lexicon: Lexicon) -> None:
+    def __init__(self, page: Page, claims: Claims, lexicon: Lexicon) -> None:
         self._page = page
         self._sizes = [block.size for block in page.blocks]
         self._link_sizes = [block.link_size for block in page.blocks]
         self._prose = [size if size >= _PROSE_SIZE else 0 for size in map(sub, self._sizes, self._link_sizes)]
         self._read_text(lexicon)
         self._read_markup(lexicon)
-        self.title_block = find_title(page, title)
+        self.title_block = find_title(page, claims.title)
         self._title = self.title_block or 0
         self._regions = Regions(page, self._title)
         self._region_sizes = self._regions.sums(self._sizes)
-        self._kind_sizes = self._kind_sums(self._sizes)
-        shared = self._shared_columns()
+        shared, by_region = self._shared_columns(), self._region_columns()
+        of_page = [*claims.flags(page), *(column[0] for column in by_region)]
         self.columns = [
             *shared,
             *(shifted(column, by) for column in shared for by in (-1, 1)),
             *self._own_columns(),
             *self._place_columns(),
-            *self._regions.spread(self._region_columns()),
-        ]
-
-    def after(self, chances: list[float]) -> list[bytes]:
-        """The columns for a second opinion: the same, and how the first went all around each block."""
-        regions, own = self._regions, fractions(chances)
-        masses = list(map(mul, chances, self._sizes))
-        region_masses = regions.sums(masses)
-        whole = region_masses[0]
-        around = [
-            shares(region_masses, self._region_sizes),
-            shares(region_masses, repeat(whole)),
-            shares(regions.sums(chances), regions.lengths),
-        ]
-        window = shares(_window_sums(masses), _window_sums(self._sizes))
-        return [
-            *self.columns,
-            own,
-            *(shifted(own, by) for by in (-2, -1, 1, 2)),
-            *regions.spread(around),
-            window[: len(own)],
-            window[_WINDOW - 1 :],
-            shares(accumulate(masses), repeat(whole)),
-            self._by_kind(shares(self._kind_sums(masses), self._kind_sizes)),
-            counts([whole]) * len(own),
-            around[0][:1] * len(own),
+            *self._heading_columns(),
+            *map(self._by_kind, self._kind_columns()),
+            *self._regions.spread(by_region),
+            *(bytes([value]) * len(page.blocks) for value in of_page),
         ]
 
     def _read_text(self, lexicon: Lexicon) -> None:
@@ -150,17 +128,53 @@ class Features:
             bytes([block.has_anchor for block in blocks]),
             self._repeated,
             self._first_copies,
-            self._by_kind(counts(self._kind_counts)),
-            self._by_kind(counts(map(truediv, self._kind_sizes, self._kind_counts))),
-            self._by_kind(shares(self._kind_sizes, repeat(page_size))),
             log_odds([score - usual_names for score in self._name_scores]),
             log_odds(self._worst_names),
             log_odds(self._near_names),
             *(self._enclosures.translate(bit) for bit in _BITS),
         ]
 
-    def _place_columns(self) -> list[bytes]:
+    def _kind_columns(self) -> list[bytes]:
+        """Blocks of one kind come from one part of a template, such as the price on each card."""
+        sizes, lengths, prose = self._kind_sums(self._sizes), self._kind_counts, self._kind_sums(self._prose)
+        firsts = dict(zip(reversed(self._kinds), reversed(range(len(self._kinds))), strict=True))
         return [
+            counts(lengths),
+            counts(map(truediv, sizes, lengths)),
+            shares(sizes, repeat(self._region_sizes[0])),
+            shares(self._kind_sums(self._link_sizes), sizes),
+            log_odds(map(truediv, self._kind_sums(self._text_scores), lengths)),
+            shares(self._kind_sums(self._repeated), lengths),
+            shares(prose, repeat(max(prose) + 1)),
+            counts([max(0, firsts[kind] - self._title) for kind in range(len(lengths))]),
+        ]
+
+    def _heading_columns(self) -> list[bytes]:
+        """The heading that a block falls under, and the worst since the title, such as "Related posts"."""
+        starts = [
+            0,
+            *(index for index, block in enumerate(self._page.blocks) if index and block.tag in HEADINGS),
+        ]
+        lengths = list(map(sub, [*starts[1:], len(self._sizes)], starts))
+        scores = [self._text_scores[start] for start in starts]
+        is_late = [start > self._title for start in starts]
+        by_section = [
+            log_odds(scores),
+            bytes([_TAG_CODES.get(self._page.blocks[start].tag, 0) for start in starts]),
+            log_odds(accumulate(map(mul, scores, is_late), min)),
+            counts(accumulate(is_late)),
+        ]
+        sections = [section for section, length in enumerate(lengths) for _ in range(length)]
+        return [
+            *(bytes(map(column.__getitem__, sections)) for column in by_section),
+            counts([index - starts[section] for index, section in enumerate(sections)]),
+        ]
+
+    def _place_columns(self) -> list[bytes]:
+        late = self._title + 1
+        return [
+            log_odds([0.0] * late + list(accumulate(self._text_scores[late:], min))),
+            bytes(late) + counts([size // _PROSE_SIZE for size in accumulate(self._prose[late:])]),
             shares(accumulate(self._sizes), repeat(self._region_sizes[0])),
             shares(accumulate(self._prose), repeat(sum(self._prose))),
             bytes(self._title) + counts(range(1, len(self._sizes) - self._title + 1)),
@@ -192,9 +206,3 @@ class Features:
             bytes([_TAG_CODES.get(box.tag, len(_TAG_CODES)) for box in regions.boxes]),
             counts([twins[shape] for shape in shapes]),
         ]
-
-
-def _window_sums(values: Sequence[float]) -> list[float]:
-    """The sums of a window that slides in over the first value and out over the last."""
-    running = list(accumulate([*values, *[0] * (_WINDOW - 1)]))
-    return list(map(sub, running, [0] * _WINDOW + running))

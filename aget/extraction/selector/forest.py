@@ -6,13 +6,13 @@ into bit 8 exactly where the feature exceeds t, so a split is a few integer oper
 
 import struct
 from collections.abc import Sequence
-from math import exp
+from itertools import accumulate, repeat
 from typing import TypeAlias
+
+from aget.extraction.selector.columns import in_lanes
 
 UNITS_PER_LOGIT = 512
 _ZERO = 1 << 15
-# Keeps the integers within the processor's cache.
-_BLOCKS_AT_ONCE = 4096
 
 Tree: TypeAlias = Sequence[int]
 """Four numbers a split, parents first: source, feature, threshold, gain.
@@ -22,19 +22,10 @@ The gain is added to the blocks above the threshold.
 """
 
 
-def probabilities(trees: Sequence[Tree], bias: int, columns: Sequence[bytes]) -> list[float]:
-    """A column holds one feature, a byte a block."""
-    totals: list[int] = []
-    for start in range(0, len(columns[0]), _BLOCKS_AT_ONCE):
-        totals += _totals(trees, bias, [column[start : start + _BLOCKS_AT_ONCE] for column in columns])
-    return [1 / (1 + exp((_ZERO - total) / UNITS_PER_LOGIT)) for total in totals]
-
-
-def _totals(trees: Sequence[Tree], bias: int, columns: list[bytes]) -> tuple[int, ...]:
+def log_odds(trees: Sequence[Tree], bias: int, columns: Sequence[bytes]) -> list[float]:
     count = len(columns[0])
-    ones = _lanes(b"\x01" * count)
-    features = [_lanes(column) for column in columns]
-    complements = [ones * (255 - threshold) for threshold in range(256)]
+    ones, *features = in_lanes([b"\x01" * count, *columns], lane_bytes=2)
+    complements = list(accumulate(repeat(ones, 255), initial=0))[::-1]
     everyone = ones << 8
     total = everyone * (_ZERO + bias)
     for tree in trees:
@@ -47,8 +38,5 @@ def _totals(trees: Sequence[Tree], bias: int, columns: list[bytes]) -> tuple[int
                 sources += (reached ^ above, above)
             else:
                 sources += (reached, 0)
-    return struct.unpack(f"<{count}H", (total >> 8).to_bytes(2 * count, "little"))
-
-
-def _lanes(column: bytes) -> int:
-    return int.from_bytes(column.decode("latin-1").encode("utf-16-le"), "little")
+    totals = struct.unpack(f"<{count}H", (total >> 8).to_bytes(2 * count, "little"))
+    return [(total - _ZERO) / UNITS_PER_LOGIT for total in totals]

@@ -1,20 +1,19 @@
 """Learned weights of single words: those of the text, and those of tags, classes, ids and roles."""
 
-import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from itertools import repeat
 from math import sqrt
-from typing import AnyStr
+from typing import AnyStr, NamedTuple
 
+from aget.extraction.patterns import lazy
 from aget.extraction.selector.blocks import Box, Page
 
 # The opening of a block says enough about it, and bounds the cost.
 _TEXT_READ = 160
 _NAMES_READ = 120
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
+_NAME_WORD = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 # These are often run together with another word, as in "navheader".
-_STEM = re.compile("nav|menu|foot(?!n)|side|crumb|comment|content|related|share")
+_STEM = lazy("nav|menu|foot(?!n)|side|crumb|comment|content|related|share")
 _WORD_BYTES = bytes(
     ord("0")
     if chr(byte).isdigit() and byte < 0x80
@@ -40,8 +39,7 @@ def wraps_page(box: Box, page: Page) -> bool:
     return box.last - box.first > 0.9 * len(page.blocks)
 
 
-@dataclass(frozen=True)
-class Lexicon:
+class Lexicon(NamedTuple):
     """Log-odds that a word adds for content."""
 
     text: dict[bytes, float]
