@@ -1,7 +1,6 @@
 """Runs spiders in this process."""
 
 import asyncio
-import gc
 import logging
 import signal
 from collections.abc import Callable, Coroutine, Sequence
@@ -10,6 +9,7 @@ from typing import TypeVar
 from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
 from scrapy.settings import Settings
 
+from aget import startup
 from aget.envelope import Result
 from aget.errors import AgetError, Interrupted
 from aget.options import Job
@@ -23,7 +23,7 @@ def own_settings(verbose: bool = False) -> Settings:
     settings = Settings()
     settings.setmodule("aget.settings", priority="project")
     # Feeds and statistics serve `scrapy crawl`, and cost start-up time here.
-    unused = dict.fromkeys(settings.getdict("EXTENSIONS_BASE"))
+    unused = {name: None for name in settings.getdict("EXTENSIONS_BASE") if "throttle" not in name}
     settings.setdict({"EXTENSIONS": unused, "LOG_VERSIONS": [], "STATS_DUMP": False}, priority="project")
     settings.setdict(
         {"LOG_ENABLED": verbose, "LOG_LEVEL": "DEBUG" if verbose else "CRITICAL"}, priority="project"
@@ -34,7 +34,7 @@ def own_settings(verbose: bool = False) -> Settings:
 async def crawl(runner: AsyncCrawlerRunner, job: Job, on_page: OnPage | None = None) -> Result:
     """Run a job's spider. Cancelling this stops the run, and returns what had finished."""
     crawler = runner.create_crawler(job.command)
-    running = runner.crawl(crawler, job=job, on_page=on_page)
+    running = runner.crawl(crawler, built_job=job, on_page=on_page)
     while not running.done():
         try:
             await asyncio.wait([running])
@@ -80,9 +80,7 @@ def run_reactor(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
     if is_long:
-        # The CLI starts without the collector. What is loaded by now stays for good.
-        gc.freeze()
-        gc.enable()
+        startup.collect_rarely()
     process.start(stop_after_crawl=False, install_signal_handlers=False)
     if task.cancelled():
         raise KeyboardInterrupt

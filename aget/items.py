@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from aget import urls
 from aget.envelope import Json, present
 from aget.errors import AgetError, Code
-from aget.extraction.document import Document
+from aget.extraction.document import Document, Link
 from aget.extraction.truncate import truncate
 from aget.options import PageOptions
 
@@ -65,6 +65,9 @@ class Page:
     elapsed_ms: int = 0
     snapshot: Snapshot | None = field(default=None, repr=False)
     screenshot: bytes | None = field(default=None, repr=False)
+    # Pages that the site's sitemaps list, on the start page alone.
+    listed_links: list[Link] = field(default_factory=list, repr=False)
+    change: str | None = None
     cacheable: bool = False
 
     @classmethod
@@ -124,6 +127,7 @@ class Page:
         } | present(
             source_url=self.source_url,
             reason=self.reason,
+            change=self.change,
             title=None if self.sensitive else self.title,
             artifacts=self.artifacts,
             cache=self.cache,

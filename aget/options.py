@@ -7,7 +7,11 @@ from aget import __version__, urls
 from aget.arguments import check_range, option_group
 from aget.errors import usage_error
 from aget.extraction.options import ContentOptions
+from aget.limits import DEFAULT_TIMEOUT
 
+DEFAULT_CONCURRENCY = 2
+DEFAULT_DEPTH = 2
+MAX_DELAY = 3600
 MAX_CONCURRENCY = 8
 MAX_DEPTH = 5
 MAX_PAGES = 100
@@ -20,7 +24,7 @@ class PageOptions:
     """How each page is fetched and shaped."""
 
     content: ContentOptions
-    timeout: int = 60
+    timeout: int = DEFAULT_TIMEOUT
     render: Literal["auto", "always", "never"] = "auto"
     session: tuple[str, ...] = ()
     capture_screenshot: bool = False
@@ -55,6 +59,7 @@ class LinkRules:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     content_type: tuple[str, ...] = ()
+    sitemap: bool = False
 
     def __post_init__(self) -> None:
         for domain in self.allow_domain:
@@ -115,6 +120,8 @@ class MapJob:
         check_range("max_links", self.max_links, 1, MAX_LINKS)
         if (self.url is None) == (self.artifact is None):
             raise usage_error("map needs one source.", "Give a URL or --artifact RUN_ID, not both.")
+        if self.links.sitemap and self.artifact:
+            raise usage_error("--sitemap fetches from a site, so it needs a URL.", "Leave out --artifact.")
 
 
 @option_group
@@ -123,10 +130,39 @@ class ManyPagesJob:
 
     page: PageOptions
     output_dir: Path | None = None
-    concurrency: int = 2
+    concurrency: int | None = None
+    large: bool = False
+    delay: float | None = None
+    resume: Path | None = None
+    retry_failed: bool = False
+    since: Path | None = None
+    mirror: Path | None = None
+    jsonl: bool = False
+    redis: str | None = None
+    job: str | None = None
 
     def __post_init__(self) -> None:
-        check_range("concurrency", self.concurrency, 1, MAX_CONCURRENCY)
+        self.check_cap("concurrency", self.concurrency, 1, MAX_CONCURRENCY)
+        check_range("delay", self.delay, 0, MAX_DELAY)
+        if self.retry_failed and not self.resume:
+            raise usage_error("--retry-failed needs --resume.")
+        if self.mirror and self.page.content.content_format != "markdown":
+            raise usage_error("--mirror writes Markdown.", "Leave out --content-format.")
+        if bool(self.redis) != bool(self.job):
+            raise usage_error("--redis and --job go together.", "Give both.")
+        if self.redis and self.page.session:
+            raise usage_error("A login is never shared through Redis.", "Run this on one machine.")
+        if self.redis and (self.resume or self.since or self.mirror or getattr(self, "fail_fast", False)):
+            retry = "A worker resumes by itself, and aget merge takes --mirror."
+            raise usage_error("--redis excludes --resume, --since, --mirror and --fail-fast.", retry)
+
+    @property
+    def requests_at_once(self) -> int:
+        return self.concurrency or (MAX_CONCURRENCY if self.large else DEFAULT_CONCURRENCY)
+
+    def check_cap(self, name: str, value: int | None, low: int, cap: int) -> None:
+        is_over = value is not None and value > cap
+        check_range(name, value, low, None if self.large else cap, "--large lifts this cap." * is_over)
 
 
 @option_group
@@ -143,13 +179,17 @@ class CrawlJob(ManyPagesJob):
     url: str
     limit: int
     links: LinkRules
-    max_depth: int = 2
+    max_depth: int | None = None
     ignore_robots: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_range("limit", self.limit, 1, MAX_PAGES)
-        check_range("max_depth", self.max_depth, 0, MAX_DEPTH)
+        self.check_cap("limit", self.limit, 1, MAX_PAGES)
+        self.check_cap("max_depth", self.max_depth, 0, MAX_DEPTH)
+
+    @property
+    def depth_limit(self) -> float:
+        return (float("inf") if self.large else DEFAULT_DEPTH) if self.max_depth is None else self.max_depth
 
 
 Job = GetJob | MapJob | BatchJob | CrawlJob

@@ -19,8 +19,10 @@ MIN_PAGES_FOR_POOL = 16
 
 
 class ExtractionPool:
-    def __init__(self, workers: int) -> None:
-        self._workers = min(workers, os.cpu_count() or 1)
+    def __init__(self, workers: int | None) -> None:
+        """None means one for each core."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._workers = min(workers or cores, cores)
         self._executor: ProcessPoolExecutor | None = None
 
     async def extract(self, source: Source, options: ContentOptions, pages_in_run: int) -> Document:
@@ -74,5 +76,6 @@ def _follow_parent() -> None:
             os._exit(1)
 
     startup.skip_soupsieve()
+    startup.collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -2,37 +2,43 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Self, TypeVar
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from aget.envelope import Result
-from aget.errors import AgetError, Code
-from aget.frontier import Frontier
+from aget.crawling.frontier import Frontier
+from aget.crawling.policy import LinkPolicy
+from aget.crawling.robots import Robots
+from aget.envelope import Json, Result
+from aget.errors import AgetError, Code, explain_failure
 from aget.items import Page, Target
 from aget.options import Job
-from aget.robots import Robots
 from aget.sessions.replay import Replay
 from aget.store.cache import Cache
 from aget.store.output import Output
-from aget.traversal import Traversal
+
+if TYPE_CHECKING:
+    from aget.store.changes import Earlier
 
 T = TypeVar("T")
 
 
 class Run:
-    def __init__(self, job: Job, output: Output, replay: Replay, private: bool, max_in_flight: int) -> None:
+    def __init__(self, job: Job, output: Output, frontier: Frontier, replay: Replay, private: bool) -> None:
         self.job = job
         self.output = output
         self.replay = replay
         # One jar serves the whole run, so one login makes every page private.
         self.private = private
-        self.cache = Cache(job.page, private)
-        self.frontier = Frontier(max_in_flight)
+        self.cache = Cache(job.page, private, refresh=bool(getattr(job, "since", None)))
+        self.frontier = frontier
         self.robots: Robots | None = None
-        self.traversal: Traversal | None = None
+        self.policy: LinkPolicy | None = None
+        self.earlier: Earlier | None = None
+        # What the summary says beyond its counts.
+        self.details: Callable[[], Json] = dict
         self.hop_checks: list[Callable[[Request, str], Awaitable[None]]] = []
         self.scheduled = 0
         self.on_page: Callable[[Page, int], None] | None = None
@@ -47,8 +53,10 @@ class Run:
         self.scheduled += len(targets)
 
     def record(self, page: Page) -> None:
-        self.frontier.finish(page.index)
         self.output.record(page)
+        # A page that the disk refused stays leased, and so goes to another worker.
+        if not self.failure:
+            self.frontier.finish(page.index)
         if self.on_page:
             self.on_page(page, self.scheduled)
 
@@ -64,6 +72,14 @@ class Run:
         for wait in self._waits:
             with contextlib.suppress(RuntimeError):  # It has expired already.
                 wait.reschedule(0)
+
+    @contextlib.contextmanager
+    def stopping_on_failure(self) -> Iterator[None]:
+        """For the disk and for Redis, without which no further page could be kept."""
+        try:
+            yield
+        except (OSError, AgetError) as error:
+            self.stop(explain_failure(error))
 
     async def unless_stopped(self, work: Awaitable[T]) -> T:
         try:

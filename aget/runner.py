@@ -38,7 +38,7 @@ def answer_from_disk(job: Job) -> Result | None:
     if isinstance(job, GetJob):
         page = _cached_page(job)
         return _store(page, GetOutput(job)) if page else None
-    if isinstance(job, MapJob):
+    if isinstance(job, MapJob) and not job.links.sitemap:
         from aget.store.map_output import MapOutput, page_of_artifact
 
         page = page_of_artifact(job) if job.artifact else _cached_page(job)

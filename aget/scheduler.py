@@ -1,6 +1,7 @@
 """Feeds the engine from the run's frontier."""
 
 from collections import deque
+from typing import Any
 
 from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
@@ -34,13 +35,15 @@ class FrontierScheduler(RunComponent, BaseScheduler):
             return None
         if self._next_hops:
             return self._next_hops.popleft()
-        target = self.run.frontier.take()
-        return target and self._request(target)
+        with self.run.stopping_on_failure():
+            if target := self.run.frontier.take():
+                return request_for(target, self.crawler.spider)
+        return None
 
-    def _request(self, target: Target) -> Request:
-        errback = self.crawler.spider.failed  # type: ignore[union-attr]
-        meta = {"target": target, "start_url": getattr(self.run.job, "url", target.url)}
-        try:
-            return Request(urls.without_credentials(urls.http_url(target.url)), errback=errback, meta=meta)
-        except (AgetError, ValueError):
-            return Request(LOCAL_URL, errback=errback, meta=meta)
+
+def request_for(target: Target, spider: Any) -> Request:
+    meta = {"target": target, "start_url": getattr(spider.job, "url", target.url)}
+    try:
+        return Request(urls.without_credentials(urls.http_url(target.url)), errback=spider.failed, meta=meta)
+    except (AgetError, ValueError):
+        return Request(LOCAL_URL, errback=spider.failed, meta=meta)

@@ -5,6 +5,8 @@ from aget.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 BOT_NAME = "aget"
 SPIDER_MODULES = ["aget.spiders"]
 SCHEDULER = "aget.scheduler.FrontierScheduler"
+# A response makes one item. Scrapy would start a hundred tasks to wait for more.
+CONCURRENT_ITEMS = 1
 
 DOWNLOAD_HANDLERS = {
     "http": "aget.handlers.HttpHandler",
@@ -28,6 +30,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "aget.middlewares.compression.CompressionMiddleware": 590,
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": 600,
     "aget.middlewares.cache.CacheMiddleware": 650,
+    "aget.middlewares.since.SinceMiddleware": 660,
     "aget.middlewares.sessions.SessionMiddleware": 700,
     "aget.middlewares.proxy.ProxyMiddleware": 750,
     "aget.middlewares.pace.PaceMiddleware": 800,
@@ -36,6 +39,7 @@ SPIDER_MIDDLEWARES_BASE = {"scrapy.spidermiddlewares.referer.RefererMiddleware":
 ITEM_PIPELINES_BASE = {
     "aget.pipelines.cache.CachePipeline": 100,
     "aget.pipelines.artifacts.ArtifactsPipeline": 800,
+    "aget.pipelines.jsonl.JsonlPipeline": 850,
     "aget.pipelines.manifest.ManifestPipeline": 900,
 }
 EXTENSIONS_BASE = {
@@ -43,7 +47,11 @@ EXTENSIONS_BASE = {
     "scrapy.extensions.closespider.CloseSpider": 0,
     "scrapy.extensions.feedexport.FeedExporter": 0,
     "scrapy.extensions.logstats.LogStats": 0,
+    "scrapy.extensions.throttle.AutoThrottle": 0,
 }
+
+# How long a silent --redis worker keeps its pages.
+AGET_LEASE_SECONDS = 10
 
 # No port listens.
 TELNETCONSOLE_ENABLED = False
@@ -67,6 +75,7 @@ FEED_EXPORT_FIELDS = [
     "final_url",
     "depth",
     "status",
+    "change",
     "status_code",
     "title",
     "content",

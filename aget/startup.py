@@ -1,5 +1,6 @@
 """Shortcuts through slow imports, for processes that are aget's own. An agent pays start-up on every call."""
 
+import gc
 import inspect
 import sys
 import warnings
@@ -24,3 +25,10 @@ def skip_soupsieve() -> None:
     """Beautiful Soup compiles a CSS engine on import, which markdownify never uses."""
     sys.modules.setdefault("soupsieve", None)  # type: ignore[arg-type]
     warnings.filterwarnings("ignore", "The soupsieve package is not installed")
+
+
+def collect_rarely() -> None:
+    """For a long run. What is loaded by now stays for good, and one page makes thousands of objects."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
+    gc.enable()

@@ -104,6 +104,11 @@ def duplicate_key(url: str) -> str:
     return page + "?" + "&".join(sorted(query.split("&"), key=lambda pair: pair.partition("=")[0]))
 
 
+def identity(url: str) -> str:
+    """Equal for inputs of any kind that name one page, from run to run."""
+    return duplicate_key(url) + route_fragment(url) if is_http(url) else url
+
+
 def domain(text: str) -> str:
     """The host in a domain as people type it: any case, with edge dots, a port or a scheme."""
     bare = text.strip().lstrip("*.")

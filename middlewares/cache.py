@@ -6,7 +6,7 @@ from dataclasses import replace
 from scrapy import Request
 from scrapy.http import Response
 
-from aget import urls
+from aget.responses import ask_if_changed, is_at
 from aget.run import RunComponent
 from aget.store.cache import Lookup
 
@@ -25,15 +25,8 @@ class CacheMiddleware(RunComponent):
         if lookup.fresh:
             meta["snapshot"] = lookup.fresh
             return Response(lookup.fresh.final_url, flags=["cached"])
-        # Validators belong to the page at the end of the redirects, and go to no other.
-        stale = lookup.stale if lookup.stale and _is_at(request, lookup.stale.final_url) else None
-        for header, value in (
-            ("If-None-Match", stale and stale.etag),
-            ("If-Modified-Since", stale and stale.last_modified),
-        ):
-            request.headers.pop(header, None)
-            if value:
-                request.headers[header] = value.encode("latin-1")
+        stale = lookup.stale if lookup.stale and is_at(request, lookup.stale.final_url) else None
+        ask_if_changed(request, stale.etag if stale else None, stale.last_modified if stale else None)
         return None
 
     def process_response(self, request: Request, response: Response) -> Response:
@@ -48,13 +41,9 @@ class CacheMiddleware(RunComponent):
             request.meta["cache_lookup"] = replace(
                 lookup, reason="the response is marked no-store or private"
             )
-        if response.status == 304 and lookup.stale and _is_at(request, lookup.stale.final_url):
+        if response.status == 304 and lookup.stale and is_at(request, lookup.stale.final_url):
             request.meta["snapshot"] = lookup.stale
             request.meta["cache_lookup"] = replace(
                 lookup, reason="revalidated: not modified", revalidated=True
             )
         return response
-
-
-def _is_at(request: Request, url: str) -> bool:
-    return urls.resolve(None, urls.without_fragment(request.url)) == url

@@ -1,4 +1,4 @@
-"""Spaces the requests to a host by its `Crawl-delay`. Cache hits never get this far."""
+"""Spaces the requests to a host by `--delay` or its `Crawl-delay`. Cache hits never get this far."""
 
 import asyncio
 import time
@@ -19,11 +19,14 @@ class PaceMiddleware(RunComponent):
         self._next_turn: dict[str, float] = {}
 
     async def process_request(self, request: Request) -> None:
-        if not (delay := request.meta.get("crawl_delay")):
+        asked = request.meta.get("crawl_delay", 0)
+        if not (delay := max(asked, getattr(self.run.job, "delay", None) or 0)) or not urls.is_http(
+            request.url
+        ):
             return
         host, now = urls.host(request.url), time.monotonic()
         turn = max(now, self._next_turn.get(host, now))
-        if delay > MAX_CRAWL_DELAY and turn > now:
+        if asked > MAX_CRAWL_DELAY and turn > now:
             raise AgetError(
                 Code.LIMIT_EXCEEDED,
                 f"robots.txt asks for more than {MAX_CRAWL_DELAY} seconds between pages.",

@@ -39,7 +39,7 @@ class ScopeMiddleware(RunComponent):
                 "If you trust it, fetch that address directly.",
             )
         # The start page sets the scope, so its own redirects are free.
-        scope = self.run.traversal and self.run.traversal.scope
+        scope = self.run.policy and self.run.policy.scope
         if scope and "target" in request.meta and (reason := scope.redirect_refusal(url)):
             raise AgetError(
                 Code.EXTRACTION_FAILED,

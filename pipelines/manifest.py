@@ -3,7 +3,7 @@ import logging
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from aget.errors import AgetError, Code, io_error
+from aget.errors import AgetError, Code
 from aget.items import Page
 from aget.run import RunComponent
 
@@ -28,20 +28,16 @@ class ManifestPipeline(RunComponent):
         self._record(item.fail(error))
 
     def _record(self, item: Page) -> None:
-        try:
+        with self.run.stopping_on_failure():
             self.run.record(item)
-        except OSError as error:
-            self.run.stop(io_error(error))
 
     def _closed(self, reason: str) -> None:
         run = self.run
-        details = run.traversal.summary() if run.traversal else {}
-        try:
-            run.result = run.output.finish(interrupted=run.stopped or reason != "finished", details=details)
+        interrupted, details = run.stopped or reason != "finished", {}
+        with run.stopping_on_failure():
+            details = run.details()
+        with run.stopping_on_failure():
+            run.result = run.output.finish(interrupted, details)
             logger.info("Run %s is in %s", run.output.run_id, run.output.folder)
-        except OSError as error:
-            run.stop(io_error(error))
-        except AgetError as error:
-            run.stop(error)
         if run.failure:
             logger.error("%s", run.failure)

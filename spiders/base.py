@@ -1,5 +1,6 @@
 """What the four spiders share: turning each target into exactly one page."""
 
+import contextlib
 import time
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -9,14 +10,17 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from aget import arguments, inputs, urls
+from aget import inputs, urls
+from aget.crawling.frontier import Frontier
+from aget.crawling.scope import Scope
 from aget.envelope import Result
-from aget.errors import AgetError, Code, io_error
+from aget.errors import AgetError, Code, Interrupted
 from aget.extraction.document import Document, Source
 from aget.extraction.media import Kind, kind_of
 from aget.failures import explain
 from aget.items import Page, Snapshot, Target
-from aget.options import Job
+from aget.jobs import build_job
+from aget.options import Job, LinkRules
 from aget.pool import ExtractionPool
 from aget.responses import header_of, text_of
 from aget.run import Run
@@ -38,45 +42,67 @@ class PageSpider(Spider, Generic[J]):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        """Takes a ready `job`, or its options as spider arguments."""
-        job, on_page = kwargs.pop("job", None), kwargs.pop("on_page", None)
+        """Takes a `built_job`, or its options as spider arguments."""
+        job, on_page = kwargs.pop("built_job", None), kwargs.pop("on_page", None)
         kwargs.pop("_job", None)  # Scrapyd's own id.
         spider = super().from_crawler(crawler, *args)
-        spider.job = job or arguments.build(cls.job_type, kwargs)  # type: ignore[assignment]
-        concurrency = getattr(spider.job, "concurrency", 1)
-        crawler.settings.setdict(
-            {
-                "CONCURRENT_REQUESTS": concurrency,
-                "CONCURRENT_REQUESTS_PER_DOMAIN": concurrency,
-                "USER_AGENT": spider.job.page.user_agent,
-            },
-            priority="spider",
-        )
-        concurrency = crawler.settings.getint("CONCURRENT_REQUESTS") or concurrency
-        targets = spider.start_targets()
-        spider.pool = ExtractionPool(concurrency)
-        # With --fail-fast, no page starts before the last one's outcome is known.
-        backlog = 1 if getattr(spider.job, "fail_fast", False) else BACKLOG_FACTOR
-        replay = Replay(spider.job.page.session)
+        spider.job = job or build_job(cls.job_type, kwargs)  # type: ignore[assignment]
+        crawler.settings.setdict(spider.scrapy_settings(), priority="spider")
+        concurrency = crawler.settings.getint("CONCURRENT_REQUESTS") or 1
+        targets, replay = spider.start_targets(), Replay(spider.job.page.session)
         spider.private = bool(replay.sessions) or any(
             t.url != urls.without_credentials(t.url) for t in targets
         )
-        spider.run = Run(spider.job, spider.open_output(), replay, spider.private, concurrency * backlog)
+        spider.pool = ExtractionPool(None if getattr(spider.job, "large", False) else concurrency)
+        # With --fail-fast, no page starts before the last one's outcome is known.
+        backlog = 1 if getattr(spider.job, "fail_fast", False) else BACKLOG_FACTOR
+        output = spider.open_output(targets)
+        spider.run = Run(
+            spider.job, output, spider.open_frontier(concurrency * backlog), replay, spider.private
+        )
         spider.run.on_page = on_page
         spider.begin(targets)
         return spider
 
+    def scrapy_settings(self) -> dict[str, Any]:
+        concurrency = getattr(self.job, "requests_at_once", 1)
+        return {
+            "CONCURRENT_REQUESTS": concurrency,
+            "CONCURRENT_REQUESTS_PER_DOMAIN": concurrency,
+            "USER_AGENT": self.job.page.user_agent,
+        }
+
     def start_targets(self) -> list[Target]:
         raise NotImplementedError
 
-    def open_output(self) -> Output:
+    def open_output(self, targets: Sequence[Target]) -> Output:
         raise NotImplementedError
+
+    def open_frontier(self, max_in_flight: int) -> Frontier:
+        return Frontier(max_in_flight)
 
     def begin(self, targets: Sequence[Target]) -> None:
         self.run.schedule(targets)
 
     async def follow(self, page: Page) -> None:
         """The link rule: change the frontier in view of a finished page."""
+
+    async def add_listed_links(self, page: Page, rules: LinkRules) -> bool:
+        """`--sitemap`, on the start page. Tells whether every sitemap could be read."""
+        if page.status != "ok" or not page.snapshot or not urls.is_http(page.snapshot.final_url):
+            return False
+        from aget.crawling.sitemaps import Sitemaps
+
+        links = (link.url for link in page.snapshot.document.links)
+        sitemaps = Sitemaps(
+            self.crawler, self.run, Scope.around(rules, page.url, page.snapshot.final_url, links)
+        )
+        await sitemaps.read()
+        if self.run.stopped:
+            raise Interrupted
+        page.listed_links = list(sitemaps.links.values())
+        page.warnings += sitemaps.warnings or ["The site lists no pages in a sitemap."] * (not sitemaps.links)
+        return not sitemaps.warnings
 
     async def start(self) -> AsyncIterator[Any]:
         """Nothing: the scheduler takes requests from the run's frontier."""
@@ -126,11 +152,10 @@ class PageSpider(Spider, Generic[J]):
         return page
 
     async def _finish(self, page: Page) -> list[Page]:
-        try:
+        with self.run.stopping_on_failure(), contextlib.suppress(Interrupted):
             await self.follow(page)
-        except OSError as error:
-            self.run.stop(io_error(error))
-        return [page]
+            return [page]
+        return []  # Its links are not on record, so it has not finished.
 
     async def _snapshot(self, response: Response) -> Snapshot:
         url, rendered = response.meta["target"].url, "playwright" in response.flags
@@ -158,7 +183,7 @@ class PageSpider(Spider, Generic[J]):
             final_url,
             document,
             status_code=response.status if remote else None,
-            content_type=content_type,
+            content_type=response.meta.get("content_type", content_type),
             fetched_bytes=len(response.body),
             rendered=rendered,
             etag=header_of(response, "ETag"),

@@ -4,18 +4,19 @@ from aget import inputs
 from aget.errors import usage_error
 from aget.items import Page, Target
 from aget.options import BatchJob
-from aget.store.manifest_output import ManifestOutput
 
-from .base import PageSpider
+from .many import ManyPagesSpider
 
 
-class BatchSpider(PageSpider[BatchJob]):
+class BatchSpider(ManyPagesSpider[BatchJob]):
     """A list of pages."""
 
     name = "batch"
     job_type = BatchJob
 
     def start_targets(self) -> list[Target]:
+        if self.job.resume:
+            return []
         listed = inputs.url_lines(inputs.read_text(self.job.file)) if self.job.file else []
         if not self.job.urls and not listed:
             raise usage_error(
@@ -23,16 +24,14 @@ class BatchSpider(PageSpider[BatchJob]):
             )
         return [Target(number, url) for number, url in enumerate([*self.job.urls, *listed])]
 
-    def open_output(self) -> ManifestOutput:
-        return ManifestOutput(self.job, self.private)
-
-    def begin(self, targets: Sequence[Target]) -> None:
+    def schedule_first(self, targets: Sequence[Target]) -> None:
         first: dict[str, Target] = {}
         repeats = [target for target in targets if first.setdefault(target.url, target) is not target]
-        self.run.schedule(list(first.values()))
-        self.run.output.promise(repeats)
+        self.output.promise(repeats if self.shared else targets)
+        self.schedule_unfinished(list(first.values()), len(targets))
         for target in repeats:
-            self.run.output.record(Page.of(target).skip("duplicate"))
+            if target.number not in self.output.journal.history.rows:
+                self.output.record(Page.of(target).skip("duplicate"))
 
     async def follow(self, page: Page) -> None:
         if self.job.fail_fast and page.status == "failed":

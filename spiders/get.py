@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from aget.items import Target
 from aget.options import GetJob
 from aget.store.get_output import GetOutput
@@ -14,5 +16,5 @@ class GetSpider(PageSpider[GetJob]):
     def start_targets(self) -> list[Target]:
         return [Target(0, self.job.url)]
 
-    def open_output(self) -> GetOutput:
+    def open_output(self, targets: Sequence[Target]) -> GetOutput:
         return GetOutput(self.job)

@@ -1,4 +1,4 @@
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 
 from aget.items import Page, Target
 from aget.options import MapJob
@@ -16,8 +16,12 @@ class MapSpider(PageSpider[MapJob]):
     def start_targets(self) -> list[Target]:
         return [] if self.job.url is None else [Target(0, self.job.url)]
 
-    def open_output(self) -> MapOutput:
+    def open_output(self, targets: Sequence[Target]) -> MapOutput:
         return MapOutput(self.job)
+
+    async def follow(self, page: Page) -> None:
+        if self.job.links.sitemap:
+            await self.add_listed_links(page, self.job.links)
 
     async def start(self) -> AsyncIterator[Page]:
         if self.job.artifact:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Unpack
 
-from aget import arguments
 from aget.api import client
 from aget.api.client import OnProgress
 from aget.api.keywords import BatchKeywords, CrawlKeywords, GetKeywords, MapKeywords
 from aget.envelope import Json, Result
 from aget.errors import AgetError
+from aget.jobs import build_job
 from aget.options import BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.store import files
 
@@ -40,7 +40,7 @@ class Reply:
 
 
 def run(job_type: type[Job], given: Mapping[str, Any]) -> Reply:
-    call = client.start(arguments.build(job_type, given))
+    call = client.start(build_job(job_type, given))
     try:
         return _reply(call.outcome.result())
     finally:
@@ -56,7 +56,7 @@ async def run_async(
         if on_progress and not loop.is_closed():
             loop.call_soon_threadsafe(on_progress, done, total)
 
-    call = client.start(arguments.build(job_type, given), report)
+    call = client.start(build_job(job_type, given), report)
     try:
         return _reply(await asyncio.wrap_future(call.outcome))
     finally:
@@ -87,11 +87,13 @@ async def batch_async(urls: Iterable[str] = (), **options: Unpack[BatchKeywords]
     return await run_async(BatchJob, {"urls": urls, **options})
 
 
-def crawl(url: str, limit: int, **options: Unpack[CrawlKeywords]) -> Reply:
+def crawl(url: str | None = None, limit: int | None = None, **options: Unpack[CrawlKeywords]) -> Reply:
     return run(CrawlJob, {"url": url, "limit": limit, **options})
 
 
-async def crawl_async(url: str, limit: int, **options: Unpack[CrawlKeywords]) -> Reply:
+async def crawl_async(
+    url: str | None = None, limit: int | None = None, **options: Unpack[CrawlKeywords]
+) -> Reply:
     return await run_async(CrawlJob, {"url": url, "limit": limit, **options})
 
 

@@ -32,6 +32,7 @@ class LinkKeywords(TypedDict, total=False):
     include: Many
     exclude: Many
     content_type: Many
+    sitemap: bool
 
 
 class GetKeywords(PageKeywords, total=False):
@@ -54,6 +55,14 @@ class MapKeywords(PageKeywords, LinkKeywords, total=False):
 class ManyKeywords(PageKeywords, total=False):
     output_dir: str | Path
     concurrency: int
+    large: bool
+    delay: float
+    resume: str | Path
+    retry_failed: bool
+    since: str | Path
+    mirror: str | Path
+    redis: str
+    job: str
 
 
 class BatchKeywords(ManyKeywords, total=False):

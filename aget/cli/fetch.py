@@ -5,12 +5,13 @@ from typing import Any
 
 import click
 
-from aget import arguments, inputs, runner
+from aget import inputs, runner
 from aget.cli import flags
 from aget.cli.invocation import Command, current
 from aget.cli.progress import progress
 from aget.envelope import Result
 from aget.errors import usage_error
+from aget.jobs import build_job
 from aget.options import BatchJob, CrawlJob, GetJob, Job, MapJob
 
 
@@ -79,8 +80,8 @@ def map_command(**given: Any) -> Result:
 
 
 @click.command("crawl", cls=Command)
-@click.argument("url")
-@flags.number("--limit", "Pages to fetch, 1 to 100.", required=True)
+@click.argument("url", required=False)
+@flags.number("--limit", "Pages to fetch, 1 to 100.  [required]")
 @flags.number("--max-depth", "Links to follow from the start page, 0 to 5.  [default: 2]")
 @flags.links
 @flags.switch("--ignore-robots", "Do not read robots.txt.")
@@ -95,7 +96,12 @@ def crawl_command(**given: Any) -> Result:
     Examples:
       aget crawl https://example.com/docs/ --limit 25 --output-dir docs
       aget crawl https://example.com/ --limit 100 --exclude '/blog/*'
+      aget crawl https://example.com/docs/ --large --limit 5000 --output-dir run --mirror docs
+      aget crawl --resume run
     """
+    for name, shown in (("url", "argument 'URL'"), ("limit", "option '--limit'")):
+        if given[name] is None and not given["resume"]:
+            raise click.UsageError(f"Missing {shown}.")
     return _run(CrawlJob, given)
 
 
@@ -105,6 +111,11 @@ def _run(job_type: type[Job], given: dict[str, Any]) -> Result:
         flags.exclusive(given, f"same_{part}", f"any_{part}")
         given.pop(f"same_{part}", None)
     invocation = current()
-    job: Job = arguments.build(job_type, given | {"timeout": invocation.timeout})
+    if given.get("jsonl") and invocation.envelope:
+        raise click.UsageError("--jsonl and --envelope json exclude each other.")
+    job = build_job(job_type, given | {"timeout": invocation.given_timeout})
     with progress(invocation) as on_page:
-        return runner.run(job, on_page, invocation.verbose)
+        result = runner.run(job, on_page, invocation.verbose)
+    if given.get("jsonl"):
+        result.text, result.notes = "", [result.text]
+    return result

@@ -106,9 +106,24 @@ one_page: Callable[[Any], Any] = together(
     ),
     switch("--capture-trace", "Write debug-trace.json."),
 )
+output_dir: Callable[[Any], Any] = click.option(
+    "--output-dir", metavar="PATH", help="Write the manifest and the pages here."
+)
+mirror: Callable[[Any], Any] = click.option(
+    "--mirror", metavar="DIR", help="Also write a tree of Markdown files, named after the URLs."
+)
 many_pages: Callable[[Any], Any] = together(
-    click.option("--output-dir", metavar="PATH", help="Write the manifest and the pages here."),
-    number("--concurrency", "Requests at a time, 1 to 8.  [default: 2]"),
+    output_dir,
+    number("--concurrency", "Requests at a time, 1 to 8.  [default: 2; 8 with --large]"),
+    switch("--large", "Lift the caps on pages, depth and concurrency, and throttle by the site's speed."),
+    click.option("--delay", type=float, metavar="SECONDS", help="A fixed pause between requests to a host."),
+    click.option("--resume", metavar="DIR", help="Go on with the run in this folder."),
+    switch("--retry-failed", "With --resume, try the failed pages again."),
+    click.option("--since", metavar="MANIFEST", help="Compare with this earlier run."),
+    mirror,
+    switch("--jsonl", "Print a line of JSON for each page."),
+    click.option("--redis", metavar="URL", help="Share the job with other workers through this Redis."),
+    click.option("--job", metavar="NAME", help="The name of the shared job."),
 )
 links: Callable[[Any], Any] = together(
     switch("--same-origin", "Keep to the start page's origin (the default)."),
@@ -120,4 +135,5 @@ links: Callable[[Any], Any] = together(
     ),
     click.option("--include", multiple=True, metavar="PATTERN", help="Admit only URLs that match."),
     click.option("--exclude", multiple=True, metavar="PATTERN", help="Refuse URLs that match."),
+    switch("--sitemap", "Also take URLs from the site's sitemaps and llms.txt."),
 )

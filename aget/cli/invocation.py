@@ -9,16 +9,21 @@ import click
 from aget import terminal
 from aget.envelope import Result, to_json
 from aget.errors import AgetError
+from aget.limits import DEFAULT_TIMEOUT
 
 
 @dataclass(eq=False, repr=False)
 class Invocation:
     envelope: bool = False
-    timeout: int = 60
+    given_timeout: int | None = None
     quiet: bool = False
     verbose: bool = False
     command: str = "cli"
     started: float = field(default_factory=time.monotonic)
+
+    @property
+    def timeout(self) -> int:
+        return DEFAULT_TIMEOUT if self.given_timeout is None else self.given_timeout
 
     def emit(self, result: Result) -> int:
         """Print a result, and return the exit code."""
@@ -42,9 +47,8 @@ def current() -> Invocation:
 
 def _remember(ctx: click.Context, param: click.Parameter, value: Any) -> None:
     if param.name and ctx.get_parameter_source(param.name) is click.core.ParameterSource.COMMANDLINE:
-        setattr(
-            ctx.ensure_object(Invocation), param.name, value == "json" if param.name == "envelope" else value
-        )
+        name = "given_timeout" if param.name == "timeout" else param.name
+        setattr(ctx.ensure_object(Invocation), name, value == "json" if name == "envelope" else value)
 
 
 def _global_flags() -> list[click.Parameter]:

@@ -24,6 +24,7 @@ COMMANDS = {
     "batch": ("fetch", "Fetch a list of pages."),
     "map": ("fetch", "List the links of one page."),
     "crawl": ("fetch", "Fetch a page and the pages that it leads to."),
+    "merge": ("merge", "Join the folders of a shared job's workers."),
     "read": ("query", "Read a part of a stored page."),
     "search": ("query", "Search all pages of a batch or crawl."),
     "search-page": ("query", "Search one stored page."),

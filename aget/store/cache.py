@@ -43,7 +43,8 @@ class Lookup:
 
 
 class Cache:
-    def __init__(self, options: PageOptions, private: bool = False) -> None:
+    def __init__(self, options: PageOptions, private: bool = False, refresh: bool = False) -> None:
+        self._policy = "refresh" if refresh and options.policy == "auto" else options.policy
         self._options = options
         self._private = private or bool(options.session)
         self._folder = files.home() / "cache"
@@ -51,8 +52,8 @@ class Cache:
 
     def look_up(self, url: str) -> Lookup:
         options = self._options
-        lookup = Lookup("miss", "cache entry not found", options.policy, options.cache_ttl)
-        if options.policy == "off":
+        lookup = Lookup("miss", "cache entry not found", self._policy, options.cache_ttl)
+        if self._policy == "off":
             return replace(lookup, status="disabled", reason="the cache policy is off")
         if options.capture_screenshot:
             return replace(lookup, status="ineligible", reason="a screenshot needs the live page")
@@ -61,7 +62,7 @@ class Cache:
         page = urls.without_fragment(urls.resolve(None, url) or url) + urls.route_fragment(url)
         key = hashlib.sha256(json.dumps([page, self._shaping]).encode()).hexdigest()[:16]
         lookup = replace(lookup, key=key)
-        if options.policy == "refresh":
+        if self._policy == "refresh":
             return replace(lookup, status="refresh", reason="a fresh copy was asked for")
         if not (entry := self._read(key)):
             return lookup

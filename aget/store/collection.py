@@ -1,6 +1,5 @@
 """The successful pages of a batch or crawl, found relative to their manifest so that a folder can move."""
 
-import os
 from pathlib import Path
 
 from aget.envelope import Json
@@ -18,32 +17,45 @@ class Collection:
         try:
             manifest = files.read_object(self.path)
             self.run_id = manifest.get("run_id")
-            self.rows: dict[int, Json] = {
-                int(row["index"]): row
-                for row in manifest["items"]
-                if row["status"] == "ok" and "duplicate_of" not in row and row["artifacts"]["content"].strip()
-            }
+            self.summary: Json = dict(manifest["summary"])
+            succeeded = (row for row in manifest["items"] if row["status"] == "ok")
+            self._rows = {int(row["index"]): _essentials(row) for row in succeeded}
         except OSError as error:
             raise io_error(error) from None
         except (ValueError, TypeError, LookupError, AttributeError):
             message = f"{self.path} is not the manifest of a batch or crawl."
             raise usage_error(message, "Give the manifest.json of one.") from None
+        self.all_rows = list(self._rows.values())
+        # Each page once, though several links may have led to it.
+        self.rows = {number: row for number, row in self._rows.items() if "duplicate_of" not in row}
         self._is_allowed = allow_private_content
         # The pages of one run are all private or all public.
         self.sensitive = any(self.page(number).sensitive for number in list(self.rows)[:1])
 
     def content_file(self, number: int) -> str:
-        name = os.path.basename(self.rows[number]["artifacts"]["content"])  # noqa: PTH119
-        return f"{self.folder}/items/{number:06d}/{name}"
+        return f"{self.folder}/items/{number:06d}/{self._rows[number]['content_name']}"
 
     def page(self, number: int) -> StoredPage:
         folder = item_folder(self.folder, number)
         if folder.resolve() != folder:
             raise usage_error(f"{folder} leads out of the manifest's folder.", "Fetch the pages again.")
         page = runs.read_page(folder)
-        if page.is_external or page.url != self.rows[number].get("url"):
+        if page.is_external or page.url != self._rows[number]["url"]:
             raise AgetError(
                 Code.USAGE, f"{folder} does not belong to this manifest.", "Fetch the pages again."
             )
         page.check_consent(self._is_allowed)
         return page
+
+
+def _essentials(row: Json) -> Json:
+    """A manifest of many pages is too large to keep whole."""
+    kept = {key: row[key] for key in ("source_url", "duplicate_of") if key in row}
+    name = row["artifacts"]["content"].replace("\\", "/").rpartition("/")[2]
+    url = str(row["url"])
+    return kept | {
+        "index": row["index"],
+        "url": url,
+        "final_url": row.get("final_url") or url,
+        "content_name": name,
+    }

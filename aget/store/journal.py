@@ -1,9 +1,11 @@
-"""The append-only record of a batch or crawl: its options, its targets, and its rows as they finish."""
+"""The append-only record of a batch or crawl: its options, its targets, and its pages as they finish."""
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
 from aget.envelope import Json, to_json
 from aget.items import Target
@@ -20,25 +22,57 @@ class History:
     header: Json
     targets: dict[int, Target] = field(default_factory=dict)
     rows: dict[int, Json] = field(default_factory=dict)
+    # The links of each page, and what the summary last said beyond its counts.
+    found: dict[int, list[Any]] = field(default_factory=dict)
+    details: Json = field(default_factory=dict)
+    whole_bytes: int = 0
 
 
 class Journal:
-    def __init__(self, folder: Path, header: Json) -> None:
-        self.history = History({"schema_version": FORMAT, **header})
-        self._path = files.write_text(folder / NAME, to_json(self.history.header) + "\n")
+    def __init__(self, folder: Path, history: History) -> None:
+        self.history, self._path = history, folder / NAME
+        self._is_torn = False
+
+    @classmethod
+    def create(cls, folder: Path, header: Json) -> Self:
+        history = History({"schema_version": FORMAT, **header})
+        files.write_text(folder / NAME, to_json(history.header) + "\n")
+        return cls(folder, history)
+
+    @classmethod
+    def reopen(cls, folder: Path, history: History, options: Json) -> Self:
+        os.truncate(folder / NAME, history.whole_bytes)
+        journal = cls(folder, history)
+        history.header["options"] = options
+        journal._append({"options": options})
+        return journal
 
     def add_targets(self, targets: Sequence[Target]) -> None:
-        if targets:
-            self.history.targets.update((target.number, target) for target in targets)
-            self._append({"targets": targets})
+        if new := [target for target in targets if target.number not in self.history.targets]:
+            self.history.targets.update((target.number, target) for target in new)
+            self._append({"targets": new})
+
+    def add_found(self, found: Sequence[Any]) -> None:
+        self._append({"found": found})
 
     def add_row(self, row: Json) -> None:
-        self.history.rows[row["index"]] = row
         self._append({"row": row})
+        self.history.rows[row["index"]] = row
+
+    def add_details(self, details: Json) -> None:
+        self._append({"details": details})
 
     def _append(self, entry: Json) -> None:
-        with self._path.open("ab") as file:
-            file.write(to_json(entry).encode() + b"\n")
+        """After a failed write nothing more is added, since no reader gets past a torn line."""
+        if self._is_torn:
+            return
+        self._is_torn = True
+        try:
+            with self._path.open("ab") as file:
+                file.write(to_json(entry).encode() + b"\n")
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self._path)) from None
+        self._is_torn = False
 
 
 def read(folder: Path) -> History | None:
@@ -46,15 +80,31 @@ def read(folder: Path) -> History | None:
     history = None
     try:
         with (folder / NAME).open("rb") as lines:
-            header = json.loads(lines.readline())
-            if header["schema_version"] == FORMAT:
-                history = History(header)
-                for entry in map(json.loads, lines):
-                    history.targets.update(
-                        (target[0], Target(*target)) for target in entry.get("targets", ())
-                    )
-                    if row := entry.get("row"):
-                        history.rows[row["index"]] = row
-    except (FileNotFoundError, ValueError, TypeError, LookupError, AttributeError):
+            header = json.loads(first := lines.readline())
+            if (
+                header["schema_version"] == FORMAT
+                and header["command"]
+                and header["run_id"]
+                and header["options"].keys()
+            ):
+                history = History(header, whole_bytes=len(first))
+                while (line := lines.readline()).endswith(b"\n"):
+                    _take_in(history, json.loads(line))
+                    history.whole_bytes += len(line)
+    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, LookupError, AttributeError):
         pass
     return history
+
+
+def _take_in(history: History, entry: Json) -> None:
+    history.targets.update((target[0], Target(*target)) for target in entry.get("targets", ()))
+    if found := entry.get("found"):
+        # A page that was fetched again lists only the links that were new then.
+        earlier = history.found.get(found[0])
+        history.found[found[0]] = earlier if earlier and earlier[1] and not found[1] else found
+        if earlier and found[1]:
+            found[3], found[4] = earlier[3] + found[3], earlier[4] + found[4]
+    if row := entry.get("row"):
+        history.rows[row["index"]] = row
+    history.details = entry.get("details", history.details)
+    history.header["options"] = entry.get("options", history.header["options"])

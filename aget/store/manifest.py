@@ -1,10 +1,11 @@
 """Builds a batch's or crawl's manifest from its history."""
 
+import shlex
 from collections import Counter
 from pathlib import Path
 
 from aget import urls
-from aget.envelope import Json, Result, present
+from aget.envelope import Json, Result, present, to_json
 from aget.extraction import literal
 from aget.items import Page
 from aget.store import files, runs
@@ -16,13 +17,14 @@ MAX_FAILURES_SHOWN = 20
 MAX_URL_CHARS_SHOWN = 200
 
 
-def write(folder: Path, history: History, details: Json) -> Result:
+def build(folder: Path, history: History, details: Json, interrupted: bool) -> Json:
     command, options = history.header["command"], history.header["options"]
     rows = [
         history.rows.get(index) or Page.of(target).skip("interrupted").row()
         for index, target in sorted(history.targets.items())
     ]
-    interrupted = len(history.rows) < len(rows)
+    # A worker's pages that it did not finish have gone back to the others.
+    is_done = details["done"] and not interrupted if "done" in details else len(history.rows) == len(rows)
     statuses = Counter(row["status"] for row in rows)
     counts = {"succeeded": statuses["ok"], "failed": statuses["failed"], "skipped": statuses["skipped"]}
     if command == "crawl":
@@ -30,9 +32,9 @@ def write(folder: Path, history: History, details: Json) -> Result:
         _mark_duplicates(rows)
     else:
         summary = {"requested": len(rows), **counts}
-    summary |= details | ({"interrupted": True} if interrupted else {})
+    summary |= details | ({} if is_done else {"interrupted": True})
     artifacts = {"manifest": str(folder / MANIFEST), "markdown": str(folder / MANIFEST_MARKDOWN)}
-    data = {
+    return {
         "schema_version": FORMAT,
         "run_id": history.header["run_id"],
         "summary": summary,
@@ -40,13 +42,26 @@ def write(folder: Path, history: History, details: Json) -> Result:
         **present(start_url=options.get("url")),
         "items": rows,
     }
-    ok = not statuses["failed"] and not interrupted
-    files.write_json(folder / MANIFEST, data)
+
+
+def write(folder: Path, history: History, data: Json) -> Result:
+    command, summary, artifacts = history.header["command"], data["summary"], data["artifacts"]
+    interrupted = bool(summary.get("interrupted"))
+    ok = not summary["failed"] and not interrupted
+    files.write_text(folder / MANIFEST, _one_row_a_line(data))
     files.write_text(folder / MANIFEST_MARKDOWN, _markdown(command, data))
-    metadata = {"schema_version": runs.FORMAT, "ok": ok, "command": command, "url": options.get("url")}
+    metadata = {"schema_version": runs.FORMAT, "ok": ok, "command": command, "url": data.get("start_url")}
     metadata["sensitive"] = history.header["sensitive"]
     files.write_json(folder / runs.METADATA, metadata | {"artifacts": artifacts, "summary": summary})
     return Result(data, _report(data), ok=ok, interrupted=interrupted)
+
+
+def _one_row_a_line(data: Json) -> str:
+    """Indenting every row would take Python's slow encoder, and double the file."""
+    head = to_json({key: value for key, value in data.items() if key != "items"}, indent=2).removesuffix(
+        "\n}"
+    )
+    return head + ',\n  "items": [\n    ' + ",\n    ".join(map(to_json, data["items"])) + "\n  ]\n}\n"
 
 
 def _mark_duplicates(rows: list[Json]) -> None:
@@ -61,7 +76,7 @@ def _mark_duplicates(rows: list[Json]) -> None:
 
 def _counts(summary: Json) -> str:
     counts = [f"{summary[key]} {key}" for key in ("succeeded", "failed", "skipped") if summary[key]]
-    return ("Interrupted: " if summary.get("interrupted") else "") + ", ".join(counts) + "."
+    return ("Interrupted: " if summary.get("interrupted") else "") + (", ".join(counts) or "No pages") + "."
 
 
 def _markdown(command: str, data: Json) -> str:
@@ -93,4 +108,13 @@ def _report(data: Json) -> str:
         lines.append(
             "Links not followed: " + ", ".join(f"{count} {reason}" for reason, count in refused.items())
         )
+    if changes := data["summary"].get("changes"):
+        counts = ", ".join(f"{count} {kind}" for kind, count in changes.items() if count)
+        lines.append(f"Changes: {counts or 'none'}. See {data['artifacts']['changes']}")
+    if "mirror" in data["artifacts"]:
+        lines.append(f"Mirror: {data['artifacts']['mirror']}")
+    if data["summary"].get("interrupted") and "job" not in data["summary"]:
+        command = "crawl" if "start_url" in data else "batch"
+        folder = str(Path(data["artifacts"]["manifest"]).parent)
+        lines.append(f"To go on: aget {command} --resume {shlex.quote(folder)}")
     return "\n".join([*lines, f"Manifest: {data['artifacts']['manifest']}"])

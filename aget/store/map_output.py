@@ -1,6 +1,7 @@
 """The run folder and the result of `aget map`."""
 
 from aget import inputs, urls
+from aget.crawling.scope import Scope, guess_type
 from aget.envelope import Json, Result, present, to_json
 from aget.errors import AgetError, usage_error
 from aget.extraction.document import Link, Source
@@ -8,7 +9,6 @@ from aget.extraction.literal import link as markdown_link
 from aget.extraction.media import Kind
 from aget.items import Page, Snapshot
 from aget.options import MapJob
-from aget.scope import Scope, guess_type
 from aget.store import files, page_files, runs
 from aget.store.output import OnePageOutput
 
@@ -55,14 +55,14 @@ class MapOutput(OnePageOutput):
             self._job.links, page.url, inputs.base_url(snapshot.final_url), (u for u, _ in links)
         )
         survivors: dict[str, Link] = {}
-        for link in links:
+        for link in [*links, *page.listed_links]:
             if scope.refusal(link.url) is None:
                 survivors.setdefault(urls.duplicate_key(link.url), link)
         kept = sorted(list(survivors.values())[: self._job.max_links])
         return {
             "run_id": self.run_id,
             "summary": {
-                "discovered": snapshot.document.link_count,
+                "discovered": snapshot.document.link_count + len(page.listed_links),
                 "emitted": len(kept),
                 "truncated": len(kept) < len(survivors),
                 "scope": scope.to_json(),

@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
 from aget.store import files, journal, runs
 
@@ -13,6 +15,9 @@ if TYPE_CHECKING:
 
 MANIFEST = "manifest.json"
 MANIFEST_MARKDOWN = "manifest.md"
+CHANGES = "changes.md"
+DIFF = "changes.diff"
+PREVIOUS = ".aget-previous"
 SEARCH_INDEX = ".aget-search.sqlite"
 
 _LOCK = ".aget.lock"
@@ -24,6 +29,7 @@ _ITEM_FILES = (
     runs.SCREENSHOT,
     runs.WHOLE,
     runs.ANCHORS,
+    DIFF,
 )
 
 
@@ -40,7 +46,7 @@ def lock(folder: Path) -> "BaseFileLock":
         held.acquire(blocking=False)
     except Timeout:
         message = f"Another aget process is writing to {folder}."
-        raise AgetError(Code.IO, message, "Wait for it, or choose another --output-dir.") from None
+        raise AgetError(Code.IO, message, "Wait for it, or choose another folder.") from None
     return held
 
 
@@ -49,15 +55,59 @@ def clear(folder: Path) -> None:
     earlier = journal.read(folder)
     owned_folders = {item_folder(folder, index) for index in earlier.targets} if earlier else set()
     top = [folder / name for name in _TOP_FILES if os.path.lexists(folder / name)]
+    if earlier and earlier.header["options"].get("since") and (folder / CHANGES).exists():
+        top.append(folder / CHANGES)
     items = [path for path in folder.glob("items/[0-9]*/*") if path.name in _ITEM_FILES]
     foreign = ([] if earlier else top) + [path for path in items if path.parent not in owned_folders]
     if foreign:
-        raise usage_error(
-            f"{foreign[0]} is in the way, and aget did not write it.",
-            "Choose another --output-dir, or move it.",
-        )
+        raise _in_the_way(foreign[0])
     for path in items + top:
         path.unlink()
     for emptied in owned_folders:
         with contextlib.suppress(OSError):
             emptied.rmdir()
+
+
+def check_free(folder: Path, name: str) -> None:
+    """For a name that only runs with `--since` use."""
+    if (folder / name).exists() and not (
+        (earlier := journal.read(folder)) and earlier.header["options"].get("since")
+    ):
+        raise _in_the_way(folder / name)
+
+
+def _in_the_way(path: Path) -> AgetError:
+    return usage_error(
+        f"{path} is in the way, and aget did not write it.", "Choose another --output-dir, or move it."
+    )
+
+
+def set_aside(folder: Path) -> None:
+    """Move a run's pages and manifest into PREVIOUS. The manifest goes last: it marks the move as done."""
+    aside = folder / PREVIOUS
+    if (aside / MANIFEST).exists():
+        shutil.rmtree(aside)
+    for item in folder.glob("items/[0-9]*"):
+        for path in item_files(item):
+            path.replace(files.make_folder(aside / "items" / item.name) / path.name)
+    (folder / MANIFEST).replace(files.make_folder(aside) / MANIFEST)
+
+
+def item_files(item: Path) -> list[Path]:
+    return [path for path in item.glob("*") if path.name in _ITEM_FILES]
+
+
+def clear_item(item: Path) -> None:
+    """Of what an earlier attempt at the page left."""
+    for path in [*item_files(item), *item.glob(".aget-*.tmp")]:
+        path.unlink()
+
+
+def point_into(folder: Path, number: int, described: Json) -> Json:
+    """Correct the paths of a row or of an item's metadata, after its files have moved to this folder."""
+    artifacts = described.get("artifacts", {})
+    for holder in (artifacts, *artifacts.get("debug", {}).values()):
+        for key, path in holder.items():
+            if isinstance(path, str) and Path(path).name in _ITEM_FILES:
+                holder[key] = str(item_folder(folder, number) / Path(path).name)
+    return described

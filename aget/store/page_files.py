@@ -73,6 +73,10 @@ def write_metadata(page: Page, folder: Path, described: Json) -> None:
         "warnings": page.warnings,
         "timing_ms": {"total": page.elapsed_ms},
         **present(error=page.error),
+        **present(
+            validators=page.snapshot
+            and present(etag=page.snapshot.etag, last_modified=page.snapshot.last_modified)
+        ),
     }
     metadata = {"schema_version": runs.FORMAT, "ok": page.status == "ok", **described, **outcome}
     files.write_json(folder / runs.METADATA, metadata)

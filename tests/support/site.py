@@ -121,3 +121,11 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
+
+
+def tree_of_pages(site, count):
+    """`/0` to `/COUNT-1`, each with three children and a link back to the top."""
+    for number in range(count):
+        children = [f"/{child}" for child in range(3 * number + 1, min(3 * number + 4, count))]
+        site[f"/{number}"] = page(f"Page {number}", "/0", *children)
+    return site("/0")

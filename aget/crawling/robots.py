@@ -26,6 +26,7 @@ class Rules:
 
     parsed: "Protego | None" = None
     unreachable: AgetError | None = None
+    text: str = ""
 
     def refusal(self, url: str) -> AgetError | None:
         if self.parsed and not self.parsed.can_fetch(url, PRODUCT_TOKEN):
@@ -70,4 +71,5 @@ class Robots:
             )
         if response.status >= 300:
             return Rules()
-        return Rules(Protego.parse(response.body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", errors="replace")))
+        text = response.body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", errors="replace")
+        return Rules(Protego.parse(text), text=text)

@@ -88,6 +88,9 @@ class Scope:
             return "pattern"
         return None
 
+    def admits_host(self, url: str) -> bool:
+        return urls.is_http(url) and self.redirect_refusal(url) not in ("scheme", "origin", "local_address")
+
     def to_json(self) -> Json:
         return {"origin": self.origin, "path_prefix": self.path_prefix}
 

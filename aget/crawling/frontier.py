@@ -18,7 +18,7 @@ class Frontier:
         self._waiting.extend(targets)
 
     def take(self) -> Target | None:
-        if not self._waiting or len(self._in_flight) >= self._max_in_flight:
+        if not self._waiting or not self.has_room():
             return None
         target = self._waiting.popleft()
         self._in_flight.add(target.number)
@@ -32,6 +32,9 @@ class Frontier:
         waiting = list(self._waiting)
         self._waiting.clear()
         return waiting
+
+    def has_room(self) -> bool:
+        return len(self._in_flight) < self._max_in_flight
 
     def has_waiting(self) -> bool:
         return bool(self._waiting)

@@ -1,0 +1,25 @@
+"""aget merge."""
+
+from typing import Any
+
+import click
+
+from aget import arguments
+from aget.cli import flags
+from aget.cli.invocation import Command
+from aget.envelope import Result
+from aget.store.merge import MergeJob, merge
+
+
+@click.command("merge", cls=Command)
+@click.argument("folders", nargs=-1, required=True)
+@flags.output_dir
+@flags.mirror
+def merge_command(**given: Any) -> Result:
+    """Join the output folders of a --redis job's workers into one manifest.
+
+    \b
+    Examples:
+      aget merge worker-1 worker-2 --output-dir site
+    """
+    return merge(arguments.build(MergeJob, given))

@@ -1,0 +1,1 @@
+"""Which pages a run fetches, and in what order."""

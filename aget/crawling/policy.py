@@ -1,0 +1,73 @@
+"""Whether a crawl may follow a link, wherever its frontier lies."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from aget import urls
+from aget.crawling import traps
+from aget.crawling.scope import Scope, ends_login, is_textless
+from aget.items import Page
+from aget.options import CrawlJob
+
+
+class Found(NamedTuple):
+    """What a finished page adds to a crawl. The journal keeps it, so that a crawl can be resumed."""
+
+    number: int
+    final_url: str | None
+    depth: int
+    links: list[str]
+    logouts: list[str]
+    source_url: str | None
+    skeleton: int | None
+
+
+class LinkPolicy:
+    def __init__(self, job: CrawlJob, robots_allow: Callable[[str], Awaitable[bool]], private: bool) -> None:
+        self.scope: Scope | None = None
+        self.robots_allow = robots_allow
+        self._job, self._private = job, private
+        self._calendars = traps.Calendars()
+        self._logouts: set[str] = set()
+
+    def found_on(self, page: Page, known: set[str]) -> Found:
+        """Without the `known` links, of which navigation makes most."""
+        if not page.snapshot or page.status != "ok":
+            return Found(page.index, None, page.depth, [], [], page.source_url, None)
+        document, url = page.snapshot.document, page.snapshot.final_url
+        links = [link for link in [*document.links, *page.listed_links] if link.url not in known]
+        logouts = [link.url for link in links if ends_login(link)] if self._private else []
+        shape = traps.skeleton(url, document.content)
+        return Found(
+            page.index, url, page.depth, [link.url for link in links], logouts, page.source_url, shape
+        )
+
+    def take_in(self, found: Found) -> None:
+        if found.final_url is None:
+            return
+        if found.number == 0:
+            self.scope = Scope.around(self._job.links, self._job.url, found.final_url, found.links)
+        self._logouts.update(found.logouts)
+        self._calendars.note(found.final_url, found.source_url, found.skeleton)
+
+    def refusal(self, link: str, found: Found) -> str | None:
+        """Every reason but the limit and robots.txt."""
+        assert self.scope is not None and found.final_url is not None
+        if not urls.is_http(link):
+            return "scheme"
+        if reason := self.scope.refusal(link):
+            return reason
+        if link in self._logouts:
+            return "logout"
+        if is_textless(link) and not self._job.links.include:
+            return "file_type"
+        if traps.repeats_itself(link):
+            return "repeating_path"
+        if self._calendars.is_endless(found.final_url, link):
+            return "calendar"
+        return "depth" if found.depth >= self._job.depth_limit else None
+
+
+def key_of(url: str) -> str:
+    """Equal for links that a crawl takes for one page."""
+    return urls.duplicate_key(traps.without_tracking(url))

@@ -1,0 +1,1 @@
+"""aget for agents: the MCP server, and the installer of skills."""

@@ -1,0 +1,109 @@
+import gzip
+import itertools
+import re
+
+import pytest
+
+from aget.crawling import traps
+from aget.options import MapJob
+from support.site import Reply, page
+from support.spiders import crawl, in_reactor, run
+
+
+def xml(kind, entry, *addresses):
+    body = "".join(f"<{entry}><loc> {address} </loc></{entry}>" for address in addresses)
+    return f'\ufeff\n<?xml version="1.0"?><{kind} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{body}</{kind}>'
+
+
+@in_reactor
+async def test_sitemaps_and_llms_txt_add_pages_within_scope(site, other_site):
+    site["*"] = page("Any")
+    site["/robots.txt"] = Reply(
+        f"User-agent: *\nDisallow: /docs/no\nSitemap: {site('/index.xml')}", type="text/plain"
+    )
+    site["/index.xml"] = xml(
+        "sitemapindex",
+        "sitemap",
+        site("/index.xml"),
+        site("/a.xml.gz"),
+        other_site("/s.xml"),
+        site("/bomb.gz"),
+    )
+    pages = xml(
+        "urlset", "url", site("/docs/a?x=1&amp;y=2"), site("/docs/no"), site("/blog"), "file:///etc/passwd"
+    )
+    site["/a.xml.gz"] = Reply(gzip.compress(pages.encode()), type="application/gzip")
+    site["/bomb.gz"] = Reply(gzip.compress(b" " * 70_000_000, 1), type="application/gzip")
+    site["/llms.txt"] = Reply("# Docs\n\n- [B](/docs/b.md): more", type="text/plain")
+    data = await crawl(site("/docs/"), sitemap=True)
+    assert [item["url"] for item in data["items"]] == [
+        site("/docs/"),
+        site("/docs/b.md"),
+        site("/docs/a?x=1&y=2"),
+    ]
+    assert data["summary"]["refused"] == {"path": 1, "robots": 1, "scheme": 1}
+    assert [
+        "another origin" in data["items"][0]["warnings"][0],
+        "64 MB" in data["items"][0]["warnings"][1],
+    ] == [True, True]
+    assert (site.paths.count("/index.xml"), other_site.seen) == (1, [])
+    mapped = await run(MapJob, url=site("/docs/"), sitemap=True)
+    assert [link["url"] for link in mapped.data["links"]] == [
+        site(f"/docs/{end}") for end in ("a?x=1&y=2", "b.md", "no")
+    ]
+    assert (await run(MapJob, url=site("/docs/"))).data["links"] == []
+
+
+@in_reactor
+async def test_endless_sitemap_indexes_end(site):
+    site["/"] = page("Home")
+    site["/sitemap.xml"] = lambda request: xml("sitemapindex", "sitemap", site(request.path + "?more"))
+    assert "indexes deep" in (await crawl(site(), sitemap=True))["items"][0]["warnings"][0]
+
+
+@in_reactor
+async def test_traps_do_not_eat_the_limit(site):
+    ticket = itertools.count()
+
+    def month(request):
+        year, number = map(int, re.findall(r"\d+", request.path))
+        steps = (divmod(year * 12 + number - 1 + step, 12) for step in (-1, 1))
+        return page(f"Events for {year}-{number}", *(f"/events/{y}/{m + 1:02d}" for y, m in steps))
+
+    def anything(request):
+        if request.path.startswith("/events"):
+            return month(request)
+        if number := re.fullmatch(r"/item/(\d+)", request.path):
+            return page(f"Item {number[1]}", f"/item/{min(int(number[1]) + 1, 40)}")
+        return (
+            page("Same", "a/", "b/")
+            if request.path.startswith("/maze")
+            else page("Same", f"/about?utm_source={next(ticket)}")
+        )
+
+    site["/"], site["*"] = page("Home", "/events/2020/05", "/maze/", "/about", "/item/1"), anything
+    data = await crawl(site(), limit=500, large=True, delay=0, ignore_robots=True)
+    assert sum("/item/" in item["url"] for item in data["items"]) == 40
+    assert data["summary"]["fetched"] < 130
+    assert set(data["summary"]["refused"]) == {"calendar", "repeating_path", "tracking"}
+
+
+@in_reactor
+async def test_dated_pages_with_content_of_their_own_are_no_trap(site):
+    for day in range(1, 29):
+        site[f"/log/2020-05-{day:02d}"] = page(
+            f"We sold {100 + day * 7} boxes", f"/log/2020-05-{min(day + 1, 28):02d}"
+        )
+    assert (await crawl(site("/log/2020-05-01"), large=True))["summary"]["succeeded"] == 28
+
+
+@pytest.mark.parametrize("path", ["1/1/1/1/1", "docs/api/docs/", "org/app/app/App.html", "a?x=1&x=2&x=3&x=4"])
+def test_ordinary_paths_do_not_count_as_repeating(path):
+    assert not traps.repeats_itself(f"https://h.example/{path}")
+
+
+@in_reactor
+async def test_delay_spaces_the_requests_to_a_host(site):
+    site["/"], site["*"] = page("Home", "/a", "/b", "/c"), page("Other")
+    await crawl(site(), delay=0.3, concurrency=4, ignore_robots=True)
+    assert site.seen[-1].time - site.seen[1].time > 0.4

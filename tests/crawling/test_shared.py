@@ -1,0 +1,100 @@
+import json
+import subprocess
+import time
+from collections import Counter
+
+import pytest
+import redis
+
+from support.cli import read_manifest
+from support.servers import free_port, running
+from support.sessions import save_session
+from support.site import tree_of_pages, wait_until
+from support.spiders import content
+
+
+@pytest.fixture
+def url(tmp_path):
+    port = free_port()
+    command = [
+        "redis-server",
+        "--bind",
+        "127.0.0.1",
+        "--port",
+        port,
+        "--save",
+        "",
+        "--requirepass",
+        "hunter2",
+    ]
+    with running(command, port, cwd=tmp_path):
+        yield f"redis://:hunter2@127.0.0.1:{port}/0"
+
+
+def test_two_workers_one_killed_end_with_every_page_once(aget, site, url, tmp_path):
+    start = tree_of_pages(site, 200)
+    for path, html in list(site.routes.items()):
+        site[path] = lambda request, html=html: time.sleep(0.05) or html
+    command = [
+        "crawl",
+        start,
+        "--large",
+        "--limit",
+        150,
+        "--delay",
+        0,
+        "--concurrency",
+        2,
+        "--redis",
+        url,
+        "--job",
+        "docs",
+    ]
+    folders = [tmp_path / "killed", tmp_path / "kept"]
+    killed, kept = (aget.start(*command, "--fresh", "--output-dir", folder) for folder in folders)
+    with killed, kept:
+        try:
+            wait_until(lambda: all(len(list(folder.glob("items/*"))) > 8 for folder in folders))
+            killed.kill()
+            store = redis.Redis.from_url(url)
+            leased = [json.loads(target) for target in store.hkeys("aget:{docs}:leases")]
+            assert kept.wait(90) == 0
+        finally:
+            kept.kill()
+    assert leased
+    aget("merge", *folders, "--output-dir", tmp_path / "all", "--mirror", tmp_path / "mirror")
+    items = read_manifest(tmp_path / "all")["items"]
+    assert [item["index"] for item in items] == list(range(150))
+    assert len({item["url"] for item in items}) == len(list((tmp_path / "mirror").rglob("*.md"))) == 150
+    assert all(content(item).startswith(f"# Page {item['url'].rpartition('/')[2]}\n") for item in items)
+    assert sum(count > 1 for path, count in Counter(site.paths).items() if path != "/robots.txt") <= 8
+    assert aget.data("search", "--manifest", tmp_path / "all", "--query", "page")["matches"]
+    assert "missing" in aget.envelope("merge", folders[1], code=1)["warnings"][0]
+    assert subprocess.run(["grep", "-r", "hunter2", tmp_path]).returncode == 1
+
+
+def test_a_worker_that_starts_again_keeps_its_pages(aget, site, url, tmp_path):
+    tree_of_pages(site, 3)
+    command = [
+        "batch",
+        *map(site, ["/0", "/1", "/0", "/2"]),
+        "--redis",
+        url,
+        "--job",
+        "list",
+        "--output-dir",
+        tmp_path / "one",
+    ]
+    first = aget.data(*command)
+    assert [item["status"] for item in first["items"]] == ["ok", "ok", "skipped", "ok"]
+    assert aget.data(*command) == first
+    assert "other options" in aget.error(*command, "--full-page")["message"]
+
+
+def test_logins_files_and_a_dead_redis_are_refused(aget, site):
+    save_session(site, cookie="one")
+    shared = ["--redis", f"redis://:hunter2@127.0.0.1:{free_port()}", "--job", "a"]
+    assert "login" in aget.error("batch", site(), "--session", "work", *shared)["message"]
+    assert aget.error("batch", "file:///etc/hosts", *shared)["code"] == "usage_error"
+    error = aget.error("batch", site(), *shared)
+    assert (error["code"], "hunter2" in str(error)) == ("backend_unavailable", False)

@@ -1,0 +1,107 @@
+import zlib
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aget import urls
+from aget.store import mirror_names
+from support.site import Reply, page
+from support.spiders import content, crawl, in_reactor
+
+
+def tagged(body, **more):
+    etag = f'"{zlib.crc32(body.encode())}"'
+    return lambda request: (
+        Reply(status=304)
+        if request.headers["If-None-Match"] == etag
+        else Reply(body, headers={"ETag": etag}, **more)
+    )
+
+
+def changes(data):
+    return {urls.path(row["url"]): row.get("change") for row in [*data["items"], *data["unreached"]]}
+
+
+@in_reactor
+async def test_each_page_is_marked_and_only_what_has_left_is_gone(site, tmp_path):
+    stays = ["/same", "/edited", "/deleted", "/broken", "/notes.txt"]
+    site["/"] = tagged(page("Home", *stays, "/unlinked"))
+    site["/same"], site["/broken"] = tagged(page("Same", "/below-same")), page("Broken", "/below-broken")
+    site["/notes.txt"], site["*"] = tagged("Plain <b>notes", type="text/plain"), page("Old")
+    options = {
+        "output_dir": tmp_path / "run",
+        "since": tmp_path / "run/manifest.json",
+        "mirror": tmp_path / "mirror",
+    }
+    assert set(changes(await crawl(site(), **options)).values()) == {"new"}
+    site["/"], site["/edited"] = tagged(page("Home", *stays, "/added")), page("Fresh")
+    site["/deleted"], site["/broken"] = Reply(status=404), Reply(status=500)
+    site.seen.clear()
+    data = await crawl(site(), **options)
+    assert changes(data) == {
+        **dict.fromkeys(["/", "/same", "/below-same", "/notes.txt"], "unchanged"),
+        "/edited": "changed",
+        "/added": "new",
+        "/deleted": "gone",
+        "/unlinked": "gone",
+        **dict.fromkeys(["/broken", "/below-broken"], "unchecked"),
+    }
+    assert {r.path for r in site.seen if r.headers["If-None-Match"]} == {"/", "/same", "/notes.txt"}
+    assert (content(data["items"][1])[:6], content(data["items"][5])) == ("# Same", "Plain <b>notes\n")
+    assert "-# Old\n+# Fresh" in Path(data["artifacts"]["changes"]).read_text()
+    kept = {"index", "same", "below-same", "notes.txt", "edited", "added", "broken", "below-broken"}
+    assert {path.stem for path in (tmp_path / "mirror").rglob("*.md")} == kept
+    assert not (tmp_path / "run/.aget-previous").exists()
+
+
+@in_reactor
+async def test_pages_past_the_limit_or_the_depth_are_not_gone(site, tmp_path):
+    site["/"], site["/a"], site["/b"], site["*"] = (
+        page("Home", "/a"),
+        page("A", "/b"),
+        page("B", "/c"),
+        page("C"),
+    )
+    await crawl(site(), output_dir=tmp_path, max_depth=3)
+    for bound in ({"limit": 2, "max_depth": 3}, {"max_depth": 1}):
+        assert changes(await crawl(site(), since=tmp_path, **bound)) == {
+            "/": "unchanged",
+            "/a": "unchanged",
+            "/b": "unchecked",
+            "/c": "unchecked",
+        }
+
+
+@in_reactor
+async def test_a_mirror_links_its_pages_and_spares_other_files(site, tmp_path):
+    root = tmp_path / f"127.0.0.1_{site.port}"
+    (root / "docs").mkdir(parents=True)
+    (root / "docs/mine.md").write_text("Mine")
+    site["/docs/"], site["*"] = page("Home", "sub/a.html", "A", "a", "mine", "a?x=1"), page("Other")
+    site["/docs/sub/a.html"] = (
+        f"<main><h1>Sub</h1><p>Go <a href='../#top'>up</a>, or <a href='/out'>out</a>, not <code>[x]({site('/docs/a')})</code>.</p>"
+        f"<pre>[y]({site('/docs/a')})</pre></main>"
+    )
+    data = await crawl(site("/docs/"), mirror=tmp_path)
+    paths = [Path(item["artifacts"]["mirror"]) for item in data["items"]]
+    assert len({str(path).lower() for path in paths}) == 6
+    assert (root / "docs/mine.md").read_text() == "Mine"
+    assert (root / "docs/sub/a.md").read_text() == (
+        f"# Sub\n\nGo [up](../index.md#top), or [out]({site('/out')}), not `[x]({site('/docs/a')})`.\n\n```\n[y]({site('/docs/a')})\n```\n"
+    )
+    assert [
+        Path(item["artifacts"]["mirror"]) for item in (await crawl(site("/docs/"), mirror=tmp_path))["items"]
+    ] == paths
+
+
+@given(st.lists(st.text() | st.sampled_from(["%2e%2e", "%2F", "CON", "a.md", "%00", "é" * 300, "?", "-rf"])))
+def test_any_url_gets_a_safe_name(segments):
+    *folders, name = mirror_names.name_for(
+        urls.resolve("https://h.example/", "./" + "/".join(segments)) or "raw:"
+    ).split("/")
+    assert name.endswith(".md")
+    assert not any(folder.lower().endswith(".md") for folder in folders)
+    for part in [*folders, name]:
+        assert part[0] not in ".-" and len(part.encode()) < 120 and part.upper() != "CON"
+        assert not set(part) & set('\\:*?"<>|\0 ')
