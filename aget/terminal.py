@@ -1,5 +1,6 @@
 """Writing for people: page text never reaches the terminal as a control sequence."""
 
+import io
 import re
 import sys
 from typing import TextIO
@@ -9,6 +10,17 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 
 def harmless(text: str) -> str:
     return _CONTROL.sub("", text)
+
+
+def escaped(text: str) -> str:
+    """On one line, with every character that cannot be seen spelled out."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def use_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def show(text: str) -> None:

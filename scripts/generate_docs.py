@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from aget.ask.cli import help_text
 from aget.cli.main import cli
 from aget.extraction.backend import KEYS, Key
 
@@ -16,7 +17,12 @@ NOTICE = "<!-- Written by scripts/generate_docs.py. -->"
 
 def commands() -> str:
     intro = "`--envelope`, `--timeout`, `--quiet` and `--verbose` go before or after any command."
-    return "\n\n".join([NOTICE, "# Commands", intro, *_sections(cli, "aget", None)]) + "\n"
+    return (
+        "\n\n".join(
+            [NOTICE, "# Commands", intro, *_sections(cli, "aget", None), f"## get\n\n```\n{help_text()}\n```"]
+        )
+        + "\n"
+    )
 
 
 def _sections(command: click.Command, name: str, parent: click.Context | None) -> Iterator[str]:

@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import importlib
-import io
 import itertools
 import os
 import sys
@@ -36,6 +35,7 @@ COMMANDS = {
     "artifacts": ("artifacts", "List, inspect and delete stored runs."),
     "mcp": ("mcp", "Serve aget's tools to an agent, over standard input and output."),
     "setup-skills": ("setup_skills", "Teach your coding agents to use aget."),
+    "ask": ("ask", "Ask this computer a question; the same as get."),
     "doctor": ("doctor", "Check this installation."),
 }
 
@@ -70,9 +70,7 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    terminal.use_utf8()
     code = _run(_imply_get(sys.argv[1:]))
     _exit(code)
 

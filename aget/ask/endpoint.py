@@ -1,0 +1,169 @@
+"""Asks an OpenAI-compatible endpoint for a chat completion."""
+
+import http.client
+import json
+import os
+import re
+import threading
+import time
+import urllib.request
+from concurrent.futures import Future
+from typing import Any
+from urllib.error import HTTPError, URLError
+
+from aget import __version__, urls
+from aget.ask.config import DEFAULT_URL, Settings
+from aget.errors import AgetError, Code, usage_error
+
+MAX_REPLY_BYTES = 16 * 1024 * 1024
+MAX_RETRIES = 2
+MAX_RETRY_SECONDS = 10
+MAX_DETAIL_CHARS = 300
+
+Message = dict[str, str]
+
+_PROXY_VARIABLES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy")
+_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """A redirect could take the key to another host."""
+
+    def redirect_request(self, *args: Any, **kwargs: Any) -> None:
+        return None
+
+
+class Endpoint:
+    def __init__(self, settings: Settings, key: str) -> None:
+        for name in ("url", "model"):
+            if not settings[name]:
+                raise usage_error(f"No {name} is set.", f"Run get set {name} VALUE.")
+        if not key and settings["url"] == DEFAULT_URL:
+            raise usage_error("No key is set.", "Run get set key KEY, or get set url URL for a local server.")
+        self._settings, self._key = settings, key
+        base, mark, query = (urls.resolve(None, settings["url"]) or "").partition("?")
+        self._url = base.rstrip("/").removesuffix("/chat/completions") + "/chat/completions" + mark + query
+        # Most servers know only the old name, and OpenAI's reasoning models only the new.
+        self._limit_name = "max_tokens"
+
+    def without_key(self, text: str) -> str:
+        return text.replace(self._key, "<key>") if self._key else text
+
+    def complete(self, system: str, messages: list[Message], max_tokens: int | None = None) -> str:
+        """A whole reply. One that is empty or cut off is an error, so that no half command can run."""
+        prompt = "\n\n".join(filter(None, [system, self._settings["system-prompt"]]))
+        sent = [{"role": "system", "content": prompt}, *messages]
+        answer = self._request(sent, max_tokens or self._settings["max-token"])
+        try:
+            choice = answer["choices"][0]
+            content = choice["message"].get("content") or ""
+            text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+            reason, refusal = choice.get("finish_reason"), choice["message"].get("refusal")
+        except (LookupError, TypeError, AttributeError):
+            detail = self._detail(answer)
+            raise _failure(
+                f"The endpoint's reply is not a chat completion.{detail}", "Check get config --url."
+            ) from None
+        if reason == "length":
+            raise _failure(
+                "The model's reply was cut off, so nothing was run.", "Raise the limit: get set max-token N."
+            )
+        if refusal or reason == "content_filter":
+            raise _failure("The model or its filter declined to answer.", "Put the question another way.")
+        if not (text := _THINKING.sub("", text).strip()):
+            raise _failure("The model's reply was empty.", "Try again, or try another model.")
+        return self.without_key(text.replace("\r\n", "\n").encode(errors="replace").decode())
+
+    def _request(self, messages: list[Message], max_tokens: int) -> Any:
+        retries = 0
+        while True:
+            limit = {self._limit_name: max_tokens} if max_tokens else {}
+            status, retry_after, answer = self._in_time(
+                {"model": self._settings["model"], "messages": messages, **limit}
+            )
+            if status == 200:
+                return answer
+            pause = float(retry_after) if retry_after.isdecimal() else 2.0**retries
+            if (
+                status == 400
+                and limit
+                and self._limit_name == "max_tokens"
+                and "max_completion_tokens" in str(answer)
+            ):
+                self._limit_name = "max_completion_tokens"
+            elif (
+                status in (429, 502, 503)
+                and retries < MAX_RETRIES
+                and pause <= MAX_RETRY_SECONDS
+                and "quota" not in str(answer)
+            ):
+                retries += 1
+                time.sleep(pause)
+            else:
+                raise self._refusal(status, answer)
+
+    def _in_time(self, body: dict[str, Any]) -> tuple[int, str, Any]:
+        """A socket's timeout would let a dripping reply go on for ever."""
+        outcome: Future[tuple[int, str, Any]] = Future()
+
+        def post() -> None:
+            try:
+                outcome.set_result(self._post(body))
+            except Exception as error:  # Raised again below, in the caller's thread.
+                outcome.set_exception(error)
+
+        threading.Thread(target=post, daemon=True).start()
+        try:
+            return outcome.result(self._settings["timeout"] or None)
+        except TimeoutError:
+            message = f"The endpoint timed out: no answer in {self._settings['timeout']} seconds."
+            raise AgetError(Code.TIMEOUT, message, "Try a larger --timeout.") from None
+        except http.client.IncompleteRead:
+            raise _failure("The endpoint's reply was cut off, so nothing was run.", "Try again.") from None
+        except (OSError, http.client.HTTPException, ValueError) as error:
+            cause = error.reason if isinstance(error, URLError) else error
+            reason = getattr(cause, "strerror", None) or type(cause).__name__
+            retry = "Check get config --url, and any proxy variables."
+            raise _failure(f"Cannot reach {urls.origin(self._url)}: {reason}.", retry) from None
+
+    def _post(self, body: dict[str, Any]) -> tuple[int, str, Any]:
+        headers = {"Content-Type": "application/json", "User-Agent": f"get/{__version__}"}
+        headers |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        proxy = next(filter(None, map(os.environ.get, _PROXY_VARIABLES)), None)
+        proxies = urllib.request.ProxyHandler({"http": proxy, "https": proxy} if proxy else None)
+        request = urllib.request.Request(self._url, json.dumps(body).encode(), headers)
+        try:
+            response = urllib.request.build_opener(proxies, _NoRedirects).open(request)
+        except HTTPError as error:
+            response = error
+        with response:
+            data = response.read(MAX_REPLY_BYTES)
+        if len(data) < min(int(response.headers.get("Content-Length", 0)), MAX_REPLY_BYTES):
+            raise http.client.IncompleteRead(data)
+        try:
+            answer = json.loads(data)
+        except (ValueError, RecursionError):
+            answer = None
+        return response.status, response.headers.get("Retry-After", "").strip(), answer
+
+    def _refusal(self, status: int, answer: Any) -> AgetError:
+        if status in (401, 403):
+            # The endpoint's own words are left out: they often quote a part of the key.
+            return _failure(f"The endpoint refused the key (HTTP {status}).", "Set another: get set key KEY.")
+        detail = self._detail(answer)
+        if status == 429:
+            return _failure(
+                f"The endpoint's rate limit or your quota is used up (HTTP 429).{detail}", "Try again later."
+            )
+        retry = "Try again later." if status >= 500 else "Check the url, model and max-token in get config."
+        return _failure(f"The endpoint answered with HTTP {status}.{detail}", retry)
+
+    def _detail(self, answer: Any) -> str:
+        match answer:
+            case {"error": {"message": str(text)}} | {"error": str(text)} | {"detail": str(text)}:
+                return f' It said: "{" ".join(self.without_key(text).split())[:MAX_DETAIL_CHARS]}"'
+        return ""
+
+
+def _failure(message: str, retry: str) -> AgetError:
+    return AgetError(Code.BACKEND_UNAVAILABLE, message, retry)

@@ -1,0 +1,32 @@
+"""Has the operating system keep a command from changing the computer, or reading its secrets."""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, Protocol
+
+
+class Unavailable(Exception):
+    """With the reason."""
+
+
+class Sandbox(Protocol):
+    name: str
+
+    def start(self, argv: list[str], scratch: Path, options: dict[str, Any]) -> subprocess.Popen[bytes]:
+        """As `subprocess.Popen`. The command can write only in `scratch`."""
+
+    def end_strays(self) -> None:
+        """Kill what left the command's process group."""
+
+
+def find(allow_network: bool) -> Sandbox:
+    if sys.platform == "linux":
+        from aget.ask.sandbox.linux import LinuxSandbox
+
+        return LinuxSandbox(allow_network)
+    if sys.platform == "darwin":
+        from aget.ask.sandbox.macos import MacSandbox
+
+        return MacSandbox(allow_network)
+    raise Unavailable("get has none for this system")

@@ -1,0 +1,47 @@
+"""The places that no command may read."""
+
+import os
+import pwd
+from pathlib import Path
+
+from aget.ask import config
+from aget.store import files
+
+_IN_HOME = """
+.aget .ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .npmrc .pypirc .pgpass .my.cnf
+.vault-token .password-store .pki .mozilla .thunderbird .terraform.d .cargo/credentials
+.cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties .cache/huggingface/token
+.codex/auth.json .claude/.credentials.json .gemini/oauth_creds.json .local/share/keyrings
+.local/share/kwalletd .bash_history .zsh_history .psql_history .mysql_history snap/firefox snap/chromium
+Library/Keychains Library/Cookies
+""".split()
+_IN_CONFIG = (
+    "get gcloud gh glab-cli hub op rclone git/credentials github-copilot containers/auth.json "
+    "google-chrome chromium BraveSoftware microsoft-edge mozilla"
+).split()
+_IN_MAC_SUPPORT = ("Google/Chrome", "Chromium", "BraveSoftware", "Firefox")
+_OF_SYSTEM = "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssl/private /run/secrets".split()
+_VARIABLES = (
+    "GNUPGHOME KUBECONFIG DOCKER_CONFIG AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS".split()
+)
+
+
+def paths() -> set[Path]:
+    """After links are resolved. Other users' homes count too, since root can read them."""
+    homes = {
+        Path.home(),
+        *(
+            Path(user.pw_dir)
+            for user in pwd.getpwall()
+            if user.pw_dir.startswith(("/home/", "/root", "/Users/"))
+        ),
+    }
+    configs = {config.folder().parent, *(home / ".config" for home in homes)}
+    # The key may be a link out of its folder.
+    found = [config.folder() / "key", files.home(), files.home() / "sessions", *map(Path, _OF_SYSTEM)]
+    found += [home / name for home in homes for name in _IN_HOME]
+    found += [home / "Library/Application Support" / name for home in homes for name in _IN_MAC_SUPPORT]
+    found += [folder / name for folder in configs for name in _IN_CONFIG]
+    found += [Path(value) for name in _VARIABLES if (value := os.environ.get(name))]
+    found += Path("/etc/ssh").glob("ssh_host_*_key")
+    return {Path(os.path.realpath(path)) for path in found if os.path.exists(path)}  # noqa: PTH110
