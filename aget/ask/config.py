@@ -148,7 +148,8 @@ def _checked_key(text: str) -> str:
 def _stored() -> Settings:
     path = folder() / "config.json"
     try:
-        stored = json.loads((inputs.read_text(path).strip() if path.exists() else "") or "{}")
+        text = inputs.read_text(path).strip() if path.exists() else ""
+        stored = json.loads(text or "{}", parse_float=lambda number: number.removesuffix(".0"))
         if not isinstance(stored, dict):
             raise ValueError("it is not a JSON object")
         if str(stored.pop("version", VERSION)) != str(VERSION):

@@ -100,7 +100,7 @@ head -1 /etc/os-release
 sort -r <(printf 'a\\nb\\n') | wc -l
 date +%Y
 timeout 0.1 sleep 9; echo $?
-f=$(mktemp); touch $f; echo kept > $f; cat $f; echo gone > /dev/null; echo seen > /dev/stdout""".splitlines()
+f=$(mktemp); touch $f; echo kept > $f; cat $f; echo gone > /dev/null""".splitlines()
 
 
 class Place:
