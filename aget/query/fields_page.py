@@ -12,8 +12,10 @@ from lxml import etree
 from aget import inputs
 from aget.errors import usage_error
 from aget.extraction import cleanup, filters, selector, tree
+from aget.extraction.document import METADATA_KEYS
 from aget.extraction.links import Resolver
 from aget.extraction.options import ContentOptions
+from aget.extraction.selector.claims import read_claims
 from aget.extraction.tree import Element
 from aget.store.runs import StoredPage
 
@@ -108,9 +110,10 @@ class PageForms:
         filters.remove_unwanted(root, resolve, backend)
         _close_terms(root)
         roots = [part for part in chosen or [body] if part is root or root in part.iterancestors()]
+        claims = read_claims(root, self.page.metadata.get("page_metadata") or dict.fromkeys(METADATA_KEYS))
         cleanup.prepare(root, backend, roots if chosen else ())
         if not chosen and not options.full_page:
-            selector.prune(body, self.page.title)
+            selector.prune(body, claims)
         terms = list(root.iter("dt"))
         for part in roots:
             cleanup.shape(part)
