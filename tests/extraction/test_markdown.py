@@ -29,7 +29,28 @@ def test_nothing_is_escaped_needlessly(text):
         ("<a href='javascript:go()'>Go</a>", "Go"),
         ("<a href='/x'><div>Card</div><div>More</div></a>", f"[Card]({X})\n\nMore"),
         ("<a href='big.png'><img src='/x' alt='A [b]'></a>", f"![A \\[b\\]]({X})"),
-        ("<img src='data:image/png;base64,AAAA' alt='Chart'>", "Chart"),
+        ("<img src='data:image/png;base64,AAAA' alt='Chart'>", "![Chart]()"),
+        ("<code>a</code> <code>b</code><code>c</code>", "`a` `bc`"),
+        ("<span class=name>Ada</span><span class=date>12 May</span>", "Ada 12 May"),
+        ("<span class=cap>A</span><span>DA</span> <span>Java</span><span>Script</span>", "ADA JavaScript"),
+        ("<code><span class=a>get</span><span class=b>Name</span></code>", "`getName`"),
+        ("<i class=material-icons>check_circle</i> Done", "Done"),
+        ("<div role=heading aria-level=3>A</div><div role=list><p role=listitem>b</div>", "### A\n\n- b"),
+        (
+            "<div role=table><div role=row><b role=columnheader>A</b><b role=columnheader>B</b></div>"
+            "<div role=rowgroup><div role=row><p role=cell>1<p role=cell>2</div></div></div>",
+            "| A | B |\n|---|---|\n| 1 | 2 |",
+        ),
+        (
+            "<pre><span><span style='user-select: none'>1</span>a\n</span>"
+            "<span><span class=select-none>2</span>  7</span></pre>",
+            "```\na\n  7\n```",
+        ),
+        ("<div class=language-sh><span>sh</span><pre>ls</pre></div>", "```sh\nls\n```"),
+        (
+            "<div class='admonitionblock tip'><table><tr><td class=icon><td>Rest.</table></div>",
+            "> **Tip**\n>\n> Rest.",
+        ),
         ("<video><source src='/x'>No video.</video>", f"[video]({X})"),
         ("a<br>b<br><br>c", "a  \nb\n\nc"),
         ("x<sup>2</sup>, 1<sup>st</sup>, a<sub>i+1</sub>", "x^2, 1st, a_(i+1)"),

@@ -129,6 +129,7 @@ def test_blocks_hold_their_own_text_and_plain_lists_are_one_block():
         (f"<h1>Title</h1><nav>Menu</nav>{PROSE}", "Title"),
         (f"<h2>Section</h2>{PROSE}", "Section"),
         (f"{PROSE}<pre>run()</pre>", "run()"),
+        (f'{PROSE}<aside class="aside--tip"><p>Use rye.</p></aside>', "Use rye."),
         (f'{PROSE}<p>See also:</p><ul><li><a href="/">Rye</a></li></ul>', "Rye"),
         (f"<dl><dt>Term</dt><dd>{PROSE}</dd></dl>", "Term"),
         (f"<pre>run()</pre><p>Aside</p>{PROSE}", "Aside"),

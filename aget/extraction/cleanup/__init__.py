@@ -3,7 +3,18 @@
 from collections.abc import Iterable
 
 from aget.extraction.backend import BackendOptions
-from aget.extraction.cleanup import code, controls, formulas, hidden, images, notes, overlays, prose, tabs
+from aget.extraction.cleanup import (
+    code,
+    controls,
+    formulas,
+    hidden,
+    images,
+    notes,
+    overlays,
+    prose,
+    roles,
+    tabs,
+)
 from aget.extraction.cleanup.survey import Survey
 from aget.extraction.tree import Element
 
@@ -24,6 +35,8 @@ def prepare(root: Element, options: BackendOptions | None = None, chosen: Iterab
     hidden.remove_hidden_text(page)
     controls.remove_controls(page)
     controls.remove_permalinks(page)
+    controls.remove_icon_names(page)
+    roles.restore_tags(page)
     code.flatten_blocks(page)
 
 
@@ -34,3 +47,4 @@ def shape(root: Element) -> None:
     notes.quote_admonitions(root)
     prose.mark_signatures(root)
     prose.spell_out_scripts(root)
+    prose.part_labels(root)

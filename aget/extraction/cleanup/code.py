@@ -5,6 +5,7 @@ import itertools
 from lxml import etree
 
 from aget.extraction import tree
+from aget.extraction.cleanup import styles
 from aget.extraction.cleanup.survey import Survey
 from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
@@ -39,6 +40,7 @@ def flatten_blocks(page: Survey) -> None:
     for element in page.chosen:
         for block in element.iterancestors("pre"):
             block.tag, element.tag = "div", "pre"
+    labels = []
     for block in tree.outermost(page.body, "pre"):
         language, text, names = _language(block), _text(block), dict(block.attrib)
         block.clear(keep_tail=True)
@@ -46,10 +48,15 @@ def flatten_blocks(page: Survey) -> None:
         for name in ("class", "id"):
             block.set(name, names.get(name, ""))
         block.set(LANGUAGE, language)
+        label = block.getprevious()
+        if label is not None and label.tag in ("span", "div") and not len(label) and language:
+            labels += [label] * ((label.text or "").strip().lower() == language)
+    page.remove(labels)  # The fence names the language.
 
 
 def _remove_line_numbers(page: Survey) -> None:
     gutters = [e for e in page.of_class(_GUTTER_CLASSES) if _is_gutter(e)]
+    gutters += _unselectable_numbers(page)
     for row in page.body.iter("tr"):
         if len(row) == 2 and _counts_lines(row[0]) and row[1].find(".//pre") is not None:
             gutters.append(row[0])
@@ -62,6 +69,17 @@ def _remove_line_numbers(page: Survey) -> None:
             for part in table.iter("table", "tbody", "tr", "td"):
                 part.tag = "div"
             table.tag = "div" if len(blocks) == 1 else "pre"
+
+
+def _unselectable_numbers(page: Survey) -> list[Element]:
+    """Line numbers with no telling class are still kept out of what a reader copies."""
+    styled = [element for element in page.having("style") if "user-select" in element.get("style", "")]
+    unselectable = [e for e in styled if ";user-select:none" in styles.compact(e.get("style", ""))]
+    return [
+        element
+        for element in (*unselectable, *page.of_class(["select-none"]))
+        if (element.text or "").strip().isdecimal() and element.getprevious() is None and _is_gutter(element)
+    ]
 
 
 def _is_gutter(element: Element) -> bool:

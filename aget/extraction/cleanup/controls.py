@@ -18,6 +18,8 @@ _PERMALINK_CLASSES = (
 ).split()
 _EDIT_CLASSES = ("mw-editsection", "viewcode-link", "mw-cite-backlink")
 _MARK = lazy(r"[\s¶#§🔗⚓∞\u200b\ue000-\uf8ff]*|(?i:(?:permalink|link|anchor)(?: to .*)?)")
+_ICON_FONTS = ("material-icons", "material-symbols", "google-symbols")
+_ICON_NAME = lazy(r"\s*[a-z\d_]+\s*")
 _TITLES = (*tree.HEADINGS, "summary", "dt", "th")
 
 
@@ -51,6 +53,16 @@ def remove_permalinks(page: Survey) -> None:
             elif link.get("href", "").startswith("#") and not text.strip("[]").isdecimal():
                 del link.attrib["href"]  # The heading links to itself.
     page.remove([*marks, *page.of_class(_EDIT_CLASSES)])
+
+
+def remove_icon_names(page: Survey) -> None:
+    """An icon font draws "check_circle" as a picture. In a table cell that name may be all there is."""
+    icons = page.of_class(containing(_ICON_FONTS, page.by_class))
+    page.remove(
+        icon
+        for icon in icons
+        if not len(icon) and _ICON_NAME.fullmatch(icon.text or "") and tree.parent_tag(icon) != "td"
+    )
 
 
 def _begins_a_task(box: Element) -> bool:

@@ -18,9 +18,10 @@ MAX_ICON_LABEL_CHARS = 20
 # A page that hides itself until its scripts have run holds at least this share of the text.
 MIN_SHARE_OF_WHOLE_PAGE = 0.5
 MAX_TITLES = 20
-# A section that waits to fade in has a heading and this many elements. A planted note has few.
+# A section that waits to fade in has this many elements. A planted note has few.
 MIN_SECTION_ELEMENTS = 12
 MAX_SWITCH_ELEMENTS = 8
+MAX_RULE_REACH = 30
 
 _MACHINERY = "script style template svg canvas noembed noframes datalist rp title link meta".split()
 _HIDING_CLASSES = "hidden hide d-none is-hidden u-hidden invisible display-none".split()
@@ -29,6 +30,7 @@ _READER_CLASSES = (
     "element-invisible u-visually-hidden visually-hidden-focusable assistive-text"
 ).split()
 _SHOWN_SOMETIMES = lazy(r":!?(?:block|flex|inline|grid|table|contents|visible|not-sr)|\bd-\w+-[bfigt]")
+_FADING = lazy("transition|translate|duration|fade|reveal|:opacity")
 _FOLDED = lazy(
     r"collaps|accordion|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item)|spoiler|faq|answer|expand"
     r"|toggle|(?:read|show|see)[-_]?more|more[-_]?(?:text|content)|full[-_]?(?:text|desc)",
@@ -38,7 +40,7 @@ _FOLDED = lazy(
 _TAG_CHARACTERS = lazy("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\U000e0000-\U000e007f]")
 _INVISIBLE = lazy(f"{_TAG_CHARACTERS.pattern}|[\xad\u200b\u2060\ufeff]")
 _INVISIBLE_IN_UTF8 = (*map(str.encode, "\xad\u200b\u2060\ufeff"), b"\xf3\xa0")
-_POINTERS = ("aria-controls", "data-target", "data-bs-target")
+_POINTERS = ("aria-controls", "data-target", "data-bs-target", "popovertarget")
 _ANIMATION_ATTRIBUTES = ("data-w-id", "data-aos", "data-framer-appear-id", "x-show", "v-show")
 
 
@@ -66,6 +68,8 @@ def remove_hidden_text(page: Survey) -> None:
     hidden = [element for element in page.having("hidden") if element.get("hidden") != "until-found"]
     hidden += [dialog for dialog in page.body.iter("dialog") if dialog.get("open") is None]
     hidden += [e for e in page.of_class(_HIDING_CLASSES) if not _SHOWN_SOMETIMES.search(e.get("class", ""))]
+    hidden += [e for e in page.of_class(["opacity-0"]) if not _may_appear(e)]
+    hidden += page.having("popover")
     hidden += _hidden_by_style(page)
     hidden += [e for e in page.having(HIDDEN_IN_BROWSER) if not _is_animated(e)]
     unfoldable = {name.lstrip("#") for e in page.having(*_POINTERS) for name in _pointed_at(e)}
@@ -96,7 +100,7 @@ def _hidden_by_style(page: Survey) -> list[Element]:
         if is_hidden and not _is_animated(element) and not _fades_in(element):
             found.append(element)
     used = {*map(".".__add__, page.by_class), *map("#".__add__, page.by_id)} if page.stylesheet else set()
-    for tag, name, own_text in set(styles.hidden_names(page.stylesheet, used)):
+    for within, tag, name, own_text in set(styles.hiding_rules(page.stylesheet, used)):
         named = page.of_class([name[1:]]) if name[0] == "." else [page.by_id.get(name[1:])]
         if len(named) > 1 and _hidden_whole_page(page, set(filter(etree.iselement, named))):
             continue  # Scripts will lift this rule, for the page and for each box in it.
@@ -109,8 +113,16 @@ def _hidden_by_style(page: Survey) -> list[Element]:
             and not _SHOWN_SOMETIMES.search(element.get("class", ""))
             and not _is_animated(element)
             and "display" not in element.get("style", "")
+            and (not within or _lies_within(element, within))
         ]
     return found
+
+
+def _lies_within(element: Element, name: str) -> bool:
+    return any(
+        name in (outer.tag, f"#{outer.get('id')}") or (name[0] == "." and name[1:] in tree.classes(outer))
+        for outer in islice(element.iterancestors(), MAX_RULE_REACH)
+    )
 
 
 def _has_own_text(element: Element) -> bool:
@@ -122,11 +134,17 @@ def _is_animated(element: Element) -> bool:
 
 
 def _fades_in(element: Element) -> bool:
-    return (
-        styles.compact(element.get("style", "")).strip(";") == "opacity:0"
-        and next(islice(element.iter(), MIN_SECTION_ELEMENTS, None), None) is not None
-        and next(element.iter(*tree.HEADINGS), None) is not None
-    )
+    is_only_clear = styles.compact(element.get("style", "")).strip(";") == "opacity:0"
+    return is_only_clear and _is_large(element) and next(element.iter(*tree.HEADINGS), None) is not None
+
+
+def _may_appear(element: Element) -> bool:
+    is_fading = "opacity" in element.get("style", "") or _FADING.search(element.get("class", ""))
+    return bool(is_fading) or _is_animated(element) or _is_large(element)
+
+
+def _is_large(element: Element) -> bool:
+    return next(islice(element.iter(), MIN_SECTION_ELEMENTS, None), None) is not None
 
 
 def _is_switch(element: Element) -> bool:

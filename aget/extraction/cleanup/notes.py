@@ -14,7 +14,10 @@ _LABEL = lazy(r"\[?\s*(\d{1,4}|[a-z*†‡]{1,2}|note \d+)\s*\]?")
 _FOOTNOTE = lazy(r"footnote|noteref|\bfnref|^#(?:user-content-)?(?:fn|ftn|cite_note|note)", re.IGNORECASE)
 _RETURN_MARKS = "↩↑^⤴\ufe0e\ufe0f "
 _KINDS = frozenset("note tip hint warning caution danger important attention seealso".split())
-_BOXES = frozenset("admonition callout markdown-alert theme-admonition custom-block notecard".split())
+_BOXES = frozenset(
+    "admonition admonitionblock callout markdown-alert theme-admonition custom-block notecard "
+    "starlight-aside".split()
+)
 _NAMES = _KINDS | _BOXES
 _TITLE = lazy("title|heading|header|label", re.IGNORECASE)
 
@@ -52,7 +55,7 @@ def _join_label(note: Element) -> None:
 
 def quote_admonitions(root: Element) -> None:
     for box in root.iter("div", "aside", "section"):
-        names = box.get("class", "").split()
+        names = box.get("class", "").lower().split()
         if _NAMES.isdisjoint(names):
             continue
         has_title = len(box) > 0 and (box[0].tag in tree.HEADINGS or _TITLE.search(box[0].get("class", "")))

@@ -1,5 +1,7 @@
 """Tells from CSS, as far as a page carries it in itself, what a reader cannot see."""
 
+from typing import NamedTuple
+
 from aget.extraction.patterns import lazy
 
 _HIDES = lazy(
@@ -17,9 +19,18 @@ _SAME_COLOURS = {"#fff": "white", "#ffffff": "white", "rgb(255,255,255)": "white
 _SAME_COLOURS |= {"#000": "black", "#000000": "black", "rgb(0,0,0)": "black"}
 
 _COMMENT = lazy(r"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?")
-_SIMPLE_SELECTOR = lazy(r"([a-z0-9]*)([.#][\w-]+)")
+_SIMPLE_SELECTOR = lazy(r"(?:([.#]?[\w-]+)\s+)?([a-z0-9]*)([.#][\w-]+)")
 _NAME = lazy(r"[.#][\w-]+")
 _SHOWS = lazy(r"display:(?!none)|visibility:visible|opacity:(?!0[;!]|0$)|max-height:(?!0)")
+
+
+class HidingRule(NamedTuple):
+    within: str
+    """The tag, `.class` or `#id` of an ancestor, if the rule names one."""
+    tag: str
+    name: str
+    """A `.class` or `#id`."""
+    only_own_text: bool
 
 
 def compact(style: str) -> str:
@@ -45,8 +56,8 @@ def hides_own_text(style: str) -> bool:
     return unseen or bool(_UNREADABLE.search(style))
 
 
-def hidden_names(stylesheet: str, used: set[str]) -> list[tuple[str, str, bool]]:
-    """The tag and `.class` or `#id` of what no rule shows again, and whether only its own text is hidden.
+def hiding_rules(stylesheet: str, used: set[str]) -> list[HidingRule]:
+    """The rules that hide what no rule shows again.
 
     Most of a style sheet is for other pages, so only rules with one of the `used` names are read.
     """
@@ -64,10 +75,12 @@ def hidden_names(stylesheet: str, used: set[str]) -> list[tuple[str, str, bool]]
         # A rule inside @media holds only on some screens.
         if (wholly or own_text) and depth <= 0:
             simple = map(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(",")))
-            hidden += [(match[1], match[2], not wholly) for match in simple if match]
+            hidden += [
+                HidingRule(match[1] or "", match[2], match[3], not wholly) for match in simple if match
+            ]
         elif shows:
             shown.update(names)
-    return [entry for entry in hidden if entry[1] in used and entry[1] not in shown]
+    return [rule for rule in hidden if rule.name in used and rule.name not in shown]
 
 
 def _is_worth_reading(declarations: str) -> bool:

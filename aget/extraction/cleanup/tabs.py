@@ -11,9 +11,17 @@ from aget.extraction.tree import Element
 # How many elements may lie between a tab or panel and the box that holds both.
 MAX_BOX_DISTANCE = 5
 
-_TAB_CLASSES = ("tab", "tab-label", "tabs__item", "tab-button", "tablinks", "sphinx-tabs-tab")
+_TAB_CLASSES = ("tab", "tab-label", "tabs__item", "tab-button", "tablinks", "sphinx-tabs-tab", "sd-tab-label")
 _TAB_BARS = ("tabbed-labels", "tabs", "nav-tabs", "tab-list", "tab-bar", "tab-nav")
-_PANEL_CLASSES = ("tab-pane", "tab-panel", "tabbed-block", "tabcontent", "tabs__panel", "sphinx-tabs-panel")
+_PANEL_CLASSES = (
+    "tab-pane",
+    "tab-panel",
+    "tabbed-block",
+    "tabcontent",
+    "tabs__panel",
+    "sphinx-tabs-panel",
+    "sd-tab-content",
+)
 
 
 def label_panels(page: Survey) -> None:

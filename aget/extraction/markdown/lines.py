@@ -181,11 +181,12 @@ class LineWalker:
     def start_img(self, element: Element) -> Ending:
         alt = " ".join(element.get("alt", "").split()) or self.options.default_image_alt
         is_emoji = alt and "emoji" in element.get("class", "")
-        url = None if self.options.images_to_alt or is_emoji else self._address(element.get("src", ""))
-        if url:
-            self.line.add(f"![{literal.text(alt)}]({literal.destination(url)})", self.marks, WRITTEN)
-        elif alt:
-            self.add_text(alt if is_emoji else f" {alt} ")
+        if self.options.images_to_alt or is_emoji:
+            if alt:
+                self.add_text(alt if is_emoji else f" {alt} ")
+        elif (url := self._address(element.get("src", ""))) or alt:
+            # Without an address it is still an image, so that its description does not read as prose.
+            self.line.add(f"![{literal.text(alt)}]({literal.destination(url or '')})", self.marks, WRITTEN)
         return None
 
     def start_embed(self, element: Element) -> Ending:

@@ -33,7 +33,10 @@ _FRAME_ROLES = frozenset(("navigation", "contentinfo", "search"))
 _UNIT_TAGS = frozenset(("ul", "ol", "dl", "table", "blockquote"))
 _AUTHOR_NAME = lazy("author|username")
 _MAX_NAME_SIZE = 40
-_NOTE_NAME = lazy(r"footnote|endnote|admonition|(?:^| )(?:note|tip|warning|caution)(?: |$)")
+_NOTE_NAME = lazy(
+    r"footnote|endnote|admonition"
+    r"|(?:^| |--|(?:alert|callout|hint)-)(?:note|tip|warning|caution|danger|important)(?: |$)"
+)
 
 
 def choose(page: Page, chances: list[float], title_block: int | None) -> list[bool]:
@@ -120,7 +123,9 @@ def _complete_units(page: Page, kept: list[bool]) -> None:
             is_announced = follows_content and page.blocks[first - 1].text.endswith((":", "："))
             stays = not is_layout and (is_announced or 2 * tally.kept(box) > tally.whole(box))
         else:
-            stays = follows_content and (box.tag == "pre" or bool(_NOTE_NAME.search(box.classes + box.names)))
+            stays = follows_content and (
+                box.tag == "pre" or bool(_NOTE_NAME.search((box.classes + box.names).lower()))
+            )
         if stays:
             kept[first:last] = [True] * (last - first)
             done = last
