@@ -131,7 +131,9 @@ def isok_command() -> None:
     reply = Endpoint(settings, config.key()).complete(
         prompts.PROBE, [{"role": "user", "content": prompts.PROBE}], PROBE_TOKENS
     )
-    if not re.search(r"\bok(?:ay)?\b", reply, re.IGNORECASE):
+    if not reply:
+        show("The model spent the probe's few tokens on thinking, but it is there.")
+    elif not re.search(r"\bok(?:ay)?\b", reply, re.IGNORECASE):
         message = f"The endpoint works, but the model replied {reply[:100]!r} when asked for ok."
         raise AgetError(Code.BACKEND_UNAVAILABLE, message, "Try a stronger model.")
     show("ok")

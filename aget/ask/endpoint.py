@@ -50,7 +50,10 @@ class Endpoint:
         return text.replace(self._key, "<key>") if self._key else text
 
     def complete(self, system: str, messages: list[Message], max_tokens: int | None = None) -> str:
-        """A whole reply. One that is empty or cut off is an error, so that no half command can run."""
+        """A whole reply. One that is empty or cut off is an error, so that no half command can run.
+
+        With a `max_tokens` of its own, the caller gets whatever fits.
+        """
         prompt = "\n\n".join(filter(None, [system, self._settings["system-prompt"]]))
         sent = [{"role": "system", "content": prompt}, *messages]
         answer = self._request(sent, max_tokens or self._settings["max-token"])
@@ -64,6 +67,8 @@ class Endpoint:
             raise _failure(
                 f"The endpoint's reply is not a chat completion.{detail}", "Check get config --url."
             ) from None
+        if reason == "length" and max_tokens:
+            return _THINKING.sub("", text).strip()
         if reason == "length":
             raise _failure(
                 "The model's reply was cut off, so nothing was run.", "Raise the limit: get set max-token N."

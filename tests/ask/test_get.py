@@ -165,7 +165,11 @@ def test_a_proxy_carries_the_request(get, other_site):
 def test_isok(get):
     assert get("isok", replies=["OK."]).stdout.startswith("sandbox: Landlock")
     assert get.requests[0]["max_tokens"] == 32
-    get("isok", replies=["Hello."], code=1)
+    rambling, thinking = (
+        {"choices": [{"message": {"content": text}, "finish_reason": "length"}]} for text in ("Well", None)
+    )
+    assert "The endpoint works" in get("isok", replies=[rambling], code=1).stderr
+    get("isok", replies=[thinking])
     get("set", "model")
     assert "get set model" in get("isok", code=1).stderr
 

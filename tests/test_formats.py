@@ -1,0 +1,72 @@
+"""What earlier releases stored still opens. The samples name the site 127.0.0.1:1 and the folder /sample."""
+
+from pathlib import Path
+
+import pytest
+
+from support.site import Reply, page
+
+RELEASES = sorted(Path(__file__).with_name("formats").iterdir())
+
+
+@pytest.fixture(params=RELEASES, ids=lambda release: release.name)
+def stored(request, tmp_path, site, monkeypatch):
+    def here(text):
+        return text.replace("127.0.0.1:1", f"127.0.0.1:{site.port}").replace(
+            "127.0.0.1_1", f"127.0.0.1_{site.port}"
+        )
+
+    for path in (path for path in request.param.rglob("*") if path.is_file()):
+        copy = tmp_path / here(str(path.relative_to(request.param)))
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_text(here(path.read_text()).replace('"/sample/', f'"{tmp_path}/'))
+    monkeypatch.setenv("AGET_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    return tmp_path
+
+
+def test_a_session_replays(aget, site, stored):
+    site["/"] = page("Home")
+    aget("get", site(), "--session", "work", "--render", "never")
+    assert (site.seen[0].headers["Cookie"], site.seen[0].headers["Authorization"]) == (
+        "sid=sample",
+        "Bearer sample",
+    )
+    [origin] = aget.data("session", "inspect", "work", "--show-secrets")["origins"]
+    assert (origin["local_storage"], origin["session_storage"]) == (
+        [{"name": "token", "value": "sample"}],
+        [{"name": "tab", "value": "sample"}],
+    )
+
+
+def test_a_run_is_read_whole(aget, stored):
+    assert aget("read", "run-1-1", "--section", "top").stdout.endswith("written out at some length.\n")
+    assert "debug-trace" in [file["kind"] for file in aget.data("artifacts", "inspect", "run-1-1")["files"]]
+    assert len(aget.data("map", "--artifact", "run-1-1")["links"]) == 2
+
+
+def test_a_manifest_is_searched_and_compared(aget, site, stored):
+    assert aget.data("search", "--manifest", stored / "crawl", "--query", "home")["matches"][0][
+        "url"
+    ] == site("/#top")
+    site["/"], site["/a"] = Reply(status=304), page("Other")
+    items = aget.data("crawl", site(), "--limit", 2, "--since", stored / "crawl")["items"]
+    assert [item["change"] for item in items] == ["unchanged", "changed"]
+
+
+def test_a_journal_resumes_into_its_mirror(aget, site, stored):
+    site["/b"], site["/c"] = page("B"), page("C")
+    items = aget.data("crawl", "--resume", stored / "crawl", "--limit", 9)["items"]
+    assert [item["title"] for item in items] == ["Home", "A", "B", "C"]
+    assert sorted(path.name for path in (stored / "mirror").rglob("*.md")) == [
+        "a.md",
+        "b.md",
+        "c.md",
+        "index.md",
+    ]
+
+
+def test_gets_configuration_holds(aget, stored):
+    assert {"model: sample-1", "timeout: false", "command-pattern: "} <= set(
+        aget("ask", "config").stdout.splitlines()
+    )
