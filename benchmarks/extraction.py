@@ -23,6 +23,7 @@ GROWING = {
     "list items": ("<ol>", "<li>item {} with <a href='x'>a link</a>"),
     "paragraphs": ("<main>", "<p>Paragraph {} has a sentence, with <em>emphasis</em> in it."),
     "spans of one paragraph": ("<p>", "<span>word {}</span> <i>and</i> "),
+    "style rules": ("<h1>Title</h1>", "<style>.c{0}{{display:none}}</style><p class=c{0}>a<p class=c{0}>b"),
     "code lines": ("<pre>", "<span class='line'><span>x</span> = {}</span>\n"),
 }
 

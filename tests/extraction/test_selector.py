@@ -130,6 +130,7 @@ def test_blocks_hold_their_own_text_and_plain_lists_are_one_block():
         (f"<h2>Section</h2>{PROSE}", "Section"),
         (f"{PROSE}<pre>run()</pre>", "run()"),
         (f'{PROSE}<aside class="aside--tip"><p>Use rye.</p></aside>', "Use rye."),
+        (f'{PROSE}<aside class="topic"><p>Abstract</p></aside>', "Abstract"),
         (f'{PROSE}<p>See also:</p><ul><li><a href="/">Rye</a></li></ul>', "Rye"),
         (f"<dl><dt>Term</dt><dd>{PROSE}</dd></dl>", "Term"),
         (f"<pre>run()</pre><p>Aside</p>{PROSE}", "Aside"),

@@ -1,6 +1,7 @@
 """Removes what no reader sees, which is where instructions for agents get planted. Folded content stays."""
 
 import re
+from collections import defaultdict
 from itertools import islice
 
 from lxml import etree
@@ -70,7 +71,7 @@ def remove_hidden_text(page: Survey) -> None:
     hidden += [e for e in page.of_class(_HIDING_CLASSES) if not _SHOWN_SOMETIMES.search(e.get("class", ""))]
     hidden += [e for e in page.of_class(["opacity-0"]) if not _may_appear(e)]
     hidden += page.having("popover")
-    hidden += _hidden_by_style(page)
+    hidden += _hidden_by_style(page) + _hidden_by_rules(page)
     hidden += [e for e in page.having(HIDDEN_IN_BROWSER) if not _is_animated(e)]
     unfoldable = {name.lstrip("#") for e in page.having(*_POINTERS) for name in _pointed_at(e)}
     hidden = [element for element in hidden if not _is_folded(element, unfoldable)]
@@ -99,28 +100,38 @@ def _hidden_by_style(page: Survey) -> list[Element]:
         is_hidden = wholly or (own_text and _has_own_text(element))
         if is_hidden and not _is_animated(element) and not _fades_in(element):
             found.append(element)
-    used = {*map(".".__add__, page.by_class), *map("#".__add__, page.by_id)} if page.stylesheet else set()
-    for within, tag, name, own_text in set(styles.hiding_rules(page.stylesheet, used)):
-        named = page.of_class([name[1:]]) if name[0] == "." else [page.by_id.get(name[1:])]
-        if len(named) > 1 and _hidden_whole_page(page, set(filter(etree.iselement, named))):
+    return found
+
+
+def _hidden_by_rules(page: Survey) -> list[Element]:
+    if not page.stylesheet:
+        return []
+    used = {*map(".".__add__, page.by_class), *map("#".__add__, page.by_id)}
+    scopes = defaultdict(set)
+    for rule in styles.hiding_rules(page.stylesheet, used):
+        scopes[rule.tag, rule.name, rule.only_own_text].add(rule.within)
+    around_title = tree.with_ancestors(_titles(page)[:1]) if scopes else set()
+    found = []
+    for (tag, name, own_text), within in scopes.items():
+        named = page.of_class([name[1:]]) if name[0] == "." else [page.by_id[name[1:]]]
+        if len(named) > 1 and not around_title.isdisjoint(named) and _hidden_whole_page(page, set(named)):
             continue  # Scripts will lift this rule, for the page and for each box in it.
         found += [
             element
             for element in named
-            if element is not None
-            and tag in ("", element.tag)
+            if tag in ("", element.tag)
             and (_has_own_text(element) or not own_text)
             and not _SHOWN_SOMETIMES.search(element.get("class", ""))
             and not _is_animated(element)
             and "display" not in element.get("style", "")
-            and (not within or _lies_within(element, within))
+            and ("" in within or _lies_within(element, within))
         ]
     return found
 
 
-def _lies_within(element: Element, name: str) -> bool:
+def _lies_within(element: Element, names: set[str]) -> bool:
     return any(
-        name in (outer.tag, f"#{outer.get('id')}") or (name[0] == "." and name[1:] in tree.classes(outer))
+        not names.isdisjoint((outer.tag, f"#{outer.get('id')}", *map(".".__add__, tree.classes(outer))))
         for outer in islice(element.iterancestors(), MAX_RULE_REACH)
     )
 
@@ -180,9 +191,12 @@ def _is_folded(element: Element, unfoldable: set[str]) -> bool:
     )
 
 
+def _titles(page: Survey) -> list[Element]:
+    return list(islice(page.body.iter("h1"), MAX_TITLES)) or list(islice(page.body.iter("main"), MAX_TITLES))
+
+
 def _hidden_whole_page(page: Survey, hidden: set[Element]) -> set[Element]:
-    titles = list(page.body.iter("h1"))[:MAX_TITLES] or list(page.body.iter("main"))[:MAX_TITLES]
-    arounds = [[e for e in (title, *title.iterancestors()) if e in hidden] for title in titles]
+    arounds = [[e for e in (title, *title.iterancestors()) if e in hidden] for title in _titles(page)]
     if not arounds or not all(arounds):
         return set()
     around = arounds[0]

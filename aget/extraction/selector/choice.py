@@ -34,7 +34,7 @@ _UNIT_TAGS = frozenset(("ul", "ol", "dl", "table", "blockquote"))
 _AUTHOR_NAME = lazy("author|username")
 _MAX_NAME_SIZE = 40
 _NOTE_NAME = lazy(
-    r"footnote|endnote|admonition"
+    r"footnote|endnote|admonition|^aside topic"
     r"|(?:^| |--|(?:alert|callout|hint)-)(?:note|tip|warning|caution|danger|important)(?: |$)"
 )
 
@@ -124,7 +124,7 @@ def _complete_units(page: Page, kept: list[bool]) -> None:
             stays = not is_layout and (is_announced or 2 * tally.kept(box) > tally.whole(box))
         else:
             stays = follows_content and (
-                box.tag == "pre" or bool(_NOTE_NAME.search((box.classes + box.names).lower()))
+                box.tag == "pre" or bool(_NOTE_NAME.search(f"{box.tag} {box.classes}{box.names}".lower()))
             )
         if stays:
             kept[first:last] = [True] * (last - first)
