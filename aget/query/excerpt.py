@@ -2,14 +2,14 @@
 
 import bisect
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from aget.query import outline
 from aget.query.outline import Section
 from aget.query.passages import passages
 from aget.query.ranking import Hit, rank_page
-from aget.query.window import window
+from aget.query.window import GAP, window
 
-GAP = "[…]"
 # Without a budget, this many sections come whole.
 DEFAULT_SECTIONS = 3
 MIN_SHARE_OF_BEST_SCORE = 0.25
@@ -18,13 +18,19 @@ MAX_PASSAGES_TRIED = 200
 Span = tuple[int, int]
 
 
+class Place(NamedTuple):
+    section: Section
+    offset: int  # In the page.
+
+
 def excerpt(
     text: str, anchors: Mapping[str, int], query: str, within: list[Span], max_chars: int | None
-) -> tuple[str, list[Section], Section | None]:
-    """The excerpt, the sections that it draws on, and the best matching one that it does not hold whole."""
+) -> tuple[str, list[Section], Place | None]:
+    """The excerpt, the sections that it draws on, and where to read on in the best one that it cuts."""
     sections = outline.sections(text)
     hits = [hit for hit in rank_page(text, anchors, query) if any(a <= hit.start < b for a, b in within)]
     matching = [sections[number] for number in dict.fromkeys(hit.section for hit in hits)]
+    best_start = {hit.section: hit.start for hit in reversed(hits)}
     hits = [hit for hit in hits if hit.score >= MIN_SHARE_OF_BEST_SCORE * hits[0].score][:MAX_PASSAGES_TRIED]
     good = [sections[number] for number in dict.fromkeys(hit.section for hit in hits)]
     page = _Page(text, sections)
@@ -40,18 +46,26 @@ def excerpt(
         elif not shown:
             above = page.write(spans[:-1])
             above = f"{above}\n\n" if above and len(above) < max_chars // 2 else ""
-            return (
-                above + window(text[: spans[-1][1]], spans[-1][0], max_chars - len(above))[0],
-                good[:1],
-                good[0],
-            )
+            start, end = spans[-1]
+            part, rest = window(text[:end], start, max_chars - len(above))
+            return above + part, good[:1], _onward(good[0], start, [(start, rest or end)])
     used = [
         s
         for s in matching
         if any(a < s.blocks[-1].end and b > s.blocks[len(s.blocks) > 1].start for a, b in shown)
     ]
     partial = (s for s in matching if not any(a <= s.start and s.blocks[-1].end <= b for a, b in shown))
-    return page.write(shown), sorted(used), next(partial, None)
+    return (
+        page.write(shown),
+        sorted(used),
+        next((_onward(s, best_start[s.number], shown) for s in partial), None),
+    )
+
+
+def _onward(section: Section, best: int, shown: list[Span]) -> Place:
+    """A long section's top can be many replies away from its best passage."""
+    offset = next((end for start, end in shown if start <= best < end), best)
+    return Place(section, offset if offset < section.blocks[-1].end else section.start)
 
 
 class _Page:

@@ -1,5 +1,6 @@
 """The part of a page that `--outline`, `--section`, `--query` and `--max-tokens` ask for."""
 
+import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -11,7 +12,7 @@ from aget.items import CHARS_PER_TOKEN, estimate_tokens
 from aget.options import Reading
 from aget.query import outline
 from aget.query.outline import Section
-from aget.query.window import window
+from aget.query.window import GAP, window
 
 MAX_HEADING_CHARS = 120
 MAX_SECTIONS_LISTED = 50
@@ -55,11 +56,18 @@ def read(page: Whole, options: Reading) -> View:
         from aget.query.excerpt import excerpt
 
         within = [(section.start, section.tree_end) for section in chosen] or [(0, len(page.text))]
-        text, shown, partial = excerpt(page.text, page.anchors, options.query, within, max_chars)
-        onward = ["--section", partial.id, *budget] if partial else None
+        text, shown, place = excerpt(page.text, page.anchors, options.query, within, max_chars)
+        onward = ["--section", place.section.id, *budget] if place else None
+        if onward and place and budget and (skipped := place.offset - place.section.start):
+            onward += ["--offset", str(skipped)]
     else:
         selected = _outline(sections, chosen) if options.outline else _text_of(page.text, chosen)
+        if options.offset > len(selected):
+            message = f"--offset lies past the end, which is at {len(selected)}."
+            raise usage_error(message, "Use the arguments that the earlier reply gave.")
         text, offset = window(selected, options.offset, max_chars)
+        if max_chars and offset and (target := _target(page, chosen, options)) >= offset:
+            text, offset = _from_target(selected, chosen[0], target, max_chars)
         onward = None if offset is None else [*same, "--offset", str(offset)]
     is_cut = onward is not None and options.max_tokens is not None
     if onward is None and options.outline and sections:
@@ -84,7 +92,7 @@ def _describe(
         "next_command": command,
     }
     amount = "Nothing matches the query" if is_miss else f"Shown: about {tokens} of {total} tokens"
-    return View(text, described, (command and f"{amount}. Read on: {' '.join(command)}") or None)
+    return View(text, described, (command and f"{amount}. Read on: {shlex.join(command)}") or None)
 
 
 def _chosen(page: Whole, sections: list[Section], options: Reading) -> list[Section]:
@@ -96,9 +104,32 @@ def _chosen(page: Whole, sections: list[Section], options: Reading) -> list[Sect
     return [sections[number] for number in sorted(found - inner)]
 
 
-def _named(page: Whole, sections: list[Section], name: str) -> list[Section]:
+def _anchor(page: Whole, name: str) -> tuple[str, int | None]:
+    """What a name stands for, and its place if that is an id of the page."""
     wanted = page.url.partition("#")[2] or name if name == "fragment" else name.removeprefix("#")
-    anchor = page.anchors.get(wanted, page.anchors.get(unquote(wanted)))
+    return wanted, page.anchors.get(wanted, page.anchors.get(unquote(wanted)))
+
+
+def _target(page: Whole, chosen: list[Section], options: Reading) -> int:
+    """How far into its section lies the one anchor that was asked for, such as a function of a module."""
+    if len(options.section) != 1 or options.offset or options.outline:
+        return 0
+    wanted, anchor = _anchor(page, options.section[0].strip())
+    section = chosen[0]
+    if anchor is None or wanted == section.id or not section.start <= anchor < section.end:
+        return 0
+    return anchor - section.start
+
+
+def _from_target(text: str, section: Section, target: int, max_chars: int) -> tuple[str, int | None]:
+    heading = text[: section.blocks[0].end - section.start]
+    above = f"{heading}\n\n{GAP}\n\n" if section.level and len(heading) < max_chars // 4 else ""
+    part, offset = window(text, target, max_chars - len(above))
+    return above + part, offset
+
+
+def _named(page: Whole, sections: list[Section], name: str) -> list[Section]:
+    wanted, anchor = _anchor(page, name)
     slug = outline.slug(unquote(wanted))
     by_id = [section for section in sections if wanted.lower() in (section.id, str(section.number + 1))]
     by_anchor = [

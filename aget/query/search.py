@@ -1,6 +1,7 @@
 """`aget search` and `aget search-page`."""
 
 import re
+import shlex
 from collections import Counter
 from pathlib import Path
 from typing import Literal
@@ -146,7 +147,7 @@ def _markdown(matches: list[Json]) -> str:
     lines = []
     for number, match in enumerate(matches, start=1):
         where = (
-            f"{match['url']} (aget read {match['page']} --section {match['section_id']})"
+            f"{match['url']} (aget read {shlex.quote(match['page'])} --section {match['section_id']})"
             if "url" in match
             else match["section_id"]
         )

@@ -5,6 +5,7 @@ import re
 from aget.query import outline
 from aget.query.outline import Block
 
+GAP = "[…]"
 # A cut between blocks that would leave more of the room unused than this goes inside the next block.
 MAX_UNUSED_SHARE = 0.6
 

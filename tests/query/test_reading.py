@@ -1,4 +1,5 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,25 @@ def test_a_section_has_several_names(aget, url, fragment, name):
     )
 
 
+def test_an_anchor_deep_in_a_long_section_is_reached_within_the_budget(aget, site):
+    site["/"] = f"<main><h1>Tools</h1>{FILLER}<p id=saw>The saw cuts.</p><p>It is sharp.</p>{FILLER}</main>"
+    data = aget.data("get", site("/#saw"), "--section", "fragment", "--max-tokens", 15)
+    assert data["content"] == "# Tools\n\n[…]\n\nThe saw cuts.\n\nIt is sharp."
+    assert aget.data(*data["reading"]["next_command"][1:])["content"].startswith("Some ordinary words")
+    assert aget.data("read", "last", "--section", "saw")["content"].startswith("# Tools\n\nSome ordinary")
+
+
+@pytest.mark.parametrize("budget", [20, 200])
+def test_reading_on_after_a_query_goes_on_from_its_answer(aget, site, budget):
+    steps = "".join(
+        f"<p>Step {n} takes {'zebras' if n == 50 else 'time'}, as all know.</p>" for n in range(99)
+    )
+    site["/"] = f"<main><h1>Steps</h1>{steps}</main>"
+    data = aget.data("get", site(), "--query", "zebras", "--max-tokens", budget)
+    last = int(re.findall(r"Step (\d+)", data["content"])[-1])
+    assert aget.data(*data["reading"]["next_command"][1:])["content"].startswith(f"Step {last + 1} ")
+
+
 def test_an_unknown_section_names_the_way_to_the_outline(aget, url):
     command = aget.error("get", url, "--section", "nope")["retry"].split()[1:4]
     assert "Limits" in aget(*command).stdout
@@ -73,6 +93,19 @@ def test_reading_on_gives_the_whole_page_with_no_second_fetch(aget, url, site):
         " ".join(parts).replace("```", "").split() == aget("read", "last").stdout.replace("```", "").split()
     )
     assert site.paths == ["/"]
+
+
+def test_an_offset_past_the_end_is_no_empty_success(aget):
+    error = aget.error("get", "raw:<p>Short", "--offset", 99)
+    assert (error["code"], error["message"]) == ("usage_error", "--offset lies past the end, which is at 5.")
+
+
+def test_printed_commands_work_in_a_folder_with_spaces(aget, url, tmp_path):
+    aget("batch", url, "--output-dir", tmp_path / "my docs")
+    found = aget("search", "--manifest", tmp_path / "my docs", "--query", "retried").stdout
+    first = aget(*shlex.split(re.search(r"\(aget (read .*)\)", found)[1]), "--max-tokens", 30)
+    assert first.stdout.startswith("## Limits")
+    assert aget(*shlex.split(first.stderr.partition("Read on: aget")[2])).stdout.startswith("Some ordinary")
 
 
 def test_private_pages_need_consent_to_be_read(aget, url):
