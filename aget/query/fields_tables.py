@@ -33,7 +33,7 @@ def _irregular_rows(table: Element) -> Rows:
 
 def _records(rows: Rows) -> Json:
     grid, columns = _expand(rows)
-    texts = {cell: write_text([cell]) for row in rows for cell in row}
+    texts = {cell: _text(cell) for row in rows for cell in row}
     top = _header_rows(rows, texts)
     labels = []
     for column in columns:
@@ -42,6 +42,13 @@ def _records(rows: Rows) -> Json:
     headers = _distinct(labels)
     body = ([texts[line[column]] if column in line else "" for column in columns] for line in grid[top:])
     return {"headers": headers, "rows": [dict(zip(headers, line, strict=True)) for line in body if any(line)]}
+
+
+def _text(cell: Element) -> str:
+    """An icon alone in a cell, such as a tick, is its value."""
+    return write_text([cell]) or " ".join(
+        " ".join(image.get("alt", "") for image in cell.iter("img")).split()
+    )
 
 
 def _expand(rows: Rows) -> tuple[Grid, list[int]]:

@@ -138,6 +138,12 @@ def test_tables_lose_no_cell(markup, headers, rows):
     assert list(tables(tree.parse(f"<table>{markup}</table>"))) == [{"headers": headers, "rows": records}]
 
 
+def test_an_icon_alone_in_a_cell_is_its_value(aget):
+    row = "<tr><td><img src=face.png alt=Photo>Ann<td><img src=yes.svg alt=True>"
+    aget("get", f"raw:<table><tr><th>User<th>Staff{row}</table>")
+    assert values(field=("tables",))["tables"][0]["rows"] == [{"User": "Ann", "Staff": "True"}]
+
+
 def test_spans_cannot_fill_the_memory():
     with pytest.raises(AgetError, match="cells once its spans"):
         list(tables(tree.parse("<table><tr><th>a<th>b" + "<tr><td colspan=1000 rowspan=0>x" * 300)))
