@@ -206,9 +206,24 @@ class Tools:
         return reply
 
 
+class StrictServer(MCPServer):
+    """The SDK drops arguments that it does not know, so a misspelt bound or filter would seem to work."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := [key for key in arguments if key not in known]):
+                raise ToolError(
+                    f"usage_error: {name} has no {unknown[0][:80]!r}. It takes {', '.join(known)}."
+                )
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(consent: Consent, timeout: int) -> None:
     logins = f" Allowed sessions: {', '.join(consent.sessions)}." if consent.sessions else ""
-    server = MCPServer("aget", instructions=INSTRUCTIONS + logins, version=__version__, log_level="WARNING")
+    server = StrictServer(
+        "aget", instructions=INSTRUCTIONS + logins, version=__version__, log_level="WARNING"
+    )
     tools = Tools(consent, timeout)
     for tool in (tools.get, tools.read, tools.map, tools.batch, tools.crawl, tools.search, tools.extract):
         hints = ToolAnnotations(

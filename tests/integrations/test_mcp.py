@@ -60,6 +60,7 @@ def test_every_tool(site):
             "batch", urls=[site(), site("/missing")]
         )
         assert "http_error" in await call("get", url=site("/missing"), fails=True)
+        assert "get has no 'max_token'" in await call("get", url=site(), max_token=5, fails=True)
         steps = []
 
         async def on_progress(done, total, message):
