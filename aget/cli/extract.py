@@ -12,7 +12,7 @@ from aget.envelope import Result
 
 @click.command("extract", cls=Command)
 @click.option("--artifact", metavar="RUN_ID", help="A stored page; last is the newest.")
-@click.option("--manifest", metavar="PATH", help="The manifest of a batch or crawl, or its folder.")
+@flags.manifest(required=False)
 @click.option(
     "--field",
     multiple=True,

@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from aget import inputs, runner
+from aget import inputs, runner, urls
 from aget.cli import flags
 from aget.cli.invocation import Command, current
 from aget.cli.progress import progress
-from aget.envelope import Result
+from aget.envelope import Json, Result
 from aget.errors import usage_error
 from aget.jobs import build_job
 from aget.options import BatchJob, CrawlJob, GetJob, Job, MapJob
@@ -30,7 +30,17 @@ def get_command(**given: Any) -> Result:
       aget get https://example.com --selector main --output page.md
       aget get 'raw:<h1>Hello</h1>' --content-format text
     """
-    return _run(GetJob, given)
+    result = _run(GetJob, given)
+    result.notes[:0] = _redirect_note(result.data)
+    return result
+
+
+def _redirect_note(data: Json) -> list[str]:
+    """Without it, the login form that an expired session leads to would pass for the page."""
+    asked, final = data["url"], data.get("final_url") or ""
+    if not urls.is_http(final) or urls.path(asked).rstrip("/") == urls.path(final).rstrip("/"):
+        return []
+    return [f"Redirected to {urls.redacted(final) if data['sensitive'] else final}"]
 
 
 @click.command("batch", cls=Command)

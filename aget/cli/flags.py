@@ -1,6 +1,7 @@
 """Flags that several commands share. Their defaults and ranges belong to `aget.options`."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -19,12 +20,18 @@ def together(*flags: Callable[[F], F]) -> Callable[[F], F]:
     return add
 
 
+class OutputForm(click.Choice[str]):
+    """`--output` names a file in other commands, so people give it one here too."""
+
+    def get_invalid_choice_message(self, value: Any, ctx: click.Context | None) -> str:
+        return f"{super().get_invalid_choice_message(value, ctx)} To write a file, redirect with > FILE."
+
+
 def choice(name: str, choices: str, help: str) -> Callable[[F], F]:
     """A flag with fixed values, of which the first is the default."""
     values = choices.split()
-    return click.option(
-        name, type=click.Choice(values, case_sensitive=False), help=f"{help}  [default: {values[0]}]"
-    )
+    kind = OutputForm if name == "--output" else click.Choice
+    return click.option(name, type=kind(values, case_sensitive=False), help=f"{help}  [default: {values[0]}]")
 
 
 def number(name: str, help: str, **more: Any) -> Callable[[F], F]:
@@ -48,6 +55,24 @@ def _backend_form(ctx: click.Context, param: click.Parameter, options: tuple[str
     except ValueError as error:
         raise click.BadParameter(f"{error}.") from None
     return options
+
+
+def manifest(required: bool) -> Callable[[F], F]:
+    help = "A batch or crawl: its manifest, its folder or its run id."
+    return click.option("--manifest", metavar="PATH", required=required, callback=_run_folder, help=help)
+
+
+def _run_folder(ctx: click.Context, param: click.Parameter, given: str | None) -> str | None:
+    from aget.store import runs
+
+    if (
+        given
+        and given.startswith("run-")
+        and given.endswith(("-batch", "-crawl"))
+        and not Path(given).exists()
+    ):
+        return str(runs.find(given))
+    return given
 
 
 backend: Callable[[Any], Any] = click.option(

@@ -31,5 +31,21 @@ def interact_command(**given: Any) -> Result:
       aget interact https://example.com/app --actions plan.json --allow-actions
       aget interact current-tab --cdp-port 9222 --actions plan.json \\
         --allow-actions --allow-private-content
+
+    \b
+    A plan, with each type of action:
+      {"schema_version": "aget.actions.v1", "actions": [
+        {"type": "type", "selector": "#name", "text": "oak"},
+        {"type": "select", "selector": "#size", "label": "Large"},
+        {"type": "click", "selector": "#agree"},
+        {"type": "submit", "selector": "form.order", "confirm": true},
+        {"type": "wait", "selector": ".result", "match": "first"},
+        {"type": "capture", "name": "after", "html": true},
+        {"type": "extract", "selector": "main"}]}
+
+    \b
+    To find a form's selectors:
+      aget get URL --content-format html --selector form \\
+        --backend-option aget.keep_attrs=name,type
     """
     return command.run(arguments.build(InteractJob, given | {"timeout": current().timeout}))

@@ -35,7 +35,7 @@ COMMANDS = {
     "artifacts": ("artifacts", "List, inspect and delete stored runs."),
     "mcp": ("mcp", "Serve aget's tools to an agent, over standard input and output."),
     "setup-skills": ("setup_skills", "Teach your coding agents to use aget."),
-    "ask": ("ask", "Ask this computer a question; the same as get."),
+    "ask": ("ask", "Ask a question about this computer, not the web."),
     "doctor": ("doctor", "Check this installation."),
 }
 
@@ -45,6 +45,8 @@ class LazyGroup(Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if "." in cmd_name and cmd_name[0].isalnum() and not ctx.resilient_parsing:
+            ctx.fail("No such command. To fetch a page, give its whole address, with https://.")
         if cmd_name not in COMMANDS:
             return None
         module = importlib.import_module(f"aget.cli.{COMMANDS[cmd_name][0]}")
@@ -92,7 +94,9 @@ def _run(argv: list[str]) -> int:
         return int(cli.main(argv, "aget", standalone_mode=False, obj=invocation) or 0)
     except click.UsageError as error:
         if invocation.envelope:
-            _report(invocation, usage_error(error.format_message(), "See --help."))
+            is_bare = isinstance(error, click.exceptions.NoArgsIsHelpError)
+            message = "Missing command." if is_bare else error.format_message()
+            _report(invocation, usage_error(message, "See --help."))
         else:
             error.show()
         return 2

@@ -16,9 +16,6 @@ _searching = flags.together(
     flags.private_content,
     flags.choice("--output", "markdown json", "Form of the list."),
 )
-_manifest = click.option(
-    "--manifest", metavar="PATH", required=True, help="The manifest of a batch or crawl, or its folder."
-)
 
 
 @click.command("read", cls=Command)
@@ -39,7 +36,7 @@ def read_command(**given: Any) -> Result:
 
 
 @click.command("search", cls=Command)
-@_manifest
+@flags.manifest(required=True)
 @_searching
 def search_command(**given: Any) -> Result:
     """Rank the sections of all pages of a batch or crawl.
@@ -65,7 +62,7 @@ def search_page_command(**given: Any) -> Result:
 
 
 @click.command("bundle", cls=Command)
-@_manifest
+@flags.manifest(required=True)
 @flags.choice("--format", "markdown llms-txt", "All pages with a table of contents, or only an index.")
 @click.option("--output", metavar="PATH", help="Write the bundle to this file.")
 @flags.number("--max-tokens", "Stop at about N tokens.")

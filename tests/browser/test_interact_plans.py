@@ -170,3 +170,9 @@ def test_a_missing_chrome_is_recorded(aget, tmp_path):
     envelope = aget.envelope("interact", URL, "--actions", write_plan(tmp_path, SUBMIT), *CONSENT, code=1)
     metadata = json.loads(Path(envelope["data"]["artifacts"]["metadata"]).read_text())
     assert (metadata["ok"], metadata["error"]["code"]) == (False, "backend_unavailable")
+
+
+def test_the_plan_in_the_help_is_valid(aget, tmp_path):
+    text = aget("interact", "--help").stdout
+    (plan := tmp_path / "plan.json").write_text(text[text.index("{") : text.rindex("}") + 1])
+    assert aget.data("interact", URL, "--actions", plan, "--dry-run", *CONSENT)["actions"]["total"] == 7

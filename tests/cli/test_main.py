@@ -6,7 +6,8 @@ import signal
 import pytest
 
 from support.cli import read_manifest
-from support.site import Reply, page, wait_until
+from support.sessions import save_session
+from support.site import Reply, page, redirect, wait_until
 
 
 def test_a_url_alone_implies_get_and_global_flags_go_anywhere(aget, site):
@@ -107,3 +108,26 @@ def test_processes_share_one_home(aget, site):
     processes = [aget.start("get", site(), "--cache-ttl", 0) for _ in range(5)]
     assert len({process.communicate(timeout=120) for process in processes}) == 1
     assert aget.data("get", site())["cache"]["status"] == "hit"
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["example.com"], "with https://"),
+        (["extract", "--artifact", "last", "--output", "tables.json"], "redirect with > FILE"),
+        (["--envelope", "json", "session", "login"], '"message":"Missing command."'),
+    ],
+)
+def test_common_slips_get_a_next_step(aget, args, words):
+    assert words in aget(*args, code=2).stderr
+
+
+def test_people_are_told_when_they_got_another_page(aget, site):
+    site["/account"], site["/login"] = redirect("/login?next=MARKER"), "<p>Log in"
+    site["/docs"], site["/docs/"] = redirect("/docs/"), "<p>Docs"
+    save_session(site, cookie="secret")
+    assert (
+        aget("get", site("/account"), "--session", "work").stderr
+        == f"Redirected to {site('/login')}?<redacted>\n"
+    )
+    assert aget("get", site("/docs")).stderr == ""

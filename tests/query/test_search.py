@@ -144,3 +144,10 @@ def test_llms_txt_lists_each_page_with_a_description(aget, site, docs):
     ).read_text()
     assert re.match(r"# Many\n\n> .*\n\n## Pages\n\n- \[Many\]", text)
     assert text.endswith(f"- [None]({site('/none')}): About rain.\n")
+
+
+def test_a_run_id_names_its_manifest(aget):
+    run = aget.data("batch", "raw:<h1>Tea</h1><p>Brew it for three minutes.")["run_id"]
+    assert aget.data("search", "--manifest", run, "--query", "brew")["matches"][0]["heading"] == "Tea"
+    assert aget.data("extract", "--manifest", run, "--field", "headings")["summary"]["sources"] == 1
+    assert aget.error("bundle", "--manifest", "run-1-2-crawl")["message"] == "There is no run run-1-2-crawl."
