@@ -25,6 +25,13 @@ class Target(NamedTuple):
     depth: int = 0
     source_url: str | None = None
 
+    @classmethod
+    def from_json(cls, stored: object) -> Self:
+        match stored:
+            case [int(number), str(url), int(depth), str() | None as source_url]:
+                return cls(number, url, depth, source_url)
+        raise ValueError("not a target")
+
 
 @dataclass(eq=False, repr=False)
 class Snapshot:

@@ -4,6 +4,7 @@ from aget.errors import AgetError, Code
 
 DEFAULT_TIMEOUT = 60
 MAX_BODY_BYTES = 64 * 1024 * 1024
+MAX_HEADER_BYTES = 256 * 1024
 MAX_REDIRECTS = 10
 MAX_URL_CHARS = 16_384
 

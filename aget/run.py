@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -16,6 +17,7 @@ from aget.errors import AgetError, Code, explain_failure
 from aget.items import Page, Target
 from aget.options import Job
 from aget.sessions.replay import Replay
+from aget.store import stream
 from aget.store.cache import Cache
 from aget.store.output import Output
 
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from aget.store.changes import Earlier
 
 T = TypeVar("T")
+
+logger = logging.getLogger(__name__)
 
 
 class Run:
@@ -53,6 +57,9 @@ class Run:
         self.scheduled += len(targets)
 
     def record(self, page: Page) -> None:
+        # Printed first: after a kill, a record may come twice but is never missing.
+        if getattr(self.job, "jsonl", False) and not stream.print_record(page):
+            self.stop()
         self.output.record(page)
         # A page that the disk refused stays leased, and so goes to another worker.
         if not self.failure:
@@ -79,6 +86,9 @@ class Run:
         try:
             yield
         except (OSError, AgetError) as error:
+            self.stop(explain_failure(error))
+        except Exception as error:  # Else its page would stay in flight, and the run wait for ever.
+            logger.exception("The run failed")
             self.stop(explain_failure(error))
 
     async def unless_stopped(self, work: Awaitable[T]) -> T:

@@ -28,7 +28,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "aget.middlewares.retry.RetryMiddleware": 550,
     "aget.middlewares.redirect.MetaRefreshMiddleware": 580,
     "aget.middlewares.compression.CompressionMiddleware": 590,
-    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": 600,
+    "aget.middlewares.redirect.RedirectMiddleware": 600,
     "aget.middlewares.cache.CacheMiddleware": 650,
     "aget.middlewares.since.SinceMiddleware": 660,
     "aget.middlewares.sessions.SessionMiddleware": 700,
@@ -39,7 +39,6 @@ SPIDER_MIDDLEWARES_BASE = {"scrapy.spidermiddlewares.referer.RefererMiddleware":
 ITEM_PIPELINES_BASE = {
     "aget.pipelines.cache.CachePipeline": 100,
     "aget.pipelines.artifacts.ArtifactsPipeline": 800,
-    "aget.pipelines.jsonl.JsonlPipeline": 850,
     "aget.pipelines.manifest.ManifestPipeline": 900,
 }
 EXTENSIONS_BASE = {

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -17,6 +18,7 @@ class PaceMiddleware(RunComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._next_turn: dict[str, float] = {}
+        self._queues: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def process_request(self, request: Request) -> None:
         asked = request.meta.get("crawl_delay", 0)
@@ -24,13 +26,17 @@ class PaceMiddleware(RunComponent):
             request.url
         ):
             return
-        host, now = urls.host(request.url), time.monotonic()
-        turn = max(now, self._next_turn.get(host, now))
-        if asked > MAX_CRAWL_DELAY and turn > now:
+        host = urls.host(request.url)
+        # Each pause starts when the last request left, which a busy process can make later than planned.
+        async with self._queues[host]:
+            await self._wait(self._next_turn.get(host, 0) - time.monotonic(), asked)
+            self._next_turn[host] = time.monotonic() + delay
+
+    async def _wait(self, seconds: float, asked: float) -> None:
+        if asked > MAX_CRAWL_DELAY and seconds > (getattr(self.run.job, "delay", None) or 0):
             raise AgetError(
                 Code.LIMIT_EXCEEDED,
                 f"robots.txt asks for more than {MAX_CRAWL_DELAY} seconds between pages.",
                 "Fetch the pages that you need with aget get.",
             )
-        self._next_turn[host] = turn + delay
-        await self.run.unless_stopped(asyncio.sleep(turn - now))
+        await self.run.unless_stopped(asyncio.sleep(seconds))

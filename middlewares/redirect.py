@@ -1,4 +1,4 @@
-"""Follows a meta refresh, unless the page merely reloads itself."""
+"""Follows redirects, and a meta refresh unless the page merely reloads itself."""
 
 from scrapy import Request
 from scrapy.downloadermiddlewares import redirect
@@ -6,6 +6,18 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.utils.response import get_meta_refresh
 
 from aget import urls
+from aget.errors import AgetError, Code
+
+
+class RedirectMiddleware(redirect.RedirectMiddleware):
+    def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
+        if not 300 <= response.status < 400:
+            return response
+        try:
+            return super().process_response(request, response)
+        except ValueError:
+            message = "The page redirected to a malformed address."
+            raise AgetError(Code.EXTRACTION_FAILED, message, "Check the address in a browser.") from None
 
 
 class MetaRefreshMiddleware(redirect.MetaRefreshMiddleware):

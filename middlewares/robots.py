@@ -24,6 +24,10 @@ class RobotsMiddleware(RunComponent):
     async def _check(self, request: Request, url: str) -> None:
         if self.run.robots and "target" in request.meta and urls.is_http(url):
             rules = await self.run.robots.rules(url)
+            scope = self.run.policy and self.run.policy.scope
+            if rules.unreachable and scope and scope.same_origin(url):
+                # A resumed run or a late worker, which would else fail every page that is waiting.
+                self.run.stop(rules.unreachable)
             if refusal := rules.refusal(url):
                 raise refusal.with_traceback(None)
             request.meta["crawl_delay"] = rules.crawl_delay

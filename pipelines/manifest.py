@@ -33,11 +33,11 @@ class ManifestPipeline(RunComponent):
 
     def _closed(self, reason: str) -> None:
         run = self.run
-        interrupted, details = run.stopped or reason != "finished", {}
+        details = {}
         with run.stopping_on_failure():
             details = run.details()
         with run.stopping_on_failure():
-            run.result = run.output.finish(interrupted, details)
+            run.result = run.output.finish(run.stopped or reason != "finished", details)
             logger.info("Run %s is in %s", run.output.run_id, run.output.folder)
         if run.failure:
             logger.error("%s", run.failure)

@@ -22,7 +22,7 @@ from aget.items import Page, Snapshot, Target
 from aget.jobs import build_job
 from aget.options import Job, LinkRules
 from aget.pool import ExtractionPool
-from aget.responses import header_of, text_of
+from aget.responses import header_of, is_whole_range, may_be_cut_off, text_of
 from aget.run import Run
 from aget.sessions.replay import Replay
 from aget.store.output import Output
@@ -165,6 +165,8 @@ class PageSpider(Spider, Generic[J]):
                 f"The server answered with HTTP {response.status}, but with no HTTP(S) address to go to."
             )
             raise AgetError(Code.EXTRACTION_FAILED, message, "Check the address.")
+        if response.status == 206 and not is_whole_range(response):
+            raise AgetError(Code.EXTRACTION_FAILED, "The server sent only a part of the page.", "Try again.")
         final_url = urls.without_credentials(urls.http_url(response.url)) if remote else url
         final_url += urls.route_fragment(response.url) if rendered else ""
         content_type = header_of(response, "Content-Type")
@@ -178,6 +180,9 @@ class PageSpider(Spider, Generic[J]):
             if response.status < 400:
                 raise
             document = Document("")
+        if may_be_cut_off(response):
+            document.warnings.append("The page may be cut off: it has no stated length and no closing tag.")
+            response.meta["cacheable"] = False
         document.warnings += response.meta.get("warnings", ())
         return Snapshot(
             final_url,

@@ -31,7 +31,7 @@ class BatchSpider(ManyPagesSpider[BatchJob]):
         self.schedule_unfinished(list(first.values()), len(targets))
         for target in repeats:
             if target.number not in self.output.journal.history.rows:
-                self.output.record(Page.of(target).skip("duplicate"))
+                self.run.record(Page.of(target).skip("duplicate"))
 
     async def follow(self, page: Page) -> None:
         if self.job.fail_fast and page.status == "failed":

@@ -45,7 +45,7 @@ class LinkPolicy:
     def take_in(self, found: Found) -> None:
         if found.final_url is None:
             return
-        if found.number == 0:
+        if found.number == 0 and self.scope is None:
             self.scope = Scope.around(self._job.links, self._job.url, found.final_url, found.links)
         self._logouts.update(found.logouts)
         self._calendars.note(found.final_url, found.source_url, found.skeleton)

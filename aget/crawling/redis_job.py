@@ -28,7 +28,11 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _KEYS = ("state", "seen", "queue", "leases", "refused", "workers", "passed")
-_PRELUDE = f"local {', '.join(_KEYS)} = unpack(KEYS)\n"
+_LOST = "AGETLOST"
+# A Redis that restarted empty would else look like a finished job, and give out page numbers again.
+_PRELUDE = f"""local {", ".join(_KEYS)} = unpack(KEYS)
+if redis.call('HGET', state, 'id') ~= table.remove(ARGV, 1) then return redis.error_reply('{_LOST} job') end
+"""
 # ARGV: the limit, then for each link its key, its reason for refusal or "", and its target after the number.
 _ADMIT = """
 for i = 2, #ARGV, 3 do
@@ -72,6 +76,9 @@ def _explained(method: Callable[P, T]) -> Callable[P, T]:
         try:
             return method(*args, **kwargs)
         except RedisError as error:  # Its message can quote the address, with the password.
+            if _LOST in str(error):
+                retry = "Restore Redis's data, or start the job again with new folders."
+                raise AgetError(Code.BACKEND_UNAVAILABLE, "Redis has lost this job.", retry) from None
             message = f"Redis cannot be used ({type(error).__name__})."
             raise AgetError(
                 Code.BACKEND_UNAVAILABLE, message, "Check --redis, then start this worker again."
@@ -177,4 +184,6 @@ class RedisJob:
                 self._run(_BEAT, self._worker, self._lease_seconds)
 
     def _run(self, script: str, *arguments: object) -> Any:
-        return self._redis.register_script(_PRELUDE + script)(list(self._keys.values()), arguments)
+        return self._redis.register_script(_PRELUDE + script)(
+            list(self._keys.values()), [self.id, *arguments]
+        )

@@ -26,12 +26,15 @@ class Rules:
 
     parsed: "Protego | None" = None
     unreachable: AgetError | None = None
-    text: str = ""
 
     def refusal(self, url: str) -> AgetError | None:
         if self.parsed and not self.parsed.can_fetch(url, PRODUCT_TOKEN):
             return AgetError(Code.EXTRACTION_FAILED, "robots.txt disallows this page.", IGNORE_HINT)
         return self.unreachable
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self.parsed.sitemaps) if self.parsed else []
 
     @property
     def crawl_delay(self) -> float:
@@ -54,8 +57,6 @@ class Robots:
         return (await self.rules(url)).refusal(url) is None
 
     async def _load(self, origin: str) -> Rules:
-        from protego import Protego
-
         request = Request(f"{origin}/robots.txt", meta={"start_url": self._start_url})
         try:
             response = await self._crawler.engine.download_async(request)
@@ -71,5 +72,10 @@ class Robots:
             )
         if response.status >= 300:
             return Rules()
-        text = response.body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", errors="replace")
-        return Rules(Protego.parse(text), text=text)
+        return parse(response.body)
+
+
+def parse(body: bytes) -> Rules:
+    from protego import Protego
+
+    return Rules(Protego.parse(body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", errors="replace")))

@@ -1,5 +1,6 @@
 """The frontier and the traversal of a worker that shares its job through Redis."""
 
+import contextlib
 import json
 import zlib
 from collections.abc import Callable, Sequence
@@ -46,9 +47,7 @@ class SharedFrontier(Frontier):
 
     def take(self) -> Target | None:
         if not self._waiting and self.has_room() and (lease := self._shared.take()):
-            target = Target(*json.loads(lease))
-            if not urls.is_http(target.url) or not isinstance(target.number, int):
-                raise usage_error("The job's queue holds something that aget did not put there.")
+            target = _leased_target(lease)
             if target.number not in self._leases:  # Else this worker was taken for dead, and has it still.
                 self._leases[target.number] = lease
                 self._on_take([target])
@@ -59,6 +58,13 @@ class SharedFrontier(Frontier):
         super().finish(number)
         if lease := self._leases.pop(number, None):
             self._shared.finish(lease)
+
+
+def _leased_target(lease: str) -> Target:
+    with contextlib.suppress(ValueError):
+        if urls.is_http((target := Target.from_json(json.loads(lease))).url):
+            return target
+    raise usage_error("The job's queue holds something that aget did not put there.", "Use another --job.")
 
 
 class SharedTraversal:

@@ -13,6 +13,8 @@ MAX_CYCLE_SEGMENTS = 4
 MAX_BLANK_RUN, MAX_BLANK_PAGES = 6, 40
 MAX_YEARS_AHEAD = 2
 
+# As in a link that carries the address of its own page, which carries that of the page before.
+_ESCAPED_FOUR_TIMES = "%252525"
 _PARAMETER = r"(?:utm_\w+|(?:g|d|fb|y)clid|msclkid|igshid|mc_[ce]id|_g[al]|_hs\w+|phpsessid|jsessionid)"
 _TRACKING = re.compile(rf"(?<=[?&]){_PARAMETER}=[^&]*&?|;jsessionid=[^?/]*", re.IGNORECASE)
 _YEAR_AND_MONTH = re.compile(r"(?<!\d)((?:19|2[01])\d\d)[-/_.](?:0?[1-9]|1[0-2])(?!\d)")
@@ -21,8 +23,11 @@ _CALENDAR = re.compile(
     r"(?:calendar|kalender|calendrier|agenda|\bcal\b|\b(?:month|week|day|date)=)\D{0,30}\d", re.IGNORECASE
 )
 _DIGITS = re.compile(r"-?\d+")
+_NUMBER = re.compile(r"\b\d+\b")
+_DESTINATION = re.compile(r"\]\([^)\]\s]*+\)")
+_IMAGE = re.compile(r"!\[[^\[\]]*+\]\(([^)\]\s]*+)")
 _DATE_WORDS = re.compile(
-    r"\]\([^)\s]*\)|\b(?:\d{1,2}(?:st|nd|rd|th)?|(?:1[89]|2[01])\d\d)\b"
+    r"\b(?:\d{1,2}(?:st|nd|rd|th)?|(?:1[89]|2[01])\d\d)\b"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\b|\W+",
     re.IGNORECASE,
 )
@@ -35,6 +40,8 @@ def without_tracking(url: str) -> str:
 def repeats_itself(url: str) -> bool:
     """As a relative link does that is right on one page only, and is served on every page."""
     path, _, query = url.split("/", 3)[-1].partition("?")
+    if _ESCAPED_FOUR_TIMES in query:
+        return True
     segments = [segment for segment in path.split("/") if segment and not segment.isdecimal()]
     if len(segments) < MAX_SEGMENT_USES and query.count("&") < MAX_SEGMENT_USES:
         return False
@@ -56,9 +63,11 @@ def skeleton(url: str, content: str) -> int | None:
     """Equal for dated pages that say the same but for their dates."""
     if not is_dated(url):
         return None
-    for number in _DIGITS.findall(url.split("/", 3)[-1]):
-        content = re.sub(rf"\b{number.lstrip('-')}\b", "", content)
-    return zlib.crc32(_DATE_WORDS.sub("", content).encode(errors="replace"))
+    own = {number.lstrip("-") for number in _DIGITS.findall(url.split("/", 3)[-1])}
+    text = _NUMBER.sub(lambda number: "" if number[0] in own else number[0], _DESTINATION.sub(" ", content))
+    # A picture of the day is content, though only its address tells it from the next.
+    parts = [_DATE_WORDS.sub("", text), *_IMAGE.findall(content)]
+    return zlib.crc32(" ".join(parts).encode(errors="replace"))
 
 
 class Calendars:

@@ -19,12 +19,16 @@ class Traversal:
 
     Pages finish in any order, but their links are admitted in the order that the pages were
     scheduled. So every concurrency gives the same pages, at the same depths, up to the limit.
+
+    In a resumed run, the `targets` keep their numbers whatever has changed since, such as robots.txt.
     """
 
     def __init__(self, policy: LinkPolicy, limit: int, targets: Sequence[Target]) -> None:
         self.policy, self._limit = policy, limit
-        self._keys = {key_of(urls.resolve(None, target.url) or target.url) for target in targets}
-        self._scheduled = len(targets)
+        self._keys = {key_of(urls.resolve(None, target.url) or target.url) for target in targets[:1]}
+        # The stored targets that the stored links have not led to yet.
+        self._promised = {key_of(target.url) for target in targets[1:]}
+        self._scheduled = max(target.number for target in targets) + 1
         # Links as pages write them, which is quicker to ask than their keys.
         self.known: set[str] = set()
         self._refused: Counter[str] = Counter()
@@ -49,17 +53,21 @@ class Traversal:
         return self._refused["limit"] > 0
 
     def has_seen(self, url: str) -> bool:
-        return key_of(url) in self._keys or key_of(url) in self._passed_over
+        key = key_of(url)
+        return key in self._keys or key in self._passed_over or key in self._promised
 
     def summary(self) -> Json:
         refused = self._refused + Counter(self._passed_over.values())
-        return {"scope": self.policy.scope and self.policy.scope.to_json(), "refused": dict(sorted(refused.items()))}
+        return {
+            "scope": self.policy.scope and self.policy.scope.to_json(),
+            "refused": dict(sorted(refused.items())),
+        }
 
     async def _expand_in_order(self) -> list[Target]:
         targets = []
         while self._next_to_expand in self._finished:
-            targets += await self._expand(self._finished.pop(self._next_to_expand))
             self._next_to_expand += 1
+            targets += await self._expand(self._finished.pop(self._next_to_expand - 1))
         return targets
 
     async def _expand(self, found: Found) -> list[Target]:
@@ -72,6 +80,8 @@ class Traversal:
                 continue
             if (key := key_of(link)) in self._keys:
                 self._refused["tracking"] += link != traps.without_tracking(link)
+            elif key in self._promised:
+                self._promised.remove(key)
             elif (reason := await self._refusal(link, found)) in PASSING_REASONS:
                 self._passed_over[key] = reason or ""
                 continue
@@ -88,6 +98,8 @@ class Traversal:
     async def _refusal(self, link: str, found: Found) -> str | None:
         if reason := self.policy.refusal(link, found):
             return reason
-        if self._scheduled >= self._limit:
+        if self._scheduled - len(self._promised) >= self._limit:
             return "limit"
-        return None if await self.policy.robots_allow(link) else "robots"
+        if not await self.policy.robots_allow(link):
+            return "robots"
+        return "limit" if self._scheduled >= self._limit else None

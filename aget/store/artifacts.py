@@ -14,7 +14,7 @@ from aget import urls
 from aget.arguments import check_range
 from aget.envelope import Json, present
 from aget.errors import usage_error
-from aget.store import files, runs
+from aget.store import files, output_folder, runs
 
 MAX_RAW_CHARS_SHOWN = 80
 _KINDS_BY_NAME = {
@@ -157,7 +157,8 @@ def prune(rules: PruneRules, dry_run: bool) -> Json:
             or (rules.older_than is not None and time.time() - modified >= rules.older_than)
             or (rules.max_bytes is not None and total > rules.max_bytes)
         )
-        if selected and not runs.is_in_progress(run.folder):
+        # A resumed run has its metadata already, and another process than its id names.
+        if selected and not runs.is_in_progress(run.folder) and not output_folder.is_locked(run.folder):
             chosen.append(run)
             total -= run.size
     if not dry_run:

@@ -2,22 +2,22 @@
 
 import contextlib
 import difflib
-import shutil
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
 
 from aget import urls
-from aget.envelope import Json
+from aget.envelope import Json, to_json
 from aget.errors import AgetError, usage_error
 from aget.extraction import literal
 from aget.items import Page
 from aget.store import files, output_folder
-from aget.store.collection import Collection
-from aget.store.output_folder import CHANGES, DIFF, MANIFEST, PREVIOUS
+from aget.store.collection import Listing
+from aget.store.output_folder import CHANGES, DIFF, MANIFEST, PREVIOUS, UNCHECKED
 from aget.store.runs import StoredPage
 
+UNCHECKED_FORMAT = "aget.unchecked.v1"
 KINDS = ("new", "changed", "unchanged", "gone", "unchecked")
 GONE_STATUSES = (404, 410)
 # difflib's time can grow with the square of the lines that differ.
@@ -25,27 +25,40 @@ MAX_DIFF_LINES = 5000
 
 
 class Earlier:
-    def __init__(self, collection: Collection | None) -> None:
-        self._collection = collection
-        self._rows = {urls.identity(row["url"]): row for row in collection.all_rows} if collection else {}
+    """The last copy of each page: the earlier run's own, and those that it could not check and so kept."""
+
+    def __init__(self, runs: Sequence[Listing], gone: Sequence[Json] = ()) -> None:
+        """`gone` is what this run has concluded already, if it had ended and is resumed."""
+        self._gone = gone
+        self._was_listed = any(run.summary.get("sitemap") for run in runs)
+        self._rows: dict[str, tuple[Listing, Json]] = {}
+        for run in runs:
+            for row in run.all_rows:
+                self._rows.setdefault(urls.identity(row["url"]), (run, row))
 
     @classmethod
     def open(cls, since: Path, folder: Path, is_resumed: bool, private: bool) -> Self:
         """An earlier run in the output folder itself is moved aside, and kept until this one has ended."""
         output_folder.check_free(folder, CHANGES)
         if (since.parent if since.name == MANIFEST else since).resolve() != folder.resolve():
-            return cls(_collection(since, private))
+            run = _listing(since, private)
+            return cls([run, *_listings([run.folder / UNCHECKED], private)])
         aside = folder / PREVIOUS
         if not is_resumed and (folder / MANIFEST).exists():
-            is_whole = not _collection(folder, private).summary.get("interrupted")
+            is_whole = not _listing(folder, private).summary.get("interrupted")
             if is_whole or not (aside / MANIFEST).exists():
                 output_folder.set_aside(folder)
-        return cls(_collection(aside, private) if (aside / MANIFEST).exists() else None)
+        if (aside / MANIFEST).exists():
+            return cls(_listings([aside, aside / UNCHECKED], private))
+        if not is_resumed:
+            return cls([])
+        gone = [row for run in _listings([folder], private) for row in run.gone]
+        return cls(_listings([folder / UNCHECKED], private), gone)
 
     def page(self, url: str) -> StoredPage | None:
-        row = self._rows.get(urls.identity(url))
+        run, row = self._rows.get(urls.identity(url), (None, {}))
         with contextlib.suppress(AgetError):  # A damaged item is as good as none.
-            return self._collection.page(row["index"]) if self._collection and row else None
+            return run.page(row["index"]) if run else None
         return None
 
     def compare(self, page: Page, folder: Path) -> None:
@@ -53,9 +66,10 @@ class Earlier:
         if page.status != "ok" or not page.snapshot:
             page.change = (earlier and ("gone" if page.status_code in GONE_STATUSES else "unchecked")) or None
             return
+        earlier = earlier or self.page(page.snapshot.final_url)
         try:
             before = earlier.content() if earlier else None
-        except OSError:
+        except (OSError, AgetError):
             before = None
         now = page.snapshot.document.content
         page.change = "new" if before is None else "unchanged" if before == now else "changed"
@@ -64,20 +78,15 @@ class Earlier:
 
     def conclude(self, data: Json, folder: Path, would_reach: Callable[[str], bool]) -> None:
         """Add the pages that this run never came to, the counts and `changes.md` to a manifest."""
-        rows = {urls.identity(row["url"]): row for row in data["items"] if row.get("reason") != "duplicate"}
-        missing = {key: row for key, row in self._rows.items() if key not in rows}
-        was_listed = bool(self._collection and self._collection.summary.get("sitemap"))
+        settled = [row for row in data["items"] if row["status"] == "ok" or row.get("change") == "gone"]
+        gone_or_read = {urls.identity(row["final_url"] or row["url"]) for row in settled}
+        met = gone_or_read | {urls.identity(row["url"]) for row in data["items"]}
         is_conclusive = not data["summary"].get("interrupted") and (
-            not was_listed or data["summary"].get("sitemap") == "read"
+            not self._was_listed or data["summary"].get("sitemap") == "read"
         )
+        data["unreached"] = [row for row in self._gone if urls.identity(row["url"]) not in met]
         # In the order of the crawl, so that the page that linked to each has been judged before it.
-        gone_or_read = {
-            urls.identity(row["final_url"] or row["url"])
-            for row in rows.values()
-            if row["status"] == "ok" or row.get("change") == "gone"
-        }
-        unreached = []
-        for row in missing.values():
+        for row in (row for key, (_, row) in self._rows.items() if key not in met):
             is_gone = (
                 is_conclusive
                 and urls.identity(row.get("source_url") or "") in gone_or_read
@@ -85,30 +94,57 @@ class Earlier:
             )
             if is_gone:
                 gone_or_read.add(urls.identity(row["final_url"]))
-            unreached.append(
-                {
-                    "url": row["url"],
-                    "final_url": row["final_url"],
-                    "change": "gone" if is_gone else "unchecked",
-                }
-            )
-        judged = [row for row in [*data["items"], *unreached] if "change" in row]
+            change = "gone" if is_gone else "unchecked"
+            data["unreached"].append({"url": row["url"], "final_url": row["final_url"], "change": change})
+        judged = [row for row in [*data["items"], *data["unreached"]] if "change" in row]
         counts = Counter(row["change"] for row in judged)
         data["summary"]["changes"] = {kind: counts[kind] for kind in KINDS}
-        data["unreached"] = unreached
         data["artifacts"]["changes"] = str(files.write_text(folder / CHANGES, _report(judged, counts)))
+        if data["summary"].get("interrupted") and (folder / PREVIOUS / MANIFEST).exists():
+            return  # The whole earlier run stays.
+        checked = {urls.identity(row["url"]) for row in settled} | gone_or_read
+        self._keep_all_but(
+            checked | {urls.identity(r["url"]) for r in judged if r["change"] == "gone"}, folder
+        )
 
-    def discard(self) -> None:
-        if self._collection and self._collection.folder.name == PREVIOUS:
-            shutil.rmtree(self._collection.folder, ignore_errors=True)
+    def _keep_all_but(self, checked: set[str], folder: Path) -> None:
+        """So that the night after a failed one still has something to compare with."""
+        unfinished = folder / f"{UNCHECKED}.tmp"
+        output_folder.discard(unfinished)
+        rows: list[Json] = []
+        for row in (row for key, (_, row) in self._rows.items() if key not in checked):
+            if page := self.page(row["url"]):
+                output_folder.link_item(page.folder, output_folder.item_folder(unfinished, len(rows)))
+                place = {"index": len(rows), "status": "ok", "artifacts": {"content": row["content_name"]}}
+                rows.append({key: row.get(key) for key in ("url", "final_url", "source_url")} | place)
+        if rows:
+            kept = {
+                "schema_version": UNCHECKED_FORMAT,
+                "summary": {"sitemap": self._was_listed},
+                "items": rows,
+            }
+            files.write_text(unfinished / MANIFEST, to_json(kept))
+        output_folder.discard(folder / UNCHECKED)
+        if rows:
+            unfinished.rename(folder / UNCHECKED)
 
 
-def _collection(path: Path, private: bool) -> Collection:
-    collection = Collection(path, allow_private_content=True)
-    if collection.sensitive and not private:
-        message = "The earlier run is private, and its text would reach this run's diffs."
-        raise usage_error(message, "Give its --session too.")
-    return collection
+def _listings(folders: list[Path], private: bool) -> list[Listing]:
+    return [_listing(folder, private) for folder in folders if (folder / MANIFEST).exists()]
+
+
+def _listing(path: Path, private: bool) -> Listing:
+    run = Listing(path, allow_private_content=True)
+    for number in () if private else run.rows:
+        try:
+            is_private = run.page(number).sensitive
+        except AgetError:  # Damaged, or moved aside by a run that was killed.
+            continue
+        if is_private:
+            message = "The earlier run is private, and its text would reach this run's diffs."
+            raise usage_error(message, "Give its --session too.")
+        break
+    return run
 
 
 def _diff(before: str, now: str) -> str:
@@ -124,7 +160,8 @@ def _report(rows: list[Json], counts: Counter[str]) -> str:
         if listed := [f"- {literal.code(row['url'][:300])}" for row in rows if row["change"] == kind]:
             parts += [f"## {kind.capitalize()}", "\n".join(listed)]
     for row in (row for row in rows if row["change"] == "changed"):
-        diff = files.read_text(Path(row["artifacts"]["diff"]))
+        path = Path(row["artifacts"]["diff"])
+        diff = files.read_text(path) if path.exists() else "The diff has been deleted.\n"
         fence = "`" * max(3, literal.longest_backticks(diff) + 1)
         parts += [f"## Changed: {literal.code(row['url'][:300])}", f"{fence}diff\n{diff}{fence}"]
     return "\n\n".join(parts) + "\n"

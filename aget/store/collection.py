@@ -9,7 +9,9 @@ from aget.store.output_folder import MANIFEST, item_folder
 from aget.store.runs import StoredPage
 
 
-class Collection:
+class Listing:
+    """What a manifest lists. A page is opened only when it is asked for."""
+
     def __init__(self, given: Path, allow_private_content: bool) -> None:
         """Takes a manifest or its folder."""
         self.path = (given / MANIFEST if given.is_dir() else given).resolve()
@@ -18,6 +20,7 @@ class Collection:
             manifest = files.read_object(self.path)
             self.run_id = manifest.get("run_id")
             self.summary: Json = dict(manifest["summary"])
+            self.gone = [row for row in manifest.get("unreached", ()) if row["change"] == "gone"]
             succeeded = (row for row in manifest["items"] if row["status"] == "ok")
             self._rows = {int(row["index"]): _essentials(row) for row in succeeded}
         except OSError as error:
@@ -29,8 +32,6 @@ class Collection:
         # Each page once, though several links may have led to it.
         self.rows = {number: row for number, row in self._rows.items() if "duplicate_of" not in row}
         self._is_allowed = allow_private_content
-        # The pages of one run are all private or all public.
-        self.sensitive = any(self.page(number).sensitive for number in list(self.rows)[:1])
 
     def content_file(self, number: int) -> str:
         return f"{self.folder}/items/{number:06d}/{self._rows[number]['content_name']}"
@@ -48,14 +49,23 @@ class Collection:
         return page
 
 
+class Collection(Listing):
+    """Refuses a private run at once, unless there is consent."""
+
+    def __init__(self, given: Path, allow_private_content: bool) -> None:
+        super().__init__(given, allow_private_content)
+        # The pages of one run are all private or all public.
+        self.sensitive = any(self.page(number).sensitive for number in list(self.rows)[:1])
+
+
 def _essentials(row: Json) -> Json:
     """A manifest of many pages is too large to keep whole."""
     kept = {key: row[key] for key in ("source_url", "duplicate_of") if key in row}
     name = row["artifacts"]["content"].replace("\\", "/").rpartition("/")[2]
     url = str(row["url"])
     return kept | {
-        "index": row["index"],
+        "index": int(row["index"]),
         "url": url,
-        "final_url": row.get("final_url") or url,
+        "final_url": str(row.get("final_url") or url),
         "content_name": name,
     }

@@ -14,6 +14,8 @@ from aget.store import files
 FORMAT = "aget.journal.v1"
 NAME = "journal.jsonl"
 
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+
 
 @dataclass
 class History:
@@ -76,7 +78,7 @@ class Journal:
 
 
 def read(folder: Path) -> History | None:
-    """A folder's history up to the first torn line, or None when aget wrote no journal there."""
+    """A folder's history up to the first torn or damaged line, or None when aget wrote no journal there."""
     history = None
     try:
         with (folder / NAME).open("rb") as lines:
@@ -86,25 +88,51 @@ def read(folder: Path) -> History | None:
                 and header["command"]
                 and header["run_id"]
                 and header["options"].keys()
+                and isinstance(header["sensitive"], bool)
             ):
                 history = History(header, whole_bytes=len(first))
                 while (line := lines.readline()).endswith(b"\n"):
                     _take_in(history, json.loads(line))
                     history.whole_bytes += len(line)
-    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, LookupError, AttributeError):
+    except (FileNotFoundError, NotADirectoryError, *_DAMAGE):
         pass
     return history
 
 
 def _take_in(history: History, entry: Json) -> None:
-    history.targets.update((target[0], Target(*target)) for target in entry.get("targets", ()))
-    if found := entry.get("found"):
-        # A page that was fetched again lists only the links that were new then.
-        earlier = history.found.get(found[0])
-        history.found[found[0]] = earlier if earlier and earlier[1] and not found[1] else found
-        if earlier and found[1]:
-            found[3], found[4] = earlier[3] + found[3], earlier[4] + found[4]
-    if row := entry.get("row"):
-        history.rows[row["index"]] = row
-    history.details = entry.get("details", history.details)
-    history.header["options"] = entry.get("options", history.header["options"])
+    match entry:
+        case {"targets": list(targets)}:
+            history.targets.update({target.number: target for target in map(Target.from_json, targets)})
+        case {
+            "found": [int(number), str() | None, int(), list(), list(), str() | None, int() | None] as found
+        } if number in history.targets:
+            _take_in_found(history, list(found))
+        case {"row": {"index": int(number), "url": str(), "final_url": _} as row} if (
+            number in history.targets and _has_outcome(dict(row))
+        ):
+            history.rows[number] = entry["row"]
+        case {"details": dict(details)}:
+            history.details = details
+        case {"options": dict(options)}:
+            history.header["options"] = options
+        case _:
+            raise ValueError("not a journal entry")
+
+
+def _take_in_found(history: History, found: list[Any]) -> None:
+    """A page that was fetched again lists only the links that were new then."""
+    earlier = history.found.get(found[0])
+    history.found[found[0]] = earlier if earlier and earlier[1] and not found[1] else found
+    if earlier and found[1]:
+        found[3], found[4] = earlier[3] + found[3], earlier[4] + found[4]
+
+
+def _has_outcome(row: dict[Any, Any]) -> bool:
+    match row:
+        case (
+            {"status": "ok", "final_url": str(), "artifacts": {"content": str()}}
+            | {"status": "failed", "error": {"code": str(), "message": str()}}
+            | {"status": "skipped", "reason": str()}
+        ):
+            return True
+    return False

@@ -24,15 +24,16 @@ def build(folder: Path, history: History, details: Json, interrupted: bool) -> J
         for index, target in sorted(history.targets.items())
     ]
     # A worker's pages that it did not finish have gone back to the others.
-    is_done = details["done"] and not interrupted if "done" in details else len(history.rows) == len(rows)
+    is_done = not interrupted and details.get("done", len(history.rows) == len(rows))
     statuses = Counter(row["status"] for row in rows)
     counts = {"succeeded": statuses["ok"], "failed": statuses["failed"], "skipped": statuses["skipped"]}
     if command == "crawl":
         summary = {"limit": options["limit"], "fetched": statuses["ok"] + statuses["failed"], **counts}
+        summary |= {"scope": None, "refused": {}}  # There are no details when Redis has failed.
         _mark_duplicates(rows)
     else:
         summary = {"requested": len(rows), **counts}
-    summary |= details | ({} if is_done else {"interrupted": True})
+    summary |= present(job=options.get("job")) | details | ({} if is_done else {"interrupted": True})
     artifacts = {"manifest": str(folder / MANIFEST), "markdown": str(folder / MANIFEST_MARKDOWN)}
     return {
         "schema_version": FORMAT,

@@ -1,7 +1,6 @@
 """The folder and the result of `aget batch` and `aget crawl`."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from aget import arguments, urls
 from aget.envelope import Json, Result
@@ -69,7 +68,7 @@ class ManifestOutput:
                 mirror.write(self._job.mirror, data, self.folder)
             result = manifest.write(self.folder, self.journal.history, data)
             if self.earlier and not result.interrupted:
-                self.earlier.discard()
+                output_folder.discard(self.folder / output_folder.PREVIOUS)
             return result
         finally:
             self._lock.release()
@@ -86,20 +85,25 @@ class ManifestOutput:
         return Journal.create(self.folder, header | {"shared_id": shared_id, "options": self._options()})
 
     def _reopen(self, history: History | None, private: bool) -> Journal:
-        assert history is not None
+        if history is None:
+            raise usage_error(f"{self.folder} holds no run to resume.", "Start the run again.")
         if history.header.get("sensitive") and not private:
             message = "That run had a password in a URL, which aget does not store."
             raise usage_error(message, "Start it again with a session: see aget session import header.")
         self.run_id = history.header["run_id"]
-        history.rows = {number: row for number, row in history.rows.items() if self._stands(row)}
+        needs_links = isinstance(self._job, CrawlJob) and not self._job.redis
+        history.rows = {
+            number: row
+            for number, row in history.rows.items()
+            if self._stands(row) and (number in history.found or not needs_links)
+        }
         for number, row in history.rows.items():
             output_folder.point_into(self.folder, number, row)
         return Journal.reopen(self.folder, history, self._options())
 
     def _stands(self, row: Json) -> bool:
         if row["status"] == "ok":
-            name = Path(row["artifacts"]["content"]).name
-            return (output_folder.item_folder(self.folder, row["index"]) / name).exists()
+            return output_folder.has_page(self.folder, row)
         if row["status"] == "failed":
             return not self._job.retry_failed and row["error"]["code"] != "io_error"
         return bool(row["reason"] != "fail_fast")

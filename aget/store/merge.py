@@ -1,12 +1,11 @@
 """`aget merge`: the folders of a shared job's workers, as one run."""
 
 import contextlib
-import json
 from pathlib import Path
 
 from aget.arguments import option_group
 from aget.envelope import Result
-from aget.errors import usage_error
+from aget.errors import AgetError, Code, usage_error
 from aget.store import files, journal, manifest, mirror, output_folder, runs
 from aget.store.journal import History, Journal
 
@@ -39,7 +38,12 @@ def merge(job: MergeJob) -> Result:
         for history in histories.values():
             merged.add_targets(list(history.targets.values()))
         # A page that two workers fetched, because one was taken for dead, counts once: its success first.
-        rows = [(row, folder) for folder, history in histories.items() for row in history.rows.values()]
+        rows = [
+            (row, folder)
+            for folder, history in histories.items()
+            for row in history.rows.values()
+            if row["status"] != "ok" or output_folder.has_page(folder, row)
+        ]
         for row, folder in sorted(rows, key=lambda pair: (pair[0]["index"], pair[0]["status"] != "ok")):
             if row["index"] not in merged.history.rows:
                 _copy_item(folder, target, row["index"])
@@ -56,7 +60,7 @@ def merge(job: MergeJob) -> Result:
     if not is_whole:
         result.interrupted = False
         result.warnings.append(
-            "Pages are missing: the job has not ended, or a worker's folder was not given."
+            "Pages are missing: the job has not ended, or a worker's folder is not here whole."
         )
     return result
 
@@ -73,10 +77,11 @@ def _history(folder: Path) -> History:
 def _copy_item(source: Path, target: Path, number: int) -> None:
     old, new = (output_folder.item_folder(folder, number) for folder in (source, target))
     for path in (path for path in output_folder.item_files(old) if not path.is_symlink()):
-        data = path.read_bytes()
-        if path.name == runs.METADATA:
-            files.write_json(
-                files.make_folder(new) / path.name, output_folder.point_into(target, number, json.loads(data))
-            )
-        else:
-            files.write_bytes(files.make_folder(new) / path.name, data)
+        copy = files.make_folder(new) / path.name
+        if path.name != runs.METADATA:
+            files.write_bytes(copy, path.read_bytes())
+            continue
+        try:
+            files.write_json(copy, output_folder.point_into(target, number, files.read_object(path)))
+        except (ValueError, AttributeError):
+            raise AgetError(Code.IO, f"{path} is damaged.", "Copy it again, or delete it.") from None

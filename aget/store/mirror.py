@@ -1,6 +1,7 @@
 """`--mirror`: a run's pages as a tree of Markdown files that link to each other."""
 
 import contextlib
+import errno
 import itertools
 import os
 import posixpath
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from aget import urls
 from aget.envelope import Json
-from aget.errors import usage_error
+from aget.errors import io_error, usage_error
 from aget.extraction import literal
 from aget.query import outline
 from aget.store import files, mirror_names, output_folder
@@ -17,6 +18,7 @@ from aget.store import files, mirror_names, output_folder
 FORMAT = "aget.mirror.v1"
 STATE = ".aget-mirror.json"
 
+_LOCK = ".aget-mirror.lock"
 _CODE_OR_LINK = re.compile(
     r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|\]\((?P<url>https?://(?:[^\s()\\]|\\.|\([^\s()]*+\))++)\)|<(?P<bare>https?://[^\s<>]++)>"
 )
@@ -25,11 +27,21 @@ _CODE_OR_LINK = re.compile(
 def prepare(root: Path) -> None:
     """Fail before anything is fetched, if the folder will not do."""
     _stored_names(files.make_folder(root))
+    if not os.access(root, os.W_OK):
+        raise io_error(PermissionError(errno.EACCES, "it cannot be written to", str(root)))
 
 
 def write(root: Path, manifest: Json, folder: Path) -> None:
+    """Runs that share a mirror take turns, so that neither loses the other's names."""
+    from filelock import FileLock
+
+    with FileLock(files.make_folder(root) / _LOCK, mode=0o600):
+        _update(root, manifest, folder)
+
+
+def _update(root: Path, manifest: Json, folder: Path) -> None:
     """A URL keeps its file from run to run. Only files that aget wrote are replaced or removed."""
-    names = _stored_names(files.make_folder(root))
+    names = _stored_names(root)
     rows = [row for row in manifest["items"] if row["status"] == "ok"]
     pages = {urls.identity(row["final_url"]): row for row in reversed(rows)}
     for row in [*manifest["items"], *manifest.get("unreached", ())]:
@@ -57,7 +69,7 @@ def _stored_names(root: Path) -> dict[str, str]:
         return {}
     with contextlib.suppress(ValueError, LookupError, AttributeError):
         names: dict[str, str] = files.read_object(root / STATE)["files"]
-        if all(name.endswith(".md") for name in names.values()):
+        if all(name.endswith(".md") and "\0" not in name for name in names.values()):
             return names
     raise usage_error(f"{root / STATE} is damaged.", "Mirror into an empty folder.")
 

@@ -18,6 +18,7 @@ MANIFEST_MARKDOWN = "manifest.md"
 CHANGES = "changes.md"
 DIFF = "changes.diff"
 PREVIOUS = ".aget-previous"
+UNCHECKED = ".aget-unchecked"
 SEARCH_INDEX = ".aget-search.sqlite"
 
 _LOCK = ".aget.lock"
@@ -50,6 +51,15 @@ def lock(folder: Path) -> "BaseFileLock":
     return held
 
 
+def is_locked(folder: Path) -> bool:
+    if (folder / _LOCK).exists():
+        try:
+            lock(folder).release()
+        except AgetError:
+            return True
+    return False
+
+
 def clear(folder: Path) -> None:
     """Remove an earlier run's files. Refuse, touching nothing, if a name that aget uses is someone else's."""
     earlier = journal.read(folder)
@@ -61,8 +71,10 @@ def clear(folder: Path) -> None:
     foreign = ([] if earlier else top) + [path for path in items if path.parent not in owned_folders]
     if foreign:
         raise _in_the_way(foreign[0])
-    for path in items + top:
+    # The journal goes last, since it says whose the other files are.
+    for path in items + sorted(top, key=lambda path: path.name == journal.NAME):
         path.unlink()
+    discard(folder / UNCHECKED)
     for emptied in owned_folders:
         with contextlib.suppress(OSError):
             emptied.rmdir()
@@ -86,15 +98,46 @@ def set_aside(folder: Path) -> None:
     """Move a run's pages and manifest into PREVIOUS. The manifest goes last: it marks the move as done."""
     aside = folder / PREVIOUS
     if (aside / MANIFEST).exists():
-        shutil.rmtree(aside)
+        discard(aside)
+    if (folder / UNCHECKED).exists():
+        (folder / UNCHECKED).replace(files.make_folder(aside) / UNCHECKED)
     for item in folder.glob("items/[0-9]*"):
         for path in item_files(item):
             path.replace(files.make_folder(aside / "items" / item.name) / path.name)
     (folder / MANIFEST).replace(files.make_folder(aside) / MANIFEST)
 
 
+def discard(own: Path) -> None:
+    """Remove one of aget's hidden folders. It is renamed first, so that a kill leaves no half of it."""
+    doomed = own.with_name(".aget-deleted")
+    shutil.rmtree(doomed, ignore_errors=True)
+    with contextlib.suppress(FileNotFoundError):
+        shutil.rmtree(own.rename(doomed), ignore_errors=True)
+
+
 def item_files(item: Path) -> list[Path]:
     return [path for path in item.glob("*") if path.name in _ITEM_FILES]
+
+
+def link_item(source: Path, target: Path) -> None:
+    """Hard links are safe, since aget replaces files and never writes into them."""
+    files.make_folder(target)
+    for path in (path for path in item_files(source) if not path.is_symlink()):
+        try:
+            (target / path.name).hardlink_to(path)
+        except OSError:  # Another file system, or one without links.
+            files.write_bytes(target / path.name, path.read_bytes())
+
+
+def has_page(folder: Path, row: Json) -> bool:
+    """Whether a successful row's files are there. A power cut can leave them empty."""
+    item = item_folder(folder, row["index"])
+    try:
+        return all(
+            (item / name).stat().st_size for name in (Path(row["artifacts"]["content"]).name, runs.METADATA)
+        )
+    except (FileNotFoundError, NotADirectoryError):
+        return False
 
 
 def clear_item(item: Path) -> None:

@@ -1,10 +1,16 @@
+import asyncio
 import gzip
 import itertools
 import re
+import time
+from types import SimpleNamespace
+from urllib.parse import quote
 
 import pytest
+from scrapy import Request
 
 from aget.crawling import traps
+from aget.middlewares.pace import PaceMiddleware
 from aget.options import MapJob
 from support.site import Reply, page
 from support.spiders import crawl, in_reactor, run
@@ -107,3 +113,34 @@ async def test_delay_spaces_the_requests_to_a_host(site):
     site["/"], site["*"] = page("Home", "/a", "/b", "/c"), page("Other")
     await crawl(site(), delay=0.3, concurrency=4, ignore_robots=True)
     assert site.seen[-1].time - site.seen[1].time > 0.4
+
+
+def test_a_picture_of_the_day_is_content_and_an_arrow_to_the_next_day_is_not():
+    def shapes(template):
+        days = ((day, 1_590_000_000 + day * 86_400) for day in range(1, 9))
+        return {traps.skeleton(f"https://h.example/2020-05-{d:02d}", template.format(d, t)) for d, t in days}
+
+    assert len(shapes("# May {0}\n\n![Comic](https://h.example/{0}.png)")) == 8
+    assert len(shapes("# May {0}\n\nNo events. [»](https://h.example/day?at={1})")) == 1
+
+
+def test_an_address_that_nests_itself_is_repeating():
+    url, verdicts = "https://h.example/login", []
+    for _ in range(4):
+        url = f"https://h.example/login?next={quote(url, safe='')}"
+        verdicts.append(traps.repeats_itself(url))
+    assert verdicts == [False, False, False, True]
+
+
+@in_reactor
+async def test_a_busy_moment_does_not_shorten_the_next_pause():
+    run = SimpleNamespace(job=SimpleNamespace(delay=0.05), unless_stopped=lambda work: work)
+    pace, left = PaceMiddleware(SimpleNamespace(spider=SimpleNamespace(run=run))), []
+
+    async def send():
+        await pace.process_request(Request("http://127.0.0.1/"))
+        left.append(time.monotonic())
+
+    asyncio.get_running_loop().call_later(0.01, time.sleep, 0.2)
+    await asyncio.gather(*(send() for _ in range(4)))
+    assert left[3] - left[1] > 0.05

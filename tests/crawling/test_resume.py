@@ -5,6 +5,7 @@ import resource
 import shutil
 import signal
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -96,3 +97,54 @@ def test_jsonl_streams_each_page_before_the_run_ends(aget, site):
         os.kill(process.pid, signal.SIGINT)
         out, err = process.communicate()
     assert (out, err[:11]) == ("", "Interrupted")
+
+
+def titles(data):
+    return [item["title"] for item in data["items"]]
+
+
+def test_pages_keep_their_numbers_through_a_retry_and_a_higher_limit(aget, site, tmp_path):
+    site["/"], site["/a"], site["/b"] = page("Home", "/a", "/b"), Reply(status=500), page("B", "/c", "/d")
+    site["/c"], site["/d"], site["/e"] = page("C"), page("D"), page("E")
+    aget("crawl", site(), "--limit", 4, "--output-dir", tmp_path, code=1)
+    site["/a"] = page("A", "/e")
+    aget("crawl", "--resume", tmp_path, "--retry-failed")
+    assert titles(aget.data("crawl", "--resume", tmp_path, "--limit", 9)) == ["Home", *"ABCED"]
+
+
+def test_a_resumed_crawl_stops_while_robots_txt_is_down(aget, site, tmp_path):
+    aget("crawl", tree_of_pages(site, 4), "--limit", 4, "--fresh", "--output-dir", tmp_path)
+    shutil.rmtree(tmp_path / "items/000002")
+    site["/robots.txt"] = Reply(status=500)
+    assert "robots.txt" in aget.error("crawl", "--resume", tmp_path)["message"]
+    site["/robots.txt"] = Reply(status=404)
+    assert aget.data("crawl", "--resume", tmp_path)["summary"]["succeeded"] == 4
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('{"found":[1,', '{"found":[2,'),
+        ('"status":"ok"', '"status":7'),
+        ('{"targets":[[4,', '{"targets":[["4",'),
+    ],
+)
+def test_a_damaged_journal_or_an_emptied_file_costs_only_a_second_fetch(aget, site, tmp_path, old, new):
+    aget("crawl", tree_of_pages(site, 9), "--limit", 7, "--output-dir", tmp_path)
+    journal = tmp_path / "journal.jsonl"
+    journal.write_text(journal.read_text().replace(old, new))
+    (tmp_path / "items/000000/content.md").write_text("")
+    items = aget.data("crawl", "--resume", tmp_path, "--limit", 9)["items"]
+    assert [content(item).splitlines()[0] for item in items] == [f"# Page {n}" for n in range(9)]
+
+
+def test_prune_spares_a_run_that_is_being_resumed(aget, site):
+    site["/"] = Reply(status=500)
+    folder = Path(aget.data("batch", site(), code=1)["artifacts"]["manifest"]).parent
+    site["/"] = site.stall
+    with aget.start("batch", "--resume", folder, "--retry-failed") as process:
+        try:
+            wait_until(lambda: len(site.seen) == 2)
+            assert aget.data("artifacts", "prune", "--keep-last", 0, "--yes")["deleted"] == []
+        finally:
+            process.kill()

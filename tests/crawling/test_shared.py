@@ -9,7 +9,7 @@ import redis
 from support.cli import read_manifest
 from support.servers import free_port, running
 from support.sessions import save_session
-from support.site import tree_of_pages, wait_until
+from support.site import page, tree_of_pages, wait_until
 from support.spiders import content
 
 
@@ -98,3 +98,20 @@ def test_logins_files_and_a_dead_redis_are_refused(aget, site):
     assert aget.error("batch", "file:///etc/hosts", *shared)["code"] == "usage_error"
     error = aget.error("batch", site(), *shared)
     assert (error["code"], "hunter2" in str(error)) == ("backend_unavailable", False)
+
+
+def test_a_redis_that_has_lost_the_job_is_no_finished_job(aget, site, url, tmp_path):
+    site["/"] = page("Home", "/a")
+    site["/a"] = lambda request: redis.Redis.from_url(url).flushdb() and page("A", "/b")
+    command = ["crawl", site(), "--limit", 9, "--redis", url, "--job", "a", "--output-dir", tmp_path / "one"]
+    assert aget.error(*command)["message"] == "Redis has lost this job."
+    assert read_manifest(tmp_path / "one")["summary"]["interrupted"]
+
+
+def test_merge_notices_a_folder_that_was_not_copied_whole(aget, site, url, tmp_path):
+    folder = tmp_path / "one"
+    aget("crawl", tree_of_pages(site, 3), "--limit", 3, "--redis", url, "--job", "a", "--output-dir", folder)
+    (folder / "items/000001/content.md").unlink()
+    assert "missing" in aget.envelope("merge", folder, code=1)["warnings"][0]
+    (folder / "items/000002/metadata.json").write_text("{")
+    assert "damaged" in aget.error("merge", folder)["message"]

@@ -1,3 +1,4 @@
+import gzip
 import zlib
 from pathlib import Path
 
@@ -105,3 +106,57 @@ def test_any_url_gets_a_safe_name(segments):
     for part in [*folders, name]:
         assert part[0] not in ".-" and len(part.encode()) < 120 and part.upper() != "CON"
         assert not set(part) & set('\\:*?"<>|\0 ')
+
+
+def nightly(tmp_path):
+    return {"output_dir": tmp_path / "run", "since": tmp_path / "run", "mirror": tmp_path / "mirror"}
+
+
+@in_reactor
+async def test_failed_nights_lose_no_history(site, tmp_path):
+    site["/"], site["*"] = page("Home", "/same", "/edited", "/unlinked"), page("Old")
+    await crawl(site(), **nightly(tmp_path))
+    site["/"] = Reply(status=500)
+    for _ in range(2):
+        assert (await crawl(site(), **nightly(tmp_path)))["summary"]["changes"]["unchecked"] == 4
+    site["/"], site["/edited"] = page("Home", "/same", "/edited"), page("Fresh")
+    expected = {"/": "unchanged", "/same": "unchanged", "/edited": "changed", "/unlinked": "gone"}
+    assert changes(await crawl(site(), since=tmp_path / "run")) == expected
+    assert changes(await crawl(site(), **nightly(tmp_path))) == expected
+    assert {path.stem for path in (tmp_path / "mirror").rglob("*.md")} == {"index", "same", "edited"}
+    assert not (tmp_path / "run/.aget-unchecked").exists()
+
+
+def test_a_retry_after_the_night_still_compares(aget, site, tmp_path):
+    site["/"], site["*"] = page("Home", "/a", "/unlinked"), page("Old")
+    command = ["crawl", site(), "--limit", 9, "--output-dir", tmp_path / "run", "--since", tmp_path / "run"]
+    aget(*command)
+    site["/"], site["/a"] = page("Home", "/a"), Reply(status=500)
+    aget(*command, code=1)
+    site["/a"] = page("Fresh")
+    data = aget.data("crawl", "--resume", tmp_path / "run", "--retry-failed")
+    assert changes(data) == {"/": "unchanged", "/a": "changed", "/unlinked": "gone"}
+
+
+@in_reactor
+async def test_a_kill_while_the_earlier_run_moves_aside_does_no_harm(site, tmp_path):
+    site["/"], site["*"] = page("Home", "/a"), page("Old")
+    await crawl(site(), **nightly(tmp_path))
+    (tmp_path / "run/.aget-previous/items").mkdir(parents=True)
+    (tmp_path / "run/items/000000").rename(tmp_path / "run/.aget-previous/items/000000")
+    assert changes(await crawl(site(), **nightly(tmp_path))) == {"/": "unchanged", "/a": "unchanged"}
+
+
+@in_reactor
+async def test_a_sitemap_that_is_not_whole_makes_no_page_gone(site, tmp_path):
+    whole = f"<urlset><url><loc>{site('/a')}</loc></url><url><loc>{site('/b')}</loc></url></urlset>"
+    site["/robots.txt"] = Reply("Sitemap: http://[\rSitemap: /map.xml # Ours", type="text/plain")
+    site["/map.xml"], site["*"] = whole, page("Any")
+    await crawl(site(), sitemap=True, **nightly(tmp_path))
+    cut = whole[: whole.rindex("<url>")]
+    for broken in (cut, Reply(gzip.compress(whole.encode())[:20]), page("Back soon")):
+        site["/map.xml"] = broken
+        data = await crawl(site(), sitemap=True, **nightly(tmp_path))
+        assert (data["summary"]["sitemap"], changes(data)["/b"]) == ("incomplete", "unchecked")
+    site["/map.xml"] = cut + "</urlset>"
+    assert changes(await crawl(site(), sitemap=True, **nightly(tmp_path)))["/b"] == "gone"
