@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from bs4.element import NavigableString, Tag
+from bs4.element import Tag
 from markdownify import MarkdownConverter
 
 from aget.extraction import literal
 from aget.extraction.patterns import lazy
+from aget.extraction.tree import HEADINGS
 
 _LINE_START = lazy(r"\n(?=.)")
 _OTHER_DELIMITER = {"-": "*", "*": "-", "+": "-", ".": ")"}
@@ -20,8 +21,6 @@ class Block(Tag):
         self.number = 0
         self.language = self.delimiter = ""
         self.texts = [text or ""]
-        if text is not None and name not in ("p", "pre"):
-            self.contents.append(NavigableString(text))
         if parent is not None:
             self.parent = parent
             self.previous_sibling = parent.contents[-1] if parent.contents else None
@@ -33,12 +32,6 @@ class Block(Tag):
 
 class BlockConverter(MarkdownConverter):
     options: dict[str, Any]
-
-    class Options(MarkdownConverter.DefaultOptions):  # type: ignore[name-defined,misc]
-        heading_style = "atx"
-
-    def process_text(self, el: NavigableString, parent_tags: Any = None) -> str:
-        return str(el)
 
     def convert_pre(self, el: Block, text: str, parent_tags: Any) -> str:
         fence = "`" * max(3, literal.longest_backticks(text) + 1)
@@ -66,6 +59,8 @@ class BlockConverter(MarkdownConverter):
     def process_tag(self, node: Block, parent_tags: Any = None) -> str:
         if node.name == "p":  # Most blocks are, and they have nothing to walk.
             return self.convert_p(node, "\n\n".join(node.texts), parent_tags)
+        if node.name in HEADINGS:
+            return f"\n\n{'#' * int(node.name[1])} {node.texts[0]}\n\n"
         if node.name == "pre":
             return self.convert_pre(node, node.texts[0], parent_tags)
         if node.name == "li" and _is_tight(node):

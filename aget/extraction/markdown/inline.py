@@ -51,7 +51,10 @@ class Line:
         if not self._gap and text[0].isspace():
             self._gap = " "
         if words := " ".join(text.split()):
-            self.add(words, marks, kind)
+            if self.kinds or marks:
+                self.add(words, marks, kind)
+            else:  # Most lines begin so, and many have nothing else.
+                self.kinds, self._values, self._gap, self._in_code = [kind], [[words]], "", kind == CODE
             if text[-1].isspace():
                 self._gap = " "
 
@@ -174,6 +177,8 @@ def _delimiters_hold(group: list[tuple[Mark, int, int]], kinds: list[int], value
     first = group[0][1]
     if first and kinds[first - 1] == CLOSE and values[first - 1][-1] in "*~":
         return False
+    if len(group) == 1 and _stands_apart(first, group[0][2], kinds, values):
+        return True
     ends = {position: mark.delimiter[0] for mark, start, end in group for position in (start, end)}
 
     def neighbour(position: int, step: int) -> str:
@@ -190,6 +195,13 @@ def _delimiters_hold(group: list[tuple[Mark, int, int]], kinds: list[int], value
         if not outer or not _flanks(inner, outer) or (len(group) > 1 and _flanks(outer, inner)):
             return False
     return True
+
+
+def _stands_apart(start: int, end: int, kinds: list[int], values: list[str]) -> bool:
+    """The usual case: a mark that begins after a space and ends before one, or before a stop."""
+    before = values[start - 1][-1:] if start else " "
+    after = values[end + 1][:1] if end + 1 < len(values) else " "
+    return before == " " and after in (" ", ".", ",") and kinds[start + 1] != OPEN and kinds[end - 1] != CLOSE
 
 
 def _flanks(inner: str, outer: str) -> bool:

@@ -77,7 +77,7 @@ class LineWalker:
     def walk(self, root: Element) -> None:
         endings: list[Ending] = []
         walk = etree.iterwalk(root, events=("start", "end"))
-        starts = self._starts
+        starts, add_text = self._starts, self.add_text
         for event, element in walk:
             if event == "start":
                 if name := element.get("id"):
@@ -87,12 +87,12 @@ class LineWalker:
                 if ending is SKIP:
                     walk.skip_subtree()
                 elif text := element.text:
-                    self.add_text(text)
+                    add_text(text)
             else:
                 if ending := endings.pop():
                     ending()
                 if endings and (text := element.tail):
-                    self.add_text(text)
+                    add_text(text)
 
     def add_text(self, text: str) -> None:
         if text.isspace():  # Most text between tags is.

@@ -1,6 +1,7 @@
 """Learned weights of single words: those of the text, and those of tags, classes, ids and roles."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import repeat
 from math import sqrt
 from typing import AnyStr, NamedTuple
@@ -29,9 +30,14 @@ def text_words(text: str) -> list[bytes]:
     return text[:_TEXT_READ].lower().encode().translate(_WORD_BYTES).split()
 
 
-def name_words(names: str) -> set[str]:
-    words = " ".join(_NAME_WORD.findall(names[:_NAMES_READ])).lower()
-    return {*words.split(), *_STEM.findall(words)}
+def name_words(names: str) -> frozenset[str]:
+    return _name_words(names[:_NAMES_READ])
+
+
+@lru_cache(maxsize=4096)  # The pages of one site share their class names.
+def _name_words(names: str) -> frozenset[str]:
+    words = " ".join(_NAME_WORD.findall(names)).lower()
+    return frozenset((*words.split(), *_STEM.findall(words)))
 
 
 def wraps_page(box: Box, page: Page) -> bool:
