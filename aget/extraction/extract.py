@@ -2,17 +2,16 @@
 
 import html
 import json
-from collections.abc import Sequence
 
 from aget.envelope import to_json
-from aget.extraction import cleanup, filters, links, selector, tree
+from aget.extraction import cleanup, filters, links, tree
 from aget.extraction.document import Document, Source
 from aget.extraction.html_writer import write_html
 from aget.extraction.markdown import write_markdown
 from aget.extraction.media import Kind
 from aget.extraction.metadata import front_matter, read_metadata
 from aget.extraction.options import ContentOptions
-from aget.extraction.selector.claims import read_claims
+from aget.extraction.selection import Selection
 from aget.extraction.text_writer import write_text
 from aget.extraction.tree import Element
 
@@ -47,37 +46,13 @@ def _from_html(markup: str, base_url: str, options: ContentOptions, rendered: bo
     document = Document("", read_metadata(root, resolve), source_html=markup)
     if options.wait_for_selector and not rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
-    selected = _select(root, options.selector or backend.css_selector, document)
-    targets = _select(root, backend.target_elements, document, within=selected)
-    for unwanted in filter(None, (options.exclude_selector, backend.excluded_selector)):
-        tree.remove(root, tree.select(root, unwanted))
-    filters.remove_unwanted(root, resolve, backend)
-    document.links, document.link_count = links.in_html(
-        _left(root, selected) if selected else [root], resolve
-    )
-    chosen = targets or selected
-    roots = _left(root, chosen) if chosen else [tree.body_of(root)]
+    selection = Selection(root, resolve, options)
+    document.warnings += selection.warnings
+    document.links, document.link_count = links.in_html(selection.link_roots, resolve)
     if options.content_format != "html":
-        claims = read_claims(root, document.metadata)
-        cleanup.prepare(root, backend, roots if chosen else ())
-        filters.remove_by_host(root, resolve, backend)  # Lazy images have their addresses now.
-        if not chosen and not options.full_page:
-            selector.prune(roots[0], claims)
-    document.content, document.anchors = _write(roots, resolve, options)
+        selection.remove_clutter(document.metadata)
+    document.content, document.anchors = _write(selection.roots, resolve, options)
     return document
-
-
-def _select(
-    root: Element, css: str | None, document: Document, within: Sequence[Element] = ()
-) -> list[Element]:
-    matches = [match for scope in within or [root] for match in tree.select(scope, css)] if css else []
-    if css and not matches:
-        document.warnings.append("Nothing matches --selector, so this is the page's main content.")
-    return matches
-
-
-def _left(root: Element, elements: list[Element]) -> list[Element]:
-    return [element for element in elements if element is root or root in element.iterancestors()]
 
 
 def _write(

@@ -11,11 +11,11 @@ from lxml import etree
 
 from aget import inputs
 from aget.errors import usage_error
-from aget.extraction import cleanup, filters, selector, tree
+from aget.extraction import cleanup, tree
 from aget.extraction.document import METADATA_KEYS
 from aget.extraction.links import Resolver
 from aget.extraction.options import ContentOptions
-from aget.extraction.selector.claims import read_claims
+from aget.extraction.selection import Selection
 from aget.extraction.tree import Element
 from aget.store.runs import StoredPage
 
@@ -98,22 +98,13 @@ class PageForms:
         )
 
     def _narrow(self, root: Element, resolve: Resolver) -> list[Element]:
-        options, backend, body = self._options, self._options.backend, tree.body_of(root)
-        chosen: list[Element] = []
-        for css in filter(None, (options.selector or backend.css_selector, backend.target_elements)):
-            # Content in HTML holds only what the selectors kept.
-            matches = [m for scope in chosen or [root] for m in tree.select(scope, css)]
-            chosen = [body] if self._source is None else matches or chosen
-        if self._source is not None:
-            for css in filter(None, (options.exclude_selector, backend.excluded_selector)):
-                tree.remove(root, tree.select(root, css))
-        filters.remove_unwanted(root, resolve, backend)
+        # Content in HTML holds only what the selectors kept.
+        has_selector = self._options.selector or self._options.backend.in_group("Selection")
+        is_narrowed = self._source is None and has_selector
         _close_terms(root)
-        roots = [part for part in chosen or [body] if part is root or root in part.iterancestors()]
-        claims = read_claims(root, self.page.metadata.get("page_metadata") or dict.fromkeys(METADATA_KEYS))
-        cleanup.prepare(root, backend, roots if chosen else ())
-        if not chosen and not options.full_page:
-            selector.prune(body, claims)
+        selection = Selection(root, resolve, ContentOptions(full_page=True) if is_narrowed else self._options)
+        selection.remove_clutter(self.page.metadata.get("page_metadata") or dict.fromkeys(METADATA_KEYS))
+        roots = selection.roots
         terms = list(root.iter("dt"))
         for part in roots:
             cleanup.shape(part)
