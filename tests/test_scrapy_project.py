@@ -49,7 +49,7 @@ def test_a_wheel_holds_one_package_and_runs_all_four_spiders(site, tmp_path):
     source, unpacked = copy_of_checkout(tmp_path / "source"), tmp_path / "unpacked"
     subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation"], cwd=source, check=True)
     zipfile.ZipFile(next(source.glob("dist/*.whl"))).extractall(unpacked)
-    assert sorted(path.name.partition("-")[0] for path in unpacked.iterdir()) == ["aget", "aget_cli"]
+    assert {path.name.partition("-")[0] for path in unpacked.iterdir()} == {"aget", "aget_cli"}
     # Without site-packages' hooks, nothing can come from the checkout.
     path = os.pathsep.join([str(unpacked), *(entry for entry in sys.path if entry.endswith("site-packages"))])
     site["/"] = page("Home")

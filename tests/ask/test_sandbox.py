@@ -92,7 +92,7 @@ ls -l /etc/hosts dir
 stat -c '%U %a %s %Y' file
 git -C code log --format='%an %s'
 git -C code status --short
-rg -n alpha file dir/inner
+rg --sort path -n alpha file dir/inner
 find . -name 'in*' -not -path './code/*'
 grep MemTotal /proc/meminfo
 getent passwd root
