@@ -6,7 +6,7 @@ the credit for a word, and a heading would add little.
 
 import re
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ PASSAGE_WEIGHTS = {"body": 1.0, "heading": 0.3, "term": 0.5, "stress": 0.2}
 PAGE_WEIGHTS = {"title": 0.4, "page": 1.0, "links": 0.35}
 # A passage that is mostly links, such as a table of contents, only points at the answer.
 LINK_PENALTY = 0.4
+# With this many keywords, a query is a question rather than a name.
+QUESTION_KEYWORDS = 4
 MAX_CANDIDATES = 200
 MAX_NAME_CHARS = 120
 MIN_ROWS, PADDING_ROWS = 200, 5
@@ -119,6 +121,8 @@ class Ranking:
         by_passage, by_page = (
             self._scores(weights, expression) for weights in (PASSAGE_WEIGHTS, PAGE_WEIGHTS)
         )
+        if len(keywords := terms.keywords(query)) >= QUESTION_KEYWORDS:
+            by_passage = self._by_coverage(by_passage, keywords)
         wanted = f"SELECT rowid, * FROM passages WHERE rowid IN ({', '.join(map(str, by_passage))})"
         hits = [
             Hit(*row)._replace(score=row[-1] * (by_passage[number] + by_page.get(row[0], 0)))
@@ -132,6 +136,14 @@ class Ranking:
             for number, score in self.best(table, expression).items():
                 total[number] += weight * score
         return total
+
+    def _by_coverage(self, scores: dict[int, float], keywords: list[str]) -> dict[int, float]:
+        """Else a short entry named after one word of a question outranks the paragraph that has them all."""
+        held: Counter[int] = Counter()
+        for word in keywords:
+            rows = self.database.execute("SELECT rowid FROM body(?)", [terms.quoted(word)])
+            held.update(rowid // NAMES_EACH for (rowid,) in rows)
+        return {number: score * (held[number] + 1) / (len(keywords) + 1) for number, score in scores.items()}
 
     def best(self, table: str, expression: str) -> dict[int, float]:
         found = f"SELECT rowid, -rank FROM {table}(?) ORDER BY rank, rowid LIMIT {MAX_CANDIDATES}"

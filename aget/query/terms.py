@@ -54,8 +54,12 @@ def expression(query: str) -> str | None:
     names = _exact_terms(_normal(query))
     pairs = [f"{a} {b}" for a, b in pairwise(every) if a not in _FILLERS and b not in _FILLERS]
     phrases = dict.fromkeys([*keywords(query), whole(query), *names[:MAX_QUERY_WORDS], *pairs])
+    return " OR ".join(map(quoted, phrases)) or None
+
+
+def quoted(phrase: str) -> str:
     # One character of an unspaced script is the start of its pairs.
-    return " OR ".join(f'"{p}"*' if len(p) == 1 and _UNSPACED.match(p) else f'"{p}"' for p in phrases) or None
+    return f'"{phrase}"*' if len(phrase) == 1 and _UNSPACED.match(phrase) else f'"{phrase}"'
 
 
 def _exact_terms(text: str) -> list[str]:

@@ -49,6 +49,13 @@ def test_identifiers_word_forms_and_unspaced_scripts_match(query, heading):
     assert rank_page(TEXT, {}, query)[0].heading == heading
 
 
+def test_a_question_prefers_the_passage_with_all_its_words_to_an_entry_named_after_one():
+    answer = "The kettle is switched off when the water boils, " + "and there is much more to say, " * 15
+    entries = "".join(f"## {name}\n`{name}`\n\nThe {name}.\n\n" for name in ("kettle", "water", "lid"))
+    hits = rank_page(f"{entries}## Use\n{answer}", {}, "when water is boiling, is a kettle ever switched?")
+    assert hits[0].heading == "Use"
+
+
 @given(
     st.text()
     | st.lists(st.sampled_from(['"', "NEAR(", "*", " OR ", "a:", "^", "-", "\0", "rows"])).map("".join)
