@@ -55,6 +55,10 @@ class ManyPagesSpider(PageSpider[J]):
 
     def taken(self, targets: Sequence[Target]) -> None:
         """Targets that this worker has leased."""
+        earlier = self.output.journal.history.targets
+        if any(earlier.get(target.number, target).url != target.url for target in targets):
+            message = "Redis has lost a part of this job, and gave out a page's number twice."
+            raise AgetError(Code.BACKEND_UNAVAILABLE, message, "Run it again under another --job.")
         self.output.promise(targets)
         self.run.scheduled += len(targets)
 

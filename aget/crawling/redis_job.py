@@ -67,6 +67,14 @@ for i = 1, #held, 2 do
     redis.call('LPUSH', queue, held[i])
   end
 end"""
+_GIVE_BACK = """
+local held = redis.call('HGETALL', leases)
+for i = 1, #held, 2 do
+  if held[i + 1] == ARGV[1] then
+    redis.call('HDEL', leases, held[i])
+    redis.call('LPUSH', queue, held[i])
+  end
+end"""
 _PROGRESS = "return {redis.call('LLEN', queue), redis.call('HLEN', leases)}"
 
 
@@ -146,6 +154,11 @@ class RedisJob:
     def take(self) -> str | None:
         target: str | None = self._run(_TAKE, self._worker)
         return target
+
+    @_explained
+    def give_back(self) -> None:
+        """Requeue whatever Redis believes this worker to hold."""
+        self._run(_GIVE_BACK, self._worker)
 
     @_explained
     def finish(self, lease: str) -> None:

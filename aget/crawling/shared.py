@@ -52,6 +52,9 @@ class SharedFrontier(Frontier):
                 self._leases[target.number] = lease
                 self._on_take([target])
                 self.add([target])
+        if not self._leases:
+            # A lease whose reply was lost, or that a snapshot brought back, would else never end.
+            self._shared.give_back()
         return super().take()
 
     def finish(self, number: int) -> None:

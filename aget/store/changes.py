@@ -96,6 +96,9 @@ class Earlier:
                 gone_or_read.add(urls.identity(row["final_url"]))
             change = "gone" if is_gone else "unchecked"
             data["unreached"].append({"url": row["url"], "final_url": row["final_url"], "change": change})
+        for row in data["items"]:
+            if row.get("reason") in ("interrupted", "fail_fast") and urls.identity(row["url"]) in self._rows:
+                row["change"] = "unchecked"
         judged = [row for row in [*data["items"], *data["unreached"]] if "change" in row]
         counts = Counter(row["change"] for row in judged)
         data["summary"]["changes"] = {kind: counts[kind] for kind in KINDS}

@@ -60,7 +60,8 @@ class Collection(Listing):
 
 def _essentials(row: Json) -> Json:
     """A manifest of many pages is too large to keep whole."""
-    kept = {key: row[key] for key in ("source_url", "duplicate_of") if key in row}
+    kinds = {"source_url": str, "duplicate_of": int}
+    kept = {key: kind(row[key]) for key, kind in kinds.items() if row.get(key) is not None}
     name = row["artifacts"]["content"].replace("\\", "/").rpartition("/")[2]
     url = str(row["url"])
     return kept | {

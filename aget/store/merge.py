@@ -1,6 +1,7 @@
 """`aget merge`: the folders of a shared job's workers, as one run."""
 
 import contextlib
+from collections.abc import Iterable
 from pathlib import Path
 
 from aget.arguments import option_group
@@ -26,6 +27,7 @@ def merge(job: MergeJob) -> Result:
         )
     if job.mirror and header["options"]["content_format"] != "markdown":
         raise usage_error("--mirror needs Markdown pages.")
+    _check_numbers(histories.values())
     run_id = runs.new_id(header["command"])
     target = job.output_dir or runs.folder_of(run_id)
     if target.resolve() in {folder.resolve() for folder in histories}:
@@ -72,6 +74,15 @@ def _history(folder: Path) -> History:
             f"{folder} is not the folder of a --redis worker.", "Give each worker's --output-dir."
         )
     return history
+
+
+def _check_numbers(histories: Iterable[History]) -> None:
+    """A Redis that goes back to a snapshot gives out numbers again, and one page would hide another."""
+    addresses: dict[int, str] = {}
+    for row in (row for history in histories for row in history.rows.values()):
+        if addresses.setdefault(row["index"], row["url"]) != row["url"]:
+            message = f"Two pages have the number {row['index']}, so Redis lost data during the job."
+            raise usage_error(message, "Run it again under another --job.")
 
 
 def _copy_item(source: Path, target: Path, number: int) -> None:

@@ -90,7 +90,8 @@ def check_free(folder: Path, name: str) -> None:
 
 def _in_the_way(path: Path) -> AgetError:
     return usage_error(
-        f"{path} is in the way, and aget did not write it.", "Choose another --output-dir, or move it."
+        f"{path} is in the way, and aget has no record of writing it.",
+        "Choose another --output-dir, or move it.",
     )
 
 

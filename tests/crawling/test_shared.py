@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import time
 from collections import Counter
@@ -115,3 +116,23 @@ def test_merge_notices_a_folder_that_was_not_copied_whole(aget, site, url, tmp_p
     assert "missing" in aget.envelope("merge", folder, code=1)["warnings"][0]
     (folder / "items/000002/metadata.json").write_text("{")
     assert "damaged" in aget.error("merge", folder)["message"]
+    shutil.copytree(folder, tmp_path / "two")
+    (folder / "journal.jsonl").write_text(
+        (folder / "journal.jsonl").read_text().replace(site("/2"), site("/9"))
+    )
+    assert "Two pages" in aget.error("merge", folder, tmp_path / "two")["message"]
+
+
+@pytest.mark.parametrize("path", ["/", "/other"])
+def test_a_lease_that_a_snapshot_brings_back_ends(aget, site, url, tmp_path, path):
+    def bring_back(request):
+        store = redis.Redis.from_url(url)
+        store.hset("aget:{a}:leases", f'[0,"{site(path)}",0,null]', store.hkeys("aget:{a}:workers")[0])
+        return page("A")
+
+    site["/"], site["/a"] = page("Home", "/a"), bring_back
+    command = ["crawl", site(), "--limit", 9, "--redis", url, "--job", "a", "--output-dir", tmp_path / "one"]
+    if path == "/":
+        assert aget.data(*command)["summary"]["succeeded"] == 2
+    else:
+        assert "number twice" in aget.error(*command)["message"]

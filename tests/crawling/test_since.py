@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from aget import urls
 from aget.store import mirror_names
 from support.site import Reply, page
-from support.spiders import content, crawl, in_reactor
+from support.spiders import batch, content, crawl, in_reactor
 
 
 def tagged(body, **more):
@@ -160,3 +160,15 @@ async def test_a_sitemap_that_is_not_whole_makes_no_page_gone(site, tmp_path):
         assert (data["summary"]["sitemap"], changes(data)["/b"]) == ("incomplete", "unchecked")
     site["/map.xml"] = cut + "</urlset>"
     assert changes(await crawl(site(), sitemap=True, **nightly(tmp_path)))["/b"] == "gone"
+
+
+@in_reactor
+async def test_a_page_that_was_skipped_is_unchecked(site, tmp_path):
+    site["*"] = page("Any")
+    await batch(site("/a"), site("/b"), output_dir=tmp_path)
+    manifest = tmp_path / "manifest.json"
+    manifest.write_text(manifest.read_text().replace('"depth":0', '"source_url":5'))
+    site["/a"] = Reply(status=500)
+    for addresses in ([site("/a")], [site("/a"), site("/b")]):
+        items = await batch(*addresses, since=tmp_path, fail_fast=True, concurrency=1)
+        assert {item["change"] for item in items} == {"unchecked"}

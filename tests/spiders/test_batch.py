@@ -111,6 +111,6 @@ async def test_a_second_run_replaces_only_the_first_runs_files(tmp_path):
 async def test_someone_elses_file_is_never_overwritten(tmp_path, name):
     (path := tmp_path / "out" / name).parent.mkdir(parents=True)
     path.write_text('{"mine": true}')
-    with pytest.raises(AgetError, match="aget did not write it"):
+    with pytest.raises(AgetError, match="no record of writing it"):
         await batch("raw:a", output_dir=tmp_path / "out")
     assert path.read_text() == '{"mine": true}'
