@@ -1,4 +1,4 @@
-"""robots.txt as RFC 9309 has it, fetched once for each origin."""
+"""robots.txt as RFC 9309 has it, fetched once a day for each origin."""
 
 import asyncio
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # The RFC asks crawlers to read at least 500 KiB.
 MAX_ROBOTS_BYTES = 1024 * 1024
+REFRESH_SECONDS = 86_400
 PRODUCT_TOKEN = "aget"
 IGNORE_HINT = "If the site is yours to crawl, pass --ignore-robots."
 
@@ -46,15 +47,25 @@ class Robots:
         self._crawler = crawler
         self._start_url = start_url
         self._loading: dict[str, asyncio.Task[Rules]] = {}
+        self._last_read: dict[str, Rules] = {}
 
     async def rules(self, url: str) -> Rules:
         origin = urls.origin(url)
         if origin not in self._loading:
-            self._loading[origin] = asyncio.create_task(self._load(origin))
+            self._loading[origin] = asyncio.create_task(self._renew(origin))
         return await self._loading[origin]
 
     async def allow(self, url: str) -> bool:
         return (await self.rules(url)).refusal(url) is None
+
+    async def _renew(self, origin: str) -> Rules:
+        """The last rules that could be read hold while the file is unreachable."""
+        rules = await self._load(origin)
+        if not rules.unreachable:
+            self._last_read[origin] = rules
+        # The timer holds no more than this dictionary, so it keeps no finished crawl in memory.
+        asyncio.get_running_loop().call_later(REFRESH_SECONDS, self._loading.pop, origin)
+        return self._last_read.get(origin, rules)
 
     async def _load(self, origin: str) -> Rules:
         request = Request(f"{origin}/robots.txt", meta={"start_url": self._start_url})

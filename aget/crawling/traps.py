@@ -26,7 +26,13 @@ _DIGITS = re.compile(r"-?\d+")
 _NUMBER = re.compile(r"\b\d+\b")
 _DESTINATION = re.compile(r"\]\([^)\]\s]*+\)")
 _IMAGE = re.compile(r"!\[[^\[\]]*+\]\(([^)\]\s]*+)")
+# The months of other languages, where they do not start as the English ones do.
+_OTHER_MONTHS = (
+    "märz|mai|oktober|dezember|février|avril|juin|juillet|août|décembre|enero|abril|agosto|diciembre|gennaio"
+    "|maggio|giugno|luglio|settembre|ottobre|dicembre|fevereiro|março|maio|setembro|outubro|dezembro|maart|mei"
+)
 _DATE_WORDS = re.compile(
+    rf"\d{{1,4}} ?[年月日년월일]|\b(?:{_OTHER_MONTHS})\b|"
     r"\b(?:\d{1,2}(?:st|nd|rd|th)?|(?:1[89]|2[01])\d\d)\b"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\b|\W+",
     re.IGNORECASE,

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 from scrapy import Request
 
-from aget.crawling import traps
+from aget.crawling import robots, traps
 from aget.middlewares.pace import PaceMiddleware
 from aget.options import MapJob
 from support.site import Reply, page
@@ -144,3 +144,27 @@ async def test_a_busy_moment_does_not_shorten_the_next_pause():
     asyncio.get_running_loop().call_later(0.01, time.sleep, 0.2)
     await asyncio.gather(*(send() for _ in range(4)))
     assert left[3] - left[1] > 0.05
+
+
+@pytest.mark.parametrize(
+    "names", [["März 2020", "Mai 2020", "Oktober 2020"], ["2020年3月", "2020年5月", "2020年10月"]]
+)
+def test_a_calendar_in_another_language_has_one_shape(names):
+    assert len({traps.skeleton("https://h.example/2020-01", f"# {name}\n\n-") for name in names}) == 1
+
+
+@pytest.mark.parametrize(
+    ("later", "allowed"), [(Reply("User-agent: *\nDisallow: /b"), "/a"), (Reply(status=500), "/b")]
+)
+@in_reactor
+async def test_robots_txt_is_read_again_and_its_last_rules_outlast_a_failure(
+    site, monkeypatch, later, allowed
+):
+    def home(request):
+        site["/robots.txt"] = later
+        return page("Home", "/a", "/b")
+
+    monkeypatch.setattr(robots, "REFRESH_SECONDS", 0)
+    site["/robots.txt"], site["/"], site["*"] = Reply("User-agent: *\nDisallow: /a"), home, page("Other")
+    items = (await crawl(site()))["items"]
+    assert [item["url"] for item in items if item["status"] == "ok"] == [site(), site(allowed)]
