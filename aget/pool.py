@@ -28,19 +28,25 @@ class ExtractionPool:
     async def extract(self, source: Source, options: ContentOptions, pages_in_run: int) -> Document:
         if pages_in_run < MIN_PAGES_FOR_POOL:
             return _extract(source, options)
+        document = await self._in_worker(source, options)
+        if document.source_html is not None and isinstance(source.body, str):
+            document.source_html = source.body
+        return document
+
+    async def _in_worker(self, source: Source, options: ContentOptions) -> Document:
         from concurrent.futures import BrokenExecutor
 
         loop = asyncio.get_running_loop()
         executor = self._executor = self._executor or _start(self._workers)
         try:
-            return await loop.run_in_executor(executor, _extract, source, options)
+            return await loop.run_in_executor(executor, _extract_without_source, source, options)
         except BrokenExecutor:
             if self._executor is executor:
                 self._executor = None
         # A dead worker fails every page in the pool. Alone, only the page that killed it fails again.
         alone = _start(1)
         try:
-            return await loop.run_in_executor(alone, _extract, source, options)
+            return await loop.run_in_executor(alone, _extract_without_source, source, options)
         except BrokenExecutor:
             message = "The extractor died on this page, perhaps for lack of memory."
             raise AgetError(Code.EXTRACTION_FAILED, message, "Try it alone with aget get.") from None
@@ -57,6 +63,13 @@ def _extract(source: Source, options: ContentOptions) -> Document:
     from aget.extraction.extract import extract
 
     return extract(source, options)
+
+
+def _extract_without_source(source: Source, options: ContentOptions) -> Document:
+    """The parent has the source, and a worker idles while a large reply drains."""
+    document = _extract(source, options)
+    document.source_html = document.source_html and ""
+    return document
 
 
 def _start(workers: int) -> "ProcessPoolExecutor":

@@ -41,6 +41,8 @@ class CacheMiddleware(RunComponent):
             request.meta["cache_lookup"] = replace(
                 lookup, reason="the response is marked no-store or private"
             )
+        if response.status in (404, 410):
+            self.run.cache.forget(lookup)
         if response.status == 304 and lookup.stale and is_at(request, lookup.stale.final_url):
             request.meta["snapshot"] = lookup.stale
             request.meta["cache_lookup"] = replace(

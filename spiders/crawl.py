@@ -1,6 +1,7 @@
 from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from aget import urls
 from aget.crawling.policy import Found, LinkPolicy
 from aget.crawling.robots import Robots
 from aget.crawling.traversal import Traversal
@@ -60,6 +61,10 @@ class CrawlSpider(ManyPagesSpider[CrawlJob]):
             self._traversal.learn_scope()
 
     async def follow(self, page: Page) -> None:
+        if page.index == 0 and self.job.page.session and _was_sent_elsewhere(page):
+            page.warnings.append(
+                "The start page redirected. If that was to a login form, the session has expired."
+            )
         if self.job.links.sitemap and page.index == 0:
             self._sitemap = "read" if await self.add_listed_links(page, self.job.links) else "incomplete"
         found = self._traversal.policy.found_on(page, self._traversal.known)
@@ -79,3 +84,7 @@ class CrawlSpider(ManyPagesSpider[CrawlJob]):
         return bool(
             scope and not is_cut_short and not scope.refusal(url) and not self._traversal.has_seen(url)
         )
+
+
+def _was_sent_elsewhere(page: Page) -> bool:
+    return urls.path(page.final_url or page.url).rstrip("/") != urls.path(page.url).rstrip("/")

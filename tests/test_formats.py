@@ -70,3 +70,9 @@ def test_gets_configuration_holds(aget, stored):
     assert {"model: sample-1", "timeout: false", "command-pattern: "} <= set(
         aget("ask", "config").stdout.splitlines()
     )
+
+
+def test_a_page_that_a_bad_night_kept_is_compared(aget, site, stored):
+    site["/"], site["/a"] = Reply(status=304), page("A", "/c")
+    items = aget.data("crawl", site(), "--limit", 2, "--since", stored / "bad-night")["items"]
+    assert [item["change"] for item in items] == ["unchanged", "unchanged"]

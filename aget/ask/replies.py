@@ -7,7 +7,7 @@ from aget.errors import AgetError, Code
 
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "powershell", "pwsh", "ps1", "cmd")
 _FENCE = re.compile(
-    r"^[ \t]*(`{3,})[ \t]*([\w+-]*)[ \t]*\n(.*?)(?:^[ \t]*(\1`*)[ \t]*(?=$|<!--)|\Z)",
+    r"^[ \t]*(`{3,}+)[ \t]*+([\w+-]*+)[ \t]*+\n(.*?)(?:^[ \t]*(\1`*)[ \t]*(?=$|<!--)|\Z)",
     re.MULTILINE | re.DOTALL,
 )
 _MARKER = re.compile(r"<!--\s*(CONTINUE|FINAL|INTERPRET)\s*-->", re.IGNORECASE)

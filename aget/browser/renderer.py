@@ -38,6 +38,7 @@ class Tab:
     traffic: Traffic
     state: ContextState
     uses: int = 0
+    has_crashed: bool = False
 
 
 class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
@@ -152,7 +153,7 @@ class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             tab = self._idle.pop()
             # Going to another fragment of the open document would load nothing.
             is_same = urls.without_fragment(tab.page.url) == urls.without_fragment(request.url)
-            if not tab.page.is_closed() and not is_same:
+            if not (tab.page.is_closed() or tab.has_crashed or is_same):
                 return tab
             await self._close_tab(tab)
         async with self._opening:
@@ -166,7 +167,15 @@ class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                 await state.prepare()
                 self._state = state
         page.on("popup", _close_popup)
-        return Tab(page, await tab_id(page), Traffic(page), self._state)
+        tab = Tab(page, await tab_id(page), Traffic(page), self._state)
+        page.on("crash", lambda _: self._crashed(tab))
+        return tab
+
+    def _crashed(self, tab: Tab) -> None:
+        """Playwright fails the calls that are under way, but a later one can wait out its time."""
+        tab.has_crashed = True
+        if visit := self._guard.visits.get(tab.id):
+            visit.refusal = errors.explain(Error("crashed"))
 
     async def _close_tab(self, tab: Tab) -> None:
         with contextlib.suppress(Error, TimeoutError):

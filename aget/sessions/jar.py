@@ -3,10 +3,12 @@
 The standard library's jar follows older rules: it renames dotless hosts, and cannot hold SameSite.
 """
 
+import calendar
 import re
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from email.utils import parsedate
 from functools import cache
 
 from aget import urls
@@ -94,12 +96,9 @@ def _is_public_suffix(domain: str) -> bool:
 def _expiry(attributes: dict[str, str]) -> int | None:
     if re.fullmatch(r"-?[0-9]{1,18}", age := attributes.get("max-age", "")):
         return int(time.time()) + int(age) if int(age) > 0 else 0
-    if "expires" not in attributes:
-        return None
-    from http.cookiejar import http2time  # type: ignore[attr-defined]
-
+    # Cookies may join the day, the month and the year with hyphens.
+    date = parsedate(re.sub(r"(?<=\w)-(?=\w)", " ", attributes.get("expires", "")))
     try:
-        moment = http2time(attributes["expires"])
-    except ValueError:
+        return max(0, calendar.timegm(date)) if date else None
+    except (ValueError, OverflowError):
         return None
-    return None if moment is None else max(0, int(moment))

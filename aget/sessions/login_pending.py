@@ -42,7 +42,7 @@ class Pending:
         files.make_folder(self._record.parent)
         try:
             with open(self._record, "x", opener=files.private) as file:
-                json.dump(described, file)
+                json.dump({"version": 1, **described}, file)
         except FileExistsError:
             retry = f"Run aget session login finish {self._name}, or cancel."
             raise usage_error(f"The login {self._name!r} is pending already.", retry) from None

@@ -16,6 +16,23 @@ FORMAT = "aget.manifest.v1"
 MAX_FAILURES_SHOWN = 20
 MAX_URL_CHARS_SHOWN = 200
 
+_REASONS = {
+    "calendar": "in an endless calendar",
+    "content_type": "of another type",
+    "depth": "past --max-depth",
+    "file_type": "to images or archives",
+    "limit": "past --limit",
+    "local_address": "to local addresses",
+    "logout": "that would log out",
+    "origin": "to other sites (see --allow-domain)",
+    "path": "to other folders (see --any-path)",
+    "pattern": "by --include or --exclude",
+    "repeating_path": "with a repeating path",
+    "robots": "barred by robots.txt",
+    "scheme": "not HTTP",
+    "tracking": "to known pages with tracking or sorting parameters",
+}
+
 
 def build(folder: Path, history: History, details: Json, interrupted: bool) -> Json:
     command, options = history.header["command"], history.header["options"]
@@ -86,7 +103,7 @@ def _markdown(command: str, data: Json) -> str:
         url = literal.code(row["url"][:MAX_URL_CHARS_SHOWN])
         if row["status"] == "ok":
             content = "/".join(Path(row["artifacts"]["content"]).parts[-3:])
-            lines.append(f"- {literal.link(row.get('title') or 'Untitled', content)} {url}")
+            lines.append(f"- {literal.link(row.get('title') or 'Page ' + str(row['index']), content)} {url}")
         else:
             cause = row["error"]["message"] if "error" in row else row["reason"]
             lines.append(f"- {row['status']}: {url} {literal.text(cause)}")
@@ -106,9 +123,8 @@ def _report(data: Json) -> str:
     if warned := [row for row in data["items"] if "warnings" in row]:
         lines.append(f"Pages with warnings: {len(warned)}. The first: {warned[0]['warnings'][0]}")
     if refused := data["summary"].get("refused"):
-        lines.append(
-            "Links not followed: " + ", ".join(f"{count} {reason}" for reason, count in refused.items())
-        )
+        reasons = (f"{count} {_REASONS.get(reason, reason)}" for reason, count in refused.items())
+        lines.append(f"Links not followed: {', '.join(reasons)}.")
     if changes := data["summary"].get("changes"):
         counts = ", ".join(f"{count} {kind}" for kind, count in changes.items() if count)
         lines.append(f"Changes: {counts or 'none'}. See {data['artifacts']['changes']}")

@@ -169,7 +169,11 @@ def read_page(folder: Path) -> StoredPage:
             str(metadata.get("content_format")) in CONTENT_NAMES
         ):
             return StoredPage(folder, metadata)
-    raise usage_error(f"{folder.name} is not a successful run of one page.", "Use the run_id of an aget get.")
+    is_many = metadata.get("command") in ("batch", "crawl")
+    retry = (
+        "Give it as --manifest, or name an item's folder." if is_many else "Use the run_id of an aget get."
+    )
+    raise usage_error(f"{folder.name} is not a successful run of one page.", retry)
 
 
 def find_page(run_id: str) -> StoredPage:

@@ -168,3 +168,11 @@ async def test_robots_txt_is_read_again_and_its_last_rules_outlast_a_failure(
     site["/robots.txt"], site["/"], site["*"] = Reply("User-agent: *\nDisallow: /a"), home, page("Other")
     items = (await crawl(site()))["items"]
     assert [item["url"] for item in items if item["status"] == "ok"] == [site(), site(allowed)]
+
+
+@in_reactor
+async def test_another_order_of_a_list_is_not_another_page(site):
+    site["/"] = page("List", "?o=2.-1", "?sort=name&dir=asc", "?p=2", "?p=2&o=1", "?order=1234", "?o=1234")
+    assert [item["url"] for item in (await crawl(site()))["items"]] == [
+        site(end) for end in ("/", "/?p=2", "/?order=1234", "/?o=1234")
+    ]

@@ -82,3 +82,12 @@ async def test_a_damaged_entry_is_a_miss(site, home, damage):
     (entry,) = home.glob("cache/*")
     entry.write_bytes(damage(entry.read_bytes()))
     assert [await status(site()), await status(site())] == ["miss", "hit"]
+
+
+@in_reactor
+async def test_a_page_that_has_gone_leaves_the_cache(site):
+    site["/"] = page("Home")
+    await get(site())
+    site["/"] = Reply(status=404)
+    await get(site(), fresh=True)
+    assert (await get(site()))["status_code"] == 404

@@ -25,6 +25,10 @@ def sent(site, header):
         ("a=1; Secure", "http://www.h.example/dir/x", False),
         ("a=1; Max-Age=0; Expires=Fri, 01 Jan 2100 00:00:00 GMT", "https://www.h.example/dir", False),
         ("a=1; Expires=Thu, 01-Jan-1970 00:00:01 GMT", "https://www.h.example/dir", False),
+        ("a=1; Expires=Thu, 01-Jan-70 00:00:01 GMT", "https://www.h.example/dir", False),
+        ("a=1; Expires=Wed, 31 Dec 1969 23:59:59 GMT", "https://www.h.example/dir", False),
+        ("a=1; Expires=Thu Jan  1 00:00:01 1970", "https://www.h.example/dir", False),
+        ("a=1; Expires=Fri, 01-Jan-2100 00:00:00 GMT", "https://www.h.example/dir", True),
         ("a=1; Expires=soon", "https://www.h.example/dir", True),
     ],
 )
@@ -136,3 +140,10 @@ async def test_credentials_in_a_url_are_a_login_for_its_origin(site, other_site)
         {"/": None},
     )
     assert (data["url"], data["sensitive"]) == (site(), True)
+
+
+@in_reactor
+async def test_a_crawl_that_is_sent_to_a_login_form_warns(site):
+    save_session(site, cookie="old")
+    site["/wiki/"], site["/login"] = redirect("/login"), page("Log in")
+    assert "session has expired" in (await crawl(site("/wiki/"), session="work"))["items"][0]["warnings"][0]
