@@ -15,6 +15,7 @@ from aget.extraction.document import Source
 from aget.extraction.extract import extract
 from aget.extraction.media import Kind
 from aget.extraction.options import ContentOptions
+from aget.startup import collect_rarely
 
 URL = "https://example.com/docs/page.html"
 PAGES = 100
@@ -49,6 +50,7 @@ def sample(folder: Path) -> list[str]:
 
 
 if __name__ == "__main__":
+    collect_rarely()  # As in aget's own processes, and for both.
     for name, folder in (
         {name: manual(name) for name in MANUALS} | {a: Path(a) for a in sys.argv[1:]}
     ).items():

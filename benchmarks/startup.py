@@ -13,4 +13,4 @@ if __name__ == "__main__":
             "aget get, uncached": shell(f"{BIN}/aget get {url} --fresh"),
             "aget get, cache hit": shell(f"{BIN}/aget get {url}"),
         }
-        race(contenders, rounds=11)
+        race(contenders, rounds=41)

@@ -1,10 +1,10 @@
 """Extracted public pages, one checksummed file an entry, shared between processes without locks."""
 
 import contextlib
-import hashlib
 import json
 import time
 import zlib
+from _blake2 import blake2b  # hashlib's own, without the time that it takes to load OpenSSL.
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -60,7 +60,7 @@ class Cache:
         if self._private or not urls.is_http(url) or url != urls.without_credentials(url):
             return replace(lookup, status="ineligible", reason="only public HTTP(S) pages are cached")
         page = urls.without_fragment(urls.resolve(None, url) or url) + urls.route_fragment(url)
-        key = hashlib.sha256(json.dumps([page, self._shaping]).encode()).hexdigest()[:16]
+        key = blake2b(json.dumps([page, self._shaping]).encode(), digest_size=8).hexdigest()
         lookup = replace(lookup, key=key)
         if self._policy == "refresh":
             return replace(lookup, status="refresh", reason="a fresh copy was asked for")
