@@ -112,7 +112,7 @@ def test_only_the_command_line_grants_consent(aget, site, tmp_path):
             ("get", {"url": site(), "session": "other"}),
             ("get", {"url": (tmp_path / "open/link.txt").as_uri()}),
             ("batch", {"urls": [site(), f"FILE://{tmp_path}/open/../closed.txt"]}),
-            ("read", {"run": private, "allow_private_content": True}),
+            ("read", {"run": private}),
             ("read", {"run": local}),
             ("read", {"run": str(tmp_path / "docs"), "item": 0}),
             ("search", {"run": private, "query": "private"}),
@@ -120,5 +120,7 @@ def test_only_the_command_line_grants_consent(aget, site, tmp_path):
             ("extract", {"run": private, "fields": ["headings"]}),
         ):
             assert "requires_user_action" in await call(tool, fails=True, **arguments)
+        refusal = await call("read", fails=True, run=private, allow_private_content=True)
+        assert refusal.startswith("usage_error")
 
     drive(scenario, "--session", "named", "--allow-files", tmp_path / "open")
