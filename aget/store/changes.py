@@ -20,6 +20,8 @@ from aget.store.runs import StoredPage
 UNCHECKED_FORMAT = "aget.unchecked.v1"
 KINDS = ("new", "changed", "unchanged", "gone", "unchecked")
 GONE_STATUSES = (404, 410)
+# A site of this size that shrinks to its start page is more likely down, or behind a login, than emptied.
+OUTAGE_MIN_PAGES = 5
 # difflib's time can grow with the square of the lines that differ.
 MAX_DIFF_LINES = 5000
 
@@ -81,8 +83,10 @@ class Earlier:
         settled = [row for row in data["items"] if row["status"] == "ok" or row.get("change") == "gone"]
         gone_or_read = {urls.identity(row["final_url"] or row["url"]) for row in settled}
         met = gone_or_read | {urls.identity(row["url"]) for row in data["items"]}
-        is_conclusive = not data["summary"].get("interrupted") and (
-            not self._was_listed or data["summary"].get("sitemap") == "read"
+        is_conclusive = (
+            not data["summary"].get("interrupted")
+            and (not self._was_listed or data["summary"].get("sitemap") == "read")
+            and (len(data["items"]) > 1 or len(self._rows) < OUTAGE_MIN_PAGES)
         )
         data["unreached"] = [row for row in self._gone if urls.identity(row["url"]) not in met]
         # In the order of the crawl, so that the page that linked to each has been judged before it.

@@ -57,6 +57,23 @@ async def test_each_page_is_marked_and_only_what_has_left_is_gone(site, tmp_path
 
 
 @in_reactor
+async def test_a_maintenance_notice_does_not_empty_the_mirror(site, tmp_path):
+    paths = ["/a", "/b", "/c", "/d"]
+    options = {"output_dir": tmp_path / "run", "since": tmp_path / "run", "mirror": tmp_path / "mirror"}
+    site["/"], site["*"] = page("Home", *paths), page("Page")
+    await crawl(site(), **options)
+    for start, expected in (
+        (page("Back soon"), "unchecked"),
+        (page("Back soon"), "unchecked"),
+        (page("Home", *paths), "unchanged"),
+    ):
+        site["/"] = start
+        found = changes(await crawl(site(), **options))
+        assert {found[path] for path in paths} == {expected}
+        assert len(list((tmp_path / "mirror").rglob("*.md"))) == 5
+
+
+@in_reactor
 async def test_pages_past_the_limit_or_the_depth_are_not_gone(site, tmp_path):
     site["/"], site["/a"], site["/b"], site["*"] = (
         page("Home", "/a"),
