@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from support.cli import Aget
+from support.servers import free_port, running
 from support.site import Site
 
 settings.register_profile(
@@ -49,3 +50,11 @@ def other_site():
     """A second host, also on loopback."""
     with Site("127.0.0.2") as running:
         yield running
+
+
+@pytest.fixture
+def redis_url(tmp_path):
+    port = free_port()
+    options = ["--bind", "127.0.0.1", "--port", port, "--save", "", "--requirepass", "hunter2"]
+    with running(["redis-server", *options], port, cwd=tmp_path):
+        yield f"redis://:hunter2@127.0.0.1:{port}/0"

@@ -1,8 +1,11 @@
 """What earlier releases stored still opens. The samples name the site 127.0.0.1:1 and the folder /sample."""
 
+import json
+import zlib
 from pathlib import Path
 
 import pytest
+import redis
 
 from support.site import Reply, page
 
@@ -76,3 +79,29 @@ def test_a_page_that_a_bad_night_kept_is_compared(aget, site, stored):
     site["/"], site["/a"] = Reply(status=304), page("A", "/c")
     items = aget.data("crawl", site(), "--limit", 2, "--since", stored / "bad-night")["items"]
     assert [item["change"] for item in items] == ["unchanged", "unchanged"]
+
+
+def test_a_pending_login_is_finished(aget, site, stored):
+    site["/"] = page("Home")
+    aget("session", "login", "finish", "new")
+    aget("get", site(), "--session", "new", "--render", "never")
+    assert site.seen[0].headers["Cookie"] == "sid=pending"
+
+
+def test_a_redis_job_whose_worker_died_goes_on(aget, site, stored, redis_url):
+    def checksum(start):
+        return str(zlib.crc32(f'[[0, "{start}", 0, null]]'.encode()))
+
+    sample = (
+        (stored / "redis-job.json").read_text().replace(checksum("http://127.0.0.1:1/"), checksum(site()))
+    )
+    store = redis.Redis.from_url(redis_url)
+    for key, value in json.loads(sample).items():
+        if "hash" in value:
+            store.hset(key, mapping=value["hash"])
+        else:
+            store.sadd(key, *value["set"])
+    site["*"] = page("Page", "/", "/d")
+    worker = ["--redis", redis_url, "--job", "docs", "--output-dir", stored / "worker"]
+    items = aget.data("crawl", site(), "--limit", 9, *worker)["items"]
+    assert [item["url"] for item in items] == [site(path) for path in ("/a", "/b", "/c", "/d")]

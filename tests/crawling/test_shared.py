@@ -8,31 +8,13 @@ import pytest
 import redis
 
 from support.cli import read_manifest
-from support.servers import free_port, running
+from support.servers import free_port
 from support.sessions import save_session
 from support.site import page, tree_of_pages, wait_until
 from support.spiders import content
 
 
-@pytest.fixture
-def url(tmp_path):
-    port = free_port()
-    command = [
-        "redis-server",
-        "--bind",
-        "127.0.0.1",
-        "--port",
-        port,
-        "--save",
-        "",
-        "--requirepass",
-        "hunter2",
-    ]
-    with running(command, port, cwd=tmp_path):
-        yield f"redis://:hunter2@127.0.0.1:{port}/0"
-
-
-def test_two_workers_one_killed_end_with_every_page_once(aget, site, url, tmp_path):
+def test_two_workers_one_killed_end_with_every_page_once(aget, site, redis_url, tmp_path):
     start = tree_of_pages(site, 200)
     for path, html in list(site.routes.items()):
         site[path] = lambda request, html=html: time.sleep(0.05) or html
@@ -47,7 +29,7 @@ def test_two_workers_one_killed_end_with_every_page_once(aget, site, url, tmp_pa
         "--concurrency",
         2,
         "--redis",
-        url,
+        redis_url,
         "--job",
         "docs",
     ]
@@ -57,7 +39,7 @@ def test_two_workers_one_killed_end_with_every_page_once(aget, site, url, tmp_pa
         try:
             wait_until(lambda: all(len(list(folder.glob("items/*"))) > 8 for folder in folders))
             killed.kill()
-            store = redis.Redis.from_url(url)
+            store = redis.Redis.from_url(redis_url)
             leased = [json.loads(target) for target in store.hkeys("aget:{docs}:leases")]
             assert kept.wait(90) == 0
         finally:
@@ -74,13 +56,13 @@ def test_two_workers_one_killed_end_with_every_page_once(aget, site, url, tmp_pa
     assert subprocess.run(["grep", "-r", "hunter2", tmp_path]).returncode == 1
 
 
-def test_a_worker_that_starts_again_keeps_its_pages(aget, site, url, tmp_path):
+def test_a_worker_that_starts_again_keeps_its_pages(aget, site, redis_url, tmp_path):
     tree_of_pages(site, 3)
     command = [
         "batch",
         *map(site, ["/0", "/1", "/0", "/2"]),
         "--redis",
-        url,
+        redis_url,
         "--job",
         "list",
         "--output-dir",
@@ -101,17 +83,39 @@ def test_logins_files_and_a_dead_redis_are_refused(aget, site):
     assert (error["code"], "hunter2" in str(error)) == ("backend_unavailable", False)
 
 
-def test_a_redis_that_has_lost_the_job_is_no_finished_job(aget, site, url, tmp_path):
+def test_a_redis_that_has_lost_the_job_is_no_finished_job(aget, site, redis_url, tmp_path):
     site["/"] = page("Home", "/a")
-    site["/a"] = lambda request: redis.Redis.from_url(url).flushdb() and page("A", "/b")
-    command = ["crawl", site(), "--limit", 9, "--redis", url, "--job", "a", "--output-dir", tmp_path / "one"]
+    site["/a"] = lambda request: redis.Redis.from_url(redis_url).flushdb() and page("A", "/b")
+    command = [
+        "crawl",
+        site(),
+        "--limit",
+        9,
+        "--redis",
+        redis_url,
+        "--job",
+        "a",
+        "--output-dir",
+        tmp_path / "one",
+    ]
     assert aget.error(*command)["message"] == "Redis has lost this job."
     assert read_manifest(tmp_path / "one")["summary"]["interrupted"]
 
 
-def test_merge_notices_a_folder_that_was_not_copied_whole(aget, site, url, tmp_path):
+def test_merge_notices_a_folder_that_was_not_copied_whole(aget, site, redis_url, tmp_path):
     folder = tmp_path / "one"
-    aget("crawl", tree_of_pages(site, 3), "--limit", 3, "--redis", url, "--job", "a", "--output-dir", folder)
+    aget(
+        "crawl",
+        tree_of_pages(site, 3),
+        "--limit",
+        3,
+        "--redis",
+        redis_url,
+        "--job",
+        "a",
+        "--output-dir",
+        folder,
+    )
     (folder / "items/000001/content.md").unlink()
     assert "missing" in aget.envelope("merge", folder, code=1)["warnings"][0]
     (folder / "items/000002/metadata.json").write_text("{")
@@ -124,14 +128,25 @@ def test_merge_notices_a_folder_that_was_not_copied_whole(aget, site, url, tmp_p
 
 
 @pytest.mark.parametrize("path", ["/", "/other"])
-def test_a_lease_that_a_snapshot_brings_back_ends(aget, site, url, tmp_path, path):
+def test_a_lease_that_a_snapshot_brings_back_ends(aget, site, redis_url, tmp_path, path):
     def bring_back(request):
-        store = redis.Redis.from_url(url)
+        store = redis.Redis.from_url(redis_url)
         store.hset("aget:{a}:leases", f'[0,"{site(path)}",0,null]', store.hkeys("aget:{a}:workers")[0])
         return page("A")
 
     site["/"], site["/a"] = page("Home", "/a"), bring_back
-    command = ["crawl", site(), "--limit", 9, "--redis", url, "--job", "a", "--output-dir", tmp_path / "one"]
+    command = [
+        "crawl",
+        site(),
+        "--limit",
+        9,
+        "--redis",
+        redis_url,
+        "--job",
+        "a",
+        "--output-dir",
+        tmp_path / "one",
+    ]
     if path == "/":
         assert aget.data(*command)["summary"]["succeeded"] == 2
     else:
