@@ -14,6 +14,10 @@ from support.site import page, tree_of_pages, wait_until
 from support.spiders import content
 
 
+def worker(start, limit, redis_url, folder):
+    return ["crawl", start, "--limit", limit, "--redis", redis_url, "--job", "a", "--output-dir", folder]
+
+
 def test_two_workers_one_killed_end_with_every_page_once(aget, site, redis_url, tmp_path):
     start = tree_of_pages(site, 200)
     for path, html in list(site.routes.items()):
@@ -86,36 +90,14 @@ def test_logins_files_and_a_dead_redis_are_refused(aget, site):
 def test_a_redis_that_has_lost_the_job_is_no_finished_job(aget, site, redis_url, tmp_path):
     site["/"] = page("Home", "/a")
     site["/a"] = lambda request: redis.Redis.from_url(redis_url).flushdb() and page("A", "/b")
-    command = [
-        "crawl",
-        site(),
-        "--limit",
-        9,
-        "--redis",
-        redis_url,
-        "--job",
-        "a",
-        "--output-dir",
-        tmp_path / "one",
-    ]
+    command = worker(site(), 9, redis_url, tmp_path / "one")
     assert aget.error(*command)["message"] == "Redis has lost this job."
     assert read_manifest(tmp_path / "one")["summary"]["interrupted"]
 
 
 def test_merge_notices_a_folder_that_was_not_copied_whole(aget, site, redis_url, tmp_path):
     folder = tmp_path / "one"
-    aget(
-        "crawl",
-        tree_of_pages(site, 3),
-        "--limit",
-        3,
-        "--redis",
-        redis_url,
-        "--job",
-        "a",
-        "--output-dir",
-        folder,
-    )
+    aget(*worker(tree_of_pages(site, 3), 3, redis_url, folder))
     (folder / "items/000001/content.md").unlink()
     assert "missing" in aget.envelope("merge", folder, code=1)["warnings"][0]
     (folder / "items/000002/metadata.json").write_text("{")
@@ -135,18 +117,7 @@ def test_a_lease_that_a_snapshot_brings_back_ends(aget, site, redis_url, tmp_pat
         return page("A")
 
     site["/"], site["/a"] = page("Home", "/a"), bring_back
-    command = [
-        "crawl",
-        site(),
-        "--limit",
-        9,
-        "--redis",
-        redis_url,
-        "--job",
-        "a",
-        "--output-dir",
-        tmp_path / "one",
-    ]
+    command = worker(site(), 9, redis_url, tmp_path / "one")
     if path == "/":
         assert aget.data(*command)["summary"]["succeeded"] == 2
     else:
