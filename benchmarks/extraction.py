@@ -7,6 +7,7 @@ import gzip
 import sys
 import time
 from pathlib import Path
+from statistics import median
 
 import trafilatura
 from harness import MANUALS, manual
@@ -62,5 +63,6 @@ if __name__ == "__main__":
             f"{name}: aget {aget * each:.1f} ms a page, trafilatura {peer * each:.1f} ms, {aget / peer:.2f}x"
         )
     for name, (start, part) in GROWING.items():
-        small, large = (cpu(ours, start + "".join(map(part.format, range(n)))) for n in (5_000, 50_000))
-        print(f"ten times the {name}: {large / small:.1f}x the time")
+        small, large = (start + "".join(map(part.format, range(n))) for n in (5_000, 50_000))
+        growth = median(cpu(ours, large) / cpu(ours, small) for _ in range(5))  # One short run is noisy.
+        print(f"ten times the {name}: {growth:.1f}x the time")
