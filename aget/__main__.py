@@ -4,7 +4,8 @@ import gc
 
 
 def main() -> None:
-    # Most calls end before collecting would pay, even during imports. Long runs turn it on again.
+    # Most calls end before collecting would pay, and it costs about 70 ms of Scrapy's import.
+    # Long runs and servers turn it on again.
     gc.disable()
     from aget.cli.main import main as run_cli
 

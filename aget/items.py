@@ -8,7 +8,7 @@ from aget.envelope import Json, present
 from aget.errors import AgetError, Code
 from aget.extraction.document import Document, Link
 from aget.extraction.truncate import truncate
-from aget.options import PageOptions
+from aget.jobs.fetch import PageOptions
 
 CHARS_PER_TOKEN = 4
 

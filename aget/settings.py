@@ -4,14 +4,14 @@ from aget.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 
 BOT_NAME = "aget"
 SPIDER_MODULES = ["aget.spiders"]
-SCHEDULER = "aget.scheduler.FrontierScheduler"
+SCHEDULER = "aget.runtime.scheduler.FrontierScheduler"
 # A response makes one item. Scrapy would start a hundred tasks to wait for more.
 CONCURRENT_ITEMS = 1
 
 DOWNLOAD_HANDLERS = {
-    "http": "aget.handlers.HttpHandler",
-    "https": "aget.handlers.HttpHandler",
-    "local": "aget.handlers.LocalHandler",
+    "http": "aget.runtime.handlers.HttpHandler",
+    "https": "aget.runtime.handlers.HttpHandler",
+    "local": "aget.runtime.handlers.LocalHandler",
     "file": None,
     "data": None,
     "ftp": None,
@@ -84,5 +84,5 @@ FEED_EXPORT_FIELDS = [
 ]
 
 LOG_LEVEL = "INFO"
-LOG_FORMATTER = "aget.logs.PageLogFormatter"
+LOG_FORMATTER = "aget.runtime.logs.PageLogFormatter"
 WARN_ON_GENERATOR_RETURN_VALUE = False

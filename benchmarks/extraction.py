@@ -15,8 +15,8 @@ from harness import MANUALS, manual
 from aget.extraction.document import Source
 from aget.extraction.extract import extract
 from aget.extraction.media import Kind
-from aget.extraction.options import ContentOptions
-from aget.startup import collect_rarely
+from aget.jobs.content import ContentOptions
+from aget.runtime.startup import collect_rarely
 
 URL = "https://example.com/docs/page.html"
 PAGES = 100

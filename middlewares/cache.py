@@ -6,8 +6,8 @@ from dataclasses import replace
 from scrapy import Request
 from scrapy.http import Response
 
-from aget.responses import ask_if_changed, is_at
-from aget.run import RunComponent
+from aget.download.responses import ask_if_changed, is_at
+from aget.runtime.run import RunComponent
 from aget.store.cache import Lookup
 
 _FORBIDS_STORING = re.compile(rb"(?:^|,)\s*(?:no-store|private)\b", re.IGNORECASE)

@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 
 from aget import urls
 from aget.errors import AgetError, Code
-from aget.run import RunComponent
+from aget.runtime.run import RunComponent
 
 MAX_CRAWL_DELAY = 600
 

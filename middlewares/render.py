@@ -10,10 +10,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from aget import inputs, urls
+from aget.download.responses import header_of, text_of
 from aget.errors import AgetError, Code
 from aget.extraction.media import Kind, kind_of
-from aget.responses import header_of, text_of
-from aget.run import RunComponent
+from aget.runtime.run import RunComponent
 
 if TYPE_CHECKING:
     from aget.browser.renderer import Renderer

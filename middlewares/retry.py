@@ -7,7 +7,7 @@ from email.utils import mktime_tz, parsedate_tz
 from scrapy import Request
 from scrapy.http import Response
 
-from aget.run import RunComponent
+from aget.runtime.run import RunComponent
 
 RETRY_STATUSES = (429, 503)
 MAX_RETRIES = 3

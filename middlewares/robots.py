@@ -5,7 +5,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from aget import urls
-from aget.run import RunComponent
+from aget.runtime.run import RunComponent
 
 
 class RobotsMiddleware(RunComponent):

@@ -6,7 +6,7 @@ from scrapy.http import Response
 
 from aget import urls
 from aget.errors import AgetError, Code
-from aget.run import RunComponent
+from aget.runtime.run import RunComponent
 
 _WIDENING_FLAGS = {"origin": "--allow-domain or --any-origin", "path": "--any-path", "pattern": "--exclude"}
 

@@ -4,8 +4,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from aget import logs
-from aget.run import RunComponent
+from aget.runtime import logs
+from aget.runtime.run import RunComponent
 from aget.sessions.replay import basic_auth
 
 

@@ -3,8 +3,8 @@
 from scrapy import Request
 from scrapy.http import Response, TextResponse
 
-from aget.responses import ask_if_changed, is_at
-from aget.run import RunComponent
+from aget.download.responses import ask_if_changed, is_at
+from aget.runtime.run import RunComponent
 from aget.store.runs import SOURCE, StoredPage
 
 

@@ -1,6 +1,6 @@
 from aget.errors import io_error
 from aget.items import Page
-from aget.run import RunComponent
+from aget.runtime.run import RunComponent
 
 
 class ArtifactsPipeline(RunComponent):

@@ -1,5 +1,5 @@
 from aget.items import Page
-from aget.run import RunComponent
+from aget.runtime.run import RunComponent
 
 
 class CachePipeline(RunComponent):

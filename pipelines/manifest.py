@@ -5,7 +5,7 @@ from scrapy.crawler import Crawler
 
 from aget.errors import AgetError, Code
 from aget.items import Page
-from aget.run import RunComponent
+from aget.runtime.run import RunComponent
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ import click
 
 from aget.ask.cli import help_text
 from aget.cli.main import cli
-from aget.extraction.backend import KEYS, Key
+from aget.jobs.backend import KEYS, Key
 
 DOCS = Path(__file__).parents[1] / "docs"
 GLOBAL_FLAGS = ("envelope", "timeout", "quiet", "verbose")

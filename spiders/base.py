@@ -13,19 +13,19 @@ from twisted.python.failure import Failure
 from aget import inputs, urls
 from aget.crawling.frontier import Frontier
 from aget.crawling.scope import Scope
+from aget.download.exceptions import explain
+from aget.download.responses import header_of, is_whole_range, may_be_cut_off, text_of
 from aget.envelope import Result
 from aget.errors import AgetError, Code, Interrupted
 from aget.extraction.document import Document, Source
 from aget.extraction.media import Kind, kind_of
-from aget.failures import explain
 from aget.items import Page, Snapshot, Target
-from aget.jobs import build_job
-from aget.options import Job, LinkRules
-from aget.pool import ExtractionPool
-from aget.responses import header_of, is_whole_range, may_be_cut_off, text_of
-from aget.run import Run
+from aget.jobs.fetch import Job, LinkRules
+from aget.outputs.base import Output
+from aget.runtime.pool import ExtractionPool
+from aget.runtime.resume import build_job
+from aget.runtime.run import Run
 from aget.sessions.replay import Replay
-from aget.store.output import Output
 
 J = TypeVar("J", bound=Job)
 
@@ -91,7 +91,7 @@ class PageSpider(Spider, Generic[J]):
         """`--sitemap`, on the start page. Tells whether every sitemap could be read."""
         if page.status != "ok" or not page.snapshot or not urls.is_http(page.snapshot.final_url):
             return False
-        from aget.crawling.sitemaps import Sitemaps
+        from aget.download.sitemaps import Sitemaps
 
         links = (link.url for link in page.snapshot.document.links)
         sitemaps = Sitemaps(

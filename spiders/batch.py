@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from aget import inputs
 from aget.errors import usage_error
 from aget.items import Page, Target
-from aget.options import BatchJob
+from aget.jobs.fetch import BatchJob
 
 from .many import ManyPagesSpider
 

@@ -3,16 +3,16 @@ from typing import TYPE_CHECKING, Any
 
 from aget import urls
 from aget.crawling.policy import Found, LinkPolicy
-from aget.crawling.robots import Robots
 from aget.crawling.traversal import Traversal
+from aget.download.robots import Robots
 from aget.envelope import Json, present
 from aget.items import Page, Target
-from aget.options import CrawlJob
+from aget.jobs.fetch import CrawlJob
 
 from .many import ManyPagesSpider
 
 if TYPE_CHECKING:
-    from aget.crawling.shared import SharedTraversal
+    from aget.distributed.frontier import SharedTraversal
 
 
 class CrawlSpider(ManyPagesSpider[CrawlJob]):
@@ -31,7 +31,7 @@ class CrawlSpider(ManyPagesSpider[CrawlJob]):
             self.run.robots = Robots(self.crawler, self.job.url)
         self.run.policy = policy = LinkPolicy(self.job, self._robots_allow, self.private)
         if self.shared:
-            from aget.crawling.shared import SharedTraversal
+            from aget.distributed.frontier import SharedTraversal
 
             self._traversal = SharedTraversal(policy, self.job, self.shared)
         else:

@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 
 from aget.items import Target
-from aget.options import GetJob
-from aget.store.get_output import GetOutput
+from aget.jobs.fetch import GetJob
+from aget.outputs.get import GetOutput
 
 from .base import PageSpider
 

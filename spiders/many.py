@@ -8,14 +8,14 @@ from aget.crawling.frontier import Frontier
 from aget.envelope import Json
 from aget.errors import AgetError, Code
 from aget.items import Target
-from aget.options import BatchJob, CrawlJob
-from aget.scheduler import request_for
-from aget.store.manifest_output import ManifestOutput
+from aget.jobs.fetch import BatchJob, CrawlJob
+from aget.outputs.many import ManifestOutput
+from aget.runtime.scheduler import request_for
 
 from .base import PageSpider
 
 if TYPE_CHECKING:
-    from aget.crawling.redis_job import RedisJob
+    from aget.distributed.redis_job import RedisJob
 
 J = TypeVar("J", bound=BatchJob | CrawlJob)
 
@@ -37,7 +37,7 @@ class ManyPagesSpider(PageSpider[J]):
     def open_output(self, targets: Sequence[Target]) -> ManifestOutput:
         if self.job.redis:
             try:
-                from aget.crawling.shared import connect
+                from aget.distributed.frontier import connect
             except ImportError:
                 retry = "Install aget with its redis extra: pip install '.[redis]'."
                 raise AgetError(Code.BACKEND_UNAVAILABLE, "--redis needs scrapy-redis.", retry) from None
@@ -48,7 +48,7 @@ class ManyPagesSpider(PageSpider[J]):
     def open_frontier(self, max_in_flight: int) -> Frontier:
         if self.shared is None:
             return super().open_frontier(max_in_flight)
-        from aget.crawling.shared import SharedFrontier
+        from aget.distributed.frontier import SharedFrontier
 
         self.shared.join()
         return SharedFrontier(max_in_flight, self.shared, self.taken)

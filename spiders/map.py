@@ -1,8 +1,8 @@
 from collections.abc import AsyncIterator, Sequence
 
 from aget.items import Page, Target
-from aget.options import MapJob
-from aget.store.map_output import MapOutput, page_of_artifact
+from aget.jobs.fetch import MapJob
+from aget.outputs.map import MapOutput, page_of_artifact
 
 from .base import PageSpider
 

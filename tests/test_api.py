@@ -4,9 +4,9 @@ import sys
 import pytest
 
 import aget
-from aget import arguments
 from aget.api import client, keywords
-from aget.options import BatchJob, CrawlJob, GetJob, MapJob
+from aget.jobs import values
+from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, MapJob
 from support.site import page
 
 
@@ -65,4 +65,4 @@ def test_it_works_inside_a_running_loop_in_a_script_with_no_main_guard(site, tmp
     ],
 )
 def test_the_typed_keywords_are_the_options(job, typed):
-    assert set(arguments.names(job)) - {"url", "urls", "limit", "jsonl"} == set(typed.__annotations__)
+    assert set(values.names(job)) - {"url", "urls", "limit", "jsonl"} == set(typed.__annotations__)

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from aget import arguments
 from aget.errors import AgetError
-from aget.options import CrawlJob
+from aget.jobs import values
+from aget.jobs.fetch import CrawlJob
 
 
 def test_strings_and_values_build_the_same_job():
@@ -16,9 +16,9 @@ def test_strings_and_values_build_the_same_job():
         "content_format": "TEXT",
     }
     values = {"limit": 5, "any_path": True, "include": ["a", "b"], "exclude": ["c"], "content_format": "text"}
-    job = arguments.flatten(arguments.build(CrawlJob, {"url": "http://h/", **strings}))
+    job = values.flatten(values.build(CrawlJob, {"url": "http://h/", **strings}))
     for same in ({"url": "http://h/", **values}, json.loads(json.dumps(job))):
-        assert job == arguments.flatten(arguments.build(CrawlJob, same))
+        assert job == values.flatten(values.build(CrawlJob, same))
 
 
 @pytest.mark.parametrize(
@@ -37,5 +37,5 @@ def test_strings_and_values_build_the_same_job():
 )
 def test_bad_arguments_name_their_cause(given, message):
     with pytest.raises(AgetError, match=message) as caught:
-        arguments.build(CrawlJob, {"url": "http://h/", "limit": 1, **given})
+        values.build(CrawlJob, {"url": "http://h/", "limit": 1, **given})
     assert caught.value.code == "usage_error"

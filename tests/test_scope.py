@@ -1,7 +1,7 @@
 import pytest
 
 from aget.crawling.scope import Scope, guess_type, matches
-from aget.options import LinkRules
+from aget.jobs.fetch import LinkRules
 
 
 def scope(final_url="https://h.example/docs/a", links=(), **rules):

@@ -6,10 +6,10 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from aget.extraction import selector
-from aget.extraction.selector.choice import choose
-from aget.extraction.selector.features import Features
-from aget.extraction.selector.model import FILE_NAME, Model
+from aget.extraction import main_content
+from aget.extraction.main_content.choice import choose
+from aget.extraction.main_content.features import Features
+from aget.extraction.main_content.model import FILE_NAME, Model
 from training.examples import read_corpus
 from training.fitting import Fitting
 from training.manuals import MANUALS, read_manual
@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument(
         "--share", type=Path, default=Path("/usr/share"), help="where the manuals are installed"
     )
-    parser.add_argument("--output", type=Path, default=Path(selector.__file__).with_name(FILE_NAME))
+    parser.add_argument("--output", type=Path, default=Path(main_content.__file__).with_name(FILE_NAME))
     arguments = parser.parse_args()
     manuals = [example for manual in MANUALS for example in read_manual(manual, arguments.share)]
     examples = [*read_corpus(arguments.corpus), *manuals]

@@ -3,7 +3,7 @@
 import lightgbm
 import numpy as np
 
-from aget.extraction.selector.forest import UNITS_PER_LOGIT
+from aget.extraction.main_content.forest import UNITS_PER_LOGIT
 
 _TREES = 50
 _PARAMETERS = {

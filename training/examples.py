@@ -13,9 +13,9 @@ import numpy as np
 from aget.extraction import tree
 from aget.extraction.cleanup import prepare
 from aget.extraction.links import Resolver
+from aget.extraction.main_content.blocks import PageBoxes
+from aget.extraction.main_content.claims import Claims, read_claims
 from aget.extraction.metadata import read_metadata
-from aget.extraction.selector.blocks import Page
-from aget.extraction.selector.claims import Claims, read_claims
 from training.labels import covered_shares, words_of
 
 # Short blocks, such as headings, matter to a reader more than their word count says.
@@ -29,7 +29,7 @@ class Example:
     host: str
     kind: str
     claims: Claims
-    page: Page
+    page: PageBoxes
     labels: list[float]
     truth: Counter[str]
 
@@ -45,11 +45,11 @@ class Example:
         return 2 * (found & self.truth).total() / (found.total() + self.truth.total() or 1)
 
 
-def read_page(markup: str) -> tuple[Claims, Page]:
+def read_page(markup: str) -> tuple[Claims, PageBoxes]:
     root = tree.parse(markup)
     claims = read_claims(root, read_metadata(root, Resolver("")))
     prepare(root)
-    return claims, Page(tree.body_of(root))
+    return claims, PageBoxes(tree.body_of(root))
 
 
 def read_corpus(folder: Path) -> Iterator[Example]:

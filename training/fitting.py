@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from aget.extraction.selector.features import Features
-from aget.extraction.selector.lexicon import Lexicon
-from aget.extraction.selector.model import Model, Scorer
+from aget.extraction.main_content.features import Features
+from aget.extraction.main_content.lexicon import Lexicon
+from aget.extraction.main_content.model import Model, Scorer
 from training.boosting import fit_trees
 from training.examples import Example
 from training.network import fit_network

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from aget.extraction.selector.network import UNITS_PER_ACTIVATION, Neuron
+from aget.extraction.main_content.network import UNITS_PER_ACTIVATION, Neuron
 
 _NEURONS = 8
 _STEPS = 1200

@@ -11,8 +11,8 @@ from aget.api.client import OnProgress
 from aget.api.keywords import BatchKeywords, CrawlKeywords, GetKeywords, MapKeywords
 from aget.envelope import Json, Result
 from aget.errors import AgetError
-from aget.jobs import build_job
-from aget.options import BatchJob, CrawlJob, GetJob, Job, MapJob
+from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
+from aget.runtime.resume import build_job
 from aget.store import files
 
 __all__ = ["AgetError", "Reply", "run", "run_async"]

@@ -16,10 +16,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 
-from aget import arguments
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Code
-from aget.options import Job
+from aget.jobs import values
+from aget.jobs.fetch import Job
 
 OnProgress = Callable[[int, int], None]
 
@@ -62,7 +62,7 @@ class Worker:
             if self._calls is None:
                 raise _died()
             self._calls[number] = call
-        self.send({"start": number, "command": job.command, "arguments": arguments.flatten(job)})
+        self.send({"start": number, "command": job.command, "arguments": values.flatten(job)})
         return call
 
     def send(self, message: Json) -> None:

@@ -8,18 +8,20 @@ import sys
 import threading
 from typing import TYPE_CHECKING, BinaryIO
 
-from aget import arguments, runner, startup
 from aget.envelope import Json
 from aget.errors import explain_failure
-from aget.options import JOB_TYPES, Job
+from aget.jobs import values
+from aget.jobs.fetch import JOB_TYPES, Job
+from aget.launch import direct
+from aget.runtime import startup
 
 if TYPE_CHECKING:
     from scrapy.crawler import AsyncCrawlerRunner
 
 
 class Server:
-    def __init__(self, crawlers: "AsyncCrawlerRunner", replies: BinaryIO) -> None:
-        self._crawlers, self._replies = crawlers, replies
+    def __init__(self, runner: "AsyncCrawlerRunner", replies: BinaryIO) -> None:
+        self._runner, self._replies = runner, replies
         self._running: dict[int, asyncio.Task[None]] = {}
 
     async def serve(self) -> None:
@@ -42,7 +44,7 @@ class Server:
         await asyncio.gather(*self._running.values(), return_exceptions=True)
 
     async def _answer(self, message: Json) -> None:
-        from aget import engine
+        from aget.launch import crawlers
 
         call, finished = message["start"], itertools.count(1)
 
@@ -50,8 +52,8 @@ class Server:
             self._send({"call": call, "progress": [next(finished), scheduled]})
 
         try:
-            job: Job = arguments.build(JOB_TYPES[message["command"]], message["arguments"])
-            result = runner.answer_from_disk(job) or await engine.crawl(self._crawlers, job, report)
+            job: Job = values.build(JOB_TYPES[message["command"]], message["arguments"])
+            result = direct.answer_from_disk(job) or await crawlers.crawl(self._runner, job, report)
             self._send({"call": call, "result": vars(result)})
         except Exception as error:  # One job's failure is no other's.
             self._send({"call": call, "error": explain_failure(error).to_json()})
@@ -71,11 +73,10 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     startup.import_scrapy()
-    startup.skip_soupsieve()
     import aget.extraction.extract  # noqa: F401
-    from aget import engine
+    from aget.launch import crawlers
 
-    engine.run_reactor(lambda crawlers: Server(crawlers, replies).serve(), verbose=False, is_long=True)
+    crawlers.run_reactor(lambda runner: Server(runner, replies).serve(), verbose=False, is_long=True)
     os._exit(0)  # The thread that reads messages may hold standard input.
 
 

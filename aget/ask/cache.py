@@ -35,7 +35,7 @@ def path() -> Path:
     return config.folder() / "cache.json"
 
 
-class Cache:
+class CommandCache:
     entries: dict[str, Entry]
     _seen: list[str]
 

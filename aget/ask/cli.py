@@ -9,7 +9,7 @@ import click
 
 from aget import terminal
 from aget.ask import commands, config
-from aget.ask.cache import Cache
+from aget.ask.cache import CommandCache
 from aget.ask.display import Display
 from aget.ask.endpoint import Endpoint
 from aget.ask.question import Question
@@ -49,7 +49,7 @@ def ask(question: tuple[str, ...], **flags: Any) -> int:
         display.warn(f"{settings['model']} is not known as a strong model, so check what it says")
     if not settings["cache"] and "cache" not in given:
         display.warn("cache is disabled in config; all cache logic is bypassed")
-    cache = Cache(settings) if settings["cache"] else None
+    cache = CommandCache(settings) if settings["cache"] else None
     return Question(text, settings, endpoint, display).answer(cache, cache_at_once=bool(given.get("cache")))
 
 

@@ -5,11 +5,12 @@ import sys
 
 import click
 
-from aget import __version__, units
+from aget import __version__
 from aget.ask import cache, config, log, prompts, sandbox
 from aget.ask.display import Display
 from aget.ask.endpoint import Endpoint
 from aget.errors import AgetError, Code
+from aget.jobs import units
 from aget.terminal import show
 
 PROBE_TOKENS = 32
@@ -71,7 +72,7 @@ def config_command(reset: bool, **wanted: bool) -> None:
 def cache_command(clean: bool, unset: str | None) -> None:
     """Show or clear the cache."""
     settings = config.load()
-    held = cache.Cache(settings)
+    held = cache.CommandCache(settings)
     if clean or unset is not None:
         show(f"Entries removed: {held.remove(None if clean else unset)}")
         return

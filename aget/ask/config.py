@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aget import inputs, urls
-from aget.arguments import suggestion, to_bool
 from aget.errors import AgetError, usage_error
+from aget.jobs.values import suggestion, to_bool
 from aget.store import files
 
 VERSION = 1

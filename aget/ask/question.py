@@ -5,7 +5,7 @@ import sys
 from typing import NamedTuple
 
 from aget.ask import log, prompts, safety, sandbox, shell
-from aget.ask.cache import STRATEGIES, Cache, Entry
+from aget.ask.cache import STRATEGIES, CommandCache, Entry
 from aget.ask.config import Settings
 from aget.ask.display import Display
 from aget.ask.endpoint import Endpoint, Message
@@ -27,7 +27,7 @@ class Question:
         self._endpoint, self._display = endpoint, display
         self._sandbox = self._choose_sandbox()
 
-    def answer(self, cache: Cache | None, cache_at_once: bool) -> int:
+    def answer(self, cache: CommandCache | None, cache_at_once: bool) -> int:
         """Show the answer, and give the exit code."""
         if cache and (entry := cache.look_up(self._text)):
             return self._replay(entry)
@@ -120,7 +120,7 @@ class Question:
         self._log("", "(cached)", 0, self._show(Step(entry.form, entry.text)).text)
         return 0
 
-    def _remember(self, cache: Cache, answer: Answer) -> None:
+    def _remember(self, cache: CommandCache, answer: Answer) -> None:
         command = "(none)" if answer.step.form == "ANSWER" else answer.step.text
         request = f"Question: {self._text}\n\n{prompts.report(command, 0, answer.shown.text[:2000])}"
         with self._display.waiting("checking whether to cache"):

@@ -11,7 +11,6 @@ from typing import Any
 from playwright import async_api as pw
 
 from aget import urls
-from aget.arguments import check_range
 from aget.browser.dom import read_dom
 from aget.browser.guard import tab_id
 from aget.browser.settle import Traffic, settle
@@ -21,9 +20,10 @@ from aget.extraction.document import Source
 from aget.extraction.extract import extract
 from aget.extraction.media import Kind
 from aget.items import Page, Snapshot
-from aget.options import GetJob, PageOptions
+from aget.jobs.fetch import GetJob, PageOptions
+from aget.jobs.values import check_range
+from aget.outputs.get import GetOutput
 from aget.store.cache import Cache
-from aget.store.get_output import GetOutput
 
 HOST = "127.0.0.1"
 MAX_REPLY_BYTES = 4 * 1024 * 1024

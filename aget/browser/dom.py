@@ -8,7 +8,7 @@ from typing import Any
 from playwright.async_api import Error, Frame, Page
 
 from aget.browser import scripts
-from aget.extraction.backend import BackendOptions
+from aget.jobs.backend import BackendOptions
 from aget.limits import MAX_BODY_BYTES, body_too_large
 
 MAX_FRAMES = 50

@@ -19,7 +19,7 @@ from aget.browser.dom import read_dom
 from aget.browser.guard import Guard, Visit, tab_id
 from aget.browser.settle import Traffic, settle
 from aget.browser.state import ContextState, context_options
-from aget.run import Run
+from aget.runtime.run import Run
 
 # A new tab costs more than most pages do, and an old one holds on to memory.
 PAGES_PER_TAB = 25
@@ -32,7 +32,7 @@ REFUSAL_POLL_SECONDS = 0.25
 
 
 @dataclass
-class Tab:
+class RenderTab:
     page: Page
     id: str
     traffic: Traffic
@@ -56,7 +56,7 @@ class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             "locale": backend.locale,
             "timezone_id": backend.timezone_id,
         }
-        self._idle: list[Tab] = []
+        self._idle: list[RenderTab] = []
         self._state: ContextState | None = None
         self._opening = asyncio.Lock()
         self._guarded: object = None
@@ -111,7 +111,7 @@ class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             await self._close_tab(tab)
         return response
 
-    async def _visit(self, tab: Tab, request: Request, visit: Visit) -> Response:
+    async def _visit(self, tab: RenderTab, request: Request, visit: Visit) -> Response:
         page, options, deadline = tab.page, self._options.content, request.meta["deadline"]
         tab.uses += 1
         tab.traffic.open.clear()
@@ -148,7 +148,7 @@ class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             return [f"The page never reached {backend.wait_until}."] if is_asked else []
         return []
 
-    async def _take_tab(self, request: Request, spider: Spider) -> Tab:
+    async def _take_tab(self, request: Request, spider: Spider) -> RenderTab:
         while self._idle:
             tab = self._idle.pop()
             # Going to another fragment of the open document would load nothing.
@@ -167,17 +167,17 @@ class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                 await state.prepare()
                 self._state = state
         page.on("popup", _close_popup)
-        tab = Tab(page, await tab_id(page), Traffic(page), self._state)
+        tab = RenderTab(page, await tab_id(page), Traffic(page), self._state)
         page.on("crash", lambda _: self._crashed(tab))
         return tab
 
-    def _crashed(self, tab: Tab) -> None:
+    def _crashed(self, tab: RenderTab) -> None:
         """Playwright fails the calls that are under way, but a later one can wait out its time."""
         tab.has_crashed = True
         if visit := self._guard.visits.get(tab.id):
             visit.refusal = errors.explain(Error("crashed"))
 
-    async def _close_tab(self, tab: Tab) -> None:
+    async def _close_tab(self, tab: RenderTab) -> None:
         with contextlib.suppress(Error, TimeoutError):
             await asyncio.wait_for(tab.page.close(), CLOSING_SECONDS)
         self._guard.visits.pop(tab.id, None)

@@ -2,11 +2,11 @@
 
 import click
 
-from aget import units
 from aget.cli import flags
 from aget.cli.invocation import Group
 from aget.envelope import Json, Result
 from aget.errors import usage_error
+from aget.jobs import units
 from aget.store import artifacts
 
 

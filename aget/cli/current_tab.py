@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from aget import arguments
 from aget.cli import flags
 from aget.cli.invocation import Command, current
 from aget.envelope import Result
-from aget.options import GetJob
+from aget.jobs import values
+from aget.jobs.fetch import GetJob
 
 
 @click.command("current-tab", cls=Command)
@@ -29,4 +29,4 @@ def current_tab_command(cdp_port: int, allow_private_content: bool | None, **giv
     from aget.browser import current_tab
 
     fixed = {"url": "current-tab", "cache_policy": "off", "timeout": current().timeout}
-    return current_tab.run(arguments.build(GetJob, given | fixed), cdp_port, bool(allow_private_content))
+    return current_tab.run(values.build(GetJob, given | fixed), cdp_port, bool(allow_private_content))

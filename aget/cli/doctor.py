@@ -2,9 +2,9 @@
 
 import click
 
-from aget import doctor
 from aget.cli.invocation import Command
 from aget.envelope import Result
+from aget.integrations import doctor
 
 
 @click.command("doctor", cls=Command)

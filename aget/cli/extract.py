@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from aget import arguments
 from aget.cli import flags
 from aget.cli.invocation import Command
 from aget.envelope import Result
+from aget.jobs import values
 
 
 @click.command("extract", cls=Command)
@@ -33,4 +33,4 @@ def extract_command(**given: Any) -> Result:
     from aget.query.fields import ExtractJob, extract_fields
 
     flags.exclusive(given, "artifact", "manifest")
-    return extract_fields(arguments.build(ExtractJob, given))
+    return extract_fields(values.build(ExtractJob, given))

@@ -5,14 +5,15 @@ from typing import Any
 
 import click
 
-from aget import inputs, runner, urls
+from aget import inputs, urls
 from aget.cli import flags
 from aget.cli.invocation import Command, current
 from aget.cli.progress import progress
 from aget.envelope import Json, Result
 from aget.errors import usage_error
-from aget.jobs import build_job
-from aget.options import BatchJob, CrawlJob, GetJob, Job, MapJob
+from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
+from aget.launch import direct
+from aget.runtime.resume import build_job
 
 
 @click.command("get", cls=Command)
@@ -125,7 +126,7 @@ def _run(job_type: type[Job], given: dict[str, Any]) -> Result:
         raise click.UsageError("--jsonl and --envelope json exclude each other.")
     job = build_job(job_type, given | {"timeout": invocation.given_timeout})
     with progress(invocation) as on_page:
-        result = runner.run(job, on_page, invocation.verbose)
+        result = direct.run(job, on_page, invocation.verbose)
     if given.get("jsonl"):
         result.text, result.notes = "", [result.text]
     return result

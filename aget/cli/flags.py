@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from aget.extraction.backend import split
+from aget.jobs.backend import split
 
 F = TypeVar("F", bound=Callable[..., Any])
 

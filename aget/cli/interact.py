@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from aget import arguments
 from aget.browser.actions import command
 from aget.browser.actions.job import InteractJob
 from aget.cli import flags
 from aget.cli.invocation import Command, current
 from aget.envelope import Result
+from aget.jobs import values
 
 
 @click.command("interact", cls=Command)
@@ -48,4 +48,4 @@ def interact_command(**given: Any) -> Result:
       aget get URL --content-format html --selector form \\
         --backend-option aget.keep_attrs=name,type
     """
-    return command.run(arguments.build(InteractJob, given | {"timeout": current().timeout}))
+    return command.run(values.build(InteractJob, given | {"timeout": current().timeout}))

@@ -78,7 +78,7 @@ def main() -> NoReturn:
 
 
 def _exit(code: int) -> NoReturn:
-    """Taking the interpreter apart is a tenth of a short call. Only workers and browsers need it."""
+    """Taking the interpreter apart costs about 75 ms. Only workers and browsers need it."""
     if "concurrent.futures.process" in sys.modules or "playwright" in sys.modules:
         gc.freeze()
         sys.exit(code)

@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from aget import arguments
 from aget.cli import flags
 from aget.cli.invocation import Command
+from aget.distributed.merge import MergeJob, merge
 from aget.envelope import Result
-from aget.store.merge import MergeJob, merge
+from aget.jobs import values
 
 
 @click.command("merge", cls=Command)
@@ -22,4 +22,4 @@ def merge_command(**given: Any) -> Result:
     Examples:
       aget merge worker-1 worker-2 --output-dir site
     """
-    return merge(arguments.build(MergeJob, given))
+    return merge(values.build(MergeJob, given))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from aget.cli.invocation import Invocation
 from aget.items import Page
-from aget.runner import OnPage
+from aget.launch.direct import OnPage
 
 _CLEAR_LINE = "\r\x1b[K"
 

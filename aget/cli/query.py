@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from aget import arguments
 from aget.cli import flags
 from aget.cli.invocation import Command
 from aget.envelope import Result
+from aget.jobs import values
 
 _searching = flags.together(
     click.option("--query", metavar="TEXT", required=True, help="Words or identifiers to look for."),
@@ -30,9 +30,9 @@ def read_command(**given: Any) -> Result:
       aget read last --outline
       aget read last --section section-4 --max-tokens 1000
     """
-    from aget.query.read import ReadJob, read_stored
+    from aget.query.stored_page import ReadJob, read_stored
 
-    return read_stored(arguments.build(ReadJob, given))
+    return read_stored(values.build(ReadJob, given))
 
 
 @click.command("search", cls=Command)
@@ -78,10 +78,10 @@ def bundle_command(**given: Any) -> Result:
     """
     from aget.query.bundle import BundleJob, bundle
 
-    return bundle(arguments.build(BundleJob, given))
+    return bundle(values.build(BundleJob, given))
 
 
 def _search(given: dict[str, Any]) -> Result:
     from aget.query.search import SearchJob, search
 
-    return search(arguments.build(SearchJob, given))
+    return search(values.build(SearchJob, given))

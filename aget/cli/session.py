@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from aget import arguments
 from aget.cli import flags, session_import
 from aget.cli.invocation import Group, current
 from aget.cli.session_login import login_command
 from aget.envelope import Result
+from aget.jobs import values
+from aget.logins.imports.domains import AllowedDomains
 from aget.sessions import manage
-from aget.sessions.imports.scope import Scope
 
 
 @click.group("session", cls=Group, commands=[session_import.import_command, login_command])
@@ -63,8 +63,8 @@ def authorize_command(name: str, allow_domain: tuple[str, ...], **given: Any) ->
       aget session authorize work --url https://docs.example.com/account \\
         --browser-profile Default --allow-domain docs.example.com --must-contain Account
     """
-    from aget.sessions.authorize import Check, authorize
+    from aget.logins.authorize import Verification, authorize
 
     source = session_import.take_source(given)
-    check = arguments.build(Check, given | {"timeout": current().timeout})
-    return authorize(name, Scope.of(allow_domain), source, check, current().verbose)
+    check = values.build(Verification, given | {"timeout": current().timeout})
+    return authorize(name, AllowedDomains.of(allow_domain), source, check, current().verbose)

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from aget import arguments
 from aget.cli import flags
 from aget.cli.invocation import Group
 from aget.envelope import Result
-from aget.sessions.imports import browser, cmux, cookie_file, header
-from aget.sessions.imports.scope import Scope
+from aget.jobs import values
+from aget.logins.imports import browser, cmux, cookie_file, header
+from aget.logins.imports.domains import AllowedDomains
 
 name: Callable[[Any], Any] = click.option(
     "--name", required=True, metavar="NAME", help="The session to save."
@@ -39,13 +39,13 @@ any_browser: Callable[[Any], Any] = flags.together(
 )
 
 
-def take_source(given: dict[str, Any]) -> browser.Source:
+def take_source(given: dict[str, Any]) -> browser.BrowserProfile:
     """Removes the flags that name a profile from `given`."""
     flags.exclusive(given, "browser_profile", "profile_path")
     named, path = given.pop("browser_profile"), given.pop("profile_path")
     chosen = {key: given.pop(key, None) for key in ("browser", "container")}
     wanted = Path(path).expanduser().absolute() if path else named
-    return arguments.build(browser.Source, chosen | {"profile": wanted})
+    return values.build(browser.BrowserProfile, chosen | {"profile": wanted})
 
 
 @click.group("import", cls=Group)
@@ -64,7 +64,7 @@ def browser_command(name: str, allow_domain: tuple[str, ...], **given: Any) -> R
     Example:
       aget session import browser --browser firefox --name work --allow-domain example.com
     """
-    return browser.import_profile(name, Scope.of(allow_domain), take_source(given))
+    return browser.import_profile(name, AllowedDomains.of(allow_domain), take_source(given))
 
 
 @import_command.command("chrome")
@@ -73,7 +73,7 @@ def browser_command(name: str, allow_domain: tuple[str, ...], **given: Any) -> R
 @allow_domain
 def chrome_command(name: str, allow_domain: tuple[str, ...], **given: Any) -> Result:
     """Import cookies and localStorage from Chrome."""
-    result = browser.import_profile(name, Scope.of(allow_domain), take_source(given))
+    result = browser.import_profile(name, AllowedDomains.of(allow_domain), take_source(given))
     result.data["source"] = result.data.pop("browser")
     return result
 
@@ -84,7 +84,7 @@ def chrome_command(name: str, allow_domain: tuple[str, ...], **given: Any) -> Re
 @allow_domain
 def cmux_command(name: str, allow_domain: tuple[str, ...], surface: str) -> Result:
     """Import cookies from a browser surface of cmux."""
-    return cmux.import_surface(name, Scope.of(allow_domain), surface)
+    return cmux.import_surface(name, AllowedDomains.of(allow_domain), surface)
 
 
 @import_command.command("file")
@@ -93,7 +93,7 @@ def cmux_command(name: str, allow_domain: tuple[str, ...], surface: str) -> Resu
 @allow_domain
 def file_command(name: str, allow_domain: tuple[str, ...], path: str) -> Result:
     """Import cookies.txt, Playwright storage state or exported cookie JSON. PATH can be - for stdin."""
-    return cookie_file.import_file(name, Scope.of(allow_domain), path)
+    return cookie_file.import_file(name, AllowedDomains.of(allow_domain), path)
 
 
 # Click's own error would quote a stray argument, which here is likely to be the secret.

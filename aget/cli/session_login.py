@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from aget import arguments
 from aget.cli import flags
 from aget.cli.invocation import Group
 from aget.envelope import Result
+from aget.jobs import values
 
 
 @click.group("login", cls=Group)
@@ -32,9 +32,9 @@ def start(name: str, **given: Any) -> Result:
       aget session login start work --url https://docs.example.com/login
       aget session login finish work
     """
-    from aget.sessions import login
+    from aget.logins import login
 
-    return login.start(name, arguments.build(login.Window, given))
+    return login.start(name, values.build(login.Window, given))
 
 
 @login_command.command()
@@ -44,7 +44,7 @@ def start(name: str, **given: Any) -> Result:
 )
 def finish(name: str, allow_domain: tuple[str, ...]) -> Result:
     """Save the login, and close the window."""
-    from aget.sessions import login
+    from aget.logins import login
 
     return login.finish(name, allow_domain)
 
@@ -53,6 +53,6 @@ def finish(name: str, allow_domain: tuple[str, ...]) -> Result:
 @click.argument("name")
 def cancel(name: str) -> Result:
     """Close the window, and save nothing."""
-    from aget.sessions import login
+    from aget.logins import login
 
     return login.cancel(name)

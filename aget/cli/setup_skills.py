@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from aget import arguments
 from aget.cli import flags
 from aget.cli.invocation import Command
 from aget.envelope import Result
 from aget.integrations import skills
+from aget.jobs import values
 
 
 @click.command("setup-skills", cls=Command)
@@ -39,4 +39,4 @@ def setup_skills_command(**given: Any) -> Result:
       aget setup-skills --all --project-dir . --force
     """
     flags.exclusive(given, "copy", "symlink")
-    return skills.install(arguments.build(skills.SetupJob, given))
+    return skills.install(values.build(skills.SetupJob, given))

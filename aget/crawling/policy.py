@@ -7,7 +7,7 @@ from aget import urls
 from aget.crawling import traps
 from aget.crawling.scope import Scope, ends_login, is_textless
 from aget.items import Page
-from aget.options import CrawlJob
+from aget.jobs.fetch import CrawlJob
 
 
 class Found(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Self
 from aget import urls
 from aget.envelope import Json
 from aget.extraction.document import Link
-from aget.options import LinkRules
+from aget.jobs.fetch import LinkRules
 
 _TYPES_BY_EXTENSION = {
     "": "text/html",

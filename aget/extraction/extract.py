@@ -10,10 +10,10 @@ from aget.extraction.html_writer import write_html
 from aget.extraction.markdown import write_markdown
 from aget.extraction.media import Kind
 from aget.extraction.metadata import front_matter, read_metadata
-from aget.extraction.options import ContentOptions
-from aget.extraction.selection import Selection
+from aget.extraction.parts import PageParts
 from aget.extraction.text_writer import write_text
 from aget.extraction.tree import Element
+from aget.jobs.content import ContentOptions
 
 
 def extract(source: Source, options: ContentOptions) -> Document:
@@ -46,7 +46,7 @@ def _from_html(markup: str, base_url: str, options: ContentOptions, rendered: bo
     document = Document("", read_metadata(root, resolve), source_html=markup)
     if options.wait_for_selector and not rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
-    selection = Selection(root, resolve, options)
+    selection = PageParts(root, resolve, options)
     document.warnings += selection.warnings
     document.links, document.link_count = links.in_html(selection.link_roots, resolve)
     if options.content_format != "html":

@@ -4,9 +4,9 @@ from lxml import etree
 
 from aget import urls
 from aget.extraction import tree
-from aget.extraction.backend import BackendOptions
 from aget.extraction.links import Resolver
 from aget.extraction.tree import Element
+from aget.jobs.backend import BackendOptions
 
 _SOCIAL_DOMAINS = (
     "facebook.com twitter.com x.com linkedin.com instagram.com pinterest.com tiktok.com snapchat.com "

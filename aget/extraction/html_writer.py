@@ -5,14 +5,13 @@ import re
 
 from lxml import etree
 
-from aget.extraction.backend import BackendOptions
 from aget.extraction.links import Resolver
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import BLOCK_TAGS, Element
+from aget.jobs.backend import BackendOptions
 
 _DROPPED_TAGS = ("script", "style", "link", "meta", "noscript", "base")
 _KEPT_ATTRIBUTES = frozenset("src href alt title width height class id".split())
-_ATTRIBUTE_NAME = lazy(r"[a-z][\w.-]*", re.ASCII)
+_ATTRIBUTE_NAME = re.compile(r"[a-z][\w.-]*", re.ASCII)
 MAX_INDENT = 40
 
 

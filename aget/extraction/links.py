@@ -1,16 +1,16 @@
 """Finds a page's links, and makes addresses absolute."""
 
+import re
 from collections.abc import Iterable
 
 from aget import urls
 from aget.extraction.document import Link
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element, line_of
 
 MAX_LINK_TEXT = 300
 
 _NOT_PAGES = ("#", "mailto:", "tel:", "javascript:")
-_LINK_IN_TEXT = lazy(
+_LINK_IN_TEXT = re.compile(
     r"\[(?P<text>[^\[\]\n]*)\]\((?P<inline>(?:[^\s()]|\([^\s()]*\))+)[^\n()]*\)|(?P<bare>https?://[^\s<>\"'`\\]+)"
 )
 

@@ -2,14 +2,12 @@
 
 import re
 
-from aget.extraction.patterns import lazy
-
-_SPECIAL = lazy(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|~(?=~)")
-_BACKTICKS = lazy("`+")
-_AUTOLINK = lazy(r"https?://[!#$&-;=?-\[\]-_a-~]+|[\w.+-]+@[a-z\d]+(?:[.-][a-z\d]+)+", re.ASCII)
-_UNSAFE_IN_DESTINATION = lazy(r"[\s<>\\()\x00-\x1f\x7f]|&(?=#?\w+;)")
-_MAYBE_UNSAFE = lazy(r"[ <>\\();]")
-_ONE_LEVEL_OF_BRACKETS = lazy(r"[^()]*(?:\([^()]*\)[^()]*)*")
+_SPECIAL = re.compile(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|~(?=~)")
+_BACKTICKS = re.compile("`+")
+_AUTOLINK = re.compile(r"https?://[!#$&-;=?-\[\]-_a-~]+|[\w.+-]+@[a-z\d]+(?:[.-][a-z\d]+)+", re.ASCII)
+_UNSAFE_IN_DESTINATION = re.compile(r"[\s<>\\()\x00-\x1f\x7f]|&(?=#?\w+;)")
+_MAYBE_UNSAFE = re.compile(r"[ <>\\();]")
+_ONE_LEVEL_OF_BRACKETS = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 
 
 def text(value: str) -> str:

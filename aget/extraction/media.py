@@ -5,7 +5,6 @@ import re
 from enum import Enum
 
 from aget.errors import AgetError, Code
-from aget.extraction.patterns import lazy
 
 
 class Kind(Enum):
@@ -28,7 +27,7 @@ _BINARY_SIGNATURES = (
     b"\x1f\x8b\x08",
     b"\x7fELF",
 )
-_HTML_START = lazy(
+_HTML_START = re.compile(
     rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|"
     rb"(?:html|head|body|meta|title|script|main|article|div|table|h1|p)[\s>])",
     re.IGNORECASE,

@@ -1,12 +1,12 @@
 """What a page says about itself, in meta tags and JSON-LD."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from aget.envelope import to_json
 from aget.extraction.links import Resolver
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element, line_of
 
 # A reply carries the metadata whole, so a page must not be able to fill it.
@@ -20,7 +20,9 @@ _PUBLISHED = (
     "citation_publication_date citation_date dc.date date pubdate publish-date"
 ).split()
 _MODIFIED = "article:modified_time datemodified og:updated_time dcterms.modified last-modified".split()
-_ISO_DATE = lazy(r"(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(Z|[-+]\d\d:?\d\d)?)?")
+_ISO_DATE = re.compile(
+    r"(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(Z|[-+]\d\d:?\d\d)?)?"
+)
 
 
 def read_metadata(root: Element, resolve: Resolver) -> dict[str, str | None]:

@@ -5,7 +5,6 @@ import re
 from lxml import etree
 
 from aget.extraction import tree
-from aget.extraction.patterns import lazy
 
 # Also used in the browser, so it keeps to what JavaScript's patterns share with Python's.
 LOADING = (
@@ -19,7 +18,7 @@ MAX_CHARS_AROUND_ROOT = 1500
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel")
 _ROOT_IDS = frozenset("root app __next __nuxt ___gatsby svelte q-app application main-app react-root".split())
 _FRAME = "nav header footer aside script style noscript template svg dialog".split()
-_BUILDS_PAGE = lazy(
+_BUILDS_PAGE = re.compile(
     r"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\(|document\.write|attachShadow"
     r"|\.(?:innerHTML|textContent|innerText)\s*\+?=[^=]|insertAdjacent|body\.(?:append|prepend)"
 )

@@ -1,11 +1,12 @@
 """The `text` format: blocks apart, code as it stands, table cells between tabs."""
 
+import re
+
 from lxml import etree
 
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import BLOCK_TAGS, Element
 
-_SPACES = lazy(r"[ \t\r\n]+")
+_SPACES = re.compile(r"[ \t\r\n]+")
 _LINE_TAGS = frozenset(("li", "tr", "dt", "dd", "br"))
 _CELL, _LINE, _PARAGRAPH = "\t", "\n", "\n\n"
 _STRENGTH = {"": 0, " ": 1, _CELL: 2, _LINE: 3, _PARAGRAPH: 4}

@@ -1,5 +1,6 @@
 """Parses HTML into one tree, and the few operations on it that every stage needs."""
 
+import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
@@ -7,8 +8,7 @@ from lxml import etree
 
 from aget.errors import AgetError, Code
 from aget.extraction import streams
-from aget.extraction.options import css
-from aget.extraction.patterns import lazy
+from aget.jobs.content import css
 
 Element: TypeAlias = etree._Element
 
@@ -23,10 +23,10 @@ _HEAD_TAGS = frozenset("base link meta noscript script style template title".spl
 # lxml parses these characters but refuses to store them again.
 _CONTROL_BYTES = bytes({*range(0x20), 0x7F} - set(b"\t\n\r\x0c"))
 _FORM_FEED_TO_SPACE = bytes.maketrans(b"\x0c", b" ")
-_CONTROL_REFERENCE = lazy(
+_CONTROL_REFERENCE = re.compile(
     rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?i:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-fA-F]));?"
 )
-_NUMBER = lazy(r"\s*([0-9]{1,9})(?![0-9%])")
+_NUMBER = re.compile(r"\s*([0-9]{1,9})(?![0-9%])")
 
 
 def parse(html: str) -> Element:

@@ -11,16 +11,18 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from aget import __version__, api, arguments
+from aget import __version__, api
 from aget.api import client
 from aget.envelope import Json, to_json
 from aget.errors import AgetError, explain_failure
 from aget.integrations import replies
 from aget.integrations.consent import Consent
-from aget.options import BatchJob, CrawlJob, GetJob, Job, MapJob
+from aget.jobs import values
+from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.query.fields import ExtractJob, extract_fields
-from aget.query.read import ReadJob, read_stored
 from aget.query.search import SearchJob, search
+from aget.query.stored_page import ReadJob, read_stored
+from aget.runtime import startup
 
 PAGE_TOKENS, LIST_TOKENS, MAX_TOKENS = 4000, 1500, 100_000
 INSTRUCTIONS = (
@@ -85,7 +87,7 @@ class Tools:
             "offset": offset,
             "max_tokens": max_tokens,
         }
-        job = arguments.build(ReadJob, given | {"run_id": name, "allow_private_content": is_allowed})
+        job = values.build(ReadJob, given | {"run_id": name, "allow_private_content": is_allowed})
         result = await asyncio.to_thread(read_stored, job)
         return replies.page(
             result.text, result.data, {"run": name} if item is None else {"run": run, "item": item}, []
@@ -154,7 +156,7 @@ class Tools:
     ) -> str:
         """Find the sections of a stored run that best match some words or identifiers. Each match begins
         with the arguments that `read` needs beside the run."""
-        job = arguments.build(SearchJob, {"query": query, "max_results": max_results, **self._source(run)})
+        job = values.build(SearchJob, {"query": query, "max_results": max_results, **self._source(run)})
         return replies.matches((await asyncio.to_thread(search, job)).data["matches"], max_tokens)
 
     async def extract(
@@ -173,7 +175,7 @@ class Tools:
             for n, css in (selectors or {}).items()
         ]
         given = {"field": fields, "inline_fields": [to_json(entry) for entry in chosen], **self._source(run)}
-        result = await asyncio.to_thread(extract_fields, arguments.build(ExtractJob, given))
+        result = await asyncio.to_thread(extract_fields, values.build(ExtractJob, given))
         lines = [
             to_json({"url": record["url"][:2000], **record["values"]}) for record in result.data["records"]
         ]
@@ -233,6 +235,7 @@ def serve(consent: Consent, timeout: int) -> None:
         server.add_tool(
             _explaining(tool), description=description, annotations=hints, structured_output=False
         )
+    startup.collect_rarely()
     client.worker()  # It warms up while the client connects.
     server.run("stdio")
 

@@ -8,9 +8,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-from aget.arguments import option_group
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, usage_error
+from aget.jobs.values import option_group
 
 SKILL = "aget/SKILL.md"
 OPENCODE_TOOLS, OPENCODE_LIBRARY = "opencode/tools/aget.ts", "opencode/lib/aget_args.ts"
@@ -58,7 +58,7 @@ class SetupJob:
             )
 
 
-class Target(NamedTuple):
+class Integration(NamedTuple):
     agent: str
     root: Path  # The agent's home or the project.
     file: Path
@@ -98,7 +98,7 @@ def _agents(job: SetupJob) -> list[str]:
     return [agent for agent in NAMES if getattr(job, agent) or agent in implied] or list(HOMES)
 
 
-def _targets(agent: str, job: SetupJob) -> list[Target]:
+def _targets(agent: str, job: SetupJob) -> list[Integration]:
     templates = job.checkout / "skills" if job.checkout else files("aget.skills")
 
     def text(name: str) -> str:
@@ -110,23 +110,25 @@ def _targets(agent: str, job: SetupJob) -> list[Target]:
     if agent in HOMES:
         default = (agent == "codex" and os.environ.get("CODEX_HOME")) or HOMES[agent]
         home = getattr(job, f"{agent}_home") or Path(default).expanduser().absolute()
-        return [Target(agent, home, home / "skills" / SKILL, text(SKILL), original("aget"))]
+        return [Integration(agent, home, home / "skills" / SKILL, text(SKILL), original("aget"))]
     if not (root := job.project_dir):
         raise usage_error(f"--{agent} installs into a project.", "Name it with --project-dir.")
     if agent == "opencode":
         return [
             # Never a link: its import of OpenCode's package resolves from where the file really is.
-            Target(agent, root, root / f".{OPENCODE_TOOLS}", text(OPENCODE_TOOLS)),
-            Target(
+            Integration(agent, root, root / f".{OPENCODE_TOOLS}", text(OPENCODE_TOOLS)),
+            Integration(
                 agent, root, root / f".{OPENCODE_LIBRARY}", text(OPENCODE_LIBRARY), original(OPENCODE_LIBRARY)
             ),
         ]
     if agent == "cursor":
         return [
-            Target(agent, root, root / ".cursor/rules/aget.mdc", _as_rule(text(SKILL), "alwaysApply: false"))
+            Integration(
+                agent, root, root / ".cursor/rules/aget.mdc", _as_rule(text(SKILL), "alwaysApply: false")
+            )
         ]
     path = root / ".github/instructions/aget.instructions.md"
-    return [Target(agent, root, path, _as_rule(text(SKILL), 'applyTo: "**"'))]
+    return [Integration(agent, root, path, _as_rule(text(SKILL), 'applyTo: "**"'))]
 
 
 def _as_rule(skill: str, condition: str) -> str:
@@ -134,7 +136,7 @@ def _as_rule(skill: str, condition: str) -> str:
     return re.sub(r"^name: .*", condition, skill, count=1, flags=re.MULTILINE)
 
 
-def _check(target: Target) -> None:
+def _check(target: Integration) -> None:
     path = target.owned
     if os.path.lexists(path):
         between = (parent for parent in path.parents if target.root in parent.parents)
@@ -151,7 +153,7 @@ def _check(target: Target) -> None:
         raise AgetError(Code.IO, message, "Fix it, or name only the other agents.")
 
 
-def _write(target: Target, link_to: Path | None) -> None:
+def _write(target: Integration, link_to: Path | None) -> None:
     """Builds the new entry beside the old and renames it, so that an old link is dropped and not followed."""
     path = target.owned
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -168,7 +170,7 @@ def _write(target: Target, link_to: Path | None) -> None:
         new.rename(path)
 
 
-def _report(job: SetupJob, outcomes: list[tuple[Target, str]]) -> Result:
+def _report(job: SetupJob, outcomes: list[tuple[Integration, str]]) -> Result:
     rows: list[Json] = [
         {"id": target.agent, "integration": NAMES[target.agent], "path": str(target.file), "status": status}
         for target, status in outcomes

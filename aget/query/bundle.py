@@ -4,11 +4,11 @@ import shlex
 from pathlib import Path
 from typing import Literal
 
-from aget.arguments import check_range, option_group
 from aget.envelope import Json, Result, present
 from aget.errors import usage_error
 from aget.extraction import literal
 from aget.items import CHARS_PER_TOKEN, estimate_tokens
+from aget.jobs.values import check_range, option_group
 from aget.query import outline
 from aget.query.window import window
 from aget.store import files, runs

@@ -33,7 +33,7 @@ def excerpt(
     best_start = {hit.section: hit.start for hit in reversed(hits)}
     hits = [hit for hit in hits if hit.score >= MIN_SHARE_OF_BEST_SCORE * hits[0].score][:MAX_PASSAGES_TRIED]
     good = [sections[number] for number in dict.fromkeys(hit.section for hit in hits)]
-    page = _Page(text, sections)
+    page = _Excerpter(text, sections)
     shown: list[Span] = []
     if max_chars is None:
         candidates = [page.whole(section) for section in good[:DEFAULT_SECTIONS]]
@@ -68,7 +68,7 @@ def _onward(section: Section, best: int, shown: list[Span]) -> Place:
     return Place(section, offset if offset < section.blocks[-1].end else section.start)
 
 
-class _Page:
+class _Excerpter:
     def __init__(self, text: str, sections: list[Section]) -> None:
         self._text, self._sections = text, sections
         self._blocks = [block for section in sections for block in section.blocks]

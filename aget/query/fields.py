@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
-from aget.arguments import option_group
 from aget.envelope import Json, Result, present
 from aget.errors import AgetError, Code, usage_error
+from aget.jobs.values import option_group
 from aget.query import fields_markdown, fields_schema
 from aget.query.fields_page import PageForms
 from aget.query.fields_schema import Field

@@ -14,9 +14,9 @@ from aget.errors import usage_error
 from aget.extraction import cleanup, tree
 from aget.extraction.document import METADATA_KEYS
 from aget.extraction.links import Resolver
-from aget.extraction.options import ContentOptions
-from aget.extraction.selection import Selection
+from aget.extraction.parts import PageParts
 from aget.extraction.tree import Element
+from aget.jobs.content import ContentOptions
 from aget.store.runs import StoredPage
 
 _FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---\r?(?:\n|$)", re.DOTALL)
@@ -102,7 +102,7 @@ class PageForms:
         has_selector = self._options.selector or self._options.backend.in_group("Selection")
         is_narrowed = self._source is None and has_selector
         _close_terms(root)
-        selection = Selection(root, resolve, ContentOptions(full_page=True) if is_narrowed else self._options)
+        selection = PageParts(root, resolve, ContentOptions(full_page=True) if is_narrowed else self._options)
         selection.remove_clutter(self.page.metadata.get("page_metadata") or dict.fromkeys(METADATA_KEYS))
         roots = selection.roots
         terms = list(root.iter("dt"))

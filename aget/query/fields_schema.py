@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from aget import inputs
 from aget.envelope import Json
 from aget.errors import usage_error
-from aget.extraction.options import check_selector
+from aget.jobs.content import check_selector
 
 MAX_REASON_CHARS = 200
 

@@ -9,7 +9,7 @@ from aget.envelope import Json
 from aget.errors import usage_error
 from aget.extraction.truncate import truncate
 from aget.items import CHARS_PER_TOKEN, estimate_tokens
-from aget.options import Reading
+from aget.jobs.fetch import Reading
 from aget.query import outline
 from aget.query.outline import Section
 from aget.query.window import GAP, window

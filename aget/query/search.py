@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from aget import urls
-from aget.arguments import check_range, option_group
 from aget.envelope import Json, Result, present
 from aget.errors import usage_error
 from aget.extraction import literal
+from aget.jobs.values import check_range, option_group
 from aget.query import index, outline, terms
 from aget.query.ranking import Hit, rank_page
 from aget.store import derived, runs

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from aget import urls
-from aget.arguments import check_range
 from aget.envelope import Json, present
 from aget.errors import usage_error
+from aget.jobs.values import check_range
 from aget.store import files, output_folder, runs
 
 MAX_RAW_CHARS_SHOWN = 80
@@ -27,7 +27,7 @@ _KINDS_BY_NAME = {
 _KINDS_BY_FOLDER = {"captures": "capture", "extracts": "extract"}
 
 
-class _Run:
+class _RunFolder:
     """A run folder, which may be damaged or may vanish while it is read."""
 
     def __init__(self, folder: Path) -> None:
@@ -88,7 +88,7 @@ class _Run:
 def list_runs() -> Json:
     listed: list[Json] = []
     for folder, modified in runs.newest_first():
-        run = _Run(folder)
+        run = _RunFolder(folder)
         listed.append(
             run.describe()
             | {
@@ -109,7 +109,7 @@ def list_runs() -> Json:
 
 
 def inspect(run_id: str) -> Json:
-    run = _Run(runs.find_page(run_id).folder if run_id == "last" else runs.find(run_id))
+    run = _RunFolder(runs.find_page(run_id).folder if run_id == "last" else runs.find(run_id))
     data = run.describe()
     data["metadata"] |= present(value=_redact(run.metadata))
     paths = sorted({*run.sizes, *filter(None, [run.content])})
@@ -121,7 +121,7 @@ def inspect(run_id: str) -> Json:
 
 
 def delete(run_id: str, confirmed: bool) -> Json:
-    run = _Run(runs.find(run_id))
+    run = _RunFolder(runs.find(run_id))
     if not confirmed:
         raise usage_error(f"Deleting {run_id} cannot be undone.", "Add --yes to delete it.")
     freed = run.size
@@ -148,7 +148,7 @@ class PruneRules:
 
 
 def prune(rules: PruneRules, dry_run: bool) -> Json:
-    found = [(_Run(folder), modified) for folder, modified in runs.newest_first()]
+    found = [(_RunFolder(folder), modified) for folder, modified in runs.newest_first()]
     total = sum(run.size for run, _ in found)
     chosen = []
     for run, modified in reversed(found[rules.keep_last or 0 :]):
@@ -181,7 +181,7 @@ def _file_sizes(folder: Path) -> Iterator[tuple[Path, int]]:
                 yield Path(parent, name), Path(parent, name).lstat().st_size
 
 
-def _kind(run: _Run, path: Path) -> str:
+def _kind(run: _RunFolder, path: Path) -> str:
     if path == run.content:
         return "content"
     return _KINDS_BY_FOLDER.get(path.parent.name) or _KINDS_BY_NAME.get(path.name, "content")

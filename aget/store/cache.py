@@ -4,15 +4,16 @@ import contextlib
 import json
 import time
 import zlib
-from _blake2 import blake2b  # hashlib's own, without the time that it takes to load OpenSSL.
 from dataclasses import dataclass, replace
+from hashlib import blake2b
 from pathlib import Path
 
-from aget import arguments, urls
+from aget import urls
 from aget.envelope import Json
 from aget.extraction.document import EXTRACTOR_VERSION, Document, Link
 from aget.items import Snapshot
-from aget.options import PageOptions
+from aget.jobs import values
+from aget.jobs.fetch import PageOptions
 from aget.store import files
 
 _CHECKSUM_BYTES = 4
@@ -48,7 +49,7 @@ class Cache:
         self._options = options
         self._private = private or bool(options.session)
         self._folder = files.home() / "cache"
-        self._shaping = json.dumps([EXTRACTOR_VERSION, options.render, arguments.flatten(options.content)])
+        self._shaping = json.dumps([EXTRACTOR_VERSION, options.render, values.flatten(options.content)])
 
     def look_up(self, url: str) -> Lookup:
         options = self._options

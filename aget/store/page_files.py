@@ -4,7 +4,7 @@ from pathlib import Path
 
 from aget.envelope import Json, present, to_json
 from aget.items import Page
-from aget.options import PageOptions
+from aget.jobs.fetch import PageOptions
 from aget.store import files, runs
 
 EXTRACTOR = "aget-owned-extractor"

@@ -9,9 +9,10 @@ from urllib.parse import quote
 import pytest
 from scrapy import Request
 
-from aget.crawling import robots, traps
+from aget.crawling import traps
+from aget.download import robots
+from aget.jobs.fetch import MapJob
 from aget.middlewares.pace import PaceMiddleware
-from aget.options import MapJob
 from support.site import Reply, page
 from support.spiders import crawl, in_reactor, run
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aget import urls
-from aget.store import mirror_names
+from aget.outputs import mirror_names
 from support.site import Reply, page
 from support.spiders import batch, content, crawl, in_reactor
 

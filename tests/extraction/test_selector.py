@@ -8,12 +8,12 @@ import pytest
 from lxml import etree
 
 from aget.extraction import tree
-from aget.extraction.selector import forest, network, prune
-from aget.extraction.selector.blocks import Page
-from aget.extraction.selector.choice import choose
-from aget.extraction.selector.claims import Claims, read_claims
-from aget.extraction.selector.pruning import remove_unkept
-from aget.extraction.selector.title import find_title
+from aget.extraction.main_content import forest, network, prune
+from aget.extraction.main_content.blocks import PageBoxes
+from aget.extraction.main_content.choice import choose
+from aget.extraction.main_content.claims import Claims, read_claims
+from aget.extraction.main_content.pruning import remove_unkept
+from aget.extraction.main_content.title import find_title
 
 MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("Home", "Shop", "Stories", "Account"))
 PROSE = (
@@ -43,14 +43,14 @@ def pruned(markup: str) -> tree.Element:
 
 def chosen(markup: str, chances: dict[str, float]) -> list[str]:
     """The texts that stay, when blocks not named in `chances` are surely content."""
-    page = Page(body_of(markup))
+    page = PageBoxes(body_of(markup))
     kept = choose(page, [chances.get(block.text, 0.99) for block in page.blocks], find_title(page, None))
     return [block.text for block, keep in zip(page.blocks, kept, strict=True) if keep]
 
 
 def without(markup: str, *dropped: str) -> str:
     body = body_of(markup)
-    page = Page(body)
+    page = PageBoxes(body)
     remove_unkept(page, [block.text not in dropped for block in page.blocks])
     return etree.tostring(body, encoding="unicode").removeprefix("<body>").removesuffix("</body>")
 
@@ -115,7 +115,7 @@ def test_a_long_table_stays_whole():
 
 
 def test_blocks_hold_their_own_text_and_plain_lists_are_one_block():
-    page = Page(body_of('<div>a <a href="/">link</a><p>inner</p>end</div><ul><li>x</li><li>y</li></ul>'))
+    page = PageBoxes(body_of('<div>a <a href="/">link</a><p>inner</p>end</div><ul><li>x</li><li>y</li></ul>'))
     assert [(block.tag, block.text, block.link_size) for block in page.blocks] == [
         ("div", "a link end", 4),
         ("p", "inner", 0),
@@ -186,7 +186,16 @@ def test_a_pages_type_is_read_from_linked_data_microdata_and_open_graph():
         '<div itemtype="https://schema.org/ItemList">Jars</div>'
     )
     claims = read_claims(root, {"title": "Jars", "published": None, "og:type": "Website"})
-    assert claims.flags(Page(tree.body_of(root))) == [False, True, True, False, False, False, True, False]
+    assert claims.flags(PageBoxes(tree.body_of(root))) == [
+        False,
+        True,
+        True,
+        False,
+        False,
+        False,
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -199,7 +208,7 @@ def test_a_part_that_is_there_for_each_screen_size_is_kept_once(second_class, ex
 
 
 def test_the_model_holds_single_words_and_credits_its_corpus():
-    model = json.loads(files("aget.extraction.selector").joinpath("model.json").read_bytes())
+    model = json.loads(files("aget.extraction.main_content").joinpath("model.json").read_bytes())
     assert "WCXB" in model["credit"]
     assert [word for word in [*model["text"], *model["names"]] if " " in word] == []
 

@@ -10,8 +10,8 @@ import sys
 import pytest
 
 from aget.errors import AgetError
+from aget.logins.imports import chrome_profiles, chrome_storage
 from aget.sessions import store
-from aget.sessions.imports import chrome_profiles, chrome_storage
 from support.site import Reply, Site, page
 
 BROWSE = """

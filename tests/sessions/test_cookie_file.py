@@ -3,9 +3,9 @@ import json
 import pytest
 
 from aget.errors import AgetError
+from aget.logins.imports.cookie_file import import_file
+from aget.logins.imports.domains import AllowedDomains
 from aget.sessions import store
-from aget.sessions.imports.cookie_file import import_file
-from aget.sessions.imports.scope import Scope
 from aget.sessions.model import Cookie, Storage
 
 NETSCAPE = """# Netscape HTTP Cookie File
@@ -26,7 +26,7 @@ EMPTY = {"name": "empty", "value": "", "domain": "app.corp.test", "path": "/docs
 def read(tmp_path):
     def run(text, encoding="utf-8"):
         (tmp_path / "cookies").write_bytes(text.encode(encoding))
-        import_file("work", Scope.of(["Corp.test"]), str(tmp_path / "cookies"))
+        import_file("work", AllowedDomains.of(["Corp.test"]), str(tmp_path / "cookies"))
         return store.load("work")
 
     return run

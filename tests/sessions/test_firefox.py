@@ -6,9 +6,9 @@ import cramjam
 import pytest
 
 from aget.errors import AgetError
+from aget.logins.imports import browser, firefox_profiles
+from aget.logins.imports.domains import AllowedDomains
 from aget.sessions import store
-from aget.sessions.imports import browser, firefox_profiles
-from aget.sessions.imports.scope import Scope
 from aget.sessions.model import Cookie, Storage
 
 EXPIRY = 4_000_000_000
@@ -46,8 +46,8 @@ def add(profile, request):
 
 
 def imported(container=None):
-    source = browser.Source(browser="firefox", container=container)
-    warnings = browser.import_profile("work", Scope.of(["corp.test"]), source).warnings
+    source = browser.BrowserProfile(browser="firefox", container=container)
+    warnings = browser.import_profile("work", AllowedDomains.of(["corp.test"]), source).warnings
     return {cookie.name: cookie.value for cookie in store.load("work").cookies}, warnings
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from aget.logins.imports.header import import_header
 from aget.sessions import store
-from aget.sessions.imports.header import import_header
 from aget.sessions.model import Cookie
 from support.site import page
 

@@ -3,18 +3,18 @@
 import lxml.html
 from markdown_it import MarkdownIt
 
-from aget import arguments
 from aget.extraction.document import Source
 from aget.extraction.extract import extract
 from aget.extraction.media import Kind
-from aget.extraction.options import ContentOptions
+from aget.jobs import values
+from aget.jobs.content import ContentOptions
 
 URL = "https://h.example/docs/guide/a.html"
 RENDERER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 
 
 def read(body, kind=Kind.HTML, **options):
-    return extract(Source(URL, URL, kind, body), arguments.build(ContentOptions, options))
+    return extract(Source(URL, URL, kind, body), values.build(ContentOptions, options))
 
 
 def markdown(html, *backend, **options):

@@ -5,8 +5,9 @@ from pathlib import Path
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
-from aget import arguments, engine
-from aget.options import BatchJob, CrawlJob, GetJob
+from aget.jobs import values
+from aget.jobs.fetch import BatchJob, CrawlJob, GetJob
+from aget.launch import crawlers
 
 from .cli import conforming
 
@@ -14,9 +15,9 @@ __all__ = ["batch", "content", "crawl", "get", "in_reactor", "run"]
 
 
 async def run(job_type, settings=None, **given):
-    own = engine.own_settings()
+    own = crawlers.own_settings()
     own.setdict(settings or {}, priority="cmdline")
-    result = await engine.crawl(AsyncCrawlerRunner(own), arguments.build(job_type, given))
+    result = await crawlers.crawl(AsyncCrawlerRunner(own), values.build(job_type, given))
     conforming(result.envelope(job_type.command, 0), "envelope")
     return result
 

@@ -16,7 +16,7 @@ from aget.browser.actions.job import InteractJob
 from aget.browser.actions.plan import Action, Plan
 from aget.browser.settle import settle
 from aget.errors import AgetError, Code
-from aget.extraction.options import ContentOptions
+from aget.jobs.content import ContentOptions
 from aget.sessions.replay import Replay
 
 # Lets an action give its own reason for running out of time, before it is cut off.
@@ -50,7 +50,7 @@ async def execute(job: InteractJob, plan: Plan, replay: Replay, audit: Audit) ->
 
 
 class Executor:
-    def __init__(self, tab: tabs.Tab, job: InteractJob, plan: Plan, audit: Audit) -> None:
+    def __init__(self, tab: tabs.ActionTab, job: InteractJob, plan: Plan, audit: Audit) -> None:
         self._tab, self._job, self._plan, self._audit = tab, job, plan, audit
         self._navigation_seconds = (plan.navigation_timeout_ms or job.timeout * 1000) / 1000
         self._is_settled = False

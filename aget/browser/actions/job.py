@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aget import urls
-from aget.arguments import check_range
 from aget.browser.actions.plan import Plan
 from aget.errors import usage_error
-from aget.options import MAX_TIMEOUT
+from aget.jobs.fetch import MAX_TIMEOUT
+from aget.jobs.values import check_range
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,11 +17,11 @@ from aget.browser.dom import read_dom
 from aget.browser.guard import RAW_URL
 from aget.envelope import to_json
 from aget.extraction import tree
-from aget.extraction.backend import BackendOptions
 from aget.extraction.document import Source
 from aget.extraction.extract import extract as extract_document
 from aget.extraction.media import Kind
-from aget.extraction.options import ContentOptions
+from aget.jobs.backend import BackendOptions
+from aget.jobs.content import ContentOptions
 from aget.store import runs
 
 MAX_NAME_CHARS = 80

@@ -25,33 +25,33 @@ ANSWER_SECONDS = 10
 
 
 @dataclass
-class Tab:
+class ActionTab:
     page: Page
     watch: Watch
     traffic: Traffic
 
 
 @contextlib.asynccontextmanager
-async def users_tab(port: int, seconds: float) -> AsyncIterator[Tab]:
+async def users_tab(port: int, seconds: float) -> AsyncIterator[ActionTab]:
     async with current_tab.attached(port, seconds) as page, watched(page) as tab:
         yield tab
 
 
 @contextlib.asynccontextmanager
-async def watched(page: Page) -> AsyncIterator[Tab]:
+async def watched(page: Page) -> AsyncIterator[ActionTab]:
     """A page that is open already, and that outlives the run."""
     watch = Watch(page, Visit(page.url))
     try:
         await asyncio.wait_for(watch.start(), ANSWER_SECONDS)
         watch.settle_origin()
-        yield Tab(page, watch, Traffic(page))
+        yield ActionTab(page, watch, Traffic(page))
     finally:
         with contextlib.suppress(Error, TimeoutError):
             await asyncio.wait_for(watch.stop(), ANSWER_SECONDS)
 
 
 @contextlib.asynccontextmanager
-async def new_tab(job: InteractJob, replay: Replay) -> AsyncIterator[Tab]:
+async def new_tab(job: InteractJob, replay: Replay) -> AsyncIterator[ActionTab]:
     """A blank tab, ready for `load`."""
     options, visit = chrome.launch_options(), _visit(job)
     async with async_playwright() as playwright:
@@ -65,13 +65,13 @@ async def new_tab(job: InteractJob, replay: Replay) -> AsyncIterator[Tab]:
             watch = Watch(page, visit)
             await watch.start(own_browser=browser)
             guard.visits[watch.tab_id] = visit
-            yield Tab(page, watch, Traffic(page))
+            yield ActionTab(page, watch, Traffic(page))
         finally:
             with contextlib.suppress(Error, TimeoutError):
                 await asyncio.wait_for(browser.close(), ANSWER_SECONDS)
 
 
-async def load(tab: Tab, seconds: float) -> None:
+async def load(tab: ActionTab, seconds: float) -> None:
     url = urls.without_credentials(tab.watch.visit.start_url)
     response = await tab.page.goto(url, wait_until="commit", timeout=seconds * 1000)
     tab.watch.settle_origin()

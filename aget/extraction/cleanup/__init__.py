@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from aget.extraction.backend import BackendOptions
 from aget.extraction.cleanup import (
     code,
     controls,
@@ -17,6 +16,7 @@ from aget.extraction.cleanup import (
 )
 from aget.extraction.cleanup.survey import Survey
 from aget.extraction.tree import Element
+from aget.jobs.backend import BackendOptions
 
 
 def prepare(root: Element, options: BackendOptions | None = None, chosen: Iterable[Element] = ()) -> None:

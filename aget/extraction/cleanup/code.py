@@ -1,13 +1,13 @@
 """Leaves each code block as a `pre` of plain text, with its language and without line numbers."""
 
 import itertools
+import re
 
 from lxml import etree
 
 from aget.extraction import tree
 from aget.extraction.cleanup import styles
 from aget.extraction.cleanup.survey import Survey
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
 LANGUAGE = "aget-language"
@@ -21,16 +21,16 @@ _GUTTER_CLASSES = (
 ).split()
 _LINE_CLASSES = frozenset("line token-line code-line ec-line cm-line".split())
 _BLOCK_CLASSES = ("cm-content", "CodeMirror-code", "fragment", "w3-code")
-_LANGUAGE_CLASS = lazy(
+_LANGUAGE_CLASS = re.compile(
     r"(?:^|\s)(?:(?:language|lang|highlight-source|highlight-text|highlight|src|sp)-|brush:\s*|sourceCode\s+)([\w+#.-]+)"
 )
-_LANGUAGE_NAME = lazy(r"[\w+#.-]{1,30}")
+_LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
 _BARE_LANGUAGES = frozenset(
     "bash c cpp csharp css go haskell html java javascript js json kotlin perl php python r ruby rust scala "
     "sh shell sql swift toml ts typescript xml yaml".split()
 )
 _NO_LANGUAGE = frozenset("default none text plain plaintext txt nohighlight undefined auto wrapper".split())
-_KEEPS_WHITESPACE = lazy(r"white-space\s*:\s*pre\s*(?:;|$)")
+_KEEPS_WHITESPACE = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
 
 
 def flatten_blocks(page: Survey) -> None:

@@ -7,7 +7,6 @@ from lxml import etree
 from aget.extraction import tree
 from aget.extraction.cleanup.mathml import to_tex
 from aget.extraction.cleanup.survey import Survey
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
 MATH = "aget-math"
@@ -18,8 +17,8 @@ _BESIDE_SCRIPT = ("MathJax", "MJX")
 _SOURCE_CLASSES = ("math", "arithmatex", "math-tex", "math-container", "tex", "latex", "stemblock")
 _SOURCE_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula")
 _IMAGE_CLASSES = frozenset(("math", "latex", "tex", "ql-img-inline-formula", "formulaInl", "formulaDsp"))
-_TYPESETTER = lazy("mathjax|katex", re.IGNORECASE)
-_DELIMITED = lazy(
+_TYPESETTER = re.compile("mathjax|katex", re.IGNORECASE)
+_DELIMITED = re.compile(
     r"\\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)|\\\[(?P<block>(?:[^\\]|\\[^\[\]])++)\\\]|\$\$(?P<dollars>[^$]++)\$\$"
     r"|\$(?=[^$]*?[\\_^*])(?P<dollar>[^\s$][^$]*+)(?<!\s)\$(?!\d)"
 )

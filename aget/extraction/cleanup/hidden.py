@@ -9,7 +9,6 @@ from lxml import etree
 from aget.extraction import tree
 from aget.extraction.cleanup import styles
 from aget.extraction.cleanup.survey import Survey
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
 # The browser marks what its computed styles hide.
@@ -30,16 +29,16 @@ _READER_CLASSES = (
     "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only show-for-sr "
     "element-invisible u-visually-hidden visually-hidden-focusable assistive-text"
 ).split()
-_SHOWN_SOMETIMES = lazy(r":!?(?:block|flex|inline|grid|table|contents|visible|not-sr)|\bd-\w+-[bfigt]")
-_FADING = lazy("transition|translate|duration|fade|reveal|:opacity")
-_FOLDED = lazy(
+_SHOWN_SOMETIMES = re.compile(r":!?(?:block|flex|inline|grid|table|contents|visible|not-sr)|\bd-\w+-[bfigt]")
+_FADING = re.compile("transition|translate|duration|fade|reveal|:opacity")
+_FOLDED = re.compile(
     r"collaps|accordion|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item)|spoiler|faq|answer|expand"
     r"|toggle|(?:read|show|see)[-_]?more|more[-_]?(?:text|content)|full[-_]?(?:text|desc)",
     re.IGNORECASE,
 )
 # Unicode's tag characters can spell out a whole sentence unseen; only a flag emoji needs them.
-_TAG_CHARACTERS = lazy("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\U000e0000-\U000e007f]")
-_INVISIBLE = lazy(f"{_TAG_CHARACTERS.pattern}|[\xad\u200b\u2060\ufeff]")
+_TAG_CHARACTERS = re.compile("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\U000e0000-\U000e007f]")
+_INVISIBLE = re.compile(f"{_TAG_CHARACTERS.pattern}|[\xad\u200b\u2060\ufeff]")
 _INVISIBLE_IN_UTF8 = (*map(str.encode, "\xad\u200b\u2060\ufeff"), b"\xf3\xa0")
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "popovertarget")
 _ANIMATION_ATTRIBUTES = ("data-w-id", "data-aos", "data-framer-appear-id", "x-show", "v-show")

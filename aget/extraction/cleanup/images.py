@@ -4,7 +4,6 @@ import re
 
 from aget.extraction import tree
 from aget.extraction.cleanup.survey import Survey
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
 MAX_PIXEL_SIZE = 2
@@ -12,11 +11,11 @@ MAX_ICON_SIZE = 32
 
 _LAZY_SOURCES = [f"data-{name}" for name in "src lazy-src original original-src lazy actualsrc echo".split()]
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
-_PLACEHOLDER = lazy(
+_PLACEHOLDER = re.compile(
     r"^(?:data|blob|about):|^#?$|(?:^|[/_-])(?:spacer|blank|pixel|transparent|placeholder|1x1|loading|lazy)\.\w+$",
     re.IGNORECASE,
 )
-_CANDIDATE = lazy(r"([^\s,]\S*?)(?:,?$|,\s|\s+(\d+)[\d.]*[wx]\s*,?)")
+_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,?$|,\s|\s+(\d+)[\d.]*[wx]\s*,?)")
 
 
 def find_real_addresses(page: Survey) -> None:

@@ -5,19 +5,18 @@ from collections.abc import Collection
 
 from aget.extraction import tree
 from aget.extraction.cleanup.survey import Survey, containing
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
 MAX_UNNAMED_BANNER_CHARS = 1500
 
 _TOPICS = "cookie consent gdpr onetrust didomi usercentrics truste cmplz qc-cmp osano iubenda".split()
 _TOPIC_PREFIXES = ("cky-", "cc-w")
-_BANNER = lazy(
+_BANNER = re.compile(
     r"(?:cookie|consent|gdpr)s?[-_]*(?:banner|notice|bar|law|pop|modal|dialog|overlay|consent|message|warn|alert|wall)"
     "|onetrust-|didomi-|usercentrics-|cybotcookiebot|truste[-_]|cmplz-|qc-cmp|osano-|iubenda-cs"
     r"|\bcky-|\bcc-window"
 )
-_AGREEMENT = lazy(
+_AGREEMENT = re.compile(
     r"accept|agree|allow|reject|decline|got it|\bok\b"
     "|akzept|zustimm|acept|accett|aceit|akkoord|同意|接受|прин",
     re.IGNORECASE,

@@ -3,12 +3,11 @@
 import re
 
 from aget.extraction import tree
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
 
-_NEEDS_NO_MARK = lazy(r"\W*|st|nd|rd|th|e|er|re|TM|SM|\[.*\]", re.DOTALL)
+_NEEDS_NO_MARK = re.compile(r"\W*|st|nd|rd|th|e|er|re|TM|SM|\[.*\]", re.DOTALL)
 _LABEL_TAGS = ("span", "a", "small", "time")
-_ONE_TERM = lazy(r"[-−+]?\w+")
+_ONE_TERM = re.compile(r"[-−+]?\w+")
 
 
 def mark_signatures(root: Element) -> None:

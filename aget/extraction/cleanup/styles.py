@@ -1,27 +1,26 @@
 """Tells from CSS, as far as a page carries it in itself, what a reader cannot see."""
 
+import re
 from typing import NamedTuple
 
-from aget.extraction.patterns import lazy
-
-_HIDES = lazy(
+_HIDES = re.compile(
     r";(?:display:none|visibility:(?:hidden|collapse)|content-visibility:hidden"
     r"|(?:left|right|top|text-indent|margin-left|margin-top):-(?:\d{4}|9\d\d(?!\d)|\d{3}r?em)"
     r"|clip:rect\([01](?:px)?,?[01](?:px)?,?[01]|clip-path:inset\((?:50|100)%|transform:scale\(0\))"
 )
 _ZERO = r"(?:0+|0*\.0\d*)(?:[a-z]+|%)?(?:;|!|$)"
-_CLEAR = lazy(rf";opacity:{_ZERO}")
-_ANIMATED = lazy("transform|transition|animation|will-change")
-_FLAT = lazy(rf";(?:max-)?(?:height|width):(?:{_ZERO}|1px)")
-_UNREADABLE = lazy(rf";(?:font-size:(?:{_ZERO}|[12]p[xt])|color:(?:transparent|rgba\([\d,]+,0\)))")
-_COLOUR = lazy(r";(color|background(?:-color)?):([^;!]+)")
+_CLEAR = re.compile(rf";opacity:{_ZERO}")
+_ANIMATED = re.compile("transform|transition|animation|will-change")
+_FLAT = re.compile(rf";(?:max-)?(?:height|width):(?:{_ZERO}|1px)")
+_UNREADABLE = re.compile(rf";(?:font-size:(?:{_ZERO}|[12]p[xt])|color:(?:transparent|rgba\([\d,]+,0\)))")
+_COLOUR = re.compile(r";(color|background(?:-color)?):([^;!]+)")
 _SAME_COLOURS = {"#fff": "white", "#ffffff": "white", "rgb(255,255,255)": "white"}
 _SAME_COLOURS |= {"#000": "black", "#000000": "black", "rgb(0,0,0)": "black"}
 
-_COMMENT = lazy(r"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?")
-_SIMPLE_SELECTOR = lazy(r"(?:([.#]?[\w-]+)\s+)?([a-z0-9]*)([.#][\w-]+)")
-_NAME = lazy(r"[.#][\w-]+")
-_SHOWS = lazy(r"display:(?!none)|visibility:visible|opacity:(?!0[;!]|0$)|max-height:(?!0)")
+_COMMENT = re.compile(r"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?")
+_SIMPLE_SELECTOR = re.compile(r"(?:([.#]?[\w-]+)\s+)?([a-z0-9]*)([.#][\w-]+)")
+_NAME = re.compile(r"[.#][\w-]+")
+_SHOWS = re.compile(r"display:(?!none)|visibility:visible|opacity:(?!0[;!]|0$)|max-height:(?!0)")
 
 
 class HidingRule(NamedTuple):

@@ -1,10 +1,10 @@
-"""The Markdown writer: `walker` reads the tree, `inline` writes lines, and markdownify lays out blocks."""
+"""The Markdown writer: `walker` reads the tree, `inline` writes lines, and `blocks` lays them out."""
 
-from aget.extraction.backend import BackendOptions
 from aget.extraction.links import Resolver
-from aget.extraction.markdown.blocks import BlockConverter
+from aget.extraction.markdown.blocks import lay_out
 from aget.extraction.markdown.walker import ANCHOR, BlockWalker
 from aget.extraction.tree import Element
+from aget.jobs.backend import BackendOptions
 
 
 def write_markdown(
@@ -14,7 +14,7 @@ def write_markdown(
     walker = BlockWalker(resolve, options)
     for root in roots:
         walker.read(root)
-    marked = str(BlockConverter(bullets=options.ul_item_mark).convert_soup(walker.document)).strip("\n")
+    marked = lay_out(walker.document, options.ul_item_mark)
     parts = marked.split(ANCHOR)
     markdown, anchors, position = "".join(parts), dict[str, int](), 0
     for part, names in zip(parts, walker.anchors, strict=False):

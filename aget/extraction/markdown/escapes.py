@@ -2,21 +2,19 @@
 
 import re
 
-from aget.extraction.patterns import lazy
-
 # Stands in a line for markup that is already written. The parser lets no control character through.
 MARKUP = "\x01"
 
 _PUNCTUATION = r"!-/:-@\[-`{-~"
-_ALWAYS = lazy(
+_ALWAYS = re.compile(
     rf"\\(?=[{_PUNCTUATION}{MARKUP}\x02-\x04]|\s*$)|`|<(?=[A-Za-z/!?]|[^\s<>@]{{1,64}}@)|&(?=#?\w+;)|(?<=\])\("
     rf"|~(?=[~{MARKUP}])|(?<=[~{MARKUP}])~|!(?={MARKUP})",
     re.MULTILINE,
 )
-_ANY_SPECIAL = lazy(rf"[\\`<&~]|\]\(|!{MARKUP}")
-_STARS = lazy(r"\*+")
-_UNDERSCORES = lazy(r"_+")
-_BLOCK_START = lazy(
+_ANY_SPECIAL = re.compile(rf"[\\`<&~]|\]\(|!{MARKUP}")
+_STARS = re.compile(r"\*+")
+_UNDERSCORES = re.compile(r"_+")
+_BLOCK_START = re.compile(
     r"^(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|=+ *$|[-:| ]*-[-:| ]*$|(?:\* *){3,}$|(?:_ *){3,}$|\[[^\]]*\]:)"
     r"|\d{1,9}(?=[.)](?: |$)))",
     re.MULTILINE,

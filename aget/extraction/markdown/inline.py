@@ -1,15 +1,15 @@
 """Writes one paragraph, heading or cell from runs of text and the marks that are open over each."""
 
+import re
 import unicodedata
 from typing import NamedTuple
 
 from aget.extraction import literal
 from aget.extraction.markdown import escapes
 from aget.extraction.markdown.escapes import MARKUP
-from aget.extraction.patterns import lazy
 
-_BRACKETS = lazy(r"[\[\]]")
-_BALANCED = lazy(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
+_BRACKETS = re.compile(r"[\[\]]")
+_BALANCED = re.compile(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
 # Stand-ins for the brackets of a link's text, until its line has been escaped.
 _HIDE_BRACKETS = {ord("["): "\x02", ord("]"): "\x03"}
 # Unlike a newline, a `<br>` is no white space to the delimiters beside it.

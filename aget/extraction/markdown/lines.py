@@ -8,11 +8,10 @@ from typing import ClassVar
 from lxml import etree
 
 from aget.extraction import literal, tree
-from aget.extraction.backend import BackendOptions
 from aget.extraction.links import Resolver
 from aget.extraction.markdown.inline import CODE, TEXT, WRITTEN, Line, Mark, Marks
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
+from aget.jobs.backend import BackendOptions
 
 _EMPHASIS = {
     **dict.fromkeys(("b", "strong"), Mark("**")),
@@ -21,8 +20,8 @@ _EMPHASIS = {
 }
 _CODE_TAGS = ("code", "kbd", "samp", "tt")
 _SCRIPT_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
-_IMAGE_FILE = lazy(r"\.(?:png|jpe?g|gif|webp|avif)(?:$|\?)", re.IGNORECASE)
-_MARKUP_IN_TEX = lazy(r"<(?=[A-Za-z/!?][^<>]*>)|\](?=\()")
+_IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif)(?:$|\?)", re.IGNORECASE)
+_MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?][^<>]*>)|\](?=\()")
 
 # Starts an element. What it returns ends it; SKIP leaves its content out.
 Ending = Callable[[], None] | None

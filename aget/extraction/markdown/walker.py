@@ -4,16 +4,15 @@ import re
 from typing import ClassVar
 
 from aget.extraction import literal, tree
-from aget.extraction.backend import BackendOptions
 from aget.extraction.cleanup.code import LANGUAGE
 from aget.extraction.html_writer import outer_html
 from aget.extraction.links import Resolver
 from aget.extraction.markdown import tables
-from aget.extraction.markdown.blocks import Block
+from aget.extraction.markdown.blocks import Node
 from aget.extraction.markdown.inline import Line, Mark
 from aget.extraction.markdown.lines import SKIP, Ending, LineWalker
-from aget.extraction.patterns import lazy
 from aget.extraction.tree import Element
+from aget.jobs.backend import BackendOptions
 
 # Lists and quotes that lie deeper are written at this depth. Renderers give up not far beyond it.
 MAX_NESTING = 32
@@ -23,8 +22,8 @@ MAX_LIST_NUMBER = 999_999_999
 ANCHOR = "\x05"
 
 _LISTS = ("ul", "ol")
-_BLANK_LINES_AT_START = lazy(r"\A(?:[ \t]*\n)+")
-_CLOSING_HASHES = lazy(r"(?<![^ ])(?=#+$)")
+_BLANK_LINES_AT_START = re.compile(r"\A(?:[ \t]*\n)+")
+_CLOSING_HASHES = re.compile(r"(?<![^ ])(?=#+$)")
 
 
 class BlockWalker(LineWalker):
@@ -39,7 +38,7 @@ class BlockWalker(LineWalker):
 
     def __init__(self, resolve: Resolver, options: BackendOptions) -> None:
         super().__init__(resolve, options)
-        self.document = Block("div")
+        self.document = Node("div")
         # The ids at each ANCHOR mark, in order.
         self.anchors: list[list[str]] = []
         self._names: list[str] = []
@@ -122,9 +121,9 @@ class BlockWalker(LineWalker):
 
     def start_hr(self, element: Element) -> Ending:
         self.edge()
-        before = self.document.contents[-1:]
-        if len(self._open) == 1 and before and getattr(before[0], "name", "") != "hr":
-            self._add("hr", None)
+        before = self.document.children[-1:]
+        if len(self._open) == 1 and before and before[0].name != "hr":
+            self._add("hr", "")
         return None
 
     def start_page(self, element: Element) -> Ending:
@@ -166,7 +165,7 @@ class BlockWalker(LineWalker):
         if element.tag == "dl" and element.find(".//dt") is None:
             return self.start_block(element)
         ending = self._nest("ol" if element.tag == "ol" else "ul")
-        if element.tag == "ol" and self._open[-1].name == "ol" and not self._open[-1].contents:
+        if element.tag == "ol" and self._open[-1].name == "ol" and not self._open[-1].children:
             counts_down = element.get("reversed") is not None
             self._open[-1].number = tree.number(element, "start", len(element) if counts_down else 1)
         return ending
@@ -180,7 +179,7 @@ class BlockWalker(LineWalker):
             self._open.pop()
         ending = self.edge if self._open[-1].name in _LISTS else self._nest("ul", joining=True)
         items, parent = self._open[-1], element.getparent()
-        item = Block("li", items)
+        item = Node("li", items)
         item.number = min(tree.number(element, "value", items.number), MAX_LIST_NUMBER)
         counts_down = parent is not None and parent.get("reversed") is not None
         items.number = max(0, item.number + (-1 if counts_down else 1))
@@ -197,8 +196,8 @@ class BlockWalker(LineWalker):
         depth = len(self._open)
         if depth <= MAX_NESTING:
             parent = self._container()
-            last = parent.contents[-1] if joining and parent.contents else None
-            self._open.append(last if isinstance(last, Block) and last.name == name else Block(name, parent))
+            last = parent.children[-1] if joining and parent.children else None
+            self._open.append(last if last and last.name == name else Node(name, parent))
 
         def end() -> None:
             self.edge()
@@ -206,26 +205,19 @@ class BlockWalker(LineWalker):
 
         return end
 
-    def _container(self) -> Block:
+    def _container(self) -> Node:
         """Where a block goes. What comes in a list before its first item is an item."""
         if self._open[-1].name in _LISTS:
-            item = Block("li", self._open[-1])
+            item = Node("li", self._open[-1])
             item.number = self._open[-1].number
             return item
         return self._open[-1]
 
-    def _add(self, name: str, text: str | None) -> Block:
+    def _add(self, name: str, text: str) -> Node:
         if self._names and text and name != "pre":
             self.anchors.append(self._names)
             self._names, text = [], ANCHOR + text
-        container = self._container()
-        # A run of paragraphs is one node, since markdownify is slow for each.
-        if name == "p" and text and container.name != "li" and container.contents:
-            last = container.contents[-1]
-            if isinstance(last, Block) and last.name == "p":
-                last.texts.append(text)
-                return last
-        return Block(name, container, text)
+        return Node(name, self._container(), text)
 
 
 def _is_unclosed(heading: Element) -> bool:

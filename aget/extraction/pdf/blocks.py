@@ -6,7 +6,7 @@ from enum import Enum, auto
 from itertools import pairwise
 from statistics import median
 
-from aget.extraction.pdf.text import UNSPACED_SCRIPT, Line
+from aget.extraction.pdf.text import UNSPACED_SCRIPT, TextLine
 
 HEADING_SIZE = 1.15  # times the body's
 SIZE_TOLERANCE = 0.1
@@ -32,7 +32,7 @@ _LEADER = re.compile(r"(?:\. ?){5}")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
-class Kind(Enum):
+class BlockKind(Enum):
     HEADING = auto()
     PARAGRAPH = auto()
     ITEM = auto()
@@ -41,25 +41,25 @@ class Kind(Enum):
 
 
 @dataclass
-class Block:
-    kind: Kind
-    lines: list[Line]
+class TextBlock:
+    kind: BlockKind
+    lines: list[TextLine]
 
 
-def blocks_of(columns: list[list[Line]], body_size: float) -> list[Block]:
-    blocks: list[Block] = []
+def blocks_of(columns: list[list[TextLine]], body_size: float) -> list[TextBlock]:
+    blocks: list[TextBlock] = []
     for lines in columns:
         found = _in_column(lines)
         for block in found:
             if _is_heading(block, body_size):
-                block.kind = Kind.HEADING
+                block.kind = BlockKind.HEADING
         if blocks and _runs_on(blocks[-1], found[0]):
             blocks[-1].lines += found.pop(0).lines
         blocks += found
     return blocks
 
 
-def cells_of(line: Line) -> list[Line]:
+def cells_of(line: TextLine) -> list[TextLine]:
     cells = [[line.phrases[0]]]
     gap = CELL_GAP * line.size
     if sum(word.text[0].islower() for word in line.words) >= MIN_WORDS_OF_PROSE:
@@ -70,15 +70,15 @@ def cells_of(line: Line) -> list[Line]:
         if phrase.left - before.right > gap:
             cells.append([])
         cells[-1].append(phrase)
-    return [Line(cell) for cell in cells]
+    return [TextLine(cell) for cell in cells]
 
 
-def _in_column(lines: list[Line]) -> list[Block]:
+def _in_column(lines: list[TextLine]) -> list[TextBlock]:
     steps = sorted((b.baseline - a.baseline) / b.size for a, b in pairwise(lines) if a.size == b.size)
     # The lower quartile, because the other steps include the gaps between paragraphs.
     leading = min(steps[len(steps) // 4], MAX_LEADING) if len(steps) >= NEARBY_LINES else USUAL_LEADING
     column_edge = max(line.right for line in lines)
-    blocks: list[Block] = []
+    blocks: list[TextBlock] = []
     for index, line in enumerate(lines):
         kind = _kind(line)
         edge = max(near.right for near in lines[max(index - NEARBY_LINES, 0) : index + NEARBY_LINES])
@@ -86,34 +86,38 @@ def _in_column(lines: list[Line]) -> list[Block]:
         if blocks and _continues(blocks[-1], line, kind, max(leading, USUAL_LEADING), edge):
             blocks[-1].lines.append(line)
         else:
-            blocks.append(Block(kind, [line]))
+            blocks.append(TextBlock(kind, [line]))
     return blocks
 
 
-def _kind(line: Line) -> Kind:
+def _kind(line: TextLine) -> BlockKind:
     if line.monospaced:
-        return Kind.CODE
+        return BlockKind.CODE
     cells = len(cells_of(line)) if len(line.phrases) > 1 else 1
     if len(line.words) > 1 and MARKER.fullmatch(line.words[0].text) and cells <= 2:
-        return Kind.ITEM
-    return Kind.ROWS if cells > 1 or _LEADER.search(line.text) else Kind.PARAGRAPH
+        return BlockKind.ITEM
+    return BlockKind.ROWS if cells > 1 or _LEADER.search(line.text) else BlockKind.PARAGRAPH
 
 
-def _continues(block: Block, line: Line, kind: Kind, leading: float, edge: float) -> bool:
+def _continues(block: TextBlock, line: TextLine, kind: BlockKind, leading: float, edge: float) -> bool:
     last = block.lines[-1]
     step = (line.baseline - last.baseline) / line.size
     is_close = step < leading + PARAGRAPH_GAP
-    if block.kind is Kind.CODE:
+    if block.kind is BlockKind.CODE:
         is_commented = is_close and line.words[0].monospaced and len(block.lines) > 1
-        return is_commented or (kind is Kind.CODE and step < MAX_GAP_IN_CODE)
-    if block.kind is Kind.ROWS:
-        is_row = kind is Kind.ROWS or (kind is Kind.CODE and len(cells_of(line)) > 1)
+        return is_commented or (kind is BlockKind.CODE and step < MAX_GAP_IN_CODE)
+    if block.kind is BlockKind.ROWS:
+        is_row = kind is BlockKind.ROWS or (kind is BlockKind.CODE and len(cells_of(line)) > 1)
         return is_row and step < MAX_GAP_BETWEEN_ROWS and _same_size(last, line)
     if is_close and last.text[-1] == "-" and line.text[0].islower():
         return True
-    if kind is Kind.ITEM and block.kind is Kind.PARAGRAPH and _wraps_before_number(last, line, edge):
-        kind = Kind.PARAGRAPH
-    if kind in (Kind.ROWS, Kind.ITEM) or not is_close or not _same_size(last, line):
+    if (
+        kind is BlockKind.ITEM
+        and block.kind is BlockKind.PARAGRAPH
+        and _wraps_before_number(last, line, edge)
+    ):
+        kind = BlockKind.PARAGRAPH
+    if kind in (BlockKind.ROWS, BlockKind.ITEM) or not is_close or not _same_size(last, line):
         return False
     if last.bold != line.bold and not line.text[0].islower():
         return False
@@ -124,47 +128,49 @@ def _continues(block: Block, line: Line, kind: Kind, leading: float, edge: float
     needed = 0 if UNSPACED_SCRIPT.match(first.text) else first.right - first.left
     # A break is deliberate if the next word would have fitted.
     was_full = last.right + needed + RAGGED_EDGE * line.size > edge
-    if kind is Kind.CODE or last.bold != line.bold:
+    if kind is BlockKind.CODE or last.bold != line.bold:
         return was_full and shift < INDENT and not last.text.endswith(":")
     return was_full or (line.text[0].islower() and shift < INDENT and last.text[-1] not in ".!?")
 
 
-def _wraps_before_number(last: Line, line: Line, edge: float) -> bool:
+def _wraps_before_number(last: TextLine, line: TextLine, edge: float) -> bool:
     return last.text[-1].isalpha() and edge - last.right < line.size and line.left < last.left + 1
 
 
-def _same_size(a: Line, b: Line) -> bool:
+def _same_size(a: TextLine, b: TextLine) -> bool:
     return abs(a.size - b.size) <= SIZE_TOLERANCE * a.size or a.monospaced != b.monospaced
 
 
-def _is_heading(block: Block, body_size: float) -> bool:
+def _is_heading(block: TextBlock, body_size: float) -> bool:
     first = block.lines[0]
-    if block.kind is Kind.CODE or len(block.lines) > (1 if block.kind is Kind.ROWS else MAX_HEADING_LINES):
+    if block.kind is BlockKind.CODE or len(block.lines) > (
+        1 if block.kind is BlockKind.ROWS else MAX_HEADING_LINES
+    ):
         return False
     text = " ".join(line.text for line in block.lines)
     if len(text) > MAX_HEADING_LENGTH or _LEADER.search(text) or len(_LETTER.findall(text)) < 2:
         return False
-    if block.kind is not Kind.PARAGRAPH and (len(cells_of(first)) > 2 or not text[0].isalnum()):
+    if block.kind is not BlockKind.PARAGRAPH and (len(cells_of(first)) > 2 or not text[0].isalnum()):
         return False
-    if block.kind is Kind.ROWS and text[-1].isdigit():  # An entry in a table of contents.
+    if block.kind is BlockKind.ROWS and text[-1].isdigit():  # An entry in a table of contents.
         return False
     if min(word.size for word in (first, first.words[0])) >= HEADING_SIZE * body_size:
         return True
     return (
         all(line.bold for line in block.lines)
         and first.size >= (1 - SIZE_TOLERANCE) * body_size
-        and (block.kind is not Kind.ROWS or text[0].isdigit())
+        and (block.kind is not BlockKind.ROWS or text[0].isdigit())
         and len(text) <= MAX_BOLD_HEADING_LENGTH
         and text[-1] not in ".,;:"
     )
 
 
-def _runs_on(before: Block, block: Block) -> bool:
+def _runs_on(before: TextBlock, block: TextBlock) -> bool:
     """Whether a sentence goes on from the foot of one column to the head of the next."""
     last, line = before.lines[-1], block.lines[0]
     return (
-        before.kind in (Kind.PARAGRAPH, Kind.ITEM)
-        and block.kind is Kind.PARAGRAPH
+        before.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM)
+        and block.kind is BlockKind.PARAGRAPH
         and _same_size(last, line)
         and last.text[-1] not in ".!?:。！？"
         and (line.text[0].islower() or bool(UNSPACED_SCRIPT.match(line.text)))

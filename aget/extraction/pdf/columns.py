@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from aget.extraction.pdf.text import Line, Phrase, lines_of
+from aget.extraction.pdf.text import Phrase, TextLine, lines_of
 
 MAX_CUTS = 6
 MAX_GUTTERS_TRIED = 8
@@ -20,7 +20,7 @@ MAX_INDENT = 2
 SECTION_GAP = 2
 
 
-def in_reading_order(phrases: list[Phrase], cuts: int = MAX_CUTS) -> list[list[Line]]:
+def in_reading_order(phrases: list[Phrase], cuts: int = MAX_CUTS) -> list[list[TextLine]]:
     """The lines of each column, or of each full-width stretch."""
     lines = lines_of(phrases)
     edges = Counter(round(phrase.left) for phrase in phrases)
@@ -37,7 +37,7 @@ def in_reading_order(phrases: list[Phrase], cuts: int = MAX_CUTS) -> list[list[L
     return [column for part in best for column in in_reading_order(part, cuts - 1)]
 
 
-def _cut(lines: list[Line], edge: float) -> tuple[list[list[Phrase]], int]:
+def _cut(lines: list[TextLine], edge: float) -> tuple[list[list[Phrase]], int]:
     """The lines divided at a column that starts at `edge`, and the number of phrases in columns."""
     parts: list[list[Phrase]] = [[]]
     gained = 0
@@ -57,10 +57,10 @@ def _is_left(phrase: Phrase, edge: float) -> bool:
     return phrase.left < edge - MIN_GUTTER * phrase.size
 
 
-def _stretches(lines: list[Line], edge: float) -> Iterator[list[Line]]:
+def _stretches(lines: list[TextLine], edge: float) -> Iterator[list[TextLine]]:
     """Runs of lines that leave the gutter free, and the other lines one by one."""
 
-    def crosses(line: Line) -> bool:
+    def crosses(line: TextLine) -> bool:
         return any(phrase.left < edge - MIN_GUTTER * phrase.size < phrase.right for phrase in line.phrases)
 
     for crossing, group in groupby(lines, crosses):
@@ -71,7 +71,7 @@ def _stretches(lines: list[Line], edge: float) -> Iterator[list[Line]]:
             yield from _trimmed(run, edge)
 
 
-def _trimmed(run: list[Line], edge: float) -> list[list[Line]]:
+def _trimmed(run: list[TextLine], edge: float) -> list[list[TextLine]]:
     """Splits off what lies above and below the columns, such as a short title or the next section."""
     breaks = [
         index

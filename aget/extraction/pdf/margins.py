@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from aget.extraction.pdf.text import Line, Phrase, lines_of
+from aget.extraction.pdf.text import Phrase, TextLine, lines_of
 
 MIN_REPEATS = 3
 MAX_MARGIN_LINES = 2
@@ -52,9 +52,9 @@ def without_margins(pages: list[list[Phrase]], body_size: float) -> list[list[Ph
     ]
 
 
-def _outer_lines(lines: list[Line]) -> list[Line]:
+def _outer_lines(lines: list[TextLine]) -> list[TextLine]:
     """The first and last lines, where they stand apart from the rest."""
-    outer: dict[int, Line] = {}
+    outer: dict[int, TextLine] = {}
     for inwards in (lines, lines[::-1]):
         for count in range(1, min(MAX_MARGIN_LINES + 1, len(lines))):
             line, inner = inwards[count - 1], inwards[count]
@@ -64,7 +64,7 @@ def _outer_lines(lines: list[Line]) -> list[Line]:
     return list(outer.values())
 
 
-def _patterns(line: Line, index: int) -> Iterator[_Pattern]:
+def _patterns(line: TextLine, index: int) -> Iterator[_Pattern]:
     height, text = round(line.baseline / POSITION_STEP), line.text
     yield height, text, None
     numbers = list(_NUMBER.finditer(text))

@@ -6,8 +6,8 @@ from html import escape
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from aget.extraction.pdf.blocks import INDENT, MARKER, Block, Kind, cells_of
-from aget.extraction.pdf.text import SUPERSCRIPT_RISE, UNSPACED_SCRIPT, WORD_GAP, Line, Word
+from aget.extraction.pdf.blocks import INDENT, MARKER, BlockKind, TextBlock, cells_of
+from aget.extraction.pdf.text import SUPERSCRIPT_RISE, UNSPACED_SCRIPT, WORD_GAP, TextLine, Word
 
 DEEPEST_HEADING = 4
 MIN_TABLE_ROWS = 3
@@ -29,30 +29,30 @@ class _Piece(NamedTuple):
 class Writer:
     """Knows the whole document's heading sizes and spellings."""
 
-    def __init__(self, blocks: list[Block]) -> None:
-        sizes = {round(block.lines[0].size) for block in blocks if block.kind is Kind.HEADING}
+    def __init__(self, blocks: list[TextBlock]) -> None:
+        sizes = {round(block.lines[0].size) for block in blocks if block.kind is BlockKind.HEADING}
         self._levels = {size: level for level, size in enumerate(sorted(sizes, reverse=True), 1)}
         text = " ".join(line.text for block in blocks for line in block.lines)
         self._terms = set(_TERM.findall(text.lower()))
 
-    def write(self, blocks: list[Block]) -> Iterator[str]:
+    def write(self, blocks: list[TextBlock]) -> Iterator[str]:
         for kind, group in groupby(blocks, lambda block: block.kind):
-            if kind is Kind.ITEM:
+            if kind is BlockKind.ITEM:
                 yield "".join(self._list(group))
             else:
                 yield from map(self._block, group)
 
-    def _block(self, block: Block) -> str:
-        if block.kind is Kind.CODE:
+    def _block(self, block: TextBlock) -> str:
+        if block.kind is BlockKind.CODE:
             return f"<pre>{escape(_code(block.lines), quote=False)}</pre>"
-        if block.kind is Kind.ROWS:
+        if block.kind is BlockKind.ROWS:
             return self._rows(block.lines)
         tag = "p"
-        if block.kind is Kind.HEADING:
+        if block.kind is BlockKind.HEADING:
             tag = f"h{min(self._levels[round(block.lines[0].size)], DEEPEST_HEADING)}"
         return f"<{tag}>{self._inline(block.lines)}</{tag}>"
 
-    def _list(self, items: Iterable[Block]) -> Iterator[str]:
+    def _list(self, items: Iterable[TextBlock]) -> Iterator[str]:
         opened: list[tuple[str, float, int]] = []  # Each list's tag, left edge and last number.
         for item in items:
             line = item.lines[0]
@@ -69,10 +69,10 @@ class Writer:
             yield f"{start}<li>{self._inline(item.lines, skip=1)}"
         yield from (f"</li></{tag}>" for tag, _, _ in reversed(opened))
 
-    def _rows(self, lines: list[Line]) -> str:
+    def _rows(self, lines: list[TextLine]) -> str:
         rows = [cells_of(line) for line in lines]
         if not _is_grid(rows):  # The cells of a tight table are closer together.
-            rows = [[Line([phrase]) for phrase in line.phrases] for line in lines]
+            rows = [[TextLine([phrase]) for phrase in line.phrases] for line in lines]
         if not _is_grid(rows):
             return f"<p>{'<br>'.join(_LEADER.sub(' … ', self._inline([line])) for line in lines)}</p>"
         written = []
@@ -81,7 +81,7 @@ class Writer:
             written.append(f"<tr>{''.join(f'<{tag}>{self._inline([cell])}</{tag}>' for cell in row)}</tr>")
         return f"<table>{''.join(written)}</table>"
 
-    def _inline(self, lines: list[Line], skip: int = 0) -> str:
+    def _inline(self, lines: list[TextLine], skip: int = 0) -> str:
         pieces: list[_Piece] = []
         before: Word | None = None
         for line in lines:
@@ -112,7 +112,7 @@ class Writer:
         return not is_compound and word.text[0].islower()
 
 
-def _is_raised(word: Word, line: Line) -> bool:
+def _is_raised(word: Word, line: TextLine) -> bool:
     return word.size < line.size and line.baseline - word.baseline > SUPERSCRIPT_RISE * line.size
 
 
@@ -127,7 +127,7 @@ def _is_spaced(before: Word, word: Word, wrapped: bool) -> bool:
     return gap > WORD_GAP
 
 
-def _is_grid(rows: list[list[Line]]) -> bool:
+def _is_grid(rows: list[list[TextLine]]) -> bool:
     if len(rows) < MIN_TABLE_ROWS or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
         return False
     if any(_LEADER.search(cell.text) for row in rows for cell in row):
@@ -138,7 +138,7 @@ def _is_grid(rows: list[list[Line]]) -> bool:
     )
 
 
-def _code(lines: list[Line]) -> str:
+def _code(lines: list[TextLine]) -> str:
     widths = sorted((word.right - word.left) / len(word.text) for line in lines for word in line.words)
     pitch = max(widths[len(widths) // 2], 1)
     margin = min(line.left for line in lines)

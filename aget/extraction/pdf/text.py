@@ -41,7 +41,7 @@ class Phrase(NamedTuple):
 
 
 @dataclass
-class Line:
+class TextLine:
     phrases: list[Phrase]
 
     def __post_init__(self) -> None:
@@ -86,7 +86,7 @@ def phrases_of(words: Iterable[Word]) -> list[Phrase]:
     return phrases
 
 
-def lines_of(phrases: Iterable[Phrase]) -> list[Line]:
+def lines_of(phrases: Iterable[Phrase]) -> list[TextLine]:
     rows: list[list[Phrase]] = []
     baseline = size = 0.0
     for phrase in sorted(phrases, key=lambda phrase: phrase.baseline):
@@ -98,7 +98,7 @@ def lines_of(phrases: Iterable[Phrase]) -> list[Line]:
         rows[-1].append(phrase)
         if phrase.size > size:  # A superscript does not set the baseline.
             baseline, size = phrase.baseline, phrase.size
-    return [Line(row) for row in rows]
+    return [TextLine(row) for row in rows]
 
 
 def body_size(phrases: Iterable[Phrase]) -> float:

@@ -1,0 +1,1 @@
+"""Workers that share a job through Redis."""

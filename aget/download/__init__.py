@@ -1,0 +1,1 @@
+"""What aget knows about requests and responses."""

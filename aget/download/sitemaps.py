@@ -1,0 +1,123 @@
+"""`--sitemap`: the pages that a site lists in its sitemaps and its llms.txt."""
+
+import re
+import zlib
+from collections import deque
+from collections.abc import Iterator
+
+from lxml import etree
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.utils.sitemap import Sitemap
+
+from aget import urls
+from aget.crawling.scope import Scope
+from aget.download import robots
+from aget.download.exceptions import explain
+from aget.extraction import links
+from aget.extraction.document import Link
+from aget.limits import MAX_BODY_BYTES, body_too_large
+from aget.runtime.run import Run
+
+MAX_FILES = 1000
+MAX_NESTING = 5
+MAX_URLS = 1_000_000
+MAX_WARNINGS = 3
+
+_HEAD_BYTES = 10_000
+_END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex)\s*>|<(?:urlset|sitemapindex)[^<>]*/>")
+_GZIP = b"\x1f\x8b"
+
+
+class Sitemaps:
+    def __init__(self, crawler: Crawler, run: Run, scope: Scope) -> None:
+        self._crawler, self._run, self._scope = crawler, run, scope
+        self.links: dict[str, Link] = {}
+        self.warnings: list[str] = []
+
+    async def read(self) -> None:
+        origin = self._scope.origin
+        named = [url for given in (await self._rules()).sitemaps if (url := urls.resolve(origin, given))]
+        folders = dict.fromkeys([origin + self._scope.path_prefix, f"{origin}/"])
+        guesses = [] if named else [f"{folder}sitemap.xml" for folder in folders]
+        guesses += [f"{folder}llms.txt" for folder in folders]
+        waiting, asked = deque((url, 0) for url in [*named, *guesses]), set[str]()
+        while waiting and not self._run.stopped:
+            url, depth = waiting.popleft()
+            if url in asked:
+                continue
+            if len(asked) >= MAX_FILES or len(self.links) >= MAX_URLS:
+                self._warn(url, f"The limit is {MAX_FILES:,} files and {MAX_URLS:,} URLs.")
+                break
+            asked.add(url)
+            try:
+                if depth > MAX_NESTING:
+                    self._warn(url, f"It lies more than {MAX_NESTING} indexes deep.")
+                elif body := await self._download(url, is_guess=url in guesses):
+                    waiting += ((inner, depth + 1) for inner in self._take_in(url, body, url in guesses))
+            except (etree.XMLSyntaxError, RuntimeError, zlib.error):
+                self._warn(url, "It is damaged.")
+            except Exception as error:  # Any download can fail in many ways, and the crawl goes on.
+                self._warn(url, explain(error).message)
+
+    async def _rules(self) -> robots.Rules:
+        if self._run.robots:
+            return await self._run.robots.rules(self._scope.origin)
+        url = f"{self._scope.origin}/robots.txt"
+        try:
+            return robots.parse(await self._download(url, is_guess=True))
+        except Exception as error:  # The usual places are tried instead.
+            self._warn(url, explain(error).message)
+            return robots.Rules()
+
+    async def _download(self, url: str, is_guess: bool) -> bytes:
+        if not self._scope.admits_host(url):
+            self._warn(url, "It lies on another origin; see --allow-domain.")
+            return b""
+        if self._run.robots and not await self._run.robots.allow(url):
+            if not is_guess:
+                self._warn(url, "robots.txt does not allow it.")
+            return b""
+        response = await self._crawler.engine.download_async(
+            Request(url, meta={"start_url": self._scope.start_url})
+        )
+        if response.status != 200:
+            if not (is_guess and response.status < 500 and response.status != 429):
+                self._warn(url, f"The server answered with HTTP {response.status}.")
+            return b""
+        if not response.body.startswith(_GZIP):
+            return response.body
+        decoder = zlib.decompressobj(wbits=31)
+        body = decoder.decompress(response.body, MAX_BODY_BYTES + 1)
+        if len(body) > MAX_BODY_BYTES:
+            raise body_too_large()
+        if not decoder.eof:
+            raise zlib.error("cut off")
+        return body
+
+    def _take_in(self, url: str, body: bytes, is_guess: bool) -> Iterator[str]:
+        """Keep a file's pages, and yield the sitemaps that it names."""
+        resolve, body = links.Resolver(url), body.removeprefix(b"\xef\xbb\xbf").strip()
+        if not body.startswith(b"<"):
+            self.links |= {
+                link.url: link for link in links.in_text(body.decode(errors="replace"), resolve)[0]
+            }
+            return
+        if b"urlset" not in body[:_HEAD_BYTES] and b"sitemapindex" not in body[:_HEAD_BYTES]:
+            if not is_guess:  # Many sites answer any address with a page.
+                self._warn(url, "It is not a sitemap.")
+            return
+        sitemap = Sitemap(body)
+        for entry in sitemap if sitemap.type in ("urlset", "sitemapindex") else ():
+            if (address := resolve(urls.without_fragment(entry["loc"]))) and len(self.links) < MAX_URLS:
+                if sitemap.type == "sitemapindex":
+                    yield address
+                else:
+                    self.links.setdefault(address, Link(address, ""))
+        # The parser passes over a missing end, and `--since` would take the pages after it for gone.
+        if not _END.search(body[-_HEAD_BYTES:]):
+            self._warn(url, "It is cut off, so only its start was used.")
+
+    def _warn(self, url: str, cause: str) -> None:
+        if len(self.warnings) < MAX_WARNINGS:
+            self.warnings.append(f"The sitemap {urls.redacted(url)[:200]} was not read. {cause}")

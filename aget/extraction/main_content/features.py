@@ -1,0 +1,208 @@
+"""Describes each block by its text, its markup, its neighbours and the regions around it.
+
+Any change to the columns needs a retrained model.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate, repeat
+from operator import add, mul, sub, truediv
+
+from aget.extraction.main_content.blocks import PageBoxes
+from aget.extraction.main_content.claims import Claims
+from aget.extraction.main_content.columns import counts, log_odds, shares, shifted
+from aget.extraction.main_content.lexicon import Lexicon, wraps_page
+from aget.extraction.main_content.regions import Regions
+from aget.extraction.main_content.title import find_title
+from aget.extraction.tree import HEADINGS
+
+# Like tags are neighbours, so that one split can part them from the rest.
+_TAG_ORDER = (
+    "h1 h2 h3 h4 h5 h6 summary dt p pre blockquote dd table dl ol ul li td th tr tbody "
+    "figcaption figure article main section div header aside nav footer"
+)
+_TAG_CODES = {tag: code for code, tag in enumerate(_TAG_ORDER.split())}
+_ENCLOSURE_GROUPS = ("nav footer", "aside", "main", "article", "li dl", "table")
+_ENCLOSURES = {tag: 1 << bit for bit, group in enumerate(_ENCLOSURE_GROUPS) for tag in group.split()}
+_BITS = [bytes(value >> bit & 1 for value in range(256)) for bit in range(len(_ENCLOSURE_GROUPS))]
+_ENDING_GROUPS = (".。।", '!！"”)', ":：", "?？", "…]»›→")
+_ENDINGS = {mark: code for code, marks in enumerate(_ENDING_GROUPS) for mark in marks}
+_PROSE_SIZE = 80
+# Enough to tell "card" from "footer", and too short to see the serial numbers in "post-1234".
+_CLASS_PREFIX = 8
+
+
+class Features:
+    """The columns of a page that has at least one block."""
+
+    def __init__(self, page: PageBoxes, claims: Claims, lexicon: Lexicon) -> None:
+        self._page = page
+        self._sizes = [block.size for block in page.blocks]
+        self._link_sizes = [block.link_size for block in page.blocks]
+        self._prose = [size if size >= _PROSE_SIZE else 0 for size in map(sub, self._sizes, self._link_sizes)]
+        self._read_text(lexicon)
+        self._read_markup(lexicon)
+        self.title_block = find_title(page, claims.title)
+        self._title = self.title_block or 0
+        self._regions = Regions(page, self._title)
+        self._region_sizes = self._regions.sums(self._sizes)
+        shared, by_region = self._shared_columns(), self._region_columns()
+        of_page = [*claims.flags(page), *(column[0] for column in by_region)]
+        self.columns = [
+            *shared,
+            *(shifted(column, by) for column in shared for by in (-1, 1)),
+            *self._own_columns(),
+            *self._place_columns(),
+            *self._heading_columns(),
+            *map(self._by_kind, self._kind_columns()),
+            *self._regions.spread(by_region),
+            *(bytes([value]) * len(page.blocks) for value in of_page),
+        ]
+
+    def _read_text(self, lexicon: Lexicon) -> None:
+        texts = [block.text for block in self._page.blocks]
+        copies = Counter(texts)
+        scores = {text: lexicon.score_text(text) for text in copies}
+        self._text_scores = list(map(scores.__getitem__, texts))
+        self._repeated = bytes([copies[text] > 1 for text in texts])
+        self._first_copies = bytes([copies.pop(text, 0) > 0 for text in texts])
+
+    def _read_markup(self, lexicon: Lexicon) -> None:
+        """Hand down from box to box what the enclosing tags and names say.
+
+        Blocks are of one kind when the same tags and classes lead to them.
+        """
+        page, score = self._page, cache(lexicon.score_markup)
+        kinds: dict[tuple[int, str, str], int] = {}
+        paths = [(0.0, 0.0, 0.0, 0, 0)] * len(page.boxes)
+        rows = []
+        for index, box in enumerate(page.boxes):
+            if box.first == box.last:
+                continue
+            total, worst, near, enclosures, kind = paths[box.parent]
+            own = 0.0 if wraps_page(box, page) else score(box.tag, box.classes, box.names)
+            paths[index] = path = (
+                total + own,
+                own if own < worst else worst,
+                own + near / 2,
+                enclosures | _ENCLOSURES.get(box.tag, 0),
+                kinds.setdefault((kind, box.tag, box.classes[:_CLASS_PREFIX]), len(kinds) + 1),
+            )
+            if box.size:
+                rows.append(path)
+        totals, self._worst_names, self._near_names, enclosures_of, kind_of = zip(*rows, strict=True)
+        inner = (score("", block.inner_classes, "") for block in page.blocks)
+        self._name_scores: list[float] = list(map(add, totals, inner))
+        self._enclosures = bytes(enclosures_of)
+        numbers = {kind: number for number, kind in enumerate(dict.fromkeys(kind_of))}
+        self._kinds = list(map(numbers.__getitem__, kind_of))
+        self._kind_counts = list(Counter(self._kinds).values())
+
+    def _kind_sums(self, values: Sequence[float]) -> list[float]:
+        sums = [0.0] * len(self._kind_counts)
+        for kind, value in zip(self._kinds, values, strict=True):
+            sums[kind] += value
+        return sums
+
+    def _by_kind(self, column: bytes) -> bytes:
+        return bytes(map(column.__getitem__, self._kinds))
+
+    def _shared_columns(self) -> list[bytes]:
+        """What a block's neighbours also get to see."""
+        blocks = self._page.blocks
+        return [
+            counts(self._sizes),
+            shares(self._link_sizes, self._sizes),
+            bytes([_TAG_CODES.get(block.tag, len(_TAG_CODES)) for block in blocks]),
+            bytes([_ENDINGS.get(block.text[-1], len(_ENDING_GROUPS)) for block in blocks]),
+            log_odds(self._text_scores),
+            log_odds(self._name_scores),
+        ]
+
+    def _own_columns(self) -> list[bytes]:
+        blocks, page_size = self._page.blocks, self._region_sizes[0]
+        usual_names = sum(map(mul, self._name_scores, self._sizes)) / page_size
+        return [
+            counts([block.size // (block.items or block.links or 1) for block in blocks]),
+            bytes([block.has_anchor for block in blocks]),
+            self._repeated,
+            self._first_copies,
+            log_odds([score - usual_names for score in self._name_scores]),
+            log_odds(self._worst_names),
+            log_odds(self._near_names),
+            *(self._enclosures.translate(bit) for bit in _BITS),
+        ]
+
+    def _kind_columns(self) -> list[bytes]:
+        """Blocks of one kind come from one part of a template, such as the price on each card."""
+        sizes, lengths, prose = self._kind_sums(self._sizes), self._kind_counts, self._kind_sums(self._prose)
+        firsts = dict(zip(reversed(self._kinds), reversed(range(len(self._kinds))), strict=True))
+        return [
+            counts(lengths),
+            counts(map(truediv, sizes, lengths)),
+            shares(sizes, repeat(self._region_sizes[0])),
+            shares(self._kind_sums(self._link_sizes), sizes),
+            log_odds(map(truediv, self._kind_sums(self._text_scores), lengths)),
+            shares(self._kind_sums(self._repeated), lengths),
+            shares(prose, repeat(max(prose) + 1)),
+            counts([max(0, firsts[kind] - self._title) for kind in range(len(lengths))]),
+        ]
+
+    def _heading_columns(self) -> list[bytes]:
+        """The heading that a block falls under, and the worst since the title, such as "Related posts"."""
+        starts = [
+            0,
+            *(index for index, block in enumerate(self._page.blocks) if index and block.tag in HEADINGS),
+        ]
+        lengths = list(map(sub, [*starts[1:], len(self._sizes)], starts))
+        scores = [self._text_scores[start] for start in starts]
+        is_late = [start > self._title for start in starts]
+        by_section = [
+            log_odds(scores),
+            bytes([_TAG_CODES.get(self._page.blocks[start].tag, 0) for start in starts]),
+            log_odds(accumulate(map(mul, scores, is_late), min)),
+            counts(accumulate(is_late)),
+        ]
+        sections = [section for section, length in enumerate(lengths) for _ in range(length)]
+        return [
+            *(bytes(map(column.__getitem__, sections)) for column in by_section),
+            counts([index - starts[section] for index, section in enumerate(sections)]),
+        ]
+
+    def _place_columns(self) -> list[bytes]:
+        late = self._title + 1
+        return [
+            log_odds([0.0] * late + list(accumulate(self._text_scores[late:], min))),
+            bytes(late) + counts([size // _PROSE_SIZE for size in accumulate(self._prose[late:])]),
+            shares(accumulate(self._sizes), repeat(self._region_sizes[0])),
+            shares(accumulate(self._prose), repeat(sum(self._prose))),
+            bytes(self._title) + counts(range(1, len(self._sizes) - self._title + 1)),
+        ]
+
+    def _region_columns(self) -> list[bytes]:
+        regions, blocks, title = self._regions, self._page.blocks, self._title
+        sizes, lengths, prose = self._region_sizes, regions.lengths, regions.sums(self._prose)
+        shapes = [
+            (parent, box.tag, box.classes[:_CLASS_PREFIX])
+            for parent, box in zip(regions.parents, regions.boxes, strict=True)
+        ]
+        twins = Counter(shapes)
+        return [
+            counts(sizes),
+            counts(lengths),
+            counts(map(truediv, sizes, lengths)),
+            shares(sizes, repeat(sizes[0])),
+            shares(prose, repeat(prose[0] + 1)),
+            shares(prose, sizes),
+            shares(regions.sums(self._link_sizes), sizes),
+            shares(regions.sums([block.tag in HEADINGS for block in blocks]), lengths),
+            shares(regions.sums([block.has_code for block in blocks]), lengths),
+            shares(regions.sums(self._repeated), lengths),
+            log_odds(map(truediv, regions.sums(map(mul, self._text_scores, self._sizes)), sizes)),
+            log_odds(map(truediv, regions.sums(map(mul, self._name_scores, self._sizes)), sizes)),
+            log_odds([self._text_scores[first] for first, _ in regions.spans]),
+            bytes([(first > title) + (last > title) for first, last in regions.spans]),
+            bytes([_TAG_CODES.get(box.tag, len(_TAG_CODES)) for box in regions.boxes]),
+            counts([twins[shape] for shape in shapes]),
+        ]

@@ -1,0 +1,1 @@
+"""Options, declared once, and the validated jobs that they make up."""

@@ -1,0 +1,1 @@
+"""Starts jobs: from disk when that is enough, else through a spider."""

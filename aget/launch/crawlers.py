@@ -1,0 +1,87 @@
+"""Runs spiders in this process."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Callable, Coroutine, Sequence
+from typing import TypeVar
+
+from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
+from scrapy.settings import Settings
+
+from aget.envelope import Result
+from aget.errors import AgetError, Interrupted
+from aget.jobs.fetch import Job
+from aget.launch.direct import OnPage
+from aget.runtime import startup
+
+T = TypeVar("T")
+
+
+def own_settings(verbose: bool = False) -> Settings:
+    """aget's settings, whatever Scrapy project the working directory belongs to."""
+    settings = Settings()
+    settings.setmodule("aget.settings", priority="project")
+    # Feeds and statistics serve `scrapy crawl`, and cost start-up time here.
+    unused = {name: None for name in settings.getdict("EXTENSIONS_BASE") if "throttle" not in name}
+    settings.setdict({"EXTENSIONS": unused, "LOG_VERSIONS": [], "STATS_DUMP": False}, priority="project")
+    settings.setdict(
+        {"LOG_ENABLED": verbose, "LOG_LEVEL": "DEBUG" if verbose else "CRITICAL"}, priority="project"
+    )
+    return settings
+
+
+async def crawl(runner: AsyncCrawlerRunner, job: Job, on_page: OnPage | None = None) -> Result:
+    """Run a job's spider. Cancelling this stops the run, and returns what had finished."""
+    crawler = runner.create_crawler(job.command)
+    running = runner.crawl(crawler, built_job=job, on_page=on_page)
+    while not running.done():
+        try:
+            await asyncio.wait([running])
+        except asyncio.CancelledError:
+            await asyncio.sleep(0)  # The crawl's first step makes the spider.
+            if crawler.spider:
+                crawler.spider.run.stop()  # type: ignore[attr-defined]
+    running.result()
+    result: Result = crawler.spider.result()  # type: ignore[union-attr]
+    return result
+
+
+async def _in_turn(
+    runner: AsyncCrawlerRunner, jobs: Sequence[Job], on_page: OnPage | None
+) -> list[Result | AgetError]:
+    outcomes: list[Result | AgetError] = []
+    for job in jobs:
+        try:
+            outcomes.append(await crawl(runner, job, on_page))
+        except Interrupted:
+            raise
+        except AgetError as error:
+            outcomes.append(error)
+    return outcomes
+
+
+def run_once(jobs: Sequence[Job], on_page: OnPage | None, verbose: bool) -> list[Result | AgetError]:
+    is_long = any(job.command in ("batch", "crawl") for job in jobs)
+    return run_reactor(lambda runner: _in_turn(runner, jobs, on_page), verbose, is_long)
+
+
+def run_reactor(
+    work: Callable[[AsyncCrawlerRunner], Coroutine[None, None, T]], verbose: bool, is_long: bool
+) -> T:
+    """Do some work on a reactor that cannot be started again. Ctrl-C cancels the work."""
+    process = AsyncCrawlerProcess(own_settings(verbose))
+    logging.getLogger("asyncio").setLevel(logging.WARNING)
+    from twisted.internet import reactor
+
+    loop = asyncio.get_event_loop()
+    task = loop.create_task(work(process))
+    task.add_done_callback(lambda _: reactor.stop())  # type: ignore[misc]
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
+    if is_long:
+        startup.collect_rarely()
+    process.start(stop_after_crawl=False, install_signal_handlers=False)
+    if task.cancelled():
+        raise KeyboardInterrupt
+    return task.result()

@@ -1,0 +1,1 @@
+"""Makes sessions: by import, or through a login window."""

@@ -1,0 +1,89 @@
+"""Imports a browser's login, and checks it on one page."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from aget import urls
+from aget.envelope import Json, Result, present
+from aget.errors import AgetError, Code
+from aget.jobs import values
+from aget.jobs.fetch import GetJob
+from aget.launch import direct
+from aget.logins.imports import browser
+from aget.logins.imports.domains import AllowedDomains
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification:
+    url: str
+    must_contain: tuple[str, ...] = ()
+    must_not_contain: tuple[str, ...] = ()
+    output: Path | None = None
+    timeout: int = 60
+
+    def predicates(self, content: str) -> list[Json]:
+        kinds = (
+            ("must_contain", self.must_contain, True),
+            ("must_not_contain", self.must_not_contain, False),
+        )
+        return [
+            {"kind": kind, "value": text, "matched": (text in content) == wanted}
+            for kind, texts, wanted in kinds
+            for text in texts
+        ]
+
+    def passes(self, page: Result) -> bool:
+        return page.ok and all(predicate["matched"] for predicate in self.predicates(page.text))
+
+
+def authorize(
+    name: str,
+    scope: AllowedDomains,
+    source: browser.BrowserProfile,
+    check: Verification,
+    verbose: bool = False,
+) -> Result:
+    host = urls.host(urls.http_url(check.url))
+    if not scope.admits(host):
+        message = f"{host} is outside the allowed domains."
+        raise AgetError(Code.PRIVACY_POLICY_BLOCKED, message, f"Add --allow-domain {host}.")
+    # A cached baseline would say nothing about the site as it is now.
+    options = {"url": check.url, "timeout": check.timeout, "cache_policy": "off", "inline_content": "never"}
+    public = values.build(GetJob, options)
+    private = replace(public, page=replace(public.page, session=(name,)), output=check.output)
+    imported = browser.import_profile(name, scope, source)
+
+    baseline, verification = direct.run_all([public, private], verbose)
+    if isinstance(verification, AgetError):
+        retry = f"{verification.retry or ''} The session {name!r} is saved, but not verified.".strip()
+        raise AgetError(verification.code, verification.message, retry)
+    if isinstance(baseline, AgetError):  # A site may well send strangers round in circles.
+        baseline = Result({}, ok=False, error=baseline.to_json())
+
+    verified = check.passes(verification)
+    warnings = [*imported.warnings, *verification.warnings]
+    if verified and check.passes(baseline):
+        warnings.append("The page passes without the session too. Give --must-contain a text that needs it.")
+    login = ["aget", "session", "login", "start", name, "--url", urls.without_credentials(check.url)]
+    data = {
+        "state": "verified" if verified else "verification_failed",
+        "name": name,
+        "source": source.browser,
+        "allowed_domains": list(scope.domains),
+        "baseline": baseline.data | present(error=baseline.error),
+        "verification": verification.data | present(error=verification.error),
+        "verification_sensitive": True,
+        "verification_content_inlined": False,
+        "predicates": check.predicates(verification.text),
+        "next_command": None if verified else login,
+    }
+    return Result(data, "\n".join([imported.text, *_verdict(data, verification)]), warnings=warnings)
+
+
+def _verdict(data: Json, verification: Result) -> list[str]:
+    if data["state"] == "verified":
+        return ["Verified."]
+    failed = [f"  {values.flag(p['kind'])} {p['value']!r}" for p in data["predicates"] if not p["matched"]]
+    if verification.error:
+        failed.insert(0, f"  {verification.error['message']}")
+    return ["Verification failed:", *failed, "Log in with the browser, or with aget session login start."]

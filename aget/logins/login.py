@@ -1,0 +1,144 @@
+"""login start, finish and cancel. The window itself belongs to a process of its own, `login_window`."""
+
+import ipaddress
+import json
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from aget import urls
+from aget.browser import chrome
+from aget.envelope import Json, Result
+from aget.errors import AgetError, Code, usage_error
+from aget.logins.imports import chrome_profiles
+from aget.logins.imports.domains import AllowedDomains, Findings
+from aget.logins.login_pending import Pending
+from aget.sessions import manage, store
+from aget.sessions.model import Session
+from aget.sessions.replay import Replay
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window:
+    url: str
+    allow_domain: tuple[str, ...] = ()
+    session: tuple[str, ...] = ()
+    profile: Path | None = None
+    headless: bool = False
+
+
+def start(name: str, window: Window) -> Result:
+    pending = Pending(name)
+    scope = _scope_of(window)
+    if window.profile and window.session:
+        raise usage_error("--profile and --session exclude each other.", "Give one of them.")
+    if window.profile and chrome_profiles.is_open(window.profile):
+        raise AgetError(Code.REQUIRES_USER_ACTION, f"Chrome has {window.profile} open.", "Close it first.")
+    injected = Replay(window.session).sessions
+    chrome.require()
+    described: Json = {
+        "name": name,
+        "profile": str(window.profile or pending.own_profile),
+        "agent_session": _label(name),
+        "allowed_domains": list(scope.domains),
+        "injected_sessions": [session.name for session in injected],
+    }
+    pending.create(described | {"url": urls.redacted(window.url)})
+    try:
+        _open(described | {"url": window.url, "headless": window.headless})
+    except BaseException:
+        pending.end()
+        raise
+    command = ["aget", "session", "login", "finish", name]
+    shown = {"url": urls.without_credentials(window.url), "next_command": command}
+    return Result(
+        {"state": "login_started", **described, **shown},
+        f"Log in in the Chrome window, then run: {shlex.join(command)}",
+        warnings=[f"The window does not send the headers of {s.name!r}." for s in injected if s.headers],
+    )
+
+
+def finish(name: str, allow_domain: Sequence[str] = ()) -> Result:
+    """A failure leaves the login pending, so that the user need not log in again."""
+    pending = Pending(name)
+    scope = AllowedDomains.of([*pending.domains(), *allow_domain])
+    found = pending.collect()
+    fresh, warnings = scope.select(name, {"type": "browser_login", "session": _label(name)}, found)
+    if not fresh.cookies and not fresh.origins:
+        step = (
+            "Log in, then finish again, or" if pending.is_open() else "The window is closed. To start over,"
+        )
+        raise scope.nothing_found("The login", [*warnings, f"{step} run aget session login cancel {name}."])
+    session = _merge(store.load(name), fresh, scope) if store.exists(name) else fresh
+    store.save(session)
+    pending.end()
+    data = {"state": "login_finished", "name": name, "source": "browser_login", **manage.counts(session)}
+    return Result(data, manage.saved_line(session), warnings=warnings)
+
+
+def cancel(name: str) -> Result:
+    pending = Pending(name)
+    pending.require()
+    pending.end()
+    data = {"state": "login_cancelled", "name": name, "agent_session": _label(name)}
+    return Result(data, f"Cancelled the login {name}.")
+
+
+def _label(name: str) -> str:
+    return f"aget-login-{name}"
+
+
+def _scope_of(window: Window) -> AllowedDomains:
+    host = urls.host(window.url) if urls.is_http(window.url) else ""
+    if not host or not (window.url.lower().startswith("https:") or _is_loopback(host)):
+        raise usage_error("A login needs an https URL, or one on loopback.", "Start --url with https://.")
+    bare = host.removeprefix("www.")
+    return AllowedDomains.of([host, *([bare] if "." in bare else []), *window.allow_domain])
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return urls.in_domain(host, "localhost")
+
+
+def _open(order: Json) -> None:
+    """The order goes through a pipe, since a login URL can hold a token."""
+    detached = getattr(subprocess, "DETACHED_PROCESS", 0)
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "aget.logins.login_window"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=os.name == "posix",
+        creationflags=detached,
+    )
+    assert process.stdin and process.stdout
+    with process.stdin, process.stdout:
+        process.stdin.write(json.dumps(order).encode() + b"\n")
+        process.stdin.flush()
+        answer = process.stdout.readline()
+    if not answer:
+        raise chrome.unavailable("Chrome did not start.")
+    if error := json.loads(answer):
+        raise AgetError.from_json(error)
+
+
+def _merge(old: Session, fresh: Session, scope: AllowedDomains) -> Session:
+    kept = Findings(
+        [cookie for cookie in old.cookies if not scope.admits(cookie.host)],
+        [storage for storage in old.origins if not scope.admits(urls.host(storage.origin))],
+    )
+    return replace(
+        fresh,
+        allowed_cookie_domains=tuple(sorted({*old.allowed_cookie_domains, *fresh.allowed_cookie_domains})),
+        allowed_storage_origins=tuple(sorted({*old.allowed_storage_origins, *fresh.allowed_storage_origins})),
+        cookies=(*kept.cookies, *fresh.cookies),
+        origins=(*kept.origins, *fresh.origins),
+        headers=old.headers,
+    )

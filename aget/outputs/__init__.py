@@ -1,0 +1,1 @@
+"""Where each command's pages go, and what it reports."""

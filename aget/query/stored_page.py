@@ -1,0 +1,30 @@
+"""`aget read`: a part of a stored page, with no second fetch."""
+
+from aget.envelope import Result
+from aget.jobs.fetch import Reading
+from aget.jobs.values import option_group
+from aget.query.reading import Whole, read
+from aget.store import runs
+
+
+@option_group
+class ReadJob:
+    run_id: str
+    reading: Reading
+    allow_private_content: bool = False
+
+
+def read_stored(job: ReadJob) -> Result:
+    page = runs.find_page(job.run_id)
+    page.check_consent(job.allow_private_content)
+    whole = Whole(page.name, page.url, page.content(), page.content_format, page.anchors(), page.sensitive)
+    view = read(whole, job.reading)
+    data = {
+        "run_id": page.name,
+        "url": page.shown_url,
+        "content_format": page.content_format,
+        "sensitive": page.sensitive,
+        "content": view.text,
+        "reading": view.described,
+    }
+    return Result(data, view.text, notes=[view.note] if view.note else [])

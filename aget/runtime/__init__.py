@@ -1,0 +1,1 @@
+"""A run, and what Scrapy needs to carry it out."""

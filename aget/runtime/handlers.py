@@ -1,0 +1,76 @@
+"""Download handlers: HTTP within a page's time budget, and the user's own `raw:` and `file:` input."""
+
+import mimetypes
+import os
+import sys
+import time
+
+import certifi
+from scrapy import Request
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from twisted.web._newclient import HTTPClientParser
+
+from aget import inputs, urls
+from aget.errors import AgetError, Code, timed_out
+from aget.limits import MAX_HEADER_BYTES
+from aget.runtime.run import RunComponent
+
+
+class HttpHandler(RunComponent):
+    """Charges each hop and retry to the page's `--timeout`. Waiting for a turn is free."""
+
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if sys.platform != "linux":
+            # Elsewhere, the OpenSSL that Twisted uses finds no trusted roots by itself.
+            os.environ.setdefault("SSL_CERT_FILE", certifi.where())
+        # Twisted's 16 KB is less than the Content-Security-Policy of some sites, and has no setting.
+        HTTPClientParser.MAX_LENGTH = MAX_HEADER_BYTES
+        self._http = HTTP11DownloadHandler.from_crawler(crawler)
+
+    async def download_request(self, request: Request) -> Response:
+        left = request.meta.setdefault("seconds_left", self.run.job.page.timeout)
+        if left <= 0:
+            raise timed_out()
+        request.meta["download_timeout"] = left
+        started = time.monotonic()
+        try:
+            return await self.run.unless_stopped(self._http.download_request(request))
+        finally:
+            request.meta["seconds_left"] = left - (time.monotonic() - started)
+
+    async def close(self) -> None:
+        await self._http.close()
+
+
+class LocalHandler(RunComponent):
+    lazy = True
+
+    async def download_request(self, request: Request) -> Response:
+        url = request.meta["target"].url
+        if urls.is_raw(url):
+            html = url[len("raw:") :].removeprefix("//").encode(errors="replace")
+            return Response(request.url, body=html, headers={"Content-Type": "text/html; charset=utf-8"})
+        if not urls.is_file(url):
+            urls.http_url(url)
+            raise AgetError(Code.EXTRACTION_FAILED, "The URL is malformed.", "Check its host and port.")
+        try:
+            path = inputs.local_path(url)
+            if path.exists() and not path.is_file():
+                raise ValueError("it is not a regular file")
+            body = inputs.read_bytes(path)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", error)
+            raise AgetError(
+                Code.EXTRACTION_FAILED, f"Cannot read {url}: {cause}.", "Check the path."
+            ) from None
+        media_type, compression = mimetypes.guess_type(path.name)
+        headers = {"Content-Type": media_type} if media_type and not compression else {}
+        return Response(request.url, body=body, headers=headers)
+
+    async def close(self) -> None:
+        """Nothing stays open between requests."""

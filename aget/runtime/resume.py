@@ -1,0 +1,40 @@
+"""Builds a job from flat arguments, the same for the command line, `scrapy crawl` and the API."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from aget.errors import usage_error
+from aget.jobs import values
+from aget.jobs.fetch import Job
+
+_MAY_CHANGE_ON_RESUME = "resume retry_failed concurrency delay timeout limit large jsonl mirror".split()
+
+
+def build_job(job_type: type[Job], given: Mapping[str, Any]) -> Job:
+    if given.get("resume") and job_type.command in ("batch", "crawl"):
+        given = _with_stored_options(job_type.command, given)
+    job: Job = values.build(job_type, given)
+    return job
+
+
+def _with_stored_options(command: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
+    from aget.store import journal
+
+    changes = {name.replace("-", "_"): value for name, value in given.items() if value not in (None, (), [])}
+    if fixed := [name for name in changes if name not in _MAY_CHANGE_ON_RESUME]:
+        subject = "a URL" if fixed[0] in ("url", "urls") else values.flag(fixed[0])
+        raise usage_error(
+            f"--resume uses the stored options, so it does not take {subject}.", "Leave it out."
+        )
+    folder = Path(changes["resume"]).expanduser().absolute()
+    history = journal.read(folder)
+    if history is None or not history.targets:
+        raise usage_error(f"{folder} holds no run to resume.", "Give the output folder of a batch or crawl.")
+    if history.header.get("shared_id"):
+        raise usage_error(
+            "That folder is a --redis worker's.", "Start the worker again with its own command."
+        )
+    if history.header["command"] != command:
+        raise usage_error(f"That run is not a {command}.", f"Use aget {history.header['command']} --resume.")
+    return {**history.header["options"], **changes, "output_dir": folder}
