@@ -3,9 +3,10 @@
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from aget.errors import AgetError
+from aget.steps import Step
 
 SCHEMA_VERSION = "aget.envelope.v1"
 
@@ -17,7 +18,7 @@ _UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 @dataclass(eq=False, repr=False)
 class Result:
-    """A command's outcome. `text` and `notes` are for people, on stdout and stderr."""
+    """A command's outcome. `text` is for stdout; `notes` and `steps` are put into words beside it."""
 
     data: Json
     text: str = ""
@@ -26,6 +27,14 @@ class Result:
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     interrupted: bool = False
+    steps: list[Step] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, fields: Json) -> Self:
+        """The reverse of `vars`, for a result that has crossed between processes."""
+        result = cls(**fields)
+        result.steps = [Step(*step) for step in result.steps]
+        return result
 
     def envelope(self, command: str, total_ms: int) -> Json:
         return {

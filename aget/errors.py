@@ -1,56 +1,110 @@
 """The one error that aget reports to its callers."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum
+from typing import Any
+
+from aget.steps import Step
 
 
 class Code(StrEnum):
-    USAGE = "usage_error"
-    IO = "io_error"
-    EXTRACTION_FAILED = "extraction_failed"
-    TIMEOUT = "timeout"
-    BACKEND_UNAVAILABLE = "backend_unavailable"
-    REQUIRES_USER_ACTION = "requires_user_action"
-    PRIVACY_POLICY_BLOCKED = "privacy_policy_blocked"
-    SESSION_CONFLICT = "session_conflict"
-    HTTP = "http_error"
-    LIMIT_EXCEEDED = "limit_exceeded"
-    UNSUPPORTED_CONTENT = "unsupported_content"
-    ACTION_TIMEOUT = "action_timeout"
-    SELECTOR_NOT_FOUND = "selector_not_found"
-    SELECTOR_AMBIGUOUS = "selector_ambiguous"
-    REQUIRES_CONFIRMATION = "requires_confirmation"
-    UNSAFE_ACTION = "unsafe_action"
-    NAVIGATION_BLOCKED = "navigation_blocked"
-    ACTION_NOT_SUPPORTED = "action_not_supported"
+    meaning: str
+
+    USAGE = "usage_error", "A bad value, an unknown run or a missing consent flag."
+    IO = "io_error", "A problem with a file or a session's name."
+    EXTRACTION_FAILED = "extraction_failed", "The page could not be had; `reason` says why."
+    TIMEOUT = "timeout", "`--timeout` ran out."
+    BACKEND_UNAVAILABLE = "backend_unavailable", "A program or service that is needed is missing or down."
+    REQUIRES_USER_ACTION = "requires_user_action", "Consent or a login is missing."
+    PRIVACY_POLICY_BLOCKED = "privacy_policy_blocked", "The URL is outside a session's scope."
+    SESSION_CONFLICT = "session_conflict", "Two sessions disagree."
+    HTTP = "http_error", "The server answered with a status of 400 or more."
+    LIMIT_EXCEEDED = "limit_exceeded", "The input is past a stated limit."
+    UNSUPPORTED_CONTENT = "unsupported_content", "The body has no text to give."
+    ACTION_TIMEOUT = "action_timeout", "An action did not finish in time."
+    SELECTOR_NOT_FOUND = "selector_not_found", "An action's target is not on the page."
+    SELECTOR_AMBIGUOUS = "selector_ambiguous", "An action's target fits several elements."
+    REQUIRES_CONFIRMATION = "requires_confirmation", "An action needs a person, or further consent."
+    UNSAFE_ACTION = "unsafe_action", "An action touches a password or a one-time code."
+    NAVIGATION_BLOCKED = "navigation_blocked", "An action would leave the origin."
+    ACTION_NOT_SUPPORTED = "action_not_supported", "The action does not fit its target."
+
+    def __new__(cls, value: str, meaning: str = "") -> "Code":
+        code = str.__new__(cls, value)
+        code._value_, code.meaning = value, meaning
+        return code
+
+
+class Reason(Enum):
+    """Tells apart the failures that share a code. The name, in lower case, is `error.reason`."""
+
+    DNS = Code.EXTRACTION_FAILED, "The host name was not found."
+    CONNECTION_REFUSED = Code.EXTRACTION_FAILED, "Nothing listens on that port."
+    CONNECTION_FAILED = Code.EXTRACTION_FAILED, "The connection broke, or gave no valid HTTP response."
+    PROXY = Code.EXTRACTION_FAILED, "The proxy cannot be used."
+    TLS_CERTIFICATE = Code.EXTRACTION_FAILED, "The certificate is not valid."
+    TLS_HANDSHAKE = Code.EXTRACTION_FAILED, "The port does not speak TLS, or no version of it that is safe."
+    INCOMPLETE_BODY = Code.EXTRACTION_FAILED, "The body is cut off or corrupt."
+    TOO_MANY_REDIRECTS = Code.EXTRACTION_FAILED, "The redirects do not end."
+    BAD_REDIRECT = Code.EXTRACTION_FAILED, "A redirect names no HTTP(S) address."
+    OUT_OF_SCOPE = Code.EXTRACTION_FAILED, "A page of a crawl redirected out of its scope."
+    LOCAL_ADDRESS = Code.EXTRACTION_FAILED, "A public page led to a local address or file."
+    ROBOTS_DISALLOWED = Code.EXTRACTION_FAILED, "robots.txt forbids the page."
+    ROBOTS_UNREACHABLE = Code.EXTRACTION_FAILED, "robots.txt cannot be read, which forbids crawling."
+    BAD_URL = Code.EXTRACTION_FAILED, "The address is malformed, or of a scheme that aget does not fetch."
+    FILE_UNREADABLE = Code.EXTRACTION_FAILED, "A local file is missing or cannot be read."
+    BAD_BACKEND_OPTION = Code.EXTRACTION_FAILED, "A backend option is unknown, or its value is bad."
+    BROWSER_FAILED = Code.EXTRACTION_FAILED, "The browser crashed, could not load the page or has none open."
+    EXTRACTOR_FAILED = Code.EXTRACTION_FAILED, "The page arrived, but could not be converted."
+    PIPELINE_FAILED = Code.EXTRACTION_FAILED, "One of your item pipelines failed on the page."
+    IMPORT_FAILED = Code.EXTRACTION_FAILED, "The program that holds a login did not hand it over."
+    INTERRUPTED = Code.EXTRACTION_FAILED, "The run was stopped before the page arrived."
+    INTERNAL = Code.EXTRACTION_FAILED, "A fault in aget itself."
+
+    def __init__(self, code: Code, meaning: str) -> None:
+        self.code, self.meaning = code, meaning
 
 
 class AgetError(Exception):
-    """A failure with a stable code, its cause and, in `retry`, the next step."""
+    """A failure with a stable code and its cause. The next step is a sentence or a command."""
 
-    def __init__(self, code: Code, message: str, retry: str | None = None) -> None:
-        super().__init__(code, message, retry)
-        self.code = code
+    def __init__(self, kind: Code | Reason, message: str, retry: str | Step | None = None) -> None:
+        super().__init__(kind, message, retry)
+        self.code = kind.code if isinstance(kind, Reason) else kind
+        self.reason = kind.name.lower() if isinstance(kind, Reason) else None
         self.message = message
-        self.retry = retry
+        self.step = retry if isinstance(retry, Step) else None
+        self.retry = retry.for_shell() if isinstance(retry, Step) else retry
 
     def __str__(self) -> str:
         return f"{self.message} {self.retry}" if self.retry else self.message
 
-    @staticmethod
-    def from_json(described: dict[str, str]) -> "AgetError":
-        return AgetError(Code(described["code"]), described["message"], described.get("retry"))
+    @property
+    def kind(self) -> Code | Reason:
+        return Reason[self.reason.upper()] if self.reason else self.code
 
-    def to_json(self) -> dict[str, str]:
-        described = {"code": self.code.value, "message": self.message}
-        return described | {"retry": self.retry} if self.retry else described
+    @staticmethod
+    def from_json(described: dict[str, Any]) -> "AgetError":
+        kind = Reason.__members__.get(described.get("reason", "").upper()) or Code(described["code"])
+        retry = Step(**described["step"]) if "step" in described else described.get("retry")
+        return AgetError(kind, described["message"], retry)
+
+    def to_json(self) -> dict[str, Any]:
+        described = {
+            "code": self.code.value,
+            "reason": self.reason,
+            "message": self.message,
+            "retry": self.retry,
+            "step": self.step and self.step._asdict(),
+        }
+        return {key: value for key, value in described.items() if value}
 
 
 class Interrupted(AgetError):
     def __init__(self) -> None:
-        super().__init__(Code.EXTRACTION_FAILED, "The run was interrupted before its page arrived.")
+        super().__init__(Reason.INTERRUPTED, "The run was interrupted before its page arrived.")
 
 
-def usage_error(message: str, retry: str | None = None) -> AgetError:
+def usage_error(message: str, retry: str | Step | None = None) -> AgetError:
     return AgetError(Code.USAGE, message, retry)
 
 
@@ -74,4 +128,4 @@ def explain_failure(error: Exception) -> AgetError:
     if isinstance(error, OSError):
         return io_error(error)
     message = f"aget failed unexpectedly ({type(error).__name__})."
-    return AgetError(Code.EXTRACTION_FAILED, message, "Run the command with --verbose and report it.")
+    return AgetError(Reason.INTERNAL, message, "Run the command with --verbose and report it.")

@@ -1,20 +1,29 @@
 """The values that travel from the frontier through the spider to the pipelines."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from aget import urls
 from aget.envelope import Json, present
 from aget.errors import AgetError, Code
-from aget.extraction.document import Document, Link
-from aget.extraction.truncate import truncate
-from aget.jobs.fetch import PageOptions
+from aget.extraction.document import Document
 
 CHARS_PER_TOKEN = 4
 
 
 def estimate_tokens(chars: int) -> int:
     return -(-chars // CHARS_PER_TOKEN)
+
+
+def usage_of(content: str, fetched_bytes: int) -> Json:
+    tokens = estimate_tokens(len(content))
+    return {
+        "fetched_bytes": fetched_bytes,
+        "content_bytes": len(content.encode(errors="replace")),
+        "estimated_tokens": tokens,
+        "estimated_tokens_saved": max(0, estimate_tokens(fetched_bytes) - tokens),
+    }
 
 
 class Target(NamedTuple):
@@ -35,7 +44,7 @@ class Target(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Snapshot:
-    """A fetched and extracted page, whole. The cache stores these."""
+    """A fetched and extracted page. The cache stores these."""
 
     final_url: str
     document: Document
@@ -46,10 +55,25 @@ class Snapshot:
     etag: str | None = None
     last_modified: str | None = None
 
+    def with_content(self, content: str) -> Self:
+        return replace(self, document=replace(self.document, content=content))
+
+
+class _Attachments:
+    """What travels with an item without being one of its fields, so that no export of it holds these."""
+
+    snapshot: Snapshot | None = None
+    """Its document has no content: the item's `content` is the only text."""
+    extracted_hash: int | None = None
+    screenshot: bytes | None = None
+    link_list: Json | None = None
+    """What map's link rule has chosen."""
+    is_cacheable = False
+
 
 @dataclass(eq=False)
-class Page:
-    """The item: what became of one target."""
+class Page(_Attachments):
+    """The item: what became of one target. Its content is whole until it is written, and then as shown."""
 
     index: int
     url: str
@@ -70,50 +94,35 @@ class Page:
     warnings: list[str] = field(default_factory=list)
     artifacts: Json = field(default_factory=dict)
     elapsed_ms: int = 0
-    snapshot: Snapshot | None = field(default=None, repr=False)
-    screenshot: bytes | None = field(default=None, repr=False)
-    # Pages that the site's sitemaps list, on the start page alone.
-    listed_links: list[Link] = field(default_factory=list, repr=False)
     change: str | None = None
-    cacheable: bool = False
 
     @classmethod
     def of(cls, target: Target) -> Self:
         return cls(target.number, urls.without_credentials(target.url), target.depth, target.source_url)
 
-    def fill(self, snapshot: Snapshot, options: PageOptions) -> Self:
+    @property
+    def is_edited(self) -> bool:
+        """Whether a pipeline has changed the content."""
+        return hash(self.content) != self.extracted_hash
+
+    @property
+    def anchors(self) -> dict[str, int]:
+        """Where each id of the page lies in the content, which nobody knows after an edit."""
+        return {} if self.is_edited or not self.snapshot else self.snapshot.document.anchors
+
+    def fill(self, snapshot: Snapshot) -> Self:
         document = snapshot.document
-        self.snapshot = snapshot
+        self.content, self.extracted_hash = document.content, hash(document.content)
+        self.snapshot = snapshot.with_content("")
         self.final_url = snapshot.final_url
         self.status_code = snapshot.status_code
         self.title = document.metadata.get("title")
-        self.page_metadata = document.metadata
+        self.page_metadata = dict(document.metadata)
         self.warnings += document.warnings
-        self.show(document.content, options)
+        self.usage = usage_of(document.content, snapshot.fetched_bytes)
         if (snapshot.status_code or 0) >= 400:
             self.fail(_http_error(snapshot.status_code or 0))
         return self
-
-    def show(self, part: str, options: PageOptions, is_cut: bool = False) -> None:
-        """Make the whole document, or a part of it, the content. `is_cut` if a token budget ended it."""
-        snapshot = self.snapshot
-        assert snapshot is not None
-        self.content = content = truncate(part, options.max_chars, options.content.content_format)
-        truncated_by = "max_chars" if content != part else "max_tokens" if is_cut else None
-        tokens = estimate_tokens(len(content))
-        self.usage = {
-            "fetched_bytes": snapshot.fetched_bytes,
-            "content_bytes": len(content.encode()),
-            "estimated_tokens": tokens,
-            "estimated_tokens_saved": max(0, estimate_tokens(snapshot.fetched_bytes) - tokens),
-        }
-        self.limits = {
-            "max_chars": options.max_chars,
-            "truncated": truncated_by is not None,
-            "truncated_by": truncated_by,
-            "content_chars_before_truncation": len(snapshot.document.content),
-            "content_chars_after_truncation": len(content),
-        }
 
     def fail(self, error: AgetError) -> Self:
         self.status, self.error = "failed", error.to_json()
@@ -142,6 +151,10 @@ class Page:
             warnings=self.warnings,
             error=self.error,
         )
+
+
+# Hears of each finished page, and how many are scheduled.
+OnPage = Callable[[Page, int], None]
 
 
 def _http_error(status: int) -> AgetError:

@@ -52,6 +52,9 @@ EXTENSIONS_BASE = {
 # How long a silent --redis worker keeps its pages.
 AGET_LEASE_SECONDS = 10
 
+# MODULE.CLASS of your own subclass of markdownify's MarkdownConverter, in place of aget's Markdown writer.
+AGET_MARKDOWN_CONVERTER = None
+
 # No port listens.
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False

@@ -6,7 +6,7 @@ import string
 
 import ada_url
 
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Code, Reason
 from aget.limits import MAX_URL_CHARS
 
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
@@ -42,7 +42,7 @@ def http_url(url: str) -> str:
     if is_http(url) and (absolute := resolve(None, url)):
         return without_fragment(absolute)
     raise AgetError(
-        Code.EXTRACTION_FAILED,
+        Reason.BAD_URL,
         f"{without_credentials(url)[:200]!r} is not a URL that aget can fetch.",
         "Give a whole address that starts with https://, http://, file:// or raw:.",
     )

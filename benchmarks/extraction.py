@@ -12,9 +12,9 @@ from statistics import median
 import trafilatura
 from harness import MANUALS, manual
 
+from aget.extraction import input_types
 from aget.extraction.document import Source
 from aget.extraction.extract import extract
-from aget.extraction.media import Kind
 from aget.jobs.content import ContentOptions
 from aget.runtime.startup import collect_rarely
 
@@ -31,7 +31,7 @@ GROWING = {
 
 
 def ours(html: str) -> None:
-    extract(Source(URL, URL, Kind.HTML, html), ContentOptions())
+    extract(Source(URL, URL, input_types.HTML, html), ContentOptions())
 
 
 def theirs(html: str) -> None:

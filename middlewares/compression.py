@@ -8,7 +8,7 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Code, Reason
 from aget.limits import MAX_BODY_BYTES, body_too_large
 
 if sys.version_info >= (3, 14):
@@ -70,7 +70,7 @@ def decompress(data: bytes, coding: str) -> bytes:
     if len(body) > MAX_BODY_BYTES:
         raise body_too_large()
     if not whole:
-        raise AgetError(Code.EXTRACTION_FAILED, f"The {coding} body is corrupt or cut off.", "Try again.")
+        raise AgetError(Reason.INCOMPLETE_BODY, f"The {coding} body is corrupt or cut off.", "Try again.")
     return bytes(body)
 
 

@@ -8,6 +8,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from aget import urls
+from aget.download.fetch import fetch_of
 from aget.errors import AgetError, Code
 from aget.runtime.run import RunComponent
 
@@ -21,10 +22,8 @@ class PaceMiddleware(RunComponent):
         self._queues: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def process_request(self, request: Request) -> None:
-        asked = request.meta.get("crawl_delay", 0)
-        if not (delay := max(asked, getattr(self.run.job, "delay", None) or 0)) or not urls.is_http(
-            request.url
-        ):
+        asked = fetch_of(request).crawl_delay
+        if not (delay := max(asked, self.run.delay)) or not urls.is_http(request.url):
             return
         host = urls.host(request.url)
         # Each pause starts when the last request left, which a busy process can make later than planned.
@@ -33,10 +32,10 @@ class PaceMiddleware(RunComponent):
             self._next_turn[host] = time.monotonic() + delay
 
     async def _wait(self, seconds: float, asked: float) -> None:
-        if asked > MAX_CRAWL_DELAY and seconds > (getattr(self.run.job, "delay", None) or 0):
+        if asked > MAX_CRAWL_DELAY and seconds > self.run.delay:
             raise AgetError(
                 Code.LIMIT_EXCEEDED,
                 f"robots.txt asks for more than {MAX_CRAWL_DELAY} seconds between pages.",
                 "Fetch the pages that you need with aget get.",
             )
-        await self.run.unless_stopped(asyncio.sleep(seconds))
+        await self.run.halt.unless_stopped(asyncio.sleep(seconds))

@@ -6,7 +6,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.utils.response import get_meta_refresh
 
 from aget import urls
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Reason
 
 
 class RedirectMiddleware(redirect.RedirectMiddleware):
@@ -17,7 +17,7 @@ class RedirectMiddleware(redirect.RedirectMiddleware):
             return super().process_response(request, response)
         except ValueError:
             message = "The page redirected to a malformed address."
-            raise AgetError(Code.EXTRACTION_FAILED, message, "Check the address in a browser.") from None
+            raise AgetError(Reason.BAD_REDIRECT, message, "Check the address in a browser.") from None
 
 
 class MetaRefreshMiddleware(redirect.MetaRefreshMiddleware):

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 
-from aget import inputs, urls
+from aget import urls
+from aget.download.fetch import fetch_of
 from aget.download.responses import header_of, text_of
 from aget.errors import AgetError, Code
-from aget.extraction.media import Kind, kind_of
+from aget.extraction import input_types
+from aget.jobs import inputs
 from aget.runtime.run import RunComponent
 
 if TYPE_CHECKING:
@@ -38,7 +40,8 @@ class RenderMiddleware(RunComponent):
         crawler.signals.connect(self._close, signals.spider_closed)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        if self._options.render == "never" or "target" not in request.meta or "snapshot" in request.meta:
+        fetch = fetch_of(request)
+        if self._options.render == "never" or not fetch.target or fetch.snapshot:
             return response
         if 300 <= response.status < 400 or not _is_html(response):
             return response
@@ -51,10 +54,10 @@ class RenderMiddleware(RunComponent):
         except AgetError as error:
             if error.code is not Code.BACKEND_UNAVAILABLE:
                 raise
-            request.meta["warnings"] = [
+            fetch.content_warnings.append(
                 f"The page seems to be built by scripts, but was not rendered. {error}"
-            ]
-            request.meta["cacheable"] = False
+            )
+            fetch.keep_out_of_cache()
             return response
 
     def _is_required(self, request: Request, response: Response) -> bool:
@@ -82,30 +85,33 @@ class RenderMiddleware(RunComponent):
         from aget.browser.guard import RAW_URL, Visit
         from aget.browser.renderer import Renderer
 
-        self._renderer = self._renderer or Renderer(self.crawler, self.run)
-        await self.run.unless_stopped(self._renderer.ready())
-        meta, given = request.meta, request.meta["target"].url
-        local_url = None if urls.is_http(request.url) else inputs.base_url(given) or RAW_URL
-        url = local_url or request.url + urls.route_fragment(given)
-        check = functools.partial(self.run.check_hop, request)
-        visit = Visit(
-            meta["start_url"], check, (response.status, _headers(response), text_of(response).encode())
-        )
-        seconds, started = meta.setdefault("seconds_left", self._options.timeout), time.monotonic()
+        self._renderer = self._renderer or Renderer(self.crawler.settings, self.run.replay, self._options)
+        await self.run.halt.unless_stopped(self._renderer.ready())
+        fetch = fetch_of(request)
+        assert fetch.target is not None
+        local_url = None if urls.is_http(request.url) else inputs.base_url(fetch.target.url) or RAW_URL
+        url = local_url or request.url + urls.route_fragment(fetch.target.url)
+        fetched = (response.status, _headers(response), text_of(response).encode())
+        visit = Visit(fetch.start_url, functools.partial(self.run.hops.check, fetch), fetched)
+        seconds, started = self.run.seconds_left(fetch), time.monotonic()
         try:
             async with asyncio.timeout(seconds):
-                rendering = self._renderer.render(request, visit, url, seconds, _is_local(request, response))
-                rendered = await self.run.unless_stopped(rendering)
+                rendering = self._renderer.render(visit, url, seconds, _is_local(request, response))
+                rendered = await self.run.halt.unless_stopped(rendering)
         finally:
-            meta["seconds_left"] = seconds - (time.monotonic() - started)
-        # An unchanged shell says nothing of its content, so a rendered page has no validators.
-        headers = {"Content-Type": header_of(response, "Content-Type") or "text/html"}
-        meta["cacheable"] = meta.get("cacheable") and not meta["left_first_page"]
-        stayed = not meta["left_first_page"]
-        return rendered.replace(
-            url=request.url if local_url and stayed else rendered.url,
-            status=response.status if stayed else rendered.status,
-            headers=headers,
+            fetch.seconds_spent += time.monotonic() - started
+        fetch.screenshot = rendered.screenshot
+        fetch.content_warnings += rendered.warnings
+        if rendered.has_moved:
+            fetch.keep_out_of_cache()
+        return HtmlResponse(
+            request.url if local_url and not rendered.has_moved else rendered.url,
+            status=rendered.status if rendered.has_moved else response.status,
+            # An unchanged shell says nothing of its content, so a rendered page has no validators.
+            headers={"Content-Type": header_of(response, "Content-Type") or "text/html"},
+            body=rendered.html.encode(errors="replace"),
+            encoding="utf-8",
+            flags=["playwright"],
         )
 
     async def _close(self) -> None:
@@ -115,7 +121,7 @@ class RenderMiddleware(RunComponent):
 
 def _is_html(response: Response) -> bool:
     try:
-        return kind_of(header_of(response, "Content-Type"), response.body) is Kind.HTML
+        return input_types.recognise(header_of(response, "Content-Type"), response.body) is input_types.HTML
     except AgetError:
         return False
 

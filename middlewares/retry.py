@@ -7,6 +7,7 @@ from email.utils import mktime_tz, parsedate_tz
 from scrapy import Request
 from scrapy.http import Response
 
+from aget.download.fetch import fetch_of
 from aget.runtime.run import RunComponent
 
 RETRY_STATUSES = (429, 503)
@@ -16,17 +17,18 @@ FIRST_BACKOFF_SECONDS = 0.5
 
 class RetryMiddleware(RunComponent):
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        retries = request.meta.get("retry_times", 0)
-        if response.status not in RETRY_STATUSES or retries >= MAX_RETRIES:
+        fetch = fetch_of(request)
+        if response.status not in RETRY_STATUSES or fetch.retries >= MAX_RETRIES:
             return response
         asked = retry_after((response.headers.get("Retry-After") or b"").decode("latin-1"))
-        pause = max(asked, FIRST_BACKOFF_SECONDS * 2**retries)
-        if pause >= request.meta["seconds_left"]:
+        pause = max(asked, FIRST_BACKOFF_SECONDS * 2**fetch.retries)
+        if pause >= self.run.seconds_left(fetch):
             return response
         # The request keeps its slot meanwhile, so that the run as a whole slows down.
-        await self.run.unless_stopped(asyncio.sleep(pause))
-        spent = {"retry_times": retries + 1, "seconds_left": request.meta["seconds_left"] - pause}
-        return request.replace(meta=request.meta | spent)
+        await self.run.halt.unless_stopped(asyncio.sleep(pause))
+        fetch.retries += 1
+        fetch.seconds_spent += pause
+        return request.copy()
 
 
 def retry_after(header: str) -> float:

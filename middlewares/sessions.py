@@ -4,6 +4,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from aget.download.fetch import fetch_of
 from aget.runtime import logs
 from aget.runtime.run import RunComponent
 from aget.sessions.replay import basic_auth
@@ -16,18 +17,17 @@ class SessionMiddleware(RunComponent):
             logs.redact_urls()
 
     def process_request(self, request: Request) -> None:
-        replay, meta, url = self.run.replay, request.meta, request.url
-        target = meta.get("target")
-        if target and "login_headers" not in meta:
-            if target.depth == 0:
-                replay.check(target.url)
-            meta["login_warnings"] = replay.warnings(url)
-        for name in meta.get("login_headers", ()):
+        replay, fetch, url = self.run.replay, fetch_of(request), request.url
+        if fetch.target and fetch.login_headers is None:
+            if fetch.target.depth == 0:
+                replay.check(fetch.target.url)
+            fetch.warnings += replay.warnings(url)
+        for name in fetch.login_headers or ():
             request.headers.pop(name, None)
-        headers = replay.headers(url) | basic_auth(meta["start_url"], url)
+        headers = replay.headers(url) | basic_auth(fetch.start_url, url)
         if cookies := replay.jar.header(url):
             headers["Cookie"] = cookies
-        meta["login_headers"] = list(headers)
+        fetch.login_headers = list(headers)
         for name, value in headers.items():
             request.headers[name] = value.encode(errors="surrogateescape")
 

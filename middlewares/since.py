@@ -3,6 +3,7 @@
 from scrapy import Request
 from scrapy.http import Response, TextResponse
 
+from aget.download.fetch import fetch_of
 from aget.download.responses import ask_if_changed, is_at
 from aget.runtime.run import RunComponent
 from aget.store.runs import SOURCE, StoredPage
@@ -10,7 +11,7 @@ from aget.store.runs import SOURCE, StoredPage
 
 class SinceMiddleware(RunComponent):
     def process_request(self, request: Request) -> None:
-        if self.run.earlier and "target" in request.meta:
+        if self.run.earlier and fetch_of(request).target:
             page = self._reusable(request)
             validators = (page.metadata.get("validators") if page else None) or {}
             ask_if_changed(request, validators.get("etag"), validators.get("last_modified"))
@@ -19,7 +20,9 @@ class SinceMiddleware(RunComponent):
         if response.status != 304 or not (page := self._reusable(request)):
             return response
         validators, source = page.metadata["validators"], page.source_html()
-        request.meta.update(cacheable=False, content_type=page.metadata["content_type"])
+        fetch = fetch_of(request)
+        fetch.keep_out_of_cache()
+        fetch.content_type = page.metadata["content_type"]
         headers = {
             "Content-Type": "text/plain" if source is None else "text/html",
             "ETag": validators.get("etag"),
@@ -30,11 +33,8 @@ class SinceMiddleware(RunComponent):
 
     def _reusable(self, request: Request) -> StoredPage | None:
         """The earlier page, if what was kept of it can stand for the server's answer."""
-        page = (
-            self.run.earlier.page(request.meta["target"].url)
-            if self.run.earlier and "target" in request.meta
-            else None
-        )
+        earlier, target = self.run.earlier, fetch_of(request).target
+        page = earlier.page(target.url) if earlier and target else None
         if not page or not page.metadata.get("validators") or not is_at(request, page.final_url):
             return None
         if "html" in str(page.metadata.get("content_type") or "html"):

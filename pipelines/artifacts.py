@@ -1,16 +1,100 @@
+"""Writes each page's files. Cache hits pass through here too, so it must load without Scrapy."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from aget.envelope import to_json
 from aget.errors import io_error
-from aget.items import Page
-from aget.runtime.run import RunComponent
+from aget.items import Page, Snapshot, usage_of
+from aget.runtime.delivery import Delivery
+from aget.store import files, runs
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
 
 
-class ArtifactsPipeline(RunComponent):
-    """Writes each page's files. A disk that takes no more stops the run."""
+class ArtifactsPipeline:
+    def __init__(self, delivery: Delivery) -> None:
+        self._delivery, self._output = delivery, delivery.output
 
-    def process_item(self, item: Page) -> Page:
+    @classmethod
+    def from_crawler(cls, crawler: "Crawler") -> Self:
+        from aget.runtime.run import run_of
+
+        return cls(run_of(crawler).delivery)
+
+    def process_item(self, item: Any) -> Any:
+        """A disk that takes no more stops the run."""
+        page = self._delivery.page_of(item)
         try:
-            self.run.output.save(item)
+            self._write(page)
         except OSError as error:
-            item.artifacts = {}
-            item.fail(io_error(error))
-            self.run.stop(io_error(error))
-        return item
+            page.artifacts = {}
+            page.fail(io_error(error))
+            self._delivery.halt.stop(io_error(error))
+        return self._delivery.updated(item, page)
+
+    def _write(self, page: Page) -> None:
+        folder, whole = self._output.folder_of(page), page.content
+        if page.snapshot and whole is not None:
+            _settle_title(page, page.snapshot)
+            path = self._output.content_path(page, folder)
+            if path:
+                _write_reading_aids(page, folder)
+            self._cut(page, page.snapshot, whole)
+            if path:
+                _write_content(page, whole, path, folder)
+            _write_source(page, page.snapshot, path, folder)
+            self._write_screenshot(page, folder)
+        files.write_json(folder / runs.METADATA, self._output.describe(page, whole, folder))
+
+    def _cut(self, page: Page, snapshot: Snapshot, whole: str) -> None:
+        """From here on, the item holds what is shown of its content."""
+        shown = self._output.show(page, whole)
+        page.content, page.usage = shown.text, usage_of(shown.text, snapshot.fetched_bytes)
+        page.limits = {
+            "max_chars": self._output.options.max_chars,
+            "truncated": shown.truncated_by is not None,
+            "truncated_by": shown.truncated_by,
+            "content_chars_before_truncation": len(whole),
+            "content_chars_after_truncation": len(shown.text),
+        }
+
+    def _write_screenshot(self, page: Page, folder: Path) -> None:
+        if page.screenshot:
+            path = files.write_bytes(folder / runs.SCREENSHOT, page.screenshot)
+            described = {"path": str(path), "media_type": "image/png", "sensitive": page.sensitive}
+            page.artifacts.setdefault("debug", {})["screenshot"] = described
+        elif self._output.options.capture_screenshot:
+            page.warnings.append(
+                "No screenshot was taken, because the page was not rendered. See --render always."
+            )
+
+
+def _settle_title(page: Page, snapshot: Snapshot) -> None:
+    """The item has its title in two places, and a pipeline may have edited either."""
+    metadata = page.page_metadata = page.page_metadata or {}
+    if page.title == snapshot.document.metadata.get("title"):
+        page.title = metadata.get("title")
+    metadata["title"] = page.title
+
+
+def _write_reading_aids(page: Page, folder: Path) -> None:
+    if page.anchors:
+        files.write_text(folder / runs.ANCHORS, to_json(page.anchors))
+
+
+def _write_content(page: Page, whole: str, path: Path, folder: Path) -> None:
+    write = files.write_text if path.parent == folder else files.write_users_file
+    page.artifacts["content"] = str(write(path, f"{page.content}\n"))
+    if page.content != whole:  # `aget read` can give the rest.
+        files.write_text(folder / runs.WHOLE, whole + "\n")
+
+
+def _write_source(page: Page, snapshot: Snapshot, content_path: Path | None, folder: Path) -> None:
+    """Keep the page's own HTML, unless it is private: raw pages can hold tokens."""
+    path, html = folder / runs.SOURCE, snapshot.document.source_html
+    if path == content_path:
+        page.artifacts["source_html"] = str(path)
+    elif html is not None and not page.sensitive:
+        page.artifacts["source_html"] = str(files.write_text(path, html))

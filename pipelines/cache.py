@@ -1,14 +1,16 @@
-from aget.items import Page
+from typing import Any
+
 from aget.runtime.run import RunComponent
 
 
 class CachePipeline(RunComponent):
-    """Stores the pages that the cache middleware cleared for storing."""
+    """Stores the pages that the cache middleware cleared for storing, as the site sent them."""
 
-    def process_item(self, item: Page) -> Page:
-        if item.cacheable and item.snapshot and item.cache:
+    def process_item(self, item: Any) -> Any:
+        page = self.run.delivery.page_of(item)
+        if page.is_cacheable and page.snapshot and page.cache and not page.is_edited:
             try:
-                self.run.cache.store(item.cache["key"], item.snapshot)
+                self.run.cache.store(page.cache["key"], page.snapshot.with_content(page.content or ""))
             except OSError as error:
-                item.warnings.append(f"The page was not cached: {error.strerror}.")
+                page.warnings.append(f"The page was not cached: {error.strerror}.")
         return item

@@ -1,43 +1,62 @@
-import logging
+"""Records each page's outcome, and writes the manifest. It too loads without Scrapy."""
 
-from scrapy import signals
-from scrapy.crawler import Crawler
+from typing import TYPE_CHECKING, Any, Self
 
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Reason
 from aget.items import Page
-from aget.runtime.run import RunComponent
+from aget.outputs.base import Ending
+from aget.runtime.delivery import Delivery
 
-logger = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
 
 
-class ManifestPipeline(RunComponent):
-    """Records each page's outcome, even when another pipeline drops it, and closes the run."""
+class ManifestPipeline:
+    def __init__(self, delivery: Delivery) -> None:
+        self._delivery = delivery
+        self._progress: object = None  # Scrapy's signals hold their receivers weakly.
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        crawler.signals.connect(self._record, signals.item_scraped)
-        crawler.signals.connect(self._dropped, signals.item_dropped)
-        crawler.signals.connect(self._broken, signals.item_error)
-        crawler.signals.connect(self._closed, signals.spider_closed)
+    @classmethod
+    def from_crawler(cls, crawler: "Crawler") -> Self:
+        """A page that another pipeline drops or fails on never gets here, so signals tell of those."""
+        from scrapy import signals
+
+        from aget.runtime.progress import Progress
+        from aget.runtime.run import run_of
+
+        pipeline = cls(run_of(crawler).delivery)
+        crawler.signals.connect(pipeline._dropped, signals.item_dropped)
+        crawler.signals.connect(pipeline._broken, signals.item_error)
+        crawler.signals.connect(pipeline._closed, signals.spider_closed)
+        pipeline._progress = Progress(crawler)  # Last, so that a page's row is on disk before its lease ends.
+        return pipeline
+
+    def process_item(self, item: Any) -> Any:
+        self._record(self._delivery.page_of(item))
+        return item
+
+    def close(self, ending: Ending) -> None:
+        with self._delivery.halt.on_failure():
+            self._delivery.output.close(ending)
 
     def _dropped(self, item: Page) -> None:
         self._record(item.skip("dropped"))
 
     def _broken(self, item: Page) -> None:
-        error = AgetError(Code.EXTRACTION_FAILED, "An item pipeline failed on this page.", "See the log.")
-        self._record(item.fail(error))
+        item.content = None  # It may hold what the pipeline was meant to remove.
+        self._record(
+            item.fail(
+                AgetError(Reason.PIPELINE_FAILED, "An item pipeline failed on this page.", "See the log.")
+            )
+        )
 
-    def _record(self, item: Page) -> None:
-        with self.run.stopping_on_failure():
-            self.run.record(item)
+    def _closed(self, spider: Any, reason: str) -> None:
+        self.close(spider.run.end(interrupted=reason != "finished"))
+        if failure := self._delivery.halt.failure:
+            spider.logger.error("%s", failure)
+        else:
+            spider.logger.info("Run %s is in %s", self._delivery.output.run_id, self._delivery.output.folder)
 
-    def _closed(self, reason: str) -> None:
-        run = self.run
-        details = {}
-        with run.stopping_on_failure():
-            details = run.details()
-        with run.stopping_on_failure():
-            run.result = run.output.finish(run.stopped or reason != "finished", details)
-            logger.info("Run %s is in %s", run.output.run_id, run.output.folder)
-        if run.failure:
-            logger.error("%s", run.failure)
+    def _record(self, page: Page) -> None:
+        with self._delivery.halt.on_failure():
+            self._delivery.output.record(page)

@@ -1,14 +1,12 @@
-from collections.abc import Sequence
-
-from aget import inputs
 from aget.errors import usage_error
 from aget.items import Page, Target
+from aget.jobs import inputs
 from aget.jobs.fetch import BatchJob
 
-from .many import ManyPagesSpider
+from .base import PageSpider
 
 
-class BatchSpider(ManyPagesSpider[BatchJob]):
+class BatchSpider(PageSpider[BatchJob]):
     """A list of pages."""
 
     name = "batch"
@@ -24,16 +22,14 @@ class BatchSpider(ManyPagesSpider[BatchJob]):
             )
         return [Target(number, url) for number, url in enumerate([*self.job.urls, *listed])]
 
-    def schedule_first(self, targets: Sequence[Target]) -> None:
+    async def seed(self) -> None:
         first: dict[str, Target] = {}
-        repeats = [target for target in targets if first.setdefault(target.url, target) is not target]
-        self.output.promise(repeats if self.shared else targets)
-        self.schedule_unfinished(list(first.values()), len(targets))
-        for target in repeats:
-            if target.number not in self.output.journal.history.rows:
-                self.run.record(Page.of(target).skip("duplicate"))
+        repeats = [
+            target for target in self.run.targets if first.setdefault(target.url, target) is not target
+        ]
+        self.run.frontier.seed(list(first.values()), repeats)
+        self.run.skip(repeats, "duplicate")
 
     async def follow(self, page: Page) -> None:
         if self.job.fail_fast and page.status == "failed":
-            for target in self.run.frontier.drain():
-                self.run.record(Page.of(target).skip("fail_fast"))
+            self.run.skip(self.run.frontier.drain(), "fail_fast")

@@ -1,8 +1,5 @@
-from collections.abc import Sequence
-
 from aget.items import Target
 from aget.jobs.fetch import GetJob
-from aget.outputs.get import GetOutput
 
 from .base import PageSpider
 
@@ -15,6 +12,3 @@ class GetSpider(PageSpider[GetJob]):
 
     def start_targets(self) -> list[Target]:
         return [Target(0, self.job.url)]
-
-    def open_output(self, targets: Sequence[Target]) -> GetOutput:
-        return GetOutput(self.job)

@@ -1,10 +1,11 @@
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
+from typing import Any
 
 from aget.items import Page, Target
 from aget.jobs.fetch import MapJob
-from aget.outputs.map import MapOutput, page_of_artifact
 
 from .base import PageSpider
+from .map_rule import list_links, page_of_artifact
 
 
 class MapSpider(PageSpider[MapJob]):
@@ -16,13 +17,11 @@ class MapSpider(PageSpider[MapJob]):
     def start_targets(self) -> list[Target]:
         return [] if self.job.url is None else [Target(0, self.job.url)]
 
-    def open_output(self, targets: Sequence[Target]) -> MapOutput:
-        return MapOutput(self.job)
+    async def start(self) -> AsyncIterator[Any]:
+        if self.job.artifact:
+            yield self.run.delivery.send(list_links(page_of_artifact(self.job), self.job))
+        await self.seed()
 
     async def follow(self, page: Page) -> None:
-        if self.job.links.sitemap:
-            await self.add_listed_links(page, self.job.links)
-
-    async def start(self) -> AsyncIterator[Page]:
-        if self.job.artifact:
-            yield page_of_artifact(self.job)
+        listed, _ = await self.read_sitemaps(page, self.job.links) if self.job.links.sitemap else ([], True)
+        list_links(page, self.job, listed)

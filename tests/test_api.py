@@ -4,20 +4,41 @@ import sys
 import pytest
 
 import aget
-from aget.api import client, keywords
-from aget.jobs import values
-from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, MapJob
+from aget.api import client
 from support.site import page
 
 
-def test_every_function_can_be_called_again_and_again(site):
+@pytest.fixture
+def two_pages(site):
     site["/"], site["/a"] = page("Home", "/a"), page("A")
-    assert aget.get(site()).content.startswith("# Home")
-    assert aget.get(site(), outline=True).data["cache"]["status"] == "hit"
-    assert [link["url"] for link in aget.map(site()).data["links"]] == [site("/a")]
-    assert [url for url, _ in aget.crawl(site(), limit=5).pages()] == [site(), site("/a")]
-    reply = aget.batch(site(path) for path in ("/a", "/missing"))
-    assert (reply.ok, dict(reply.pages())[site("/a")][:3]) == (False, "# A")
+    return site
+
+
+def test_get_can_be_called_again_and_then_hits_the_cache(two_pages):
+    assert aget.get(two_pages()).content.startswith("# Home")
+    assert aget.get(two_pages(), outline=True).data["cache"]["status"] == "hit"
+
+
+def test_a_reply_carries_its_next_step(two_pages):
+    [step] = aget.get(two_pages(), outline=True).steps
+    assert step.given_options() == {"section": ["section-1"]}
+
+
+def test_map(two_pages):
+    assert [link["url"] for link in aget.map(two_pages()).data["links"]] == [two_pages("/a")]
+
+
+def test_crawl(two_pages):
+    assert [url for url, _ in aget.crawl(two_pages(), limit=5).pages()] == [two_pages(), two_pages("/a")]
+
+
+def test_a_batch_with_a_failure_is_not_ok_but_has_its_pages(two_pages):
+    reply = aget.batch(two_pages(path) for path in ("/a", "/missing"))
+    assert not reply.ok
+    assert dict(reply.pages())[two_pages("/a")].startswith("# A")
+
+
+def test_an_http_error_is_returned(site):
     assert aget.get(site("/missing")).error["code"] == "http_error"
 
 
@@ -53,16 +74,3 @@ def test_it_works_inside_a_running_loop_in_a_script_with_no_main_guard(site, tmp
         [sys.executable, tmp_path / "script.py", site.origin], capture_output=True, text=True, timeout=50
     )
     assert (done.stdout, done.stderr) == (f"{[True] * 6} False\n", "")
-
-
-@pytest.mark.parametrize(
-    ("job", "typed"),
-    [
-        (GetJob, keywords.GetKeywords),
-        (MapJob, keywords.MapKeywords),
-        (BatchJob, keywords.BatchKeywords),
-        (CrawlJob, keywords.CrawlKeywords),
-    ],
-)
-def test_the_typed_keywords_are_the_options(job, typed):
-    assert set(values.names(job)) - {"url", "urls", "limit", "jsonl"} == set(typed.__annotations__)

@@ -5,12 +5,12 @@ import pytest
 
 from support.cli import ROOT
 
-GENERATED = runpy.run_path(str(ROOT / "scripts/generate_docs.py"))["PAGES"]
+GENERATED = runpy.run_path(str(ROOT / "scripts/generate.py"))["FILES"]
 
 
 @pytest.mark.parametrize("name", GENERATED)
-def test_generated_pages_are_current(name):
-    assert (ROOT / "docs" / name).read_text() == GENERATED[name](), "Run scripts/generate_docs.py."
+def test_generated_files_are_current(name):
+    assert (ROOT / name).read_text() == GENERATED[name](), "Run scripts/generate.py."
 
 
 @pytest.mark.parametrize(

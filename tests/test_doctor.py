@@ -61,6 +61,7 @@ def test_a_file_in_place_of_a_folder_fails(aget, home):
     envelope = aget.envelope("doctor", code=1)
     failed = [name for name, status in statuses(envelope["data"]).items() if status == "fail"]
     assert failed == ["store.layout", "artifacts.runs_dir"]
-    assert (envelope["ok"], "error" in envelope) == (False, False)
+    assert envelope["ok"] is False
+    assert "error" not in envelope
     found = statuses(aget.data("doctor", code=1, env={"AGET_HOME": str(home / "runs")}))
     assert (found["store.home"], found["store.writable"]) == ("fail", "fail")

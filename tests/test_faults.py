@@ -49,7 +49,8 @@ async def test_a_page_that_may_be_cut_off_says_so_and_is_not_cached(site):
     site["/"] = without_length(b"<html><p>Half of")
     for _ in range(2):
         (item,) = await batch(site())
-        assert ("cut off" in item["warnings"][0], item["cache"]["status"]) == (True, "miss")
+        assert "cut off" in item["warnings"][0]
+        assert item["cache"]["status"] == "miss"
 
 
 def test_jsonl_has_a_record_for_skipped_rows_too(aget, site):

@@ -1,7 +1,7 @@
 import pytest
 
-from aget import inputs
 from aget.errors import AgetError
+from aget.jobs import inputs
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -12,6 +12,7 @@ from aget.extraction.main_content.features import Features
 from aget.extraction.main_content.model import FILE_NAME, Model
 from training.examples import read_corpus
 from training.fitting import Fitting
+from training.lanes import check_lanes
 from training.manuals import MANUALS, read_manual
 
 CREDIT = (
@@ -32,7 +33,9 @@ def main() -> None:
     examples = [*read_corpus(arguments.corpus), *manuals]
     fitting = Fitting(examples)
     report(fitting)
-    arguments.output.write_text(as_json(fitting.model()), encoding="utf-8")
+    model = fitting.model()
+    check_lanes(model.scorer)
+    arguments.output.write_text(as_json(model), encoding="utf-8")
 
 
 def report(fitting: Fitting) -> None:

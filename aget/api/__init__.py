@@ -13,6 +13,7 @@ from aget.envelope import Json, Result
 from aget.errors import AgetError
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.runtime.resume import build_job
+from aget.steps import Step
 from aget.store import files
 
 __all__ = ["AgetError", "Reply", "run", "run_async"]
@@ -27,6 +28,7 @@ class Reply:
     data: Json = field(repr=False)
     warnings: list[str]
     error: Json | None
+    steps: list[Step] = field(default_factory=list, repr=False)
 
     @property
     def run_id(self) -> str:
@@ -98,4 +100,4 @@ async def crawl_async(
 
 
 def _reply(result: Result) -> Reply:
-    return Reply(result.ok, result.text, result.data, result.warnings, result.error)
+    return Reply(result.ok, result.text, result.data, result.warnings, result.error, result.steps)

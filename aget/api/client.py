@@ -17,7 +17,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from aget.envelope import Json, Result
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Reason
 from aget.jobs import values
 from aget.jobs.fetch import Job
 
@@ -79,7 +79,7 @@ class Worker:
                     if report := self._calls[message["call"]].on_progress:
                         report(*message["progress"])
                 elif "result" in message:
-                    self._calls.pop(message["call"]).outcome.set_result(Result(**message["result"]))
+                    self._calls.pop(message["call"]).outcome.set_result(Result.from_json(message["result"]))
                 else:
                     self._calls.pop(message["call"]).outcome.set_exception(
                         AgetError.from_json(message["error"])
@@ -121,4 +121,4 @@ def _setting() -> tuple[int, Path, dict[str, str]]:
 
 
 def _died() -> AgetError:
-    return AgetError(Code.EXTRACTION_FAILED, "aget's worker process ended unexpectedly.", "Try again.")
+    return AgetError(Reason.INTERNAL, "aget's worker process ended unexpectedly.", "Try again.")

@@ -1,75 +1,130 @@
-"""The keywords of the Python API, for type checkers. They are the command line's flags, with underscores."""
+"""The keywords of the Python API, for type checkers. Written by scripts/generate.py."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TypedDict
 
-Many = str | Sequence[str]
 
-
-class PageKeywords(TypedDict, total=False):
+class GetKeywords(TypedDict, total=False):
+    query: str | None
+    outline: bool
+    section: str | Sequence[str]
+    max_tokens: int | None
+    offset: int
+    output: str | Path | None
+    inline_content: Literal["auto", "always", "never"]
     content_format: Literal["markdown", "html", "text", "json"]
+    full_page: bool
+    front_matter: bool
     selector: str | None
     exclude_selector: str | None
     wait_for_selector: str | None
-    full_page: bool
-    front_matter: bool
-    backend_option: Many
-    timeout: int
-    render: Literal["auto", "always", "never"]
-    session: Many
-    capture_screenshot: bool
+    markdown_converter: str | None
+    backend_option: str | Sequence[str]
     max_chars: int | None
+    timeout: int
+    session: str | Sequence[str]
+    render: Literal["auto", "always", "never"]
+    capture_screenshot: bool
     fresh: bool
-    cache_policy: Literal["auto", "refresh", "off"]
+    cache_policy: Literal["auto", "refresh", "off"] | None
     cache_ttl: int
-
-
-class LinkKeywords(TypedDict, total=False):
-    any_origin: bool
-    any_path: bool
-    allow_domain: Many
-    include: Many
-    exclude: Many
-    content_type: Many
-    sitemap: bool
-
-
-class GetKeywords(PageKeywords, total=False):
-    outline: bool
-    section: Many
-    query: str | None
-    max_tokens: int | None
-    offset: int
-    output: str | Path
-    inline_content: Literal["auto", "always", "never"]
     capture_trace: bool
 
 
-class MapKeywords(PageKeywords, LinkKeywords, total=False):
-    artifact: str
+class MapKeywords(TypedDict, total=False):
+    artifact: str | None
+    any_origin: bool
+    any_path: bool
+    allow_domain: str | Sequence[str]
+    include: str | Sequence[str]
+    exclude: str | Sequence[str]
+    content_type: str | Sequence[str]
+    sitemap: bool
     max_links: int
     output: Literal["markdown", "json"]
+    content_format: Literal["markdown", "html", "text", "json"]
+    full_page: bool
+    front_matter: bool
+    selector: str | None
+    exclude_selector: str | None
+    wait_for_selector: str | None
+    markdown_converter: str | None
+    backend_option: str | Sequence[str]
+    max_chars: int | None
+    timeout: int
+    session: str | Sequence[str]
+    render: Literal["auto", "always", "never"]
+    capture_screenshot: bool
+    fresh: bool
+    cache_policy: Literal["auto", "refresh", "off"] | None
+    cache_ttl: int
 
 
-class ManyKeywords(PageKeywords, total=False):
-    output_dir: str | Path
-    concurrency: int
-    large: bool
-    delay: float
-    resume: str | Path
-    retry_failed: bool
-    since: str | Path
-    mirror: str | Path
-    redis: str
-    job: str
-
-
-class BatchKeywords(ManyKeywords, total=False):
-    file: str | Path
+class BatchKeywords(TypedDict, total=False):
+    file: str | Path | None
     fail_fast: bool
+    output_dir: str | Path | None
+    concurrency: int | None
+    large: bool
+    delay: float | None
+    resume: str | Path | None
+    retry_failed: bool
+    since: str | Path | None
+    mirror: str | Path | None
+    redis: str | None
+    job: str | None
+    content_format: Literal["markdown", "html", "text", "json"]
+    full_page: bool
+    front_matter: bool
+    selector: str | None
+    exclude_selector: str | None
+    wait_for_selector: str | None
+    markdown_converter: str | None
+    backend_option: str | Sequence[str]
+    max_chars: int | None
+    timeout: int
+    session: str | Sequence[str]
+    render: Literal["auto", "always", "never"]
+    capture_screenshot: bool
+    fresh: bool
+    cache_policy: Literal["auto", "refresh", "off"] | None
+    cache_ttl: int
 
 
-class CrawlKeywords(ManyKeywords, LinkKeywords, total=False):
-    max_depth: int
+class CrawlKeywords(TypedDict, total=False):
+    max_depth: int | None
+    any_origin: bool
+    any_path: bool
+    allow_domain: str | Sequence[str]
+    include: str | Sequence[str]
+    exclude: str | Sequence[str]
+    content_type: str | Sequence[str]
+    sitemap: bool
     ignore_robots: bool
+    output_dir: str | Path | None
+    concurrency: int | None
+    large: bool
+    delay: float | None
+    resume: str | Path | None
+    retry_failed: bool
+    since: str | Path | None
+    mirror: str | Path | None
+    redis: str | None
+    job: str | None
+    content_format: Literal["markdown", "html", "text", "json"]
+    full_page: bool
+    front_matter: bool
+    selector: str | None
+    exclude_selector: str | None
+    wait_for_selector: str | None
+    markdown_converter: str | None
+    backend_option: str | Sequence[str]
+    max_chars: int | None
+    timeout: int
+    session: str | Sequence[str]
+    render: Literal["auto", "always", "never"]
+    capture_screenshot: bool
+    fresh: bool
+    cache_policy: Literal["auto", "refresh", "off"] | None
+    cache_ttl: int

@@ -73,7 +73,7 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     startup.import_scrapy()
-    import aget.extraction.extract  # noqa: F401
+    import aget.extraction.converters.html  # noqa: F401
     from aget.launch import crawlers
 
     crawlers.run_reactor(lambda runner: Server(runner, replies).serve(), verbose=False, is_long=True)

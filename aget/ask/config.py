@@ -8,8 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aget import inputs, urls
+from aget import urls
 from aget.errors import AgetError, usage_error
+from aget.jobs import inputs
 from aget.jobs.values import suggestion, to_bool
 from aget.store import files
 
@@ -24,7 +25,7 @@ FORBIDDEN_WORDS = (
 DEFAULT_PATTERN = rf"\b({'|'.join(FORBIDDEN_WORDS)})\b"
 
 
-class Option(NamedTuple):
+class Setting(NamedTuple):
     parse: Callable[[str], Any]
     default: Any
     help: str
@@ -54,31 +55,33 @@ def _pattern(text: str) -> str:
 
 
 OPTIONS = {
-    "url": Option(_url, DEFAULT_URL, "The OpenAI-compatible endpoint."),
-    "model": Option(str.strip, "gpt-5.3-codex", "The model's name there."),
-    "manual-confirm": Option(to_bool, False, "Ask before each command."),
-    "double-check": Option(to_bool, True, "Have the model review each command."),
-    "instance": Option(to_bool, False, "One request and one command, with no rounds."),
-    "timeout": Option(count, 300, "Seconds for each request."),
-    "max-token": Option(count, 20_480, "Tokens for each reply."),
-    "max-rounds": Option(count, 3, "Rounds in agent mode."),
-    "command-pattern": Option(_pattern, DEFAULT_PATTERN, 'Commands that match are refused; "" turns it off.'),
-    "system-prompt": Option(str, "", "Your own instructions, added to every request."),
-    "shell": Option(
+    "url": Setting(_url, DEFAULT_URL, "The OpenAI-compatible endpoint."),
+    "model": Setting(str.strip, "gpt-5.3-codex", "The model's name there."),
+    "manual-confirm": Setting(to_bool, False, "Ask before each command."),
+    "double-check": Setting(to_bool, True, "Have the model review each command."),
+    "instance": Setting(to_bool, False, "One request and one command, with no rounds."),
+    "timeout": Setting(count, 300, "Seconds for each request."),
+    "max-token": Setting(count, 20_480, "Tokens for each reply."),
+    "max-rounds": Setting(count, 3, "Rounds in agent mode."),
+    "command-pattern": Setting(
+        _pattern, DEFAULT_PATTERN, 'Commands that match are refused; "" turns it off.'
+    ),
+    "system-prompt": Setting(str, "", "Your own instructions, added to every request."),
+    "shell": Setting(
         str.strip, "powershell" if sys.platform == "win32" else "bash", "The shell for commands."
     ),
-    "log": Option(to_bool, True, "Keep a log."),
-    "hide-process": Option(to_bool, False, "Show only the answer."),
-    "cache": Option(to_bool, True, "Cache repeated questions."),
-    "cache-expiry": Option(count, 30, "Days for which a cache entry holds."),
-    "cache-max-entries": Option(count, 1000, "Cache entries to keep."),
-    "log-max-entries": Option(count, 1000, "Log entries to keep."),
-    "vivid": Option(to_bool, True, "Colours and spinners on a terminal."),
-    "external-display": Option(to_bool, True, "In vivid mode, render the model's Markdown."),
-    "sandbox": Option(to_bool, True, "Confine commands. Without it they can change anything."),
-    "allow-network": Option(to_bool, False, "Let commands reach the network and local daemons."),
-    "command-timeout": Option(count, 120, "Seconds for each command."),
-    "max-output": Option(count, 1_000_000, "Bytes of output for each command."),
+    "log": Setting(to_bool, True, "Keep a log."),
+    "hide-process": Setting(to_bool, False, "Show only the answer."),
+    "cache": Setting(to_bool, True, "Cache repeated questions."),
+    "cache-expiry": Setting(count, 30, "Days for which a cache entry holds."),
+    "cache-max-entries": Setting(count, 1000, "Cache entries to keep."),
+    "log-max-entries": Setting(count, 1000, "Log entries to keep."),
+    "vivid": Setting(to_bool, True, "Colours and spinners on a terminal."),
+    "external-display": Setting(to_bool, True, "In vivid mode, render the model's Markdown."),
+    "sandbox": Setting(to_bool, True, "Confine commands. Without it they can change anything."),
+    "allow-network": Setting(to_bool, False, "Let commands reach the network and local daemons."),
+    "command-timeout": Setting(count, 120, "Seconds for each command."),
+    "max-output": Setting(count, 1_000_000, "Bytes of output for each command."),
 }
 
 Settings = dict[str, Any]

@@ -48,7 +48,7 @@ class Display:
         """A command's own output: exact for a program, and without control sequences for a terminal."""
         stream = stream or sys.stdout
         if stream.isatty():
-            text = terminal.harmless(text) + "\n" * (text[-1:] not in ("", "\n"))
+            text = terminal.harmless(text) + ("" if text[-1:] in ("", "\n") else "\n")
         stream.buffer.write(text.encode(errors="surrogateescape"))
         stream.flush()
 

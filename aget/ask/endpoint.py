@@ -1,15 +1,14 @@
 """Asks an OpenAI-compatible endpoint for a chat completion."""
 
-import http.client
+import asyncio
 import json
 import os
 import re
-import threading
 import time
-import urllib.request
-from concurrent.futures import Future
 from typing import Any
-from urllib.error import HTTPError, URLError
+from urllib.request import proxy_bypass
+
+import httpx2
 
 from aget import __version__, urls
 from aget.ask.config import DEFAULT_URL, Settings
@@ -23,14 +22,8 @@ MAX_DETAIL_CHARS = 300
 Message = dict[str, str]
 
 _PROXY_VARIABLES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy")
+_JSON = {"Content-Type": "application/json"}
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
-
-
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect could take the key to another host."""
-
-    def redirect_request(self, *args: Any, **kwargs: Any) -> None:
-        return None
 
 
 class Endpoint:
@@ -109,47 +102,32 @@ class Endpoint:
 
     def _in_time(self, body: dict[str, Any]) -> tuple[int, str, Any]:
         """A socket's timeout would let a dripping reply go on for ever."""
-        outcome: Future[tuple[int, str, Any]] = Future()
-
-        def post() -> None:
-            try:
-                outcome.set_result(self._post(body))
-            except Exception as error:  # Raised again below, in the caller's thread.
-                outcome.set_exception(error)
-
-        threading.Thread(target=post, daemon=True).start()
         try:
-            return outcome.result(self._settings["timeout"] or None)
+            return asyncio.run(asyncio.wait_for(self._post(body), self._settings["timeout"] or None))
         except TimeoutError:
             message = f"The endpoint timed out: no answer in {self._settings['timeout']} seconds."
             raise AgetError(Code.TIMEOUT, message, "Try a larger --timeout.") from None
-        except http.client.IncompleteRead:
-            raise _failure("The endpoint's reply was cut off, so nothing was run.", "Try again.") from None
-        except (OSError, http.client.HTTPException, ValueError) as error:
-            cause = error.reason if isinstance(error, URLError) else error
-            reason = getattr(cause, "strerror", None) or type(cause).__name__
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, ImportError) as error:
+            # The library's own message can quote the proxy's password.
             retry = "Check get config --url, and any proxy variables."
-            raise _failure(f"Cannot reach {urls.origin(self._url)}: {reason}.", retry) from None
+            raise _failure(f"Cannot reach {urls.origin(self._url)}: {type(error).__name__}.", retry) from None
 
-    def _post(self, body: dict[str, Any]) -> tuple[int, str, Any]:
-        headers = {"Content-Type": "application/json", "User-Agent": f"get/{__version__}"}
+    async def _post(self, body: dict[str, Any]) -> tuple[int, str, Any]:
+        """No redirect is followed, since it could take the key to another host."""
+        headers = {"User-Agent": f"get/{__version__}"}
         headers |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        async with (
+            httpx2.AsyncClient(proxy=self._proxy(), trust_env=False, timeout=None) as client,
+            client.stream("POST", self._url, content=json.dumps(body), headers=headers | _JSON) as response,
+        ):
+            answer = await _answer(response)
+        return response.status_code, response.headers.get("Retry-After", "").strip(), answer
+
+    def _proxy(self) -> str | None:
         proxy = next(filter(None, map(os.environ.get, _PROXY_VARIABLES)), None)
-        proxies = urllib.request.ProxyHandler({"http": proxy, "https": proxy} if proxy else None)
-        request = urllib.request.Request(self._url, json.dumps(body).encode(), headers)
-        try:
-            response = urllib.request.build_opener(proxies, _NoRedirects).open(request)
-        except HTTPError as error:
-            response = error
-        with response:
-            data = response.read(MAX_REPLY_BYTES)
-        if len(data) < min(int(response.headers.get("Content-Length", 0)), MAX_REPLY_BYTES):
-            raise http.client.IncompleteRead(data)
-        try:
-            answer = json.loads(data)
-        except (ValueError, RecursionError):
-            answer = None
-        return response.status, response.headers.get("Retry-After", "").strip(), answer
+        if not proxy or proxy_bypass(urls.origin(self._url).partition("://")[2]):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
 
     def _refusal(self, status: int, answer: Any) -> AgetError:
         if status in (401, 403):
@@ -168,6 +146,20 @@ class Endpoint:
             case {"error": {"message": str(text)}} | {"error": str(text)} | {"detail": str(text)}:
                 return f' It said: "{" ".join(self.without_key(text).split())[:MAX_DETAIL_CHARS]}"'
         return ""
+
+
+async def _answer(response: httpx2.Response) -> Any:
+    data = bytearray()
+    try:
+        async for chunk in response.aiter_bytes():
+            data += chunk
+            if len(data) > MAX_REPLY_BYTES:
+                return None
+        return json.loads(data)
+    except httpx2.TransportError:
+        raise _failure("The endpoint's reply was cut off, so nothing was run.", "Try again.") from None
+    except (ValueError, RecursionError):
+        return None
 
 
 def _failure(message: str, retry: str) -> AgetError:

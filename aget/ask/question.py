@@ -9,15 +9,15 @@ from aget.ask.cache import STRATEGIES, CommandCache, Entry
 from aget.ask.config import Settings
 from aget.ask.display import Display
 from aget.ask.endpoint import Endpoint, Message
-from aget.ask.replies import Step, read_step
+from aget.ask.replies import ModelReply, read_step
 from aget.errors import AgetError, Code
 
 
 class Answer(NamedTuple):
     """What was shown, as FINAL (a command's output) or ANSWER (words), and the step that led there."""
 
-    shown: Step
-    step: Step
+    shown: ModelReply
+    step: ModelReply
     exit_code: int = 0
 
 
@@ -78,7 +78,7 @@ class Question:
             messages += [{"role": "assistant", "content": reply}, {"role": "user", "content": report}]
             number += 1
 
-    def _finish(self, step: Step) -> Answer:
+    def _finish(self, step: ModelReply) -> Answer:
         if step.form == "ANSWER":
             self._log("", "(none)", 0, step.text)
             return Answer(self._show(step), step)
@@ -87,15 +87,15 @@ class Question:
             request = f"Question: {self._text}\n\n{prompts.report(command, outcome.exit_code, outcome.both)}"
             with self._display.waiting("reading the output"):
                 shown = self._show(
-                    Step(
+                    ModelReply(
                         "ANSWER",
                         self._endpoint.complete(prompts.INTERPRET, [{"role": "user", "content": request}]),
                     )
                 )
         else:
-            shown = self._show(Step("FINAL", outcome.stdout))
+            shown = self._show(ModelReply("FINAL", outcome.stdout))
             self._display.output(outcome.stderr, sys.stderr)
-        return Answer(shown, Step(step.form, command), outcome.exit_code)
+        return Answer(shown, ModelReply(step.form, command), outcome.exit_code)
 
     def _run(self, command: str, suffix: str = "") -> tuple[str, shell.Outcome]:
         command = safety.vet(command, self._text, self._settings, self._endpoint, self._display)
@@ -109,15 +109,15 @@ class Question:
         self._log(suffix, command, outcome.exit_code, outcome.both)
         return command, outcome
 
-    def _show(self, shown: Step) -> Step:
+    def _show(self, shown: ModelReply) -> ModelReply:
         (self._display.answer if shown.form == "ANSWER" else self._display.output)(shown.text)
         return shown
 
     def _replay(self, entry: Entry) -> int:
         self._display.note(f"from the cache ({entry.strategy})")
         if entry.strategy.endswith("COMMAND"):
-            return self._finish(Step(entry.form, entry.text)).exit_code
-        self._log("", "(cached)", 0, self._show(Step(entry.form, entry.text)).text)
+            return self._finish(ModelReply(entry.form, entry.text)).exit_code
+        self._log("", "(cached)", 0, self._show(ModelReply(entry.form, entry.text)).text)
         return 0
 
     def _remember(self, cache: CommandCache, answer: Answer) -> None:

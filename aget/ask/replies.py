@@ -13,14 +13,14 @@ _FENCE = re.compile(
 _MARKER = re.compile(r"<!--\s*(CONTINUE|FINAL|INTERPRET)\s*-->", re.IGNORECASE)
 
 
-class Step(NamedTuple):
+class ModelReply(NamedTuple):
     """`form` is CONTINUE, FINAL or INTERPRET with a command, or ANSWER with words."""
 
     form: str
     text: str
 
 
-def read_step(reply: str) -> Step:
+def read_step(reply: str) -> ModelReply:
     blocks = [block for block in _FENCE.finditer(reply + "\n") if block[2].lower() in _SHELLS]
     if any(not block[4] for block in blocks):
         raise AgetError(
@@ -30,9 +30,9 @@ def read_step(reply: str) -> Step:
         if answer := _MARKER.sub(
             "", _FENCE.sub(lambda block: block[0] if block[3].strip() else "", reply)
         ).strip():
-            return Step("ANSWER", answer)
+            return ModelReply("ANSWER", answer)
         raise AgetError(Code.BACKEND_UNAVAILABLE, "The model's reply was empty.", "Try again.")
     marked = (block for block in blocks if _MARKER.match(reply[block.end() :].lstrip()))
     chosen = next(marked, blocks[0])
     marker = _MARKER.search(reply, chosen.end())
-    return Step(marker[1].upper() if marker else "FINAL", chosen[3].strip())
+    return ModelReply(marker[1].upper() if marker else "FINAL", chosen[3].strip())

@@ -43,7 +43,7 @@ class Outcome(NamedTuple):
     def preview(self) -> str:
         lines = self.both.splitlines()
         return "\n".join(
-            [line[:200] for line in lines[:PREVIEW_LINES]] + ["..."] * (len(lines) > PREVIEW_LINES)
+            [line[:200] for line in lines[:PREVIEW_LINES]] + (["..."] if len(lines) > PREVIEW_LINES else [])
         )
 
 

@@ -14,15 +14,12 @@ from aget import urls
 from aget.browser.dom import read_dom
 from aget.browser.guard import tab_id
 from aget.browser.settle import Traffic, settle
-from aget.envelope import Result
-from aget.errors import AgetError, Code, timed_out, usage_error
+from aget.errors import AgetError, Code, Reason, timed_out
+from aget.extraction import input_types
 from aget.extraction.document import Source
 from aget.extraction.extract import extract
-from aget.extraction.media import Kind
 from aget.items import Page, Snapshot
-from aget.jobs.fetch import GetJob, PageOptions
-from aget.jobs.values import check_range
-from aget.outputs.get import GetOutput
+from aget.jobs.fetch import CurrentTabJob, PageOptions
 from aget.store.cache import Cache
 
 HOST = "127.0.0.1"
@@ -34,28 +31,23 @@ READING_SHARE = 0.2
 PRIVACY_WARNING = "This came from your own browser, and may be private."
 
 
-def run(job: GetJob, port: int, is_allowed: bool) -> Result:
-    check_range("cdp_port", port, 1, 65_535)
-    if not is_allowed:
-        raise usage_error("The current tab may show private content.", "Add --allow-private-content.")
+def read_tab(tab_job: CurrentTabJob) -> Page:
+    job, port = tab_job.get, tab_job.cdp_port
     page = Page(0, job.url, sensitive=True, warnings=[PRIVACY_WARNING])
     page.cache = Cache(job.page, private=True).look_up(job.url).to_json()
     started = time.monotonic()
     try:
-        page.fill(asyncio.run(_read(page, job.page, port)), job.page)
+        page.fill(asyncio.run(_read(page, job.page, port)))
     except AgetError as error:
         page.fail(error)
     except (pw.TimeoutError, TimeoutError):
         page.fail(timed_out())
     except pw.Error:
         page.fail(
-            AgetError(Code.EXTRACTION_FAILED, "The tab closed or moved on while it was read.", "Try again.")
+            AgetError(Reason.BROWSER_FAILED, "The tab closed or moved on while it was read.", "Try again.")
         )
     page.elapsed_ms = round((time.monotonic() - started) * 1000)
-    output = GetOutput(job)
-    output.save(page)
-    output.record(page)
-    return output.finish(interrupted=False, details={})
+    return page
 
 
 async def _read(page: Page, options: PageOptions, port: int) -> Snapshot:
@@ -72,7 +64,7 @@ async def _read(page: Page, options: PageOptions, port: int) -> Snapshot:
             page.screenshot = await tab.screenshot(caret="initial")
     url = urls.without_credentials(dom.url)
     page.warnings += dom.warnings
-    document = extract(Source(url, url, Kind.HTML, dom.html, rendered=True), content)
+    document = extract(Source(url, url, input_types.HTML, dom.html, rendered=True), content)
     return Snapshot(url, document, dom.status, content_type, len(dom.html.encode(errors="replace")), True)
 
 
@@ -135,8 +127,6 @@ async def _choose(tabs: list[pw.Page], recent: list[str]) -> pw.Page:
         tab for tab in tabs if urls.is_http(tab.url) or urls.is_file(tab.url) or tab.url.startswith("data:")
     ]
     if not readable:
-        raise AgetError(
-            Code.EXTRACTION_FAILED, "The browser has no web page open.", "Open the page in a tab."
-        )
+        raise AgetError(Reason.BROWSER_FAILED, "The browser has no web page open.", "Open the page in a tab.")
     ranks = await asyncio.gather(*map(rank, readable))
     return readable[ranks.index(min(ranks))]

@@ -6,7 +6,17 @@ from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from aget.browser import chrome
-from aget.errors import AgetError, Code, timed_out
+from aget.errors import AgetError, Reason, timed_out
+
+_NETWORK_REASONS = {
+    "ERR_NAME_": Reason.DNS,
+    "ERR_CONNECTION_REFUSED": Reason.CONNECTION_REFUSED,
+    "ERR_CONNECTION_": Reason.CONNECTION_FAILED,
+    "ERR_CERT_": Reason.TLS_CERTIFICATE,
+    "ERR_SSL_": Reason.TLS_HANDSHAKE,
+    "ERR_PROXY_": Reason.PROXY,
+    "ERR_TUNNEL_": Reason.PROXY,
+}
 
 
 def explain(error: Error) -> AgetError:
@@ -19,6 +29,9 @@ def explain(error: Error) -> AgetError:
         )
     if network := re.search(r"net::(ERR_\w+)", error.message):
         message = f"The browser could not load the page ({network[1]})."
-        return AgetError(Code.EXTRACTION_FAILED, message, "Check the address and your connection.")
+        reasons = (reason for start, reason in _NETWORK_REASONS.items() if network[1].startswith(start))
+        return AgetError(
+            next(reasons, Reason.BROWSER_FAILED), message, "Check the address and your connection."
+        )
     cause = "crashed" if "crash" in error.message.lower() else "failed"
-    return AgetError(Code.EXTRACTION_FAILED, f"The browser {cause} on this page.", "Try --render never.")
+    return AgetError(Reason.BROWSER_FAILED, f"The browser {cause} on this page.", "Try --render never.")

@@ -12,7 +12,7 @@ from typing import Any
 from playwright.async_api import Browser, CDPSession, Error, Page
 
 from aget import urls
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Reason
 from aget.limits import MAX_REDIRECTS
 from aget.sessions.replay import Replay, basic_auth
 
@@ -86,11 +86,11 @@ class Guard:
         visit.hops += 1
         if visit.hops > MAX_REDIRECTS:
             message = f"The page redirected more than {MAX_REDIRECTS} times."
-            raise AgetError(Code.EXTRACTION_FAILED, message, "It may be a loop, or need a login.")
+            raise AgetError(Reason.TOO_MANY_REDIRECTS, message, "It may be a loop, or need a login.")
         if visit.check:
             await visit.check(url)
         if not _may_load(visit.start_url, url, "Document"):
-            raise AgetError(Code.EXTRACTION_FAILED, "The page tried to lead to a local file or address.")
+            raise AgetError(Reason.LOCAL_ADDRESS, "The page tried to lead to a local file or address.")
 
     def _with_headers(self, request: Any, starts: list[str], visit: Visit | None) -> dict[str, Any]:
         """Chrome drops these again at a redirect, and asks anew."""

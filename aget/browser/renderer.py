@@ -1,25 +1,24 @@
-"""Renders the documents that Scrapy has fetched, in one browser that scrapy-playwright keeps."""
+"""Renders the documents that Scrapy has fetched."""
 
 import asyncio
 import contextlib
-import logging
 import time
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from playwright.async_api import Error, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeout
-from scrapy import Request, Spider
-from scrapy.crawler import Crawler
-from scrapy.http import HtmlResponse, Response
-from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy.settings import BaseSettings
 
 from aget import urls
-from aget.browser import chrome, errors
+from aget.browser import errors
 from aget.browser.dom import read_dom
-from aget.browser.guard import Guard, Visit, tab_id
+from aget.browser.guard import Visit, tab_id
+from aget.browser.own_browser import CLOSING_SECONDS, OwnBrowser
 from aget.browser.settle import Traffic, settle
-from aget.browser.state import ContextState, context_options
-from aget.runtime.run import Run
+from aget.browser.state import ContextState
+from aget.jobs.fetch import PageOptions
+from aget.sessions.replay import Replay
 
 # A new tab costs more than most pages do, and an old one holds on to memory.
 PAGES_PER_TAB = 25
@@ -27,7 +26,7 @@ PAGES_PER_TAB = 25
 READING_SHARE, MAX_READING_SECONDS = 0.2, 3.0
 # A stalled advert or image can hold back the load event for good.
 LOAD_PATIENCE = 5.0
-CLOSING_SECONDS = 10
+MAX_RELAUNCHES = 3
 REFUSAL_POLL_SECONDS = 0.25
 
 
@@ -41,97 +40,90 @@ class RenderTab:
     has_crashed: bool = False
 
 
-class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
-    """Takes browser, context and page from its base, but none of its routing, which sees too little."""
+class Rendering(NamedTuple):
+    url: str
+    status: int
+    html: str
+    warnings: list[str]
+    screenshot: bytes | None
+    has_moved: bool
+    """Whether a script led to another document."""
 
-    def __init__(self, crawler: Crawler, run: Run) -> None:
-        logging.getLogger("scrapy-playwright").setLevel(logging.WARNING)
-        super().__init__(crawler)
-        self.config.launch_options = chrome.launch_options() | self.config.launch_options
-        self._run, self._options = run, run.job.page
-        backend = self._options.content.backend
-        self._guard = Guard(run.replay, self._options.capture_screenshot or backend.wait_for_images)
-        self._context_options = context_options(run.replay) | {
-            "user_agent": self._options.user_agent,
-            "locale": backend.locale,
-            "timezone_id": backend.timezone_id,
-        }
+
+class Renderer:
+    def __init__(self, settings: BaseSettings, replay: Replay, options: PageOptions) -> None:
+        self._options, backend = options, options.content.backend
+        self._own = OwnBrowser(
+            replay,
+            options.capture_screenshot or backend.wait_for_images,
+            settings,
+            user_agent=options.user_agent,
+            locale=backend.locale,
+            timezone_id=backend.timezone_id,
+        )
         self._idle: list[RenderTab] = []
-        self._state: ContextState | None = None
-        self._opening = asyncio.Lock()
-        self._guarded: object = None
-        self._started = asyncio.create_task(self._start())
-
-    async def _start(self) -> None:
-        await self._launch()
-        await self._maybe_launch_browser()
 
     async def ready(self) -> None:
-        """One page's timeout must not cancel the launch that others wait for."""
         try:
-            await asyncio.shield(self._started)
+            await self._own.ready()
         except Error as error:
             raise errors.explain(error) from None
 
-    async def render(
-        self, request: Request, visit: Visit, url: str, seconds: float, is_local: bool
-    ) -> Response:
+    async def render(self, visit: Visit, url: str, seconds: float, is_local: bool) -> Rendering:
         deadline = time.monotonic() + seconds - min(seconds * READING_SHARE, MAX_READING_SECONDS)
-        rendering = request.replace(url=url, meta=request.meta | {"playwright": True, "is_local": is_local})
-        rendering.meta.update(visit=visit, deadline=deadline, playwright_context_kwargs=self._context_options)
-        try:
-            response: Response = await self.download_request(rendering)
-        except Error as error:
-            raise errors.explain(error) from None
-        request.meta.update(
-            (key, rendering.meta[key]) for key in ("screenshot", "warnings", "left_first_page")
-        )
-        return response
+        relaunches = 0
+        while True:
+            try:
+                return await self._attempt(replace(visit), url, deadline, is_local)
+            except Error as error:
+                relaunches += 1
+                if "has been closed" not in error.message or relaunches > MAX_RELAUNCHES:
+                    raise errors.explain(error) from None
 
-    async def _download_request_with_retry(self, request: Request, spider: Spider) -> Response:
-        """One attempt. The base makes another if the browser dies."""
-        tab = await self._take_tab(request, spider)
-        visit = self._guard.visits[tab.id] = replace(request.meta["visit"])
-        reading = asyncio.ensure_future(self._visit(tab, request, visit))
+    async def close(self) -> None:
+        await self._own.close()
+
+    async def _attempt(self, visit: Visit, url: str, deadline: float, is_local: bool) -> Rendering:
+        tab = await self._take_tab(url)
+        self._own.guard.visits[tab.id] = visit
+        reading = asyncio.ensure_future(self._visit(tab, visit, url, deadline, is_local))
         try:
             # A refused navigation can leave the page waiting for a load that never comes.
             while not reading.done() and not visit.refusal:
                 await asyncio.wait([reading], timeout=REFUSAL_POLL_SECONDS)
             if visit.refusal:
                 raise visit.refusal
-            response = reading.result()
+            rendering = reading.result()
         except BaseException:
             reading.cancel()
             await self._close_tab(tab)
             await asyncio.gather(reading, return_exceptions=True)
             raise
-        if tab.uses < PAGES_PER_TAB and not request.meta["warnings"]:
+        if tab.uses < PAGES_PER_TAB and not rendering.warnings:
             self._idle.append(tab)
         else:
             await self._close_tab(tab)
-        return response
+        return rendering
 
-    async def _visit(self, tab: RenderTab, request: Request, visit: Visit) -> Response:
-        page, options, deadline = tab.page, self._options.content, request.meta["deadline"]
+    async def _visit(
+        self, tab: RenderTab, visit: Visit, url: str, deadline: float, is_local: bool
+    ) -> Rendering:
+        page, options = tab.page, self._options.content
         tab.uses += 1
         tab.traffic.open.clear()
         await tab.state.push_cookies()
-        if request.meta["is_local"]:
-            await tab.state.allow_local_network(request.url)
-        warnings = await self._navigate(page, request.url, deadline)
+        if is_local:
+            await tab.state.allow_local_network(url)
+        warnings = await self._navigate(page, url, deadline)
         warnings += await settle(page, tab.traffic, options, deadline)
         dom = await read_dom(page, options.backend)
         if dom.url.startswith("chrome-error:"):
             raise Error("net::ERR_FAILED")
         screenshot = await page.screenshot(full_page=True) if self._options.capture_screenshot else None
         await tab.state.pull_cookies()
-        request.meta.update(
-            screenshot=screenshot, warnings=warnings + dom.warnings, left_first_page=visit.hops > 0
-        )
-        final_url = dom.url if urls.is_http(dom.url) else request.url
-        body = dom.html.encode(errors="replace")
-        return HtmlResponse(
-            final_url, status=dom.status or 200, body=body, encoding="utf-8", flags=["playwright"]
+        final_url = dom.url if urls.is_http(dom.url) else url
+        return Rendering(
+            final_url, dom.status or 200, dom.html, warnings + dom.warnings, screenshot, visit.hops > 0
         )
 
     async def _navigate(self, page: Page, url: str, deadline: float) -> list[str]:
@@ -148,44 +140,30 @@ class Renderer(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             return [f"The page never reached {backend.wait_until}."] if is_asked else []
         return []
 
-    async def _take_tab(self, request: Request, spider: Spider) -> RenderTab:
+    async def _take_tab(self, url: str) -> RenderTab:
         while self._idle:
             tab = self._idle.pop()
             # Going to another fragment of the open document would load nothing.
-            is_same = urls.without_fragment(tab.page.url) == urls.without_fragment(request.url)
+            is_same = urls.without_fragment(tab.page.url) == urls.without_fragment(url)
             if not (tab.page.is_closed() or tab.has_crashed or is_same):
                 return tab
             await self._close_tab(tab)
-        async with self._opening:
-            await self._maybe_launch_browser()
-            if self._guarded is not self.browser:
-                await self._guard.attach(self.browser)
-                self._guarded = self.browser
-            page: Page = await self._create_page(request, spider)
-            if self._state is None or self._state.context is not page.context:
-                state = ContextState(page.context, self._run.replay)
-                await state.prepare()
-                self._state = state
+        page = await self._own.new_page()
         page.on("popup", _close_popup)
-        tab = RenderTab(page, await tab_id(page), Traffic(page), self._state)
+        tab = RenderTab(page, await tab_id(page), Traffic(page), self._own.state)
         page.on("crash", lambda _: self._crashed(tab))
         return tab
 
     def _crashed(self, tab: RenderTab) -> None:
         """Playwright fails the calls that are under way, but a later one can wait out its time."""
         tab.has_crashed = True
-        if visit := self._guard.visits.get(tab.id):
+        if visit := self._own.guard.visits.get(tab.id):
             visit.refusal = errors.explain(Error("crashed"))
 
     async def _close_tab(self, tab: RenderTab) -> None:
         with contextlib.suppress(Error, TimeoutError):
             await asyncio.wait_for(tab.page.close(), CLOSING_SECONDS)
-        self._guard.visits.pop(tab.id, None)
-
-    async def close(self) -> None:
-        with contextlib.suppress(Error):
-            await self._started
-        await super().close()
+        self._own.guard.visits.pop(tab.id, None)
 
 
 async def _close_popup(popup: Page) -> None:

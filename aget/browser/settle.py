@@ -10,7 +10,8 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from aget.browser import scripts
 from aget.errors import AgetError, Code
 from aget.extraction.shell import LOADING
-from aget.jobs.content import ContentOptions, css
+from aget.jobs.content import ContentOptions
+from aget.jobs.css import css
 
 # An empty page may be waiting on nothing that can be seen from outside.
 EMPTY_PATIENCE = 5.0

@@ -1,12 +1,13 @@
 """aget artifacts."""
 
+from typing import Any
+
 import click
 
 from aget.cli import flags
 from aget.cli.invocation import Group
 from aget.envelope import Json, Result
-from aget.errors import usage_error
-from aget.jobs import units
+from aget.jobs import units, values
 from aget.store import artifacts
 
 
@@ -44,18 +45,8 @@ def delete(run_id: str, yes: bool | None) -> Result:
 
 
 @artifacts_command.command()
-@click.option("--older-than", metavar="DURATION", help="Select runs older than this, such as 12h or 30d.")
-@flags.number("--keep-last", "Shield the newest N runs. Alone, it selects the rest.")
-@click.option("--max-bytes", metavar="SIZE", help="Select the oldest runs until the rest fit, such as 500MB.")
-@flags.switch("--dry-run", "Only show what would go (the default).")
-@flags.switch("--yes", "Delete the selected runs.")
-def prune(
-    older_than: str | None,
-    keep_last: int | None,
-    max_bytes: str | None,
-    dry_run: bool | None,
-    yes: bool | None,
-) -> Result:
+@flags.of(artifacts.PruneJob)
+def prune(**given: Any) -> Result:
     """Delete old runs.
 
     \b
@@ -63,16 +54,10 @@ def prune(
       aget artifacts prune --older-than 30d
       aget artifacts prune --max-bytes 500MB --keep-last 10 --yes
     """
-    if dry_run and yes:
-        raise usage_error("--dry-run and --yes exclude each other.", "Give one of them.")
-    rules = artifacts.PruneRules(
-        older_than=None if older_than is None else units.parse_duration(older_than),
-        keep_last=keep_last,
-        max_bytes=None if max_bytes is None else units.parse_size(max_bytes),
-    )
-    data = artifacts.prune(rules, dry_run=not yes)
+    job = values.build(artifacts.PruneJob, given)
+    data = artifacts.prune(job)
     amount = f"{len(data['would_delete'])} ({units.size(data['would_free_bytes'])})"
-    outcome = f"Runs deleted: {amount}." if yes else f"Runs selected: {amount}. Add --yes to delete them."
+    outcome = f"Runs deleted: {amount}." if job.yes else f"Runs selected: {amount}. Add --yes to delete them."
     return Result(data, "\n".join([*data["would_delete"], outcome]))
 
 

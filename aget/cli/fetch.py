@@ -1,27 +1,30 @@
 """get, batch, map and crawl."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from aget import inputs, urls
+from aget import launch, urls
 from aget.cli import flags
 from aget.cli.invocation import Command, current
 from aget.cli.progress import progress
 from aget.envelope import Json, Result
 from aget.errors import usage_error
+from aget.jobs import inputs
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
-from aget.launch import direct
 from aget.runtime.resume import build_job
+
+_SHAPE_CONTENT = ("content_format", "full_page", "front_matter", "max_chars", "markdown_converter")
+_default_scope: Callable[[Any], Any] = flags.together(
+    flags.switch("--same-origin", "Keep to the start page's origin (the default)."),
+    flags.switch("--same-path", "Keep to the start page's folder (the default)."),
+)
 
 
 @click.command("get", cls=Command)
-@click.argument("url")
-@flags.content
-@flags.selectors
-@flags.one_page
-@flags.fetching
+@flags.of(GetJob)
 def get_command(**given: Any) -> Result:
     """Fetch one page: an http(s) URL, a file:// path or raw: HTML.
 
@@ -45,15 +48,9 @@ def _redirect_note(data: Json) -> list[str]:
 
 
 @click.command("batch", cls=Command)
-@click.argument("urls", nargs=-1)
-@click.option("--file", metavar="PATH", help="Read URLs from a file, one a line.")
 @flags.switch("--stdin", "Read URLs from standard input.")
-@flags.switch("--fail-fast", "Start no more pages after a failure.")
-@flags.many_pages
-@flags.content
-@flags.selectors
-@flags.fetching
-def batch_command(stdin: bool | None, **given: Any) -> Result:
+@flags.of(BatchJob)
+def batch_command(**given: Any) -> Result:
     """Fetch a list of pages, and write a manifest of what became of each.
 
     \b
@@ -61,7 +58,7 @@ def batch_command(stdin: bool | None, **given: Any) -> Result:
       aget batch https://example.com https://example.org
       aget batch --file urls.txt --concurrency 8 --output-dir pages
     """
-    if stdin:
+    if given.pop("stdin"):
         if given["urls"] or given["file"]:
             raise usage_error("--stdin combines with neither URLs nor --file.", "Give one source.")
         given["urls"] = inputs.url_lines(inputs.decode(sys.stdin.buffer.read(), "standard input"))
@@ -69,16 +66,8 @@ def batch_command(stdin: bool | None, **given: Any) -> Result:
 
 
 @click.command("map", cls=Command)
-@click.argument("url", required=False)
-@click.option("--artifact", metavar="RUN_ID", help="Map a stored page; last is the newest.")
-@flags.links
-@click.option(
-    "--content-type", multiple=True, metavar="TYPE", help="Admit only this type, guessed from the path."
-)
-@flags.number("--max-links", "Links to keep, 1 to 5000.  [default: 500]")
-@flags.choice("--output", "markdown json", "Form of the list.")
-@flags.selectors
-@flags.fetching
+@flags.of(MapJob, without=_SHAPE_CONTENT)
+@_default_scope
 def map_command(**given: Any) -> Result:
     """List the links of one page, without following them.
 
@@ -91,15 +80,8 @@ def map_command(**given: Any) -> Result:
 
 
 @click.command("crawl", cls=Command)
-@click.argument("url", required=False)
-@flags.number("--limit", "Pages to fetch, 1 to 100.  [required]")
-@flags.number("--max-depth", "Links to follow from the start page, 0 to 5.  [default: 2]")
-@flags.links
-@flags.switch("--ignore-robots", "Do not read robots.txt.")
-@flags.many_pages
-@flags.content
-@flags.selectors
-@flags.fetching
+@flags.of(CrawlJob, url=False, limit=False)
+@_default_scope
 def crawl_command(**given: Any) -> Result:
     """Fetch a page and, breadth first, the pages in its folder that it leads to.
 
@@ -126,7 +108,7 @@ def _run(job_type: type[Job], given: dict[str, Any]) -> Result:
         raise click.UsageError("--jsonl and --envelope json exclude each other.")
     job = build_job(job_type, given | {"timeout": invocation.given_timeout})
     with progress(invocation) as on_page:
-        result = direct.run(job, on_page, invocation.verbose)
+        result = launch.run(job, on_page, invocation.verbose)
     if given.get("jsonl"):
         result.text, result.notes = "", [result.text]
     return result

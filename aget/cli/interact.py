@@ -13,16 +13,7 @@ from aget.jobs import values
 
 
 @click.command("interact", cls=Command)
-@click.argument("source", metavar="URL|current-tab")
-@click.option("--actions", metavar="PATH", required=True, help="The plan, a JSON file.")
-@click.option("--cdp-port", type=int, metavar="PORT", help="Chrome's debugging port, for current-tab.")
-@flags.session
-@flags.switch("--allow-actions", "Consent to running the plan; always required.")
-@flags.switch("--allow-private-content", "Consent to current-tab or --session.")
-@flags.switch("--allow-sensitive-input", "Consent to typing text marked as sensitive.")
-@flags.switch("--allow-submit", "Consent to submitting forms.")
-@flags.switch("--capture-screenshot", "Consent to the plan's screenshots.")
-@flags.switch("--dry-run", "Check the plan and the consent, with no browser.")
+@flags.of(InteractJob)
 def interact_command(**given: Any) -> Result:
     """Run a plan of actions on a page, and keep a record of each.
 

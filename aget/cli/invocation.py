@@ -7,8 +7,11 @@ from typing import Any
 import click
 
 from aget import terminal
+from aget.cli.flags import settings_of
 from aget.envelope import Result, to_json
 from aget.errors import AgetError
+from aget.jobs import common
+from aget.jobs.declaration import Option
 from aget.limits import DEFAULT_TIMEOUT
 
 
@@ -34,8 +37,10 @@ class Invocation:
             if not self.quiet:
                 if result.text:
                     terminal.show(result.text)
-                for line in [*result.notes, *(f"Warning: {warning}" for warning in result.warnings)]:
+                for line in [*result.notes, *(step.for_shell() for step in result.steps)]:
                     terminal.tell(line)
+                for warning in result.warnings:
+                    terminal.tell(f"Warning: {warning}")
             if result.error:
                 terminal.tell(f"Error: {AgetError.from_json(result.error)}")
         return 130 if result.interrupted else int(not result.ok)
@@ -57,11 +62,7 @@ def _global_flags() -> list[click.Parameter]:
             "type": click.Choice(["json", "none"]),
             "help": "Print one line of JSON, for programs.",
         },
-        "--timeout": {
-            "type": int,
-            "metavar": "SECONDS",
-            "help": "Time allowed for each page.  [default: 60]",
-        },
+        "--timeout": settings_of(common.timeout().metadata[Option]._replace(kind=int)),
         "--quiet": {"is_flag": True, "help": "Print nothing for people but errors."},
         "--verbose": {"is_flag": True, "help": "Log to stderr."},
     }

@@ -28,8 +28,8 @@ def mcp_command(
       aget mcp
       aget mcp --session workdocs --allow-files ~/manuals
     """
-    from aget.integrations.consent import Consent
-    from aget.integrations.mcp_server import serve
+    from aget.integrations.mcp.consent import Consent
+    from aget.integrations.mcp.server import serve
     from aget.sessions import store
 
     for name in session:

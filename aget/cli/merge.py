@@ -6,15 +6,14 @@ import click
 
 from aget.cli import flags
 from aget.cli.invocation import Command
-from aget.distributed.merge import MergeJob, merge
+from aget.distributed.merge import merge
 from aget.envelope import Result
 from aget.jobs import values
+from aget.jobs.fetch import MergeJob
 
 
 @click.command("merge", cls=Command)
-@click.argument("folders", nargs=-1, required=True)
-@flags.output_dir
-@flags.mirror
+@flags.of(MergeJob)
 def merge_command(**given: Any) -> Result:
     """Join the output folders of a --redis job's workers into one manifest.
 

@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from aget.cli.invocation import Invocation
-from aget.items import Page
-from aget.launch.direct import OnPage
+from aget.items import OnPage, Page
 
 _CLEAR_LINE = "\r\x1b[K"
 

@@ -9,6 +9,7 @@ from aget.cli.invocation import Group, current
 from aget.cli.session_login import login_command
 from aget.envelope import Result
 from aget.jobs import values
+from aget.jobs.logins import AuthorizeJob
 from aget.logins.imports.domains import AllowedDomains
 from aget.sessions import manage
 
@@ -48,14 +49,10 @@ def compose(name: str, session: tuple[str, ...]) -> Result:
 
 
 @session_command.command("authorize")
-@click.argument("name")
-@click.option("--url", required=True, metavar="URL", help="A page that needs the login.")
+@flags.of(AuthorizeJob)
 @session_import.any_browser
 @session_import.allow_domain
-@click.option("--must-contain", multiple=True, metavar="TEXT", help="The logged-in page holds this.")
-@click.option("--must-not-contain", multiple=True, metavar="TEXT", help="The logged-in page lacks this.")
-@click.option("--output", metavar="PATH", help="Write the logged-in page to this file.")
-def authorize_command(name: str, allow_domain: tuple[str, ...], **given: Any) -> Result:
+def authorize_command(**given: Any) -> Result:
     """Import a login from a browser, then fetch a page without and with it.
 
     \b
@@ -63,8 +60,8 @@ def authorize_command(name: str, allow_domain: tuple[str, ...], **given: Any) ->
       aget session authorize work --url https://docs.example.com/account \\
         --browser-profile Default --allow-domain docs.example.com --must-contain Account
     """
-    from aget.logins.authorize import Verification, authorize
+    from aget.logins.authorize import authorize
 
-    source = session_import.take_source(given)
-    check = values.build(Verification, given | {"timeout": current().timeout})
-    return authorize(name, AllowedDomains.of(allow_domain), source, check, current().verbose)
+    source, domains = session_import.take_source(given), given.pop("allow_domain")
+    check = values.build(AuthorizeJob, given | {"timeout": current().timeout})
+    return authorize(check, AllowedDomains.of(domains), source, current().verbose)

@@ -32,11 +32,7 @@ profile: Callable[[Any], Any] = flags.together(
     ),
     click.option("--profile-path", metavar="PATH", help="The profile's folder."),
 )
-any_browser: Callable[[Any], Any] = flags.together(
-    flags.choice("--browser", " ".join(browser.SUPPORTED + browser.UNSUPPORTED), "The first three work."),
-    profile,
-    click.option("--container", metavar="NAME", help="Read this Firefox container."),
-)
+any_browser: Callable[[Any], Any] = flags.together(flags.of(browser.BrowserProfile), profile)
 
 
 def take_source(given: dict[str, Any]) -> browser.BrowserProfile:

@@ -8,6 +8,7 @@ from aget.cli import flags
 from aget.cli.invocation import Group
 from aget.envelope import Result
 from aget.jobs import values
+from aget.jobs.logins import LoginJob
 
 
 @click.group("login", cls=Group)
@@ -16,15 +17,8 @@ def login_command() -> None:
 
 
 @login_command.command()
-@click.argument("name")
-@click.option("--url", required=True, metavar="URL", help="The page to open. Its host is the scope.")
-@click.option(
-    "--allow-domain", multiple=True, metavar="DOMAIN", help="Keep this host and its subdomains too."
-)
-@click.option("--session", multiple=True, metavar="NAME", help="Start with this identity provider's login.")
-@click.option("--profile", metavar="PATH", help="Use and keep this Chrome data folder.")
-@flags.switch("--headless", "Show no window, for a login that needs no input.")
-def start(name: str, **given: Any) -> Result:
+@flags.of(LoginJob)
+def start(**given: Any) -> Result:
     """Open the window, and return at once.
 
     \b
@@ -34,7 +28,7 @@ def start(name: str, **given: Any) -> Result:
     """
     from aget.logins import login
 
-    return login.start(name, values.build(login.Window, given))
+    return login.start(values.build(LoginJob, given))
 
 
 @login_command.command()

@@ -1,11 +1,13 @@
 """Whether a crawl may follow a link, wherever its frontier lies."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from aget import urls
 from aget.crawling import traps
 from aget.crawling.scope import Scope, ends_login, is_textless
+from aget.envelope import Json, present
+from aget.extraction.document import Link
 from aget.items import Page
 from aget.jobs.fetch import CrawlJob
 
@@ -25,19 +27,22 @@ class Found(NamedTuple):
 class LinkPolicy:
     def __init__(self, job: CrawlJob, robots_allow: Callable[[str], Awaitable[bool]], private: bool) -> None:
         self.scope: Scope | None = None
+        self.start_url = job.url
+        # Whether the sitemaps were "read" or are "incomplete", if they were asked for.
+        self.sitemap: str | None = None
         self.robots_allow = robots_allow
         self._job, self._private = job, private
         self._calendars = traps.Calendars()
         self._logouts: set[str] = set()
 
-    def found_on(self, page: Page, known: set[str]) -> Found:
+    def found_on(self, page: Page, known: set[str], from_sitemaps: Sequence[Link] = ()) -> Found:
         """Without the `known` links, of which navigation makes most."""
         if not page.snapshot or page.status != "ok":
             return Found(page.index, None, page.depth, [], [], page.source_url, None)
         document, url = page.snapshot.document, page.snapshot.final_url
-        links = [link for link in [*document.links, *page.listed_links] if link.url not in known]
+        links = [link for link in [*document.links, *from_sitemaps] if link.url not in known]
         logouts = [link.url for link in links if ends_login(link)] if self._private else []
-        shape = traps.skeleton(url, document.content)
+        shape = traps.skeleton(url, page.content or "")
         return Found(
             page.index, url, page.depth, [link.url for link in links], logouts, page.source_url, shape
         )
@@ -66,6 +71,10 @@ class LinkPolicy:
         if self._calendars.is_endless(found.final_url, link):
             return "calendar"
         return "depth" if found.depth >= self._job.depth_limit else None
+
+    def summary(self, refused: Mapping[str, int]) -> Json:
+        scope = self.scope and self.scope.to_json()
+        return {"scope": scope, "refused": dict(sorted(refused.items())), **present(sitemap=self.sitemap)}
 
 
 def key_of(url: str) -> str:

@@ -1,35 +1,55 @@
-"""Decides which links a crawl on one machine schedules."""
+"""Decides which links a crawl schedules."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
+from typing import Protocol
 
 from aget import urls
 from aget.crawling import traps
+from aget.crawling.frontier import LocalFrontier
 from aget.crawling.policy import Found, LinkPolicy, key_of
 from aget.envelope import Json
 from aget.items import Target
+from aget.store.journal import Journal
 
 # These may not hold for the same link on another page.
 PASSING_REASONS = ("calendar",)
 
 
-class Traversal:
+class Traversal(Protocol):
+    policy: LinkPolicy
+    known: set[str]
+    """Links that need no second look, as pages write them, which is quicker to ask than their keys."""
+
+    async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
+        """The targets to start with, which in a resumed run are all that its stored links lead to."""
+
+    async def advance(self, found: Found) -> None:
+        """Take note of a finished page, and schedule what can now be scheduled."""
+
+    def would_reach(self, url: str) -> bool:
+        """Whether a page that the crawl did not meet would have been fetched, had anything linked to it."""
+
+    def summary(self) -> Json: ...
+
+
+class LocalTraversal:
     """Breadth-first order that does not depend on timing.
 
     Pages finish in any order, but their links are admitted in the order that the pages were
     scheduled. So every concurrency gives the same pages, at the same depths, up to the limit.
 
-    In a resumed run, the `targets` keep their numbers whatever has changed since, such as robots.txt.
+    In a resumed run, the stored targets keep their numbers whatever has changed since, such as robots.txt.
     """
 
-    def __init__(self, policy: LinkPolicy, limit: int, targets: Sequence[Target]) -> None:
-        self.policy, self._limit = policy, limit
-        self._keys = {key_of(urls.resolve(None, target.url) or target.url) for target in targets[:1]}
+    def __init__(self, policy: LinkPolicy, limit: int, frontier: LocalFrontier, journal: Journal) -> None:
+        self.policy, self._limit, self._frontier, self._journal = policy, limit, frontier, journal
+        self._keys = {key_of(urls.resolve(None, policy.start_url) or policy.start_url)}
+        stored = journal.history.targets
         # The stored targets that the stored links have not led to yet.
-        self._promised = {key_of(target.url) for target in targets[1:]}
-        self._scheduled = max(target.number for target in targets) + 1
-        # Links as pages write them, which is quicker to ask than their keys.
+        self._promised = {key_of(target.url) for target in stored.values() if target.number}
+        self._scheduled = max(stored, default=0) + 1
         self.known: set[str] = set()
         self._refused: Counter[str] = Counter()
         self._passed_over: dict[str, str] = {}
@@ -37,8 +57,27 @@ class Traversal:
         self._finished: dict[int, Found] = {}
         self._expanding = asyncio.Lock()
 
-    async def advance(self, found: Found) -> list[Target]:
-        """Take note of a finished page, and return the targets that can now be scheduled."""
+    async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
+        """Going through the stored links as the first run did leaves the traversal where it was."""
+        history = self._journal.history
+        self.policy.sitemap = history.details.get("sitemap")
+        for number in sorted(history.found):
+            self._journal.add_targets(await self._admit(Found(*history.found.pop(number))))
+        return list(history.targets.values()) or targets
+
+    async def advance(self, found: Found) -> None:
+        self._journal.add_found(found)
+        self._frontier.add(await self._admit(found))
+
+    def would_reach(self, url: str) -> bool:
+        scope, key = self.policy.scope, key_of(url)
+        is_seen = key in self._keys or key in self._passed_over or key in self._promised
+        return bool(scope and not self._refused["limit"] and not scope.refusal(url) and not is_seen)
+
+    def summary(self) -> Json:
+        return self.policy.summary(self._refused + Counter(self._passed_over.values()))
+
+    async def _admit(self, found: Found) -> list[Target]:
         if found.number < self._next_to_expand:  # A page that is fetched again, in a resumed run.
             async with self._expanding:
                 return await self._expand(found) + await self._expand_in_order()
@@ -47,21 +86,6 @@ class Traversal:
             return []
         async with self._expanding:
             return await self._expand_in_order()
-
-    @property
-    def is_cut_short(self) -> bool:
-        return self._refused["limit"] > 0
-
-    def has_seen(self, url: str) -> bool:
-        key = key_of(url)
-        return key in self._keys or key in self._passed_over or key in self._promised
-
-    def summary(self) -> Json:
-        refused = self._refused + Counter(self._passed_over.values())
-        return {
-            "scope": self.policy.scope and self.policy.scope.to_json(),
-            "refused": dict(sorted(refused.items())),
-        }
 
     async def _expand_in_order(self) -> list[Target]:
         targets = []

@@ -8,16 +8,18 @@ from collections.abc import Callable, Sequence
 from scrapy.settings import BaseSettings
 
 from aget import urls
-from aget.crawling.frontier import Frontier
+from aget.crawling.frontier import LocalFrontier
 from aget.crawling.policy import Found, LinkPolicy, key_of
 from aget.crawling.scope import Scope
 from aget.crawling.traversal import PASSING_REASONS
 from aget.distributed.redis_job import RedisJob
 from aget.envelope import Json
-from aget.errors import usage_error
+from aget.errors import AgetError, Code, usage_error
 from aget.items import Target
 from aget.jobs import values
+from aget.jobs.declaration import options_of
 from aget.jobs.fetch import BatchJob, CrawlJob
+from aget.outputs.many import ManifestOutput
 
 # Each worker may have its own; all other options must agree.
 _OWN_OPTIONS = (
@@ -31,28 +33,32 @@ def connect(job: BatchJob | CrawlJob, targets: Sequence[Target], settings: BaseS
         raise usage_error(
             "--redis takes only HTTP(S) URLs without a password.", "Fetch the others on their own."
         )
-    options = {
-        name: value for name, value in values.flatten(job).items() if name not in _OWN_OPTIONS and value
-    }
+    options = {name: v for name, v in values.flatten(job).items() if name not in _OWN_OPTIONS and v}
     options["targets"] = zlib.crc32(json.dumps(targets).encode())
-    return RedisJob(job.redis or "", job.job or "", options, settings)
+    defaults = {name: option.default for name, option in options_of(type(job)).items()}
+    return RedisJob(job.redis or "", job.job or "", options, defaults, settings)
 
 
-class SharedFrontier(Frontier):
+class SharedFrontier(LocalFrontier):
+    """Leases targets from Redis, one at a time, into a local queue."""
+
     def __init__(
-        self, max_in_flight: int, shared: RedisJob, on_take: Callable[[Sequence[Target]], None]
+        self, max_in_flight: int, output: ManifestOutput, shared: RedisJob, on_take: Callable[[], None]
     ) -> None:
-        super().__init__(max_in_flight)
-        self._shared, self._on_take = shared, on_take
+        super().__init__(max_in_flight, output)
+        self._shared, self._on_take, self._history = shared, on_take, output.journal.history
         self._leases: dict[int, str] = {}
+        shared.join()
+
+    def seed(self, targets: Sequence[Target], repeats: Sequence[Target] = ()) -> None:
+        self._ledger.promise(repeats)
+        self._shared.seed(targets, len(targets) + len(repeats))
 
     def take(self) -> Target | None:
         if not self._waiting and self.has_room() and (lease := self._shared.take()):
             target = _leased_target(lease)
             if target.number not in self._leases:  # Else this worker was taken for dead, and has it still.
-                self._leases[target.number] = lease
-                self._on_take([target])
-                self.add([target])
+                self._accept(target, lease)
         if not self._leases:
             # A lease whose reply was lost, or that a snapshot brought back, would else never end.
             self._shared.give_back()
@@ -63,6 +69,22 @@ class SharedFrontier(Frontier):
         if lease := self._leases.pop(number, None):
             self._shared.finish(lease)
 
+    def awaits_others(self) -> bool:
+        return self._shared.progress() != (0, 0)
+
+    def close(self) -> Json:
+        self._shared.leave()
+        scheduled = int(self._shared.get("scheduled") or 0)
+        return {"job": self._shared.name, "scheduled": scheduled, "done": not self.awaits_others()}
+
+    def _accept(self, target: Target, lease: str) -> None:
+        self._leases[target.number] = lease
+        if self._history.targets.get(target.number, target).url != target.url:
+            message = "Redis has lost a part of this job, and gave out a page's number twice."
+            raise AgetError(Code.BACKEND_UNAVAILABLE, message, "Run it again under another --job.")
+        self.add([target])
+        self._on_take()
+
 
 def _leased_target(lease: str) -> Target:
     with contextlib.suppress(ValueError):
@@ -72,7 +94,7 @@ def _leased_target(lease: str) -> Target:
 
 
 class SharedTraversal:
-    """As `Traversal`, but in the order that pages finish: workers cannot wait for each other."""
+    """As `LocalTraversal`, but in the order that pages finish: workers cannot wait for each other."""
 
     def __init__(self, policy: LinkPolicy, job: CrawlJob, shared: RedisJob) -> None:
         self.policy, self._job, self._shared = policy, job, shared
@@ -83,13 +105,16 @@ class SharedTraversal:
         if self.policy.scope is None and (stored := self._shared.get("scope")):
             self.policy.scope = Scope(self._job.links, self._job.url, **json.loads(stored))
 
-    async def advance(self, found: Found) -> list[Target]:
+    async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
+        return targets
+
+    async def advance(self, found: Found) -> None:
         self.policy.take_in(found)
         if found.final_url is None or self.policy.scope is None:
-            return []
+            return
         if found.number == 0:
             self._shared.put("scope", json.dumps(self.policy.scope.to_json()))
-        own = [found.final_url, *[urls.resolve(None, self._job.url) or ""] * (found.number == 0)]
+        own = [found.final_url, *([] if found.number else [urls.resolve(None, self._job.url) or ""])]
         decided = [(key_of(url), "alias", Target(0, url)) for url in own]
         passed = {}
         for link in found.links:
@@ -106,8 +131,10 @@ class SharedTraversal:
         if len(self.known) > MAX_KNOWN_LINKS:
             self.known.clear()
         self.known.update(target.url for _, _, target in decided)
-        return []
+
+    def would_reach(self, url: str) -> bool:
+        return False
 
     def summary(self) -> Json:
         self.learn_scope()
-        return {"scope": self.policy.scope and self.policy.scope.to_json(), "refused": self._shared.refused()}
+        return self.policy.summary(self._shared.refused())

@@ -6,17 +6,10 @@ from pathlib import Path
 
 from aget.envelope import Result
 from aget.errors import AgetError, Code, usage_error
-from aget.jobs.values import option_group
+from aget.jobs.fetch import MergeJob
 from aget.outputs import manifest, mirror
 from aget.store import files, journal, output_folder, runs
 from aget.store.journal import History, Journal
-
-
-@option_group
-class MergeJob:
-    folders: tuple[Path, ...]
-    output_dir: Path | None = None
-    mirror: Path | None = None
 
 
 def merge(job: MergeJob) -> Result:

@@ -97,7 +97,8 @@ def _explained(method: Callable[P, T]) -> Callable[P, T]:
 
 class RedisJob:
     @_explained
-    def __init__(self, url: str, name: str, options: Json, settings: BaseSettings) -> None:
+    def __init__(self, url: str, name: str, options: Json, defaults: Json, settings: BaseSettings) -> None:
+        self.name = name
         own = BaseSettings({"REDIS_URL": url, "REDIS_DECODE_RESPONSES": True})
         own["REDIS_PARAMS"] = settings.getdict("REDIS_PARAMS") | (
             {"password": p} if (p := os.environ.get("AGET_REDIS_PASSWORD")) else {}
@@ -111,8 +112,10 @@ class RedisJob:
         self._keys = {key: f"aget:{{{name}}}:{key}" for key in _KEYS}
         self._worker, self._lease_seconds = os.urandom(8).hex(), settings.getint("AGET_LEASE_SECONDS")
         self._leaving = threading.Event()
-        wanted = json.dumps({"format": FORMAT, **options}, sort_keys=True)
-        if self._first("options", wanted) != wanted:
+        wanted = {"format": FORMAT, **options}
+        stored = json.loads(self._first("options", json.dumps(wanted, sort_keys=True)))
+        # A job that an earlier release started lacks the options that came later.
+        if defaults | stored != defaults | wanted:
             raise usage_error(
                 f"The job {name!r} was started with other options.", "Use the same, or another --job."
             )

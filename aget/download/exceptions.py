@@ -2,7 +2,7 @@
 
 from scrapy import exceptions
 
-from aget.errors import AgetError, Code, timed_out
+from aget.errors import AgetError, Reason, timed_out
 from aget.limits import MAX_REDIRECTS, body_too_large
 
 _NETWORK_HINT = "Check the address and your connection, then try again."
@@ -16,25 +16,41 @@ def explain(error: BaseException) -> AgetError:
         return timed_out()
     if isinstance(error, exceptions.DownloadCancelledError):
         return body_too_large()
-    return AgetError(Code.EXTRACTION_FAILED, *_cause(error))
+    return AgetError(*_cause(error))
 
 
-def _cause(error: BaseException) -> tuple[str, str]:
+def _cause(error: BaseException) -> tuple[Reason, str, str]:
     name, detail = type(error).__name__, str(error)
     if isinstance(error, exceptions.CannotResolveHostError):
-        return "The host name was not found.", _NETWORK_HINT
+        return Reason.DNS, "The host name was not found.", _NETWORK_HINT
     if isinstance(error, exceptions.DownloadConnectionRefusedError):
-        return "The connection was refused.", "Check the host, the port and any proxy variables."
+        return (
+            Reason.CONNECTION_REFUSED,
+            "The connection was refused.",
+            "Check the host, the port and any proxy variables.",
+        )
     if isinstance(error, exceptions.ResponseDataLossError):
-        return "The body was cut off before its end.", "Try again."
+        return Reason.INCOMPLETE_BODY, "The body was cut off before its end.", "Try again."
     if isinstance(error, exceptions.IgnoreRequest) and "max redirections" in detail:
-        return f"The page redirected more than {MAX_REDIRECTS} times.", "It may be a loop, or need a login."
+        return (
+            Reason.TOO_MANY_REDIRECTS,
+            f"The page redirected more than {MAX_REDIRECTS} times.",
+            "It may be a loop, or need a login.",
+        )
     if name == "TunnelError":
-        return "The proxy refused to open a tunnel.", "Check your proxy variables and their credentials."
+        return (
+            Reason.PROXY,
+            "The proxy refused to open a tunnel.",
+            "Check your proxy variables and their credentials.",
+        )
     if "certificate verify failed" in detail or "VerificationError" in detail:
-        return "The TLS certificate is not valid for this host.", "To trust a private CA, set SSL_CERT_FILE."
+        return (
+            Reason.TLS_CERTIFICATE,
+            "The TLS certificate is not valid for this host.",
+            "To trust a private CA, set SSL_CERT_FILE.",
+        )
     if "OpenSSL" in detail:
-        return "The TLS handshake failed.", "Check that this port speaks HTTPS."
+        return Reason.TLS_HANDSHAKE, "The TLS handshake failed.", "Check that this port speaks HTTPS."
     if isinstance(error, exceptions.DownloadFailedError):
-        return "The connection ended without a valid HTTP response.", _NETWORK_HINT
-    return f"The request failed ({name}).", _NETWORK_HINT
+        return Reason.CONNECTION_FAILED, "The connection ended without a valid HTTP response.", _NETWORK_HINT
+    return Reason.CONNECTION_FAILED, f"The request failed ({name}).", _NETWORK_HINT

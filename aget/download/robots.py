@@ -9,7 +9,8 @@ from scrapy.crawler import Crawler
 
 from aget import urls
 from aget.download.exceptions import explain
-from aget.errors import AgetError, Code
+from aget.download.fetch import Fetch
+from aget.errors import AgetError, Reason
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -30,7 +31,7 @@ class Rules:
 
     def refusal(self, url: str) -> AgetError | None:
         if self.parsed and not self.parsed.can_fetch(url, PRODUCT_TOKEN):
-            return AgetError(Code.EXTRACTION_FAILED, "robots.txt disallows this page.", IGNORE_HINT)
+            return AgetError(Reason.ROBOTS_DISALLOWED, "robots.txt disallows this page.", IGNORE_HINT)
         return self.unreachable
 
     @property
@@ -68,18 +69,18 @@ class Robots:
         return self._last_read.get(origin, rules)
 
     async def _load(self, origin: str) -> Rules:
-        request = Request(f"{origin}/robots.txt", meta={"start_url": self._start_url})
+        request = Request(f"{origin}/robots.txt", meta=Fetch(self._start_url).meta())
         try:
             response = await self._crawler.engine.download_async(request)
         except Exception as error:  # Any download failure makes the file unreachable.
             cause = explain(error)
             return Rules(
-                unreachable=AgetError(cause.code, f"Cannot read robots.txt. {cause.message}", cause.retry)
+                unreachable=AgetError(cause.kind, f"Cannot read robots.txt. {cause.message}", cause.retry)
             )
         if response.status >= 500 or response.status == 429:
             message = f"robots.txt answered with HTTP {response.status}, which forbids crawling for now."
             return Rules(
-                unreachable=AgetError(Code.EXTRACTION_FAILED, message, f"Try again later. {IGNORE_HINT}")
+                unreachable=AgetError(Reason.ROBOTS_UNREACHABLE, message, f"Try again later. {IGNORE_HINT}")
             )
         if response.status >= 300:
             return Rules()

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lxml import etree
 from scrapy import Request
@@ -14,10 +14,10 @@ from aget import urls
 from aget.crawling.scope import Scope
 from aget.download import robots
 from aget.download.exceptions import explain
+from aget.download.fetch import Fetch
 from aget.extraction import links
 from aget.extraction.document import Link
 from aget.limits import MAX_BODY_BYTES, body_too_large
-from aget.runtime.run import Run
 
 MAX_FILES = 1000
 MAX_NESTING = 5
@@ -30,19 +30,19 @@ _GZIP = b"\x1f\x8b"
 
 
 class Sitemaps:
-    def __init__(self, crawler: Crawler, run: Run, scope: Scope) -> None:
-        self._crawler, self._run, self._scope = crawler, run, scope
+    def __init__(self, crawler: Crawler, scope: Scope, site_robots: robots.Robots | None) -> None:
+        self._crawler, self._scope, self._robots = crawler, scope, site_robots
         self.links: dict[str, Link] = {}
         self.warnings: list[str] = []
 
-    async def read(self) -> None:
+    async def read(self, is_stopped: Callable[[], bool]) -> None:
         origin = self._scope.origin
         named = [url for given in (await self._rules()).sitemaps if (url := urls.resolve(origin, given))]
         folders = dict.fromkeys([origin + self._scope.path_prefix, f"{origin}/"])
         guesses = [] if named else [f"{folder}sitemap.xml" for folder in folders]
         guesses += [f"{folder}llms.txt" for folder in folders]
         waiting, asked = deque((url, 0) for url in [*named, *guesses]), set[str]()
-        while waiting and not self._run.stopped:
+        while waiting and not is_stopped():
             url, depth = waiting.popleft()
             if url in asked:
                 continue
@@ -61,8 +61,8 @@ class Sitemaps:
                 self._warn(url, explain(error).message)
 
     async def _rules(self) -> robots.Rules:
-        if self._run.robots:
-            return await self._run.robots.rules(self._scope.origin)
+        if self._robots:
+            return await self._robots.rules(self._scope.origin)
         url = f"{self._scope.origin}/robots.txt"
         try:
             return robots.parse(await self._download(url, is_guess=True))
@@ -74,12 +74,12 @@ class Sitemaps:
         if not self._scope.admits_host(url):
             self._warn(url, "It lies on another origin; see --allow-domain.")
             return b""
-        if self._run.robots and not await self._run.robots.allow(url):
+        if self._robots and not await self._robots.allow(url):
             if not is_guess:
                 self._warn(url, "robots.txt does not allow it.")
             return b""
         response = await self._crawler.engine.download_async(
-            Request(url, meta={"start_url": self._scope.start_url})
+            Request(url, meta=Fetch(self._scope.start_url).meta())
         )
         if response.status != 200:
             if not (is_guess and response.status < 500 and response.status != 429):

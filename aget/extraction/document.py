@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from aget.extraction.media import Kind
+from aget.extraction.input_types import InputType
 
 # Part of every cache key: raise it when the same input would give other output.
 EXTRACTOR_VERSION = 4
@@ -13,9 +13,19 @@ METADATA_KEYS = "title description keywords author canonical_url language publis
 class Source(NamedTuple):
     url: str
     base_url: str
-    kind: Kind
+    kind: InputType
     body: str | bytes
     rendered: bool = False
+
+    @property
+    def text(self) -> str:
+        assert isinstance(self.body, str)
+        return self.body
+
+    @property
+    def data(self) -> bytes:
+        assert isinstance(self.body, bytes)
+        return self.body
 
 
 class Link(NamedTuple):

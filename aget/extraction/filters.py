@@ -18,7 +18,8 @@ _INLINE_TAGS = (
 
 
 def remove_unwanted(root: Element, resolve: Resolver, options: BackendOptions) -> None:
-    tags = {*options.excluded_tags, *["form"] * options.remove_forms, *["img"] * options.exclude_all_images}
+    switches = {"form": options.remove_forms, "img": options.exclude_all_images}
+    tags = {*options.excluded_tags, *(tag for tag, is_on in switches.items() if is_on)}
     if tags:
         tree.remove(root, (element for element in root.iterdescendants() if element.tag in tags))
     remove_by_host(root, resolve, options)
@@ -41,7 +42,8 @@ def remove_by_host(root: Element, resolve: Resolver, options: BackendOptions) ->
         is_listed = any(urls.in_domain(host, name) for name in domains)
         is_external = bool(host) and host.removeprefix("www.") != own
         if element.tag == "img":
-            images += [element] * (is_listed or (is_external and options.exclude_external_images))
+            if is_listed or (is_external and options.exclude_external_images):
+                images.append(element)
         elif is_listed or (options.exclude_external_links if is_external else options.exclude_internal_links):
             del element.attrib["href"]
     tree.remove(root, images)

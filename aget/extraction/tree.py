@@ -8,7 +8,7 @@ from lxml import etree
 
 from aget.errors import AgetError, Code
 from aget.extraction import streams
-from aget.jobs.content import css
+from aget.jobs.css import css
 
 Element: TypeAlias = etree._Element
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, usage_error
-from aget.jobs.values import option_group
+from aget.jobs.declaration import option, option_group
 
 SKILL = "aget/SKILL.md"
 OPENCODE_TOOLS, OPENCODE_LIBRARY = "opencode/tools/aget.ts", "opencode/lib/aget_args.ts"
@@ -28,25 +28,24 @@ HOMES = {"codex": "~/.codex", "claude": "~/.claude", "gemini": "~/.gemini", "win
 
 @option_group
 class SetupJob:
-    all: bool = False
-    codex: bool = False
-    claude: bool = False
-    gemini: bool = False
-    windsurf: bool = False
-    opencode: bool = False
-    cursor: bool = False
-    copilot: bool = False
-    project_dir: Path | None = None
-    codex_home: Path | None = None
-    claude_home: Path | None = None
-    gemini_home: Path | None = None
-    windsurf_home: Path | None = None
-    dry_run: bool = False
-    force: bool = False
-    copy: bool = False
-    symlink: bool = False
-    # The install scripts name their checkout, whose templates are then used.
-    checkout: Path | None = None
+    all: bool = option("The four skills and, with --project-dir, the project's files.", default=False)
+    codex: bool = option("The skill for Codex.", default=False)
+    claude: bool = option("The skill for Claude Code.", default=False)
+    gemini: bool = option("The skill for Gemini CLI.", default=False)
+    windsurf: bool = option("The skill for Windsurf.", default=False)
+    opencode: bool = option("A project's OpenCode tools.", default=False)
+    cursor: bool = option("A project's Cursor rule.", default=False)
+    copilot: bool = option("A project's GitHub Copilot instructions.", default=False)
+    project_dir: Path | None = option("The project, for the last three.", default=None)
+    codex_home: Path | None = option("", default=None, shown_default=f"CODEX_HOME or {HOMES['codex']}")
+    claude_home: Path | None = option("", default=None, shown_default=HOMES["claude"])
+    gemini_home: Path | None = option("", default=None, shown_default=HOMES["gemini"])
+    windsurf_home: Path | None = option("", default=None, shown_default=HOMES["windsurf"])
+    dry_run: bool = option("List the targets, and write nothing.", default=False)
+    force: bool = option("Replace what is there, a skill's whole folder included.", default=False)
+    copy: bool = option("Copy the files (the default).", default=False)
+    symlink: bool = option("Link to a checkout; only through its install scripts.", default=False)
+    checkout: Path | None = option("The checkout whose templates are used.", default=None, form="hidden")
 
     def __post_init__(self) -> None:
         if self.symlink and not self.checkout:

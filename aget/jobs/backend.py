@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Reason
+from aget.jobs.css import check_selector
 from aget.jobs.values import suggestion, to_bool
 
 PREFIX = "aget."
@@ -23,8 +24,6 @@ def _list(value: str) -> tuple[str, ...]:
 
 
 def _selector(value: str) -> str:
-    from aget.jobs.content import check_selector
-
     try:
         check_selector(value, "it")
     except AgetError as error:
@@ -145,12 +144,12 @@ class BackendOptions:
         for name, text in map(split, options):
             if name not in KEYS:
                 message = f"There is no backend option {name!r}."
-                raise AgetError(Code.EXTRACTION_FAILED, message, suggestion(name, list(KEYS)))
+                raise AgetError(Reason.BAD_BACKEND_OPTION, message, suggestion(name, list(KEYS)))
             try:
                 value = KEYS[name].parse(text)
             except ValueError as error:
                 message = f"Bad value for the backend option {name!r}: {error}."
-                raise AgetError(Code.EXTRACTION_FAILED, message) from None
+                raise AgetError(Reason.BAD_BACKEND_OPTION, message) from None
             if name in self.given and isinstance(value, tuple):
                 value = self.given[name] + value
             elif name in self.given and name == "target_elements":

@@ -5,18 +5,33 @@ from typing import Any, Literal
 
 from aget.errors import usage_error
 from aget.jobs.backend import PREFIX, BackendOptions, split
-from aget.jobs.values import flag, option_group
+from aget.jobs.css import check_selector
+from aget.jobs.declaration import option, option_group
+from aget.steps import flag
 
 
 @option_group
 class ContentOptions:
-    content_format: Literal["markdown", "html", "text", "json"] = "markdown"
-    selector: str | None = None
-    exclude_selector: str | None = None
-    wait_for_selector: str | None = None
-    full_page: bool = False
-    front_matter: bool = False
-    backend_option: tuple[str, ...] = ()
+    content_format: Literal["markdown", "html", "text", "json"] = option(
+        "Form of the content.", default="markdown"
+    )
+    full_page: bool = option("Keep navigation and footers too.", default=False, tools="get")
+    front_matter: bool = option("Put title, URL and dates above the Markdown, as YAML.", default=False)
+    selector: str | None = option(
+        "Keep only what this CSS matches.", default=None, metavar="CSS", tools="get"
+    )
+    exclude_selector: str | None = option("Remove what this CSS matches.", default=None, metavar="CSS")
+    wait_for_selector: str | None = option(
+        "The page is ready once this matches.", default=None, metavar="CSS"
+    )
+    markdown_converter: str | None = option(
+        "Write the Markdown with your own subclass of markdownify's MarkdownConverter.",
+        default=None,
+        metavar="MODULE.CLASS",
+    )
+    backend_option: tuple[str, ...] = option(
+        "A finer setting; the manual lists them.", default=(), metavar="aget.KEY=VALUE"
+    )
 
     def __post_init__(self) -> None:
         for name in ("selector", "exclude_selector", "wait_for_selector"):
@@ -24,6 +39,8 @@ class ContentOptions:
                 check_selector(selector, flag(name))
         if self.front_matter and self.content_format != "markdown":
             raise usage_error("--front-matter is for Markdown.", "Leave out --content-format.")
+        if self.markdown_converter:
+            load_converter(self.markdown_converter)
         try:
             self.backend  # noqa: B018
         except ValueError as error:
@@ -45,18 +62,17 @@ class ContentOptions:
         }
 
 
-def css(selector: str) -> str:
-    return selector.strip().removeprefix("css:")
+def load_converter(path: str) -> Any:
+    from importlib import import_module
 
+    from markdownify import MarkdownConverter
 
-def check_selector(selector: str, name: str) -> None:
-    # parsel applies selectors; its translator alone is enough here, and loads faster.
-    import cssselect
-    from lxml import etree
-
+    module, _, name = path.replace(":", ".").rpartition(".")
     try:
-        etree.XPath(cssselect.HTMLTranslator().css_to_xpath(css(selector)))(etree.Element("html"))
-    except (cssselect.SelectorError, etree.XPathError, ValueError, RecursionError) as error:
-        raise usage_error(
-            f"{name} is not a valid CSS selector: {error}.", "Give CSS such as 'main article, #content'."
-        ) from None
+        converter = getattr(import_module(module), name)
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        retry = "Give MODULE.CLASS, and put the module's folder in PYTHONPATH."
+        raise usage_error(f"The converter {path!r} cannot be loaded: {error}.", retry) from None
+    if not (isinstance(converter, type) and issubclass(converter, MarkdownConverter)):
+        raise usage_error(f"{path!r} is no subclass of markdownify's MarkdownConverter.", "Name one.")
+    return converter

@@ -1,22 +1,18 @@
-"""The options of the four fetching commands, validated once. Fields are named after the flags."""
+"""The jobs of the commands that fetch. Fields are named after the flags."""
 
 from pathlib import Path
 from typing import ClassVar, Literal
 
 from aget import __version__, urls
 from aget.errors import usage_error
+from aget.jobs import common
 from aget.jobs.content import ContentOptions
-from aget.jobs.values import check_range, option_group
-from aget.limits import DEFAULT_TIMEOUT
+from aget.jobs.declaration import option, option_group
+from aget.jobs.query import Reading
 
-DEFAULT_CONCURRENCY = 2
+DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 2, 8
 DEFAULT_DEPTH = 2
-MAX_DELAY = 3600
-MAX_CONCURRENCY = 8
-MAX_DEPTH = 5
-MAX_PAGES = 100
 MAX_LINKS = 5000
-MAX_TIMEOUT = 86_400
 
 
 @option_group
@@ -24,19 +20,18 @@ class PageOptions:
     """How each page is fetched and shaped."""
 
     content: ContentOptions
-    timeout: int = DEFAULT_TIMEOUT
-    render: Literal["auto", "always", "never"] = "auto"
-    session: tuple[str, ...] = ()
-    capture_screenshot: bool = False
-    max_chars: int | None = None
-    fresh: bool = False
-    cache_policy: Literal["auto", "refresh", "off"] | None = None
-    cache_ttl: int = 86_400
+    max_chars: int | None = option("Keep the first N characters.", default=None, low=0)
+    timeout: int = common.timeout()
+    session: tuple[str, ...] = common.session()
+    render: Literal["auto", "always", "never"] = option("When to use a browser.", default="auto", tools="get")
+    capture_screenshot: bool = option("Write screenshot.png of a rendered page.", default=False)
+    fresh: bool = option("Fetch again, even if the page is cached.", default=False, tools="get")
+    cache_policy: Literal["auto", "refresh", "off"] | None = option(
+        "Use, renew or bypass the cache.", default=None, shown_default="auto"
+    )
+    cache_ttl: int = option("Age at which a cached page is stale.", default=86_400, metavar="SECONDS", low=0)
 
     def __post_init__(self) -> None:
-        check_range("timeout", self.timeout, 1, MAX_TIMEOUT)
-        check_range("max_chars", self.max_chars, 0)
-        check_range("cache_ttl", self.cache_ttl, 0)
         if self.fresh and self.cache_policy:
             raise usage_error("--fresh and --cache-policy exclude each other.", "Give one of them.")
 
@@ -53,13 +48,24 @@ class PageOptions:
 class LinkRules:
     """Which links map lists and crawl follows."""
 
-    any_origin: bool = False
-    any_path: bool = False
-    allow_domain: tuple[str, ...] = ()
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    content_type: tuple[str, ...] = ()
-    sitemap: bool = False
+    any_origin: bool = option("Admit other origins.", default=False, tools="map")
+    any_path: bool = option("Admit other folders.", default=False, tools="map crawl")
+    allow_domain: tuple[str, ...] = option(
+        "Admit this host and its subdomains.", default=(), metavar="DOMAIN"
+    )
+    include: tuple[str, ...] = option(
+        "Admit only URLs that hold this, or match a glob such as /docs/*.",
+        default=(),
+        metavar="PATTERN",
+        tools="map crawl",
+    )
+    exclude: tuple[str, ...] = option(
+        "Refuse URLs that match.", default=(), metavar="PATTERN", tools="map crawl"
+    )
+    content_type: tuple[str, ...] = option(
+        "Admit only this type, guessed from the path.", default=(), metavar="TYPE"
+    )
+    sitemap: bool = option("Also take URLs from the site's sitemaps and llms.txt.", default=False)
 
     def __post_init__(self) -> None:
         for domain in self.allow_domain:
@@ -68,56 +74,43 @@ class LinkRules:
 
 
 @option_group
-class Reading:
-    """Which part of a page to give."""
-
-    outline: bool = False
-    section: tuple[str, ...] = ()
-    query: str | None = None
-    max_tokens: int | None = None
-    offset: int = 0
-
-    def __post_init__(self) -> None:
-        check_range("max_tokens", self.max_tokens, 1)
-        check_range("offset", self.offset, 0)
-        if self.query is not None and (self.outline or self.offset or not self.query.strip()):
-            raise usage_error("--query needs words, and combines with neither --outline nor --offset.")
-
-    def __bool__(self) -> bool:
-        return any(vars(self).values())
-
-    def check_format(self, content_format: str) -> None:
-        by_section = self.outline or self.section or self.query
-        if (by_section and content_format in ("html", "json")) or (self.offset and content_format == "json"):
-            raise usage_error(f"The {content_format} format has no sections.", "Fetch the page as Markdown.")
-
-
-@option_group
 class GetJob:
     command: ClassVar[str] = "get"
-    url: str
-    page: PageOptions
+    url: str = option("The page.", form="operand", tools="get")
     reading: Reading
-    output: Path | None = None
-    inline_content: Literal["auto", "always", "never"] = "auto"
-    capture_trace: bool = False
+    output: Path | None = option("Write the content to this file.", default=None)
+    inline_content: Literal["auto", "always", "never"] = option(
+        "Put the content in the envelope; auto leaves out private pages.", default="auto"
+    )
+    page: PageOptions
+    capture_trace: bool = option("Write debug-trace.json.", default=False)
 
     def __post_init__(self) -> None:
         self.reading.check_format(self.page.content.content_format)
 
 
 @option_group
-class MapJob:
-    command: ClassVar[str] = "map"
-    url: str | None = None
-    artifact: str | None = None
-    page: PageOptions
-    links: LinkRules
-    max_links: int = 500
-    output: Literal["markdown", "json"] = "markdown"
+class CurrentTabJob:
+    cdp_port: int = common.cdp_port()
+    allow_private_content: bool = option("Consent to reading whatever the tab shows.", default=False)
+    get: GetJob
 
     def __post_init__(self) -> None:
-        check_range("max_links", self.max_links, 1, MAX_LINKS)
+        if not self.allow_private_content:
+            raise usage_error("The current tab may show private content.", "Add --allow-private-content.")
+
+
+@option_group
+class MapJob:
+    command: ClassVar[str] = "map"
+    url: str | None = option("The page.", default=None, form="operand", tools="map")
+    artifact: str | None = common.artifact()
+    links: LinkRules
+    max_links: int = option("Links to keep.", default=500, low=1, high=MAX_LINKS)
+    output: Literal["markdown", "json"] = option("Form of the list.", default="markdown")
+    page: PageOptions
+
+    def __post_init__(self) -> None:
         if (self.url is None) == (self.artifact is None):
             raise usage_error("map needs one source.", "Give a URL or --artifact RUN_ID, not both.")
         if self.links.sitemap and self.artifact:
@@ -128,22 +121,32 @@ class MapJob:
 class ManyPagesJob:
     """What batch and crawl have in common."""
 
+    output_dir: Path | None = common.output_dir()
+    concurrency: int | None = option(
+        "Requests at a time.",
+        default=None,
+        low=1,
+        cap=MAX_CONCURRENCY,
+        shown_default=f"{DEFAULT_CONCURRENCY}, or {MAX_CONCURRENCY} with --large",
+    )
+    large: bool = option(
+        "Lift the caps on pages, depth and concurrency, and throttle by the site's speed.", default=False
+    )
+    delay: float | None = option(
+        "A fixed pause between requests to a host.", default=None, metavar="SECONDS", low=0, high=3600
+    )
+    resume: Path | None = option("Go on with the run in this folder.", default=None, metavar="DIR")
+    retry_failed: bool = option("With --resume, try the failed pages again.", default=False)
+    since: Path | None = option("Compare with this earlier run.", default=None, metavar="MANIFEST")
+    mirror: Path | None = common.mirror()
+    jsonl: bool = option("Print a line of JSON for each page.", default=False)
+    redis: str | None = option(
+        "Share the job with other workers through this Redis.", default=None, metavar="URL"
+    )
+    job: str | None = option("The name of the shared job.", default=None, metavar="NAME")
     page: PageOptions
-    output_dir: Path | None = None
-    concurrency: int | None = None
-    large: bool = False
-    delay: float | None = None
-    resume: Path | None = None
-    retry_failed: bool = False
-    since: Path | None = None
-    mirror: Path | None = None
-    jsonl: bool = False
-    redis: str | None = None
-    job: str | None = None
 
     def __post_init__(self) -> None:
-        self.check_cap("concurrency", self.concurrency, 1, MAX_CONCURRENCY)
-        check_range("delay", self.delay, 0, MAX_DELAY)
         if self.retry_failed and not self.resume:
             raise usage_error("--retry-failed needs --resume.")
         if self.mirror and self.page.content.content_format != "markdown":
@@ -152,7 +155,7 @@ class ManyPagesJob:
             raise usage_error("--redis and --job go together.", "Give both.")
         if self.redis and self.page.session:
             raise usage_error("A login is never shared through Redis.", "Run this on one machine.")
-        if self.redis and (self.resume or self.since or self.mirror or getattr(self, "fail_fast", False)):
+        if self.redis and (self.resume or self.since or self.mirror or self.stops_at_failure):
             retry = "A worker resumes by itself, and aget merge takes --mirror."
             raise usage_error("--redis excludes --resume, --since, --mirror and --fail-fast.", retry)
 
@@ -160,36 +163,49 @@ class ManyPagesJob:
     def requests_at_once(self) -> int:
         return self.concurrency or (MAX_CONCURRENCY if self.large else DEFAULT_CONCURRENCY)
 
-    def check_cap(self, name: str, value: int | None, low: int, cap: int) -> None:
-        is_over = value is not None and value > cap
-        check_range(name, value, low, None if self.large else cap, "--large lifts this cap." * is_over)
+    @property
+    def stops_at_failure(self) -> bool:
+        return False
 
 
 @option_group
 class BatchJob(ManyPagesJob):
     command: ClassVar[str] = "batch"
-    urls: tuple[str, ...] = ()
-    file: Path | None = None
-    fail_fast: bool = False
+    urls: tuple[str, ...] = option("The pages.", default=(), form="operand", tools="batch")
+    file: Path | None = option("Read URLs from a file, one a line.", default=None)
+    fail_fast: bool = option("Start no more pages after a failure.", default=False)
+
+    @property
+    def stops_at_failure(self) -> bool:
+        return self.fail_fast
 
 
 @option_group
 class CrawlJob(ManyPagesJob):
     command: ClassVar[str] = "crawl"
-    url: str
-    limit: int
+    url: str = option("The start page.", form="operand", tools="crawl")
+    limit: int = option("Pages to fetch.", low=1, cap=100, tools="crawl")
+    max_depth: int | None = option(
+        "Links to follow from the start page.",
+        default=None,
+        low=0,
+        cap=5,
+        shown_default=f"{DEFAULT_DEPTH}, or no limit with --large",
+        tools="crawl",
+    )
     links: LinkRules
-    max_depth: int | None = None
-    ignore_robots: bool = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.check_cap("limit", self.limit, 1, MAX_PAGES)
-        self.check_cap("max_depth", self.max_depth, 0, MAX_DEPTH)
+    ignore_robots: bool = option("Do not read robots.txt.", default=False)
 
     @property
     def depth_limit(self) -> float:
         return (float("inf") if self.large else DEFAULT_DEPTH) if self.max_depth is None else self.max_depth
+
+
+@option_group
+class MergeJob:
+    folders: tuple[Path, ...] = option("The workers' output folders.", form="operand")
+    output_dir: Path | None = common.output_dir()
+    mirror: Path | None = common.mirror()
 
 
 Job = GetJob | MapJob | BatchJob | CrawlJob

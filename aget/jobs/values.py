@@ -1,14 +1,14 @@
-"""Builds option objects from flat arguments: Click values, `-a` strings or Python keywords alike."""
+"""Builds a job from flat values: Click's, `-a` strings, MCP arguments or Python keywords alike."""
 
 import dataclasses
 import json
-import types
-import typing
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar, dataclass_transform
+from typing import Any, TypeVar
 
 from aget.errors import usage_error
+from aget.jobs.declaration import REQUIRED, Option, options_of
+from aget.steps import flag
 
 T = TypeVar("T")
 
@@ -17,39 +17,33 @@ _BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(
 )
 
 
-@dataclass_transform(kw_only_default=True, frozen_default=True)
-def option_group(cls: type[T]) -> type[T]:
-    """A frozen dataclass without the methods that options never use, each of which costs start-up time."""
-    return dataclasses.dataclass(cls, frozen=True, kw_only=True, eq=False, repr=False)
+def build(group: type[T], given: Mapping[str, Any]) -> T:
+    """The groups inside it draw on the same flat values."""
+    job: T = _assemble(group, checked(options_of(group), given))
+    return job
 
 
-def build(cls: type[T], arguments: Mapping[str, Any]) -> T:
-    """An options dataclass; its nested groups draw on the same flat arguments."""
-    given = {name.replace("-", "_"): value for name, value in arguments.items() if value is not None}
-    known = names(cls)
+def checked(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A value for each of the options, of its type and within its range."""
+    given = {name.replace("-", "_"): value for name, value in given.items() if value is not None}
     for name in given:
-        if name not in known:
-            raise usage_error(f"There is no option {name!r}.", suggestion(name, known))
-    options: T = _build(cls, given)
-    return options
+        if name not in options:
+            raise usage_error(f"There is no option {name!r}.", suggestion(name, list(options)))
+    values = {name: _value(option, given.get(name)) for name, option in options.items()}
+    for name, option in options.items():
+        _check_range(option, values[name], values.get("large", False))
+    return values
 
 
-def names(cls: Any) -> list[str]:
-    found = []
-    for option in dataclasses.fields(cls):
-        found += names(option.type) if dataclasses.is_dataclass(option.type) else [option.name]
-    return found
-
-
-def flatten(options: Any) -> dict[str, Any]:
-    """The JSON arguments from which `build` makes these options again."""
+def flatten(group: Any) -> dict[str, Any]:
+    """The JSON values from which `build` makes this group again."""
     flat: dict[str, Any] = {}
-    for option in dataclasses.fields(options):
-        value = getattr(options, option.name)
+    for field in dataclasses.fields(group):
+        value = getattr(group, field.name)
         if dataclasses.is_dataclass(value):
             flat |= flatten(value)
         else:
-            flat[option.name] = str(value) if isinstance(value, Path) else value
+            flat[field.name] = [*map(_plain, value)] if isinstance(value, tuple) else _plain(value)
     return flat
 
 
@@ -59,16 +53,6 @@ def suggestion(name: str, known: list[str]) -> str:
     return f"The nearest is {difflib.get_close_matches(name, known, n=1, cutoff=0)[0]!r}."
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def check_range(name: str, value: float | None, low: int, high: int | None = None, retry: str = "") -> None:
-    if value is not None and not (value >= low and (high is None or value <= high)):
-        wanted = f"at least {low}" if high is None else f"between {low} and {high}"
-        raise usage_error(f"{flag(name)} must be {wanted}, not {value}.", retry or None)
-
-
 def to_bool(value: Any) -> bool:
     try:
         return _BOOLEANS[str(value).strip().lower()]
@@ -76,36 +60,55 @@ def to_bool(value: Any) -> bool:
         raise ValueError("use true or false") from None
 
 
-def _build(cls: Any, given: Mapping[str, Any]) -> Any:
-    values = {}
-    for option in dataclasses.fields(cls):
-        if dataclasses.is_dataclass(option.type):
-            values[option.name] = _build(option.type, given)
-        elif option.name in given:
-            try:
-                values[option.name] = _convert(option.type, given[option.name])
-            except (TypeError, ValueError) as error:
-                raise usage_error(f"Bad value for {flag(option.name)}: {error}.") from None
-        elif option.default is dataclasses.MISSING:
+def _plain(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else value
+
+
+def _assemble(group: Any, values: Mapping[str, Any]) -> Any:
+    return group(
+        **{
+            field.name: _assemble(field.type, values)
+            if dataclasses.is_dataclass(field.type)
+            else values[field.name]
+            for field in dataclasses.fields(group)
+        }
+    )
+
+
+def _value(option: Option, given: Any) -> Any:
+    if given is None:
+        if option.default is REQUIRED:
             raise usage_error(f"The option {option.name!r} is required.")
-    return cls(**values)
-
-
-def _convert(kind: Any, value: Any) -> Any:
-    container, members = typing.get_origin(kind), typing.get_args(kind)
-    if container in (types.UnionType, typing.Union):
-        return _convert(members[0], value)
-    if container is Literal:
-        if (choice := str(value).strip().lower()) not in members:
-            raise ValueError(f"use one of {', '.join(members)}")
-        return choice
-    if container is tuple:
-        if isinstance(value, str):
+        return option.default
+    try:
+        if not option.is_many:
+            return _convert(option, given)
+        if isinstance(given, str | Path):
             # Scrapyd keeps only the first of a repeated argument, so a list travels as JSON.
-            value = json.loads(value) if value.lstrip().startswith("[") else [value]
-        return tuple(_convert(members[0], member) for member in value)
-    if kind is bool:
+            given = json.loads(str(given)) if str(given).lstrip().startswith("[") else [given]
+        return tuple(_convert(option, each) for each in given)
+    except (TypeError, ValueError) as error:
+        raise usage_error(f"Bad value for {flag(option.name)}: {error}.") from None
+
+
+def _convert(option: Option, value: Any) -> Any:
+    if option.choices:
+        if (choice := str(value).strip().lower()) not in option.choices:
+            raise ValueError(f"use one of {', '.join(option.choices)}")
+        return choice
+    if option.kind is bool:
         return to_bool(value)
-    if kind is Path:
+    if option.kind is Path:
         return Path(value).expanduser().absolute()
-    return kind(str(value))
+    if option.kind is int and isinstance(value, float) and value.is_integer():
+        return int(value)  # JSON has one kind of number.
+    return option.kind(value if option.kind is dict else str(value))
+
+
+def _check_range(option: Option, value: Any, is_large: bool) -> None:
+    low, high = option.low, option.high or (None if is_large else option.cap)
+    if low is None or value is None or (value >= low and (high is None or value <= high)):
+        return
+    wanted = f"at least {low}" if high is None else f"between {low} and {high}"
+    retry = "--large lifts this cap." if option.cap and value > option.cap else None
+    raise usage_error(f"{flag(option.name)} must be {wanted}, not {value}.", retry)

@@ -11,9 +11,11 @@ from scrapy.settings import Settings
 
 from aget.envelope import Result
 from aget.errors import AgetError, Interrupted
+from aget.items import OnPage, Page
 from aget.jobs.fetch import Job
-from aget.launch.direct import OnPage
 from aget.runtime import startup
+from aget.runtime.progress import page_finished
+from aget.runtime.run import run_of
 
 T = TypeVar("T")
 
@@ -34,17 +36,22 @@ def own_settings(verbose: bool = False) -> Settings:
 async def crawl(runner: AsyncCrawlerRunner, job: Job, on_page: OnPage | None = None) -> Result:
     """Run a job's spider. Cancelling this stops the run, and returns what had finished."""
     crawler = runner.create_crawler(job.command)
-    running = runner.crawl(crawler, built_job=job, on_page=on_page)
+
+    def report(page: Page, scheduled: int) -> None:
+        if on_page:
+            on_page(page, scheduled)
+
+    crawler.signals.connect(report, page_finished)
+    running = runner.crawl(crawler, built_job=job)
     while not running.done():
         try:
             await asyncio.wait([running])
         except asyncio.CancelledError:
             await asyncio.sleep(0)  # The crawl's first step makes the spider.
             if crawler.spider:
-                crawler.spider.run.stop()  # type: ignore[attr-defined]
+                run_of(crawler).halt.stop()
     running.result()
-    result: Result = crawler.spider.result()  # type: ignore[union-attr]
-    return result
+    return run_of(crawler).delivery.result()
 
 
 async def _in_turn(

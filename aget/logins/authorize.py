@@ -1,48 +1,22 @@
 """Imports a browser's login, and checks it on one page."""
 
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
-from aget import urls
+from aget import launch, urls
 from aget.envelope import Json, Result, present
 from aget.errors import AgetError, Code
 from aget.jobs import values
 from aget.jobs.fetch import GetJob
-from aget.launch import direct
+from aget.jobs.logins import AuthorizeJob
 from aget.logins.imports import browser
 from aget.logins.imports.domains import AllowedDomains
-
-
-@dataclass(frozen=True, kw_only=True)
-class Verification:
-    url: str
-    must_contain: tuple[str, ...] = ()
-    must_not_contain: tuple[str, ...] = ()
-    output: Path | None = None
-    timeout: int = 60
-
-    def predicates(self, content: str) -> list[Json]:
-        kinds = (
-            ("must_contain", self.must_contain, True),
-            ("must_not_contain", self.must_not_contain, False),
-        )
-        return [
-            {"kind": kind, "value": text, "matched": (text in content) == wanted}
-            for kind, texts, wanted in kinds
-            for text in texts
-        ]
-
-    def passes(self, page: Result) -> bool:
-        return page.ok and all(predicate["matched"] for predicate in self.predicates(page.text))
+from aget.steps import flag
 
 
 def authorize(
-    name: str,
-    scope: AllowedDomains,
-    source: browser.BrowserProfile,
-    check: Verification,
-    verbose: bool = False,
+    check: AuthorizeJob, scope: AllowedDomains, source: browser.BrowserProfile, verbose: bool
 ) -> Result:
+    name = check.name
     host = urls.host(urls.http_url(check.url))
     if not scope.admits(host):
         message = f"{host} is outside the allowed domains."
@@ -53,16 +27,16 @@ def authorize(
     private = replace(public, page=replace(public.page, session=(name,)), output=check.output)
     imported = browser.import_profile(name, scope, source)
 
-    baseline, verification = direct.run_all([public, private], verbose)
+    baseline, verification = launch.run_all([public, private], verbose)
     if isinstance(verification, AgetError):
         retry = f"{verification.retry or ''} The session {name!r} is saved, but not verified.".strip()
-        raise AgetError(verification.code, verification.message, retry)
+        raise AgetError(verification.kind, verification.message, retry)
     if isinstance(baseline, AgetError):  # A site may well send strangers round in circles.
         baseline = Result({}, ok=False, error=baseline.to_json())
 
-    verified = check.passes(verification)
+    verified = _passes(check, verification)
     warnings = [*imported.warnings, *verification.warnings]
-    if verified and check.passes(baseline):
+    if verified and _passes(check, baseline):
         warnings.append("The page passes without the session too. Give --must-contain a text that needs it.")
     login = ["aget", "session", "login", "start", name, "--url", urls.without_credentials(check.url)]
     data = {
@@ -74,16 +48,29 @@ def authorize(
         "verification": verification.data | present(error=verification.error),
         "verification_sensitive": True,
         "verification_content_inlined": False,
-        "predicates": check.predicates(verification.text),
+        "predicates": _predicates(check, verification.text),
         "next_command": None if verified else login,
     }
     return Result(data, "\n".join([imported.text, *_verdict(data, verification)]), warnings=warnings)
 
 
+def _predicates(check: AuthorizeJob, content: str) -> list[Json]:
+    kinds = (("must_contain", check.must_contain, True), ("must_not_contain", check.must_not_contain, False))
+    return [
+        {"kind": kind, "value": text, "matched": (text in content) == wanted}
+        for kind, texts, wanted in kinds
+        for text in texts
+    ]
+
+
+def _passes(check: AuthorizeJob, page: Result) -> bool:
+    return page.ok and all(predicate["matched"] for predicate in _predicates(check, page.text))
+
+
 def _verdict(data: Json, verification: Result) -> list[str]:
     if data["state"] == "verified":
         return ["Verified."]
-    failed = [f"  {values.flag(p['kind'])} {p['value']!r}" for p in data["predicates"] if not p["matched"]]
+    failed = [f"  {flag(p['kind'])} {p['value']!r}" for p in data["predicates"] if not p["matched"]]
     if verification.error:
         failed.insert(0, f"  {verification.error['message']}")
     return ["Verification failed:", *failed, "Log in with the browser, or with aget session login start."]

@@ -7,13 +7,13 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
 from aget import urls
 from aget.browser import chrome
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, usage_error
+from aget.jobs.logins import LoginJob
 from aget.logins.imports import chrome_profiles
 from aget.logins.imports.domains import AllowedDomains, Findings
 from aget.logins.login_pending import Pending
@@ -22,20 +22,10 @@ from aget.sessions.model import Session
 from aget.sessions.replay import Replay
 
 
-@dataclass(frozen=True, kw_only=True)
-class Window:
-    url: str
-    allow_domain: tuple[str, ...] = ()
-    session: tuple[str, ...] = ()
-    profile: Path | None = None
-    headless: bool = False
-
-
-def start(name: str, window: Window) -> Result:
+def start(window: LoginJob) -> Result:
+    name = window.name
     pending = Pending(name)
     scope = _scope_of(window)
-    if window.profile and window.session:
-        raise usage_error("--profile and --session exclude each other.", "Give one of them.")
     if window.profile and chrome_profiles.is_open(window.profile):
         raise AgetError(Code.REQUIRES_USER_ACTION, f"Chrome has {window.profile} open.", "Close it first.")
     injected = Replay(window.session).sessions
@@ -92,7 +82,7 @@ def _label(name: str) -> str:
     return f"aget-login-{name}"
 
 
-def _scope_of(window: Window) -> AllowedDomains:
+def _scope_of(window: LoginJob) -> AllowedDomains:
     host = urls.host(window.url) if urls.is_http(window.url) else ""
     if not host or not (window.url.lower().startswith("https:") or _is_loopback(host)):
         raise usage_error("A login needs an https URL, or one on loopback.", "Start --url with https://.")

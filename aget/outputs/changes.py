@@ -63,17 +63,16 @@ class Earlier:
             return run.page(row["index"]) if run else None
         return None
 
-    def compare(self, page: Page, folder: Path) -> None:
+    def compare(self, page: Page, now: str | None, folder: Path) -> None:
         earlier = self.page(page.url)
-        if page.status != "ok" or not page.snapshot:
+        if page.status != "ok" or now is None:
             page.change = (earlier and ("gone" if page.status_code in GONE_STATUSES else "unchecked")) or None
             return
-        earlier = earlier or self.page(page.snapshot.final_url)
+        earlier = earlier or self.page(page.final_url or page.url)
         try:
             before = earlier.content() if earlier else None
         except (OSError, AgetError):
             before = None
-        now = page.snapshot.document.content
         page.change = "new" if before is None else "unchanged" if before == now else "changed"
         if before is not None and before != now:
             page.artifacts["diff"] = str(files.write_text(folder / DIFF, _diff(before, now)))

@@ -1,6 +1,5 @@
 """Builds a batch's or crawl's manifest from its history."""
 
-import shlex
 from collections import Counter
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from aget import urls
 from aget.envelope import Json, Result, present, to_json
 from aget.extraction import literal
 from aget.items import Page
+from aget.steps import Step
 from aget.store import files, runs
 from aget.store.journal import History
 from aget.store.output_folder import MANIFEST, MANIFEST_MARKDOWN
@@ -131,7 +131,8 @@ def _report(data: Json) -> str:
     if "mirror" in data["artifacts"]:
         lines.append(f"Mirror: {data['artifacts']['mirror']}")
     if data["summary"].get("interrupted") and "job" not in data["summary"]:
-        command = "crawl" if "start_url" in data else "batch"
         folder = str(Path(data["artifacts"]["manifest"]).parent)
-        lines.append(f"To go on: aget {command} --resume {shlex.quote(folder)}")
+        lines.append(
+            Step("To go on", "crawl" if "start_url" in data else "batch", (), {"resume": folder}).for_shell()
+        )
     return "\n".join([*lines, f"Manifest: {data['artifacts']['manifest']}"])

@@ -1,16 +1,18 @@
 """The folder and the result of `aget batch` and `aget crawl`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 
 from aget import urls
 from aget.envelope import Json, Result
-from aget.errors import usage_error
+from aget.errors import Interrupted, usage_error
 from aget.items import Page, Target
 from aget.jobs import values
 from aget.jobs.fetch import BatchJob, CrawlJob
-from aget.outputs import manifest, mirror
+from aget.outputs import manifest, metadata, mirror, stream
+from aget.outputs.base import Ending, Shown, cut
 from aget.outputs.changes import Earlier
-from aget.store import files, journal, output_folder, page_files, runs
+from aget.store import files, journal, output_folder, runs
 from aget.store.journal import History, Journal
 
 
@@ -20,8 +22,8 @@ class ManifestOutput:
         self._job = job
         self.run_id = runs.new_id(job.command)
         self.folder = job.resume or job.output_dir or runs.folder_of(self.run_id)
-        # Whether a page of the earlier run would have been reached, were it still linked.
-        self.would_reach: Callable[[str], bool] = lambda url: False
+        self.options = job.page
+        self._result: Result | None = None
         self._lock = output_folder.lock(self.folder)
         try:
             stored = journal.read(self.folder)
@@ -39,41 +41,52 @@ class ManifestOutput:
     def promise(self, targets: Sequence[Target]) -> None:
         self.journal.add_targets([t._replace(url=urls.without_credentials(t.url)) for t in targets])
 
-    def save(self, page: Page) -> None:
+    def has_outcome(self, number: int) -> bool:
+        return number in self.journal.history.rows
+
+    def folder_of(self, page: Page) -> Path:
         folder = files.make_folder(output_folder.item_folder(self.folder, page.index))
         if self._job.resume or self._job.redis:
             output_folder.clear_item(folder)
-        content_format = self._job.page.content.content_format
-        if page.content is not None:
-            if isinstance(self._job, CrawlJob) and content_format == "html" and not page.sensitive:
-                page_files.write_content(page, folder / runs.SOURCE)
-                page.artifacts["source_html"] = page.artifacts["content"]
-            else:
-                page_files.write_content(page, folder / runs.CONTENT_NAMES[content_format])
-                page_files.write_source(page, folder)
-            page_files.write_whole(page, folder)
-            page_files.write_screenshot(page, folder, self._job.page)
+        return folder
+
+    def content_path(self, page: Page, folder: Path) -> Path:
+        content_format = self.options.content.content_format
+        is_source = isinstance(self._job, CrawlJob) and content_format == "html" and not page.sensitive
+        return folder / (runs.SOURCE if is_source else runs.CONTENT_NAMES[content_format])
+
+    def show(self, page: Page, content: str) -> Shown:
+        return cut(content, self.options)
+
+    def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
         if self.earlier:
-            self.earlier.compare(page, folder)
-        page_files.write_metadata(page, folder, page_files.describe(page, self.run_id, self._job.page))
+            self.earlier.compare(page, whole, folder)
+        return metadata.with_outcome(page, folder, metadata.describe(page, self.run_id, self.options))
 
     def record(self, page: Page) -> None:
+        # Printed first: after a kill, a record may come twice but is never missing.
+        is_heard = not self._job.jsonl or stream.print_record(page)
         self.journal.add_row(page.row())
+        if not is_heard:
+            raise Interrupted
 
-    def finish(self, interrupted: bool, details: Json) -> Result:
+    def close(self, ending: Ending) -> None:
         try:
-            self.journal.add_details(details)
-            data = manifest.build(self.folder, self.journal.history, details, interrupted)
+            self.journal.add_details(ending.details)
+            data = manifest.build(self.folder, self.journal.history, ending.details, ending.interrupted)
             if self.earlier:
-                self.earlier.conclude(data, self.folder, self.would_reach)
+                self.earlier.conclude(data, self.folder, ending.would_reach)
             if self._job.mirror:
                 mirror.write(self._job.mirror, data, self.folder)
-            result = manifest.write(self.folder, self.journal.history, data)
-            if self.earlier and not result.interrupted:
+            self._result = manifest.write(self.folder, self.journal.history, data)
+            if self.earlier and not self._result.interrupted:
                 output_folder.discard(self.folder / output_folder.PREVIOUS)
-            return result
         finally:
             self._lock.release()
+
+    def result(self) -> Result:
+        assert self._result is not None
+        return self._result
 
     def _options(self) -> Json:
         options: Json = values.flatten(self._job) | {"resume": None, "retry_failed": False, "jsonl": False}

@@ -1,16 +1,13 @@
 """`aget bundle`: the pages of a batch or crawl as one Markdown file, or as an llms.txt index."""
 
-import shlex
-from pathlib import Path
-from typing import Literal
-
 from aget.envelope import Json, Result, present
 from aget.errors import usage_error
 from aget.extraction import literal
 from aget.items import CHARS_PER_TOKEN, estimate_tokens
-from aget.jobs.values import check_range, option_group
+from aget.jobs.query import BundleJob
 from aget.query import outline
 from aget.query.window import window
+from aget.steps import Step
 from aget.store import files, runs
 from aget.store.collection import Collection
 from aget.store.runs import StoredPage
@@ -18,20 +15,6 @@ from aget.store.runs import StoredPage
 MAX_DESCRIPTION_CHARS = 160
 # A page is cut to fit only where this much of it would show.
 MIN_PART_CHARS = 200
-
-
-@option_group
-class BundleJob:
-    manifest: Path
-    format: Literal["markdown", "llms-txt"] = "markdown"
-    output: Path | None = None
-    max_tokens: int | None = None
-    first_item: int = 0
-    allow_private_content: bool = False
-
-    def __post_init__(self) -> None:
-        check_range("max_tokens", self.max_tokens, 1)
-        check_range("first_item", self.first_item, 0)
 
 
 def bundle(job: BundleJob) -> Result:
@@ -50,32 +33,23 @@ def bundle(job: BundleJob) -> Result:
         raise usage_error("--max-tokens leaves no room for even one page.", "Raise it.")
     text = head + "".join(entries) + "".join(bodies)
     left_out = len(pages) - len(entries)
-    consent = ["--allow-private-content"] * collection.sensitive
-    commands = (
-        []
-        if cut_at is None
-        else [["aget", "read", pages[len(entries) - 1].name, "--offset", str(cut_at), *consent]]
-    )
+    consent = {"allow_private_content": collection.sensitive}
+    steps = []
+    if cut_at is not None:
+        steps.append(Step("Read on", "read", [pages[len(entries) - 1].name], {"offset": cut_at, **consent}))
     if left_out:
-        again = ["aget", "bundle", "--manifest", str(collection.path), "--format", job.format]
-        commands.append(
-            [
-                *again,
-                "--max-tokens",
-                str(job.max_tokens),
-                "--first-item",
-                str(numbers[len(entries)]),
-                *consent,
-            ]
+        again = {"manifest": str(collection.path), "format": job.format, "max_tokens": job.max_tokens}
+        steps.append(
+            Step("Read on", "bundle", options=again | {"first_item": numbers[len(entries)], **consent})
         )
     summary = {
         "pages": len(entries),
         "omitted_pages": left_out,
         "estimated_tokens": estimate_tokens(len(text)),
+        "truncated": bool(steps),
+        **present(next_commands=[step.argv() for step in steps]),
     }
-    return _store(
-        job, collection, text, summary | {"truncated": bool(commands)} | present(next_commands=commands)
-    )
+    return _store(job, collection, text, summary, steps)
 
 
 def _fit(
@@ -131,7 +105,7 @@ def _index_entry(page: StoredPage) -> str:
     return ": ".join(filter(None, [literal.link(_title(page), page.shown_url), _description(page)]))
 
 
-def _store(job: BundleJob, collection: Collection, text: str, summary: Json) -> Result:
+def _store(job: BundleJob, collection: Collection, text: str, summary: Json, steps: list[Step]) -> Result:
     run_id = runs.new_id("bundle")
     folder = files.make_folder(runs.folder_of(run_id))
     if job.output:
@@ -154,6 +128,6 @@ def _store(job: BundleJob, collection: Collection, text: str, summary: Json) -> 
     }
     files.write_json(folder / runs.METADATA, outcome | data | {"external_content": job.output is not None})
     left_out = f" Pages left out: {summary['omitted_pages']}." if summary["truncated"] else ""
-    onward = [f"Read on: {shlex.join(command)}" for command in summary.get("next_commands", ())]
+    onward = [step.for_shell() for step in steps]
     report = f"Pages: {summary['pages']}, about {summary['estimated_tokens']} tokens.{left_out}"
     return Result(data, "\n".join([report, *onward, f"Bundle: {path}"]))

@@ -1,11 +1,8 @@
 """`aget extract`."""
 
-from pathlib import Path
-from typing import Literal
-
 from aget.envelope import Json, Result, present
 from aget.errors import AgetError, Code, usage_error
-from aget.jobs.values import option_group
+from aget.jobs.query import ExtractJob
 from aget.query import fields_markdown, fields_schema
 from aget.query.fields_page import PageForms
 from aget.query.fields_schema import Field
@@ -13,22 +10,6 @@ from aget.query.fields_values import OF_CONTENT, value_of
 from aget.store import derived, runs
 from aget.store.collection import Collection
 from aget.store.runs import StoredPage
-
-
-@option_group
-class ExtractJob:
-    artifact: str | None = None
-    manifest: Path | None = None
-    field: tuple[Literal["headings", "links", "tables", "definitions", "metadata"], ...] = ()
-    schema: Path | None = None
-    # Entries of a schema's `fields`, each as JSON text, for callers that cannot write a file.
-    inline_fields: tuple[str, ...] = ()
-    allow_private_content: bool = False
-    output: Literal["json", "markdown"] = "json"
-
-    def __post_init__(self) -> None:
-        if (self.artifact is None) == (self.manifest is None):
-            raise usage_error("extract needs one source.", "Give --artifact or --manifest.")
 
 
 def extract_fields(job: ExtractJob) -> Result:

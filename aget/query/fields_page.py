@@ -9,13 +9,13 @@ from typing import Any
 
 from lxml import etree
 
-from aget import inputs
 from aget.errors import usage_error
 from aget.extraction import cleanup, tree
 from aget.extraction.document import METADATA_KEYS
 from aget.extraction.links import Resolver
 from aget.extraction.parts import PageParts
 from aget.extraction.tree import Element
+from aget.jobs import inputs
 from aget.jobs.content import ContentOptions
 from aget.store.runs import StoredPage
 

@@ -7,10 +7,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aget import inputs
 from aget.envelope import Json
 from aget.errors import usage_error
-from aget.jobs.content import check_selector
+from aget.jobs import inputs
+from aget.jobs.css import check_selector
 
 MAX_REASON_CHARS = 200
 

@@ -13,7 +13,7 @@ from aget.envelope import Json
 from aget.extraction import tree
 from aget.extraction.text_writer import write_text
 from aget.extraction.tree import Element
-from aget.jobs.content import css
+from aget.jobs.css import css
 from aget.query.fields_page import PageForms
 from aget.query.fields_schema import Field
 from aget.query.fields_tables import tables

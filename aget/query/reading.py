@@ -1,6 +1,5 @@
 """The part of a page that `--outline`, `--section`, `--query` and `--max-tokens` ask for."""
 
-import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -9,10 +8,11 @@ from aget.envelope import Json
 from aget.errors import usage_error
 from aget.extraction.truncate import truncate
 from aget.items import CHARS_PER_TOKEN, estimate_tokens
-from aget.jobs.fetch import Reading
+from aget.jobs.query import Reading
 from aget.query import outline
 from aget.query.outline import Section
 from aget.query.window import GAP, window
+from aget.steps import Step
 
 MAX_HEADING_CHARS = 120
 MAX_SECTIONS_LISTED = 50
@@ -32,8 +32,8 @@ class Whole(NamedTuple):
 class View(NamedTuple):
     text: str
     described: Json
-    # For people, when something is left out.
-    note: str | None
+    # How to get what is left out.
+    step: Step | None
 
 
 def read(page: Whole, options: Reading) -> View:
@@ -41,25 +41,22 @@ def read(page: Whole, options: Reading) -> View:
     max_chars = options.max_tokens and options.max_tokens * CHARS_PER_TOKEN
     sections = outline.sections(page.text) if options.outline or options.section or options.query else []
     chosen = _chosen(page, sections, options)
-    budget = ["--max-tokens", str(options.max_tokens)] if options.max_tokens else []
-    same = [
-        *["--outline"] * options.outline,
-        *(word for s in chosen for word in ("--section", s.id)),
-        *budget,
-    ]
+    budget = {"max_tokens": options.max_tokens}
+    same = {"outline": options.outline, "section": [section.id for section in chosen], **budget}
     shown = chosen
-    onward: list[str] | None
+    onward: Json | None
     if page.content_format == "json":
         text = truncate(page.text, max_chars, "json")
-        onward = [] if text != page.text else None
+        onward = {} if text != page.text else None
     elif options.query:
         from aget.query.excerpt import excerpt
 
         within = [(section.start, section.tree_end) for section in chosen] or [(0, len(page.text))]
         text, shown, place = excerpt(page.text, page.anchors, options.query, within, max_chars)
-        onward = ["--section", place.section.id, *budget] if place else None
-        if onward and place and budget and (skipped := place.offset - place.section.start):
-            onward += ["--offset", str(skipped)]
+        onward = None
+        if place:
+            skipped = place.offset - place.section.start if max_chars else 0
+            onward = {"section": [place.section.id], **budget, "offset": skipped or None}
     else:
         selected = _outline(sections, chosen) if options.outline else _text_of(page.text, chosen)
         if options.offset > len(selected):
@@ -68,31 +65,34 @@ def read(page: Whole, options: Reading) -> View:
         text, offset = window(selected, options.offset, max_chars)
         if max_chars and offset and (target := _target(page, chosen, options)) >= offset:
             text, offset = _from_target(selected, chosen[0], target, max_chars)
-        onward = None if offset is None else [*same, "--offset", str(offset)]
+        onward = None if offset is None else same | {"offset": offset}
     is_cut = onward is not None and options.max_tokens is not None
     if onward is None and options.outline and sections:
-        onward = ["--section", (chosen or sections)[0].id, *budget]
+        onward = {"section": [(chosen or sections)[0].id], **budget}
     elif onward is None and (chosen or options.query) and text.strip() != page.text.strip():
-        onward = ["--outline", *budget]
+        onward = {"outline": True, **budget}
     return _describe(page, text, shown, onward, is_cut, is_miss=bool(options.query and not text))
 
 
 def _describe(
-    page: Whole, text: str, shown: list[Section], onward: list[str] | None, is_cut: bool, is_miss: bool
+    page: Whole, text: str, shown: list[Section], onward: Json | None, is_cut: bool, is_miss: bool
 ) -> View:
     total, tokens = estimate_tokens(len(page.text)), estimate_tokens(len(text))
-    consent = ["--allow-private-content"] * page.sensitive
-    command = None if onward is None else ["aget", "read", page.run_id, *onward, *consent]
+    amount = "Nothing matches the query" if is_miss else f"Shown: about {tokens} of {total} tokens"
+    step = None if onward is None else _read(page, f"{amount}. Read on", onward)
     described = {
         "total_tokens": total,
         "shown_tokens": tokens,
         "omitted_tokens": 0 if text.strip() == page.text.strip() else max(0, total - tokens),
         "cut": is_cut,
         "sections": [section.id for section in shown[:MAX_SECTIONS_LISTED]],
-        "next_command": command,
+        "next_command": step and step.argv(),
     }
-    amount = "Nothing matches the query" if is_miss else f"Shown: about {tokens} of {total} tokens"
-    return View(text, described, (command and f"{amount}. Read on: {shlex.join(command)}") or None)
+    return View(text, described, step)
+
+
+def _read(page: Whole, purpose: str, options: Json) -> Step:
+    return Step(purpose, "read", [page.run_id], options | {"allow_private_content": page.sensitive})
 
 
 def _chosen(page: Whole, sections: list[Section], options: Reading) -> list[Section]:
@@ -141,7 +141,7 @@ def _named(page: Whole, sections: list[Section], name: str) -> list[Section]:
     if "," in name:
         return [section for part in name.split(",") for section in _named(page, sections, part.strip())]
     raise usage_error(
-        f"The page has no section {wanted[:100]!r}.", f"aget read {page.run_id} --outline lists them."
+        f"The page has no section {wanted[:100]!r}.", _read(page, "To list them", {"outline": True})
     )
 
 

@@ -3,14 +3,11 @@
 import re
 import shlex
 from collections import Counter
-from pathlib import Path
-from typing import Literal
 
 from aget import urls
 from aget.envelope import Json, Result, present
-from aget.errors import usage_error
 from aget.extraction import literal
-from aget.jobs.values import check_range, option_group
+from aget.jobs.query import SearchJob
 from aget.query import index, outline, terms
 from aget.query.ranking import Hit, rank_page
 from aget.store import derived, runs
@@ -24,25 +21,6 @@ LEADING_SECTIONS = 3
 SUPPORT_SHARE, SUPPORTING_PASSAGES = 0.1, 3
 MAX_HEADING_CHARS = 200
 MIN_STEM_CHARS = 4
-
-
-@option_group
-class SearchJob:
-    query: str
-    artifact: str | None = None
-    manifest: Path | None = None
-    max_results: int = 8
-    context_chars: int = 240
-    allow_private_content: bool = False
-    output: Literal["markdown", "json"] = "markdown"
-
-    def __post_init__(self) -> None:
-        check_range("max_results", self.max_results, 1, 50)
-        check_range("context_chars", self.context_chars, 1, 2000)
-        if not self.query.strip():
-            raise usage_error("--query is empty.", "Give the words to look for.")
-        if (self.artifact is None) == (self.manifest is None):
-            raise usage_error("A search needs one source.", "Give a run id or a manifest.")
 
 
 def search(job: SearchJob) -> Result:
@@ -140,7 +118,8 @@ def _snippet(text: str, hit: Hit, job: SearchJob) -> str:
     best = max(map(near, found), key=lambda hits: sum(map(len, {h[0].lower() for h in hits})), default=[])
     middle = (best[0].start() + best[-1].end()) // 2 if best else found[0].start() if found else low
     start = max(0, min(middle - size // 2, len(words) - size))
-    return "..." * (start > 0) + words[start : start + size].strip() + "..." * (start + size < len(words))
+    opening, closing = "..." if start else "", "..." if start + size < len(words) else ""
+    return opening + words[start : start + size].strip() + closing
 
 
 def _markdown(matches: list[Json]) -> str:

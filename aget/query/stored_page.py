@@ -1,17 +1,9 @@
 """`aget read`: a part of a stored page, with no second fetch."""
 
 from aget.envelope import Result
-from aget.jobs.fetch import Reading
-from aget.jobs.values import option_group
+from aget.jobs.query import ReadJob
 from aget.query.reading import Whole, read
 from aget.store import runs
-
-
-@option_group
-class ReadJob:
-    run_id: str
-    reading: Reading
-    allow_private_content: bool = False
 
 
 def read_stored(job: ReadJob) -> Result:
@@ -27,4 +19,4 @@ def read_stored(job: ReadJob) -> Result:
         "content": view.text,
         "reading": view.described,
     }
-    return Result(data, view.text, notes=[view.note] if view.note else [])
+    return Result(data, view.text, steps=[view.step] if view.step else [])

@@ -12,8 +12,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.web._newclient import HTTPClientParser
 
-from aget import inputs, urls
-from aget.errors import AgetError, Code, timed_out
+from aget import urls
+from aget.download.fetch import fetch_of
+from aget.errors import AgetError, Reason, timed_out
+from aget.jobs import inputs
 from aget.limits import MAX_HEADER_BYTES
 from aget.runtime.run import RunComponent
 
@@ -33,15 +35,15 @@ class HttpHandler(RunComponent):
         self._http = HTTP11DownloadHandler.from_crawler(crawler)
 
     async def download_request(self, request: Request) -> Response:
-        left = request.meta.setdefault("seconds_left", self.run.job.page.timeout)
-        if left <= 0:
+        fetch = fetch_of(request)
+        if (left := self.run.seconds_left(fetch)) <= 0:
             raise timed_out()
         request.meta["download_timeout"] = left
         started = time.monotonic()
         try:
-            return await self.run.unless_stopped(self._http.download_request(request))
+            return await self.run.halt.unless_stopped(self._http.download_request(request))
         finally:
-            request.meta["seconds_left"] = left - (time.monotonic() - started)
+            fetch.seconds_spent += time.monotonic() - started
 
     async def close(self) -> None:
         await self._http.close()
@@ -51,13 +53,15 @@ class LocalHandler(RunComponent):
     lazy = True
 
     async def download_request(self, request: Request) -> Response:
-        url = request.meta["target"].url
+        target = fetch_of(request).target
+        assert target is not None
+        url = target.url
         if urls.is_raw(url):
             html = url[len("raw:") :].removeprefix("//").encode(errors="replace")
             return Response(request.url, body=html, headers={"Content-Type": "text/html; charset=utf-8"})
         if not urls.is_file(url):
             urls.http_url(url)
-            raise AgetError(Code.EXTRACTION_FAILED, "The URL is malformed.", "Check its host and port.")
+            raise AgetError(Reason.BAD_URL, "The URL is malformed.", "Check its host and port.")
         try:
             path = inputs.local_path(url)
             if path.exists() and not path.is_file():
@@ -66,7 +70,7 @@ class LocalHandler(RunComponent):
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
             raise AgetError(
-                Code.EXTRACTION_FAILED, f"Cannot read {url}: {cause}.", "Check the path."
+                Reason.FILE_UNREADABLE, f"Cannot read {url}: {cause}.", "Check the path."
             ) from None
         media_type, compression = mimetypes.guess_type(path.name)
         headers = {"Content-Type": media_type} if media_type and not compression else {}

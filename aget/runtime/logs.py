@@ -4,6 +4,7 @@ import logging
 import re
 from typing import Any
 
+from itemadapter import ItemAdapter
 from scrapy import Spider
 from scrapy.logformatter import LogFormatter, LogFormatterResult
 
@@ -25,16 +26,32 @@ def _redact(record: logging.LogRecord) -> bool:
     return True
 
 
+def _field(item: Any, name: str) -> Any:
+    return ItemAdapter(item).get(name) if ItemAdapter.is_item(item) else None
+
+
 class PageLogFormatter(LogFormatter):
     def scraped(self, item: Any, response: Any, spider: Spider) -> LogFormatterResult:
-        return {"level": logging.DEBUG, "msg": "Page %s: %s", "args": (item.index, item.status)}
+        return {
+            "level": logging.DEBUG,
+            "msg": "Page %s: %s",
+            "args": (_field(item, "index"), _field(item, "status")),
+        }
 
     def dropped(
         self, item: Any, exception: BaseException, response: Any, spider: Spider
     ) -> LogFormatterResult:
-        return {"level": logging.INFO, "msg": "Page %s dropped: %s", "args": (item.index, exception)}
+        return {
+            "level": logging.INFO,
+            "msg": "Page %s dropped: %s",
+            "args": (_field(item, "index"), exception),
+        }
 
     def item_error(
         self, item: Any, exception: BaseException, response: Any, spider: Spider
     ) -> LogFormatterResult:
-        return {"level": logging.ERROR, "msg": "A pipeline failed on page %s", "args": (item.index,)}
+        return {
+            "level": logging.ERROR,
+            "msg": "A pipeline failed on page %s",
+            "args": (_field(item, "index"),),
+        }

@@ -6,7 +6,7 @@ import signal
 import threading
 from typing import TYPE_CHECKING
 
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Reason
 from aget.extraction.document import Document, Source
 from aget.jobs.content import ContentOptions
 from aget.runtime import startup
@@ -49,7 +49,7 @@ class ExtractionPool:
             return await loop.run_in_executor(alone, _extract_without_source, source, options)
         except BrokenExecutor:
             message = "The extractor died on this page, perhaps for lack of memory."
-            raise AgetError(Code.EXTRACTION_FAILED, message, "Try it alone with aget get.") from None
+            raise AgetError(Reason.EXTRACTOR_FAILED, message, "Try it alone with aget get.") from None
         finally:
             alone.shutdown(wait=False)
 

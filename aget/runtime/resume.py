@@ -7,6 +7,7 @@ from typing import Any
 from aget.errors import usage_error
 from aget.jobs import values
 from aget.jobs.fetch import Job
+from aget.steps import flag
 
 _MAY_CHANGE_ON_RESUME = "resume retry_failed concurrency delay timeout limit large jsonl mirror".split()
 
@@ -23,7 +24,7 @@ def _with_stored_options(command: str, given: Mapping[str, Any]) -> Mapping[str,
 
     changes = {name.replace("-", "_"): value for name, value in given.items() if value not in (None, (), [])}
     if fixed := [name for name in changes if name not in _MAY_CHANGE_ON_RESUME]:
-        subject = "a URL" if fixed[0] in ("url", "urls") else values.flag(fixed[0])
+        subject = "a URL" if fixed[0] in ("url", "urls") else flag(fixed[0])
         raise usage_error(
             f"--resume uses the stored options, so it does not take {subject}.", "Leave it out."
         )

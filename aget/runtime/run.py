@@ -1,116 +1,78 @@
-"""The state that a spider shares with the scheduler, the middlewares and the pipelines."""
+"""One execution of a job: the parts that its spider, scheduler, middlewares and pipelines work with."""
 
-import asyncio
-import contextlib
-import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Self, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
-from scrapy import Request
 from scrapy.crawler import Crawler
 
 from aget.crawling.frontier import Frontier
-from aget.crawling.policy import LinkPolicy
+from aget.download.fetch import Fetch
 from aget.download.robots import Robots
-from aget.envelope import Json, Result
-from aget.errors import AgetError, Code, explain_failure
 from aget.items import Page, Target
 from aget.jobs.fetch import Job
-from aget.outputs import stream
-from aget.outputs.base import Output
+from aget.outputs.base import Ending
+from aget.runtime.delivery import Delivery
+from aget.runtime.halt import Halt
+from aget.runtime.hops import HopRules
+from aget.runtime.pool import ExtractionPool
 from aget.sessions.replay import Replay
 from aget.store.cache import Cache
 
 if TYPE_CHECKING:
+    from aget.crawling.traversal import Traversal
     from aget.outputs.changes import Earlier
 
-T = TypeVar("T")
 
-logger = logging.getLogger(__name__)
-
-
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Run:
-    def __init__(self, job: Job, output: Output, frontier: Frontier, replay: Replay, private: bool) -> None:
-        self.job = job
-        self.output = output
-        self.replay = replay
-        # One jar serves the whole run, so one login makes every page private.
-        self.private = private
-        self.cache = Cache(job.page, private, refresh=bool(getattr(job, "since", None)))
-        self.frontier = frontier
-        self.robots: Robots | None = None
-        self.policy: LinkPolicy | None = None
-        self.earlier: Earlier | None = None
-        # What the summary says beyond its counts.
-        self.details: Callable[[], Json] = dict
-        self.hop_checks: list[Callable[[Request, str], Awaitable[None]]] = []
-        self.scheduled = 0
-        self.on_page: Callable[[Page, int], None] | None = None
-        self.result: Result | None = None
-        self.failure: AgetError | None = None
-        self.stopped = False
-        self._waits: set[asyncio.Timeout] = set()
+    """`factory.open_run` builds it, complete."""
 
-    def schedule(self, targets: Sequence[Target]) -> None:
-        self.output.promise(targets)
-        self.frontier.add(targets)
-        self.scheduled += len(targets)
+    job: Job
+    targets: Sequence[Target]
+    """The spider's first targets, or those of the run that is resumed."""
+    private: bool
+    """One jar serves the whole run, so one login makes every page private."""
+    delay: float
+    halt: Halt
+    replay: Replay
+    hops: HopRules
+    cache: Cache
+    pool: ExtractionPool
+    frontier: Frontier
+    delivery: Delivery
+    # Only for a crawl, or with --since.
+    traversal: "Traversal | None"
+    robots: Robots | None
+    earlier: "Earlier | None"
 
-    def record(self, page: Page) -> None:
-        # Printed first: after a kill, a record may come twice but is never missing.
-        if getattr(self.job, "jsonl", False) and not stream.print_record(page):
-            self.stop()
-        self.output.record(page)
-        # A page that the disk refused stays leased, and so goes to another worker.
-        if not self.failure:
-            self.frontier.finish(page.index)
-        if self.on_page:
-            self.on_page(page, self.scheduled)
+    def seconds_left(self, fetch: Fetch) -> float:
+        return self.job.page.timeout - fetch.seconds_spent
 
-    async def check_hop(self, request: Request, url: str) -> None:
-        """Raise AgetError unless a page may lead here, whether by HTTP or by script."""
-        for check in self.hop_checks:
-            await check(request, url)
+    def skip(self, targets: Sequence[Target], reason: str) -> None:
+        for target in targets:
+            if not self.delivery.output.has_outcome(target.number):
+                self.delivery.output.record(Page.of(target).skip(reason))
 
-    def stop(self, failure: AgetError | None = None) -> None:
-        """Start nothing more, and give up on whatever is waiting for the network."""
-        self.failure = self.failure or failure
-        self.stopped = True
-        for wait in self._waits:
-            with contextlib.suppress(RuntimeError):  # It has expired already.
-                wait.reschedule(0)
+    def end(self, interrupted: bool) -> Ending:
+        """Close the frontier, and say how the run has gone."""
+        details = {}
+        with self.halt.on_failure():
+            details = (self.traversal.summary() if self.traversal else {}) | self.frontier.close()
+        ending = Ending(interrupted or self.halt.is_stopped, details)
+        return ending._replace(would_reach=self.traversal.would_reach) if self.traversal else ending
 
-    @contextlib.contextmanager
-    def stopping_on_failure(self) -> Iterator[None]:
-        """For the disk and for Redis, without which no further page could be kept."""
-        try:
-            yield
-        except (OSError, AgetError) as error:
-            self.stop(explain_failure(error))
-        except Exception as error:  # Else its page would stay in flight, and the run wait for ever.
-            logger.exception("The run failed")
-            self.stop(explain_failure(error))
 
-    async def unless_stopped(self, work: Awaitable[T]) -> T:
-        try:
-            async with asyncio.timeout(0 if self.stopped else None) as wait:
-                self._waits.add(wait)
-                try:
-                    return await work
-                finally:
-                    self._waits.discard(wait)
-        except TimeoutError:
-            if self.stopped:
-                raise AgetError(Code.EXTRACTION_FAILED, "The run was stopped.") from None
-            raise
+def run_of(crawler: Crawler) -> Run:
+    run: Run = crawler.spider.run  # type: ignore[union-attr]
+    return run
 
 
 class RunComponent:
     """A Scrapy component that works on its spider's run."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-        self.run: Run = crawler.spider.run  # type: ignore[union-attr]
+        self.crawler, self.run = crawler, run_of(crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -8,8 +8,10 @@ from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
 from aget import urls
+from aget.download.fetch import Fetch
 from aget.errors import AgetError
 from aget.items import Target
+from aget.jobs.fetch import CrawlJob
 from aget.runtime.run import RunComponent
 
 # Input that is not fetched over HTTP goes to `LocalHandler`. No link or redirect can take this scheme.
@@ -24,25 +26,26 @@ class FrontierScheduler(RunComponent, BaseScheduler):
         self._next_hops: deque[Request] = deque()
 
     def has_pending_requests(self) -> bool:
-        return not self.run.stopped and (bool(self._next_hops) or self.run.frontier.has_waiting())
+        return not self.run.halt.is_stopped and (bool(self._next_hops) or self.run.frontier.has_waiting())
 
     def enqueue_request(self, request: Request) -> bool:
         self._next_hops.append(request)
         return True
 
     def next_request(self) -> Request | None:
-        if self.run.stopped:
+        if self.run.halt.is_stopped:
             return None
         if self._next_hops:
             return self._next_hops.popleft()
-        with self.run.stopping_on_failure():
+        with self.run.halt.on_failure():
             if target := self.run.frontier.take():
                 return request_for(target, self.crawler.spider)
         return None
 
 
 def request_for(target: Target, spider: Any) -> Request:
-    meta = {"target": target, "start_url": getattr(spider.job, "url", target.url)}
+    job = spider.run.job
+    meta = Fetch(job.url if isinstance(job, CrawlJob) else target.url, target).meta()
     try:
         return Request(urls.without_credentials(urls.http_url(target.url)), errback=spider.failed, meta=meta)
     except (AgetError, ValueError):

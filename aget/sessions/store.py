@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from aget import inputs
 from aget.envelope import Json, present
 from aget.errors import AgetError, Code
+from aget.jobs import inputs
 from aget.sessions.model import Cookie, Header, Session, Storage
 from aget.store import files
 

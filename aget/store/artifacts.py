@@ -5,7 +5,6 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,8 @@ from typing import Any
 from aget import urls
 from aget.envelope import Json, present
 from aget.errors import usage_error
-from aget.jobs.values import check_range
+from aget.jobs import units
+from aget.jobs.declaration import option, option_group
 from aget.store import files, output_folder, runs
 
 MAX_RAW_CHARS_SHOWN = 80
@@ -135,27 +135,39 @@ def delete(run_id: str, confirmed: bool) -> Json:
     }
 
 
-@dataclass(frozen=True)
-class PruneRules:
-    older_than: int | None = None
-    keep_last: int | None = None
-    max_bytes: int | None = None
+@option_group
+class PruneJob:
+    older_than: str | None = option(
+        "Select runs older than this, such as 12h or 30d.", default=None, metavar="DURATION"
+    )
+    keep_last: int | None = option(
+        "Shield the newest N runs. Alone, it selects the rest.", default=None, low=0
+    )
+    max_bytes: str | None = option(
+        "Select the oldest runs until the rest fit, such as 500MB.", default=None, metavar="SIZE"
+    )
+    dry_run: bool = option("Only show what would go (the default).", default=False)
+    yes: bool = option("Delete the selected runs.", default=False)
 
     def __post_init__(self) -> None:
-        check_range("keep_last", self.keep_last, 0)
+        if self.dry_run and self.yes:
+            raise usage_error("--dry-run and --yes exclude each other.", "Give one of them.")
         if self.older_than is None and self.keep_last is None and self.max_bytes is None:
             raise usage_error("prune needs a rule.", "Give --older-than, --keep-last or --max-bytes.")
 
 
-def prune(rules: PruneRules, dry_run: bool) -> Json:
+def prune(job: PruneJob) -> Json:
+    older_than = None if job.older_than is None else units.parse_duration(job.older_than)
+    max_bytes = None if job.max_bytes is None else units.parse_size(job.max_bytes)
+    dry_run = not job.yes
     found = [(_RunFolder(folder), modified) for folder, modified in runs.newest_first()]
     total = sum(run.size for run, _ in found)
     chosen = []
-    for run, modified in reversed(found[rules.keep_last or 0 :]):
+    for run, modified in reversed(found[job.keep_last or 0 :]):
         selected = (
-            (rules.older_than is None and rules.max_bytes is None)
-            or (rules.older_than is not None and time.time() - modified >= rules.older_than)
-            or (rules.max_bytes is not None and total > rules.max_bytes)
+            (older_than is None and max_bytes is None)
+            or (older_than is not None and time.time() - modified >= older_than)
+            or (max_bytes is not None and total > max_bytes)
         )
         # A resumed run has its metadata already, and another process than its id names.
         if selected and not runs.is_in_progress(run.folder) and not output_folder.is_locked(run.folder):

@@ -31,6 +31,10 @@ class Lookup:
     fresh: Snapshot | None = None
     stale: Snapshot | None = None
 
+    @property
+    def invites_storing(self) -> bool:
+        return self.status in ("miss", "stale", "refresh")
+
     def to_json(self) -> Json:
         return {
             "status": self.status,
@@ -58,6 +62,8 @@ class Cache:
             return replace(lookup, status="disabled", reason="the cache policy is off")
         if options.capture_screenshot:
             return replace(lookup, status="ineligible", reason="a screenshot needs the live page")
+        if options.content.markdown_converter:
+            return replace(lookup, status="ineligible", reason="your own converter may have changed")
         if self._private or not urls.is_http(url) or url != urls.without_credentials(url):
             return replace(lookup, status="ineligible", reason="only public HTTP(S) pages are cached")
         page = urls.without_fragment(urls.resolve(None, url) or url) + urls.route_fragment(url)

@@ -56,7 +56,8 @@ def test_every_layer_sees_a_revised_command(get):
     assert "unsafe" in get("q", replies=[sh("ls"), sh("ls -l"), "UNSAFE"], code=1).stderr
     revised = [sh("echo old"), sh("echo new"), "SAFE"]
     done = get("q", "--manual-confirm", replies=revised, stdin="y\n")
-    assert (done.stdout, "$ echo new\nRun this command? [y/N]" in done.stderr) == ("new\n", True)
+    assert done.stdout == "new\n"
+    assert "$ echo new\nRun this command? [y/N]" in done.stderr
     assert get("q", "--manual-confirm", replies=revised, stdin="\n").stdout == ""
 
 
@@ -135,7 +136,9 @@ def test_the_log_is_bounded_and_holds_no_key(get, tmp_path):
 def test_failures_of_the_endpoint_are_explained(get, replies, said):
     (get.folder / "key").write_text(f"\ufeff{KEY}\r\n")
     done = get("q", replies=replies, code=1)
-    assert (said in done.stderr, KEY[:12] in done.stderr, done.stdout) == (True, False, "")
+    assert said in done.stderr
+    assert KEY[:12] not in done.stderr
+    assert done.stdout == ""
 
 
 def test_a_timeout_and_ctrl_c(get):
@@ -210,7 +213,8 @@ def test_information_and_the_same_through_aget(get, aget):
     get("q", "--nonsense", code=1)
     get.replies.append(sh("echo hello"))
     done = aget("ask", "https://h.example", "--timeout", 9, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert (done.stdout, "scrapy" in done.stderr) == ("hello\n", False)
+    assert done.stdout == "hello\n"
+    assert "scrapy" not in done.stderr
 
 
 @pytest.mark.parametrize(("flag", "is_styled"), [("--vivid", True), ("--no-vivid", False)])
@@ -222,7 +226,8 @@ def test_a_terminal_gets_colour_from_get_but_no_control_sequence_from_others(get
     )
     shown = os.read(ours, 65_536)
     os.close(ours), os.close(theirs)
-    assert (b"\x1b[1mDone" in shown, b"\x1b]" in shown) == (is_styled, False)
+    assert b"\x1b[1mDone" in shown == is_styled
+    assert b"\x1b]" not in shown
 
 
 def test_model_strength():

@@ -252,7 +252,8 @@ def test_no_process_or_scratch_folder_is_left(place):
     [(_, scratch, _)] = place.inside(
         f"{stray} & set -m; ({stray} &) ; nohup bash -c '{stray}' > /dev/null & printf $TMPDIR"
     )
-    assert (marked(mark), Path(scratch).exists()) == ([], False)
+    assert marked(mark) == []
+    assert not (Path(scratch).exists())
 
 
 def test_the_command_dies_when_get_is_killed(get, tmp_path):
@@ -289,12 +290,10 @@ def test_with_no_sandbox_get_asks_or_refuses(get, tmp_path):
         preexec_fn=without_landlock,
     )
     os.close(ours), os.close(theirs)
-    assert (
-        done.returncode,
-        "no sandbox" in done.stderr,
-        "[y/N]" in done.stderr,
-        (tmp_path / "made").exists(),
-    ) == (0, True, True, False)
+    assert done.returncode == 0
+    assert "no sandbox" in done.stderr
+    assert "[y/N]" in done.stderr
+    assert not ((tmp_path / "made").exists())
     get("set", "sandbox", "false")
     get("q", replies=[write], preexec_fn=without_landlock)
     assert (tmp_path / "made").exists()

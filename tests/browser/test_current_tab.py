@@ -40,11 +40,9 @@ def test_the_visible_tab_is_read_and_left_alone(aget, chrome, site, other_site, 
         site("/app?key=MARKER"),
         200,
     )
-    assert (data["extractor"], data["sensitive"], data["cache"]["status"]) == (
-        "aget-owned-current-tab",
-        True,
-        "disabled",
-    )
+    assert data["extractor"] == "aget-owned-current-tab"
+    assert data["sensitive"] is True
+    assert data["cache"]["status"] == "disabled"
     assert "content" not in data
     assert "source_html" not in data["artifacts"]
     assert envelope["warnings"] == ["This came from your own browser, and may be private."]

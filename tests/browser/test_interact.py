@@ -49,11 +49,9 @@ def test_all_seven_actions_leave_their_record(aget, site, tmp_path):
         "interact", site(), "--actions", plan, "--allow-actions", "--allow-submit", "--capture-screenshot"
     )
     folder = Path(data["artifacts"]["metadata"]).parent
-    assert (data["initial_url"], data["final_url"], data["sensitive"]) == (
-        site(),
-        site("/found?q=oak&n=2"),
-        False,
-    )
+    assert data["initial_url"] == site()
+    assert data["final_url"] == site("/found?q=oak&n=2")
+    assert data["sensitive"] is False
     assert data["actions"] == {"total": 9, "succeeded": 9, "result_path": str(folder / "actions-result.json")}
     assert (folder / "extracts/6-extract-6.md").read_text() == f"# Oaks\n\nAn [oak]({site('/oak')}).\n"
     assert json.loads((folder / "extracts/7-..-a-b.json").read_text())["content"] == "Oaks"
@@ -71,7 +69,9 @@ def test_all_seven_actions_leave_their_record(aget, site, tmp_path):
     assert [row["status"] for row in stored(data, "actions_result")["actions"]] == ["ok"] * 9
     assert {path.stat().st_mode & 0o777 for path in folder.rglob("*.*")} == {0o600}
     (listed,) = aget.data("artifacts", "list")["runs"]
-    assert (listed["run_id"], listed["ok"], listed["source"]["host"]) == (data["run_id"], True, site.host)
+    assert listed["run_id"] == data["run_id"]
+    assert listed["ok"] is True
+    assert listed["source"]["host"] == site.host
     kinds = [file["kind"] for file in aget.data("artifacts", "inspect", data["run_id"])["files"]]
     assert kinds == [
         "actions-request",
@@ -116,7 +116,8 @@ def test_a_session_works_and_no_secret_gets_out(aget, site, other_site, tmp_path
     assert json.loads(second)["content"] == "You gave <redacted>."
     (sent,) = [seen.headers for seen in site.seen if seen.path == "/next?q=MARKER+%26+%C3%A9"]
     assert (sent["Cookie"], sent["Authorization"]) == ("sid=MARKER-cookie", "Bearer MARKER-token")
-    assert (data["final_url"], data["sensitive"]) == (site("/next?<redacted>"), True)
+    assert data["final_url"] == site("/next?<redacted>")
+    assert data["sensitive"] is True
     assert sorted(other_site.paths) == ["/frame", "/img"]
     assert "MARKER" not in json.dumps(data) + "".join(str(seen.headers) for seen in other_site.seen)
     assert [path for path in home.glob("runs/**/*.*") if b"MARKER" in path.read_bytes()] == []

@@ -153,7 +153,9 @@ def test_a_dry_run_writes_a_redacted_record(aget, tmp_path, home):
     data = json.loads(done.stdout)["data"]
     shown = "http://127.0.0.1:1/app?<redacted>"
     assert data["source"] == {"kind": "url", "url": shown, "sessions": [], "sensitive": False}
-    assert (data["initial_url"], data["sensitive"], "final_url" in data) == (shown, True, False)
+    assert data["initial_url"] == shown
+    assert data["sensitive"] is True
+    assert "final_url" not in data
     request, result = (
         json.loads(Path(data["artifacts"][key]).read_text()) for key in ("actions_request", "actions_result")
     )
@@ -169,7 +171,8 @@ def test_a_dry_run_writes_a_redacted_record(aget, tmp_path, home):
 def test_a_missing_chrome_is_recorded(aget, tmp_path):
     envelope = aget.envelope("interact", URL, "--actions", write_plan(tmp_path, SUBMIT), *CONSENT, code=1)
     metadata = json.loads(Path(envelope["data"]["artifacts"]["metadata"]).read_text())
-    assert (metadata["ok"], metadata["error"]["code"]) == (False, "backend_unavailable")
+    assert metadata["ok"] is False
+    assert metadata["error"]["code"] == "backend_unavailable"
 
 
 def test_the_plan_in_the_help_is_valid(aget, tmp_path):

@@ -82,7 +82,8 @@ async def test_a_script_redirect_moves_the_final_url_and_the_links(site):
     site["/hop"] = redirect("/new/page")
     site["/new/page"] = app(shows("<p>See <a href='next'>next</a>.</p>"))
     data = await get(site("/old"))
-    assert (data["final_url"], data["rendered"]) == (site("/new/page"), True)
+    assert data["final_url"] == site("/new/page")
+    assert data["rendered"] is True
     assert data["content"] == f"See [next]({site('/new/next')})."
 
 

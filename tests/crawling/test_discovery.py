@@ -13,6 +13,7 @@ from aget.crawling import traps
 from aget.download import robots
 from aget.jobs.fetch import MapJob
 from aget.middlewares.pace import PaceMiddleware
+from aget.runtime.halt import Halt
 from support.site import Reply, page
 from support.spiders import crawl, in_reactor, run
 
@@ -135,7 +136,7 @@ def test_an_address_that_nests_itself_is_repeating():
 
 @in_reactor
 async def test_a_busy_moment_does_not_shorten_the_next_pause():
-    run = SimpleNamespace(job=SimpleNamespace(delay=0.05), unless_stopped=lambda work: work)
+    run = SimpleNamespace(delay=0.05, halt=Halt())
     pace, left = PaceMiddleware(SimpleNamespace(spider=SimpleNamespace(run=run))), []
 
     async def send():

@@ -84,7 +84,8 @@ def test_logins_files_and_a_dead_redis_are_refused(aget, site):
     assert "login" in aget.error("batch", site(), "--session", "work", *shared)["message"]
     assert aget.error("batch", "file:///etc/hosts", *shared)["code"] == "usage_error"
     error = aget.error("batch", site(), *shared)
-    assert (error["code"], "hunter2" in str(error)) == ("backend_unavailable", False)
+    assert error["code"] == "backend_unavailable"
+    assert "hunter2" not in str(error)
 
 
 def test_a_redis_that_has_lost_the_job_is_no_finished_job(aget, site, redis_url, tmp_path):

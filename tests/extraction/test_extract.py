@@ -3,7 +3,7 @@ import json
 import pytest
 
 from aget.errors import AgetError
-from aget.extraction.media import Kind, kind_of
+from aget.extraction import input_types
 from aget.extraction.truncate import truncate
 from support import pdf
 from support.markdown import read
@@ -85,7 +85,7 @@ def test_nesting_past_the_limit_is_refused_not_dropped():
 
 def test_json_bodies_keep_their_numbers_and_stay_valid_when_cut():
     body = '{"big": 1.00000000000000000001, "text": "' + 'é\\"' * 50 + '"}'
-    content = read(body, Kind.JSON, content_format="json").content
+    content = read(body, input_types.JSON, content_format="json").content
     assert "1.00000000000000000001" in content.partition('"data"')[2]
     for limit in range(85, 200):
         cut = truncate(content, limit, "json")
@@ -97,17 +97,17 @@ def test_json_bodies_keep_their_numbers_and_stay_valid_when_cut():
 @pytest.mark.parametrize(
     ("content_type", "body", "kind"),
     [
-        ("Application/XHTML+XML", b"<html/>", Kind.HTML),
-        ("text/plain", b"<html>", Kind.TEXT),
-        ("application/atom+xml", b"<feed/>", Kind.TEXT),
-        ("application/ld+json", b"{}", Kind.JSON),
-        (None, b"\n<!DOCTYPE html>", Kind.HTML),
-        ("application/octet-stream", b"# Notes", Kind.TEXT),
-        ("text/html", b"%PDF-1.7", Kind.PDF),
+        ("Application/XHTML+XML", b"<html/>", input_types.HTML),
+        ("text/plain", b"<html>", input_types.TEXT),
+        ("application/atom+xml", b"<feed/>", input_types.TEXT),
+        ("application/ld+json", b"{}", input_types.JSON),
+        (None, b"\n<!DOCTYPE html>", input_types.HTML),
+        ("application/octet-stream", b"# Notes", input_types.TEXT),
+        ("text/html", b"%PDF-1.7", input_types.PDF),
     ],
 )
 def test_bodies_are_read_by_their_type(content_type, body, kind):
-    assert kind_of(content_type, body) is kind
+    assert input_types.recognise(content_type, body) is kind
 
 
 def test_a_pdf_comes_out_as_markdown_with_page_markers(aget, tmp_path):

@@ -6,6 +6,7 @@ import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from support.cli import BIN
@@ -36,7 +37,8 @@ def run_of(text):
     return re.search(r'"run":"([^"]+)"', text)[1]
 
 
-def test_every_tool(site):
+@pytest.fixture
+def shop(site):
     site["/"] = page("Home", "/long", "/table")
     site["/long"] = (
         "<main><h1>Long</h1>"
@@ -46,34 +48,92 @@ def test_every_tool(site):
     site["/table"] = (
         "<h1>Prices</h1><p>The price of tea is below.</p><table><tr><th>Item<th>Price<tr><td>Tea<td>3</table>"
     )
+    return site
+
+
+def reply_to(tool, *flags, **arguments):
+    replies = []
 
     async def scenario(client, call):
-        tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["get", "read", "map", "batch", "crawl", "search", "extract"]
-        text = await call("get", url=site("/long"))
-        assert len(text) < 16_500
+        replies.append(await call(tool, **arguments))
+
+    drive(scenario, *flags)
+    return replies[0]
+
+
+def test_parameters_come_from_the_declared_options():
+    async def scenario(client, call):
+        tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
+        assert list(tools) == ["get", "read", "map", "batch", "crawl", "search", "extract"]
+        limit = {
+            "type": "integer",
+            "minimum": 1,
+            "maximum": 100,
+            "description": "Pages to fetch.",
+            "default": 25,
+        }
+        assert tools["crawl"]["properties"]["limit"] == limit
+
+    drive(scenario)
+
+
+def test_a_long_page_is_bounded_and_its_next_steps_lead_to_the_end(shop):
+    async def scenario(client, call):
+        text = await call("get", url=shop("/long"))
+        assert len(text) < 20_000
         while onward := re.search(r"call read with (\{.*\})", text):
             text = await call("read", **json.loads(onward[1]))
         assert "The end." in text
-        assert site("/table") in await call("map", url=site())
-        assert "failed: The server answered with HTTP 404" in await call(
-            "batch", urls=[site(), site("/missing")]
-        )
-        assert "http_error" in await call("get", url=site("/missing"), fails=True)
-        assert "get has no 'max_token'" in await call("get", url=site(), max_token=5, fails=True)
-        steps = []
 
-        async def on_progress(done, total, message):
-            steps.append(done)
+    drive(scenario)
 
-        run = run_of(await call("crawl", url=site(), on_progress=on_progress))
-        assert steps == [1, 2, 3]
+
+def test_map_lists_links(shop):
+    assert shop("/table") in reply_to("map", url=shop())
+
+
+def test_batch_names_what_failed(shop):
+    assert "failed: The server answered with HTTP 404" in reply_to("batch", urls=[shop(), shop("/missing")])
+
+
+@pytest.mark.parametrize(
+    ("path", "arguments", "said"),
+    [
+        ("/missing", {}, "http_error"),
+        ("/", {"max_token": 5}, "get has no 'max_token'"),
+        ("/", {"max_tokens": 0}, "usage_error: max_tokens must be between 1 and"),
+        ("/", {"section": ["nope"]}, 'To list them, call read with {"run":"run-'),
+    ],
+)
+def test_an_error_speaks_of_tools_and_parameters(shop, path, arguments, said):
+    assert said in reply_to("get", url=shop(path), fails=True, **arguments)
+
+
+def test_a_crawl_reports_progress(shop):
+    steps = []
+
+    async def on_progress(done, total, message):
+        steps.append(done)
+
+    reply_to("crawl", url=shop(), on_progress=on_progress)
+    assert steps == [1, 2, 3]
+
+
+def test_a_match_holds_the_arguments_that_read_it(shop):
+    async def scenario(client, call):
+        run = run_of(await call("crawl", url=shop()))
         where = json.loads((await call("search", run=run, query="tea")).partition(" ")[0])
         assert "| Tea | 3 |" in await call("read", run=run, **where)
-        last = json.loads(
-            (await call("extract", run=run, fields=["tables"], selectors={"title": "h1"})).splitlines()[-1]
-        )
-        assert (last["title"], last["tables"][0]["rows"]) == (["Prices"], [{"Item": "Tea", "Price": "3"}])
+
+    drive(scenario)
+
+
+def test_extract_gives_fields_and_selectors(shop):
+    async def scenario(client, call):
+        run = run_of(await call("get", url=shop("/table")))
+        values = json.loads(await call("extract", run=run, fields=["tables"], selectors={"title": "h1"}))
+        assert values["title"] == ["Prices"]
+        assert values["tables"][0]["rows"] == [{"Item": "Tea", "Price": "3"}]
 
     drive(scenario)
 

@@ -1,6 +1,7 @@
 """The installed OpenCode tools, compiled against OpenCode's own package and run by Node."""
 
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,6 +13,9 @@ from aget.cli.main import cli
 from support.cli import BIN, Aget, conforming
 from support.sessions import save_session
 from support.site import page, wait_until
+
+# In one process, so that the packages are installed once.
+pytestmark = pytest.mark.xdist_group("opencode")
 
 # The commands behind each tool.
 COMMANDS = {
@@ -70,81 +74,132 @@ def reply(process, typed=None):
             process.kill()
 
 
-# One test, so that parallel test processes do not each install the packages.
-def test_the_tools(project, start, site, tmp_path, monkeypatch):
-    def call(tool, **args):
-        return reply(start(tool, **args))
-
-    check_names_and_arguments(project)
-    check_reading(call, site, tmp_path)
-    check_the_other_tools(call, site, tmp_path)
-    check_cancelling(start, site)
-    check_errors(call, site, tmp_path, monkeypatch)
+@pytest.fixture
+def call(start):
+    return lambda tool, **args: reply(start(tool, **args))
 
 
-def check_names_and_arguments(project):
-    schemas = json.loads(succeed("node", "call.js", cwd=project))
+@pytest.fixture(scope="module")
+def schemas(project):
+    return json.loads(succeed("node", "call.js", cwd=project))
+
+
+def parameters_of(tool):
+    for path in COMMANDS[tool]:
+        command = cli
+        for word in path.split():
+            command = command.get_command(click.Context(command), word)
+        yield from (
+            (flag.lstrip("-").replace("-", "_"), param) for param in command.params for flag in param.opts
+        )
+
+
+def test_every_tool_is_known(schemas):
     assert set(schemas) == set(COMMANDS)
-    for name, paths in COMMANDS.items():
-        known = set()
-        for path in paths:
-            command = cli
-            for word in path.split():
-                command = command.get_command(click.Context(command), word)
-            known |= {flag.lstrip("-").replace("-", "_") for param in command.params for flag in param.opts}
-        assert set(schemas[name]["properties"]) <= known, name
-    assert {"outline", "section", "query", "max_tokens", "offset"} <= set(schemas["aget_fetch"]["properties"])
 
 
-def check_reading(call, site, folder):
+@pytest.mark.parametrize("tool", COMMANDS)
+def test_arguments_have_not_drifted_from_the_flags(schemas, tool):
+    flags = dict(parameters_of(tool))
+    for name, schema in schemas[tool]["properties"].items():
+        flag, value = flags[name], schema.get("items", schema)
+        assert ("items" in schema) == (flag.multiple or flag.nargs == -1), name
+        assert value["type"] == {"boolean": "boolean", "integer": "integer"}.get(flag.type.name, "string"), (
+            name
+        )
+        assert value.get("enum", []) == list(getattr(flag.type, "choices", [])), name
+        if name != "max_tokens":  # Its default is the tool's own.
+            numbers = set(re.findall(r" (\d+)\b", schema.get("description", "")))
+            assert numbers <= set(re.findall(r"\d+", getattr(flag, "help", None) or "")), name
+
+
+@pytest.fixture
+def docs(site):
     site["/docs/"] = page("Docs", "flags")
     site["/docs/flags"] = (
         "<main><h1>Flags</h1><p>Both are optional.</p><h2>Trial</h2><p>Use --dry-run first.</p></main>"
     )
-    got = call("fetch", url=site("/docs/flags"), query="--dry-run", fresh=True, outline=False)["data"]
+    return site
+
+
+def test_a_value_that_looks_like_a_flag_stays_a_value(call, docs):
+    got = call("fetch", url=docs("/docs/flags"), query="--dry-run", fresh=True, outline=False)["data"]
     assert "Use --dry-run first." in got["content"]
-    assert "optional" in call("fetch", run_id=got["run_id"], section=["section-1"])["data"]["content"]
+
+
+def test_a_stored_page_can_be_read_searched_and_extracted(call, docs):
+    run_id = call("fetch", url=docs("/docs/flags"))["data"]["run_id"]
+    assert "optional" in call("fetch", run_id=run_id, section=["section-1"])["data"]["content"]
     assert call("search_page", artifact="last", query="--dry-run")["data"]["matches"][0]["heading"] == "Trial"
     record = call("extract", artifact="last", field=["headings", "links"])["data"]["records"][0]
     assert [heading["text"] for heading in record["values"]["headings"]] == ["Flags", "Trial"]
-    assert call("map", url=site("/docs/"))["data"]["links"][0]["url"] == site("/docs/flags")
-    assert call("batch", urls=[site("/docs/"), site("/docs/flags")])["data"]["summary"]["succeeded"] == 2
-    assert call("crawl", url=site("/docs/"), limit=5, output_dir="-a b; $(c)")["ok"]
-    assert (folder / "-a b; $(c)/manifest.json").exists()
+
+
+def test_map(call, docs):
+    assert call("map", url=docs("/docs/"))["data"]["links"][0]["url"] == docs("/docs/flags")
+
+
+def test_batch(call, docs):
+    assert call("batch", urls=[docs("/docs/"), docs("/docs/flags")])["data"]["summary"]["succeeded"] == 2
+
+
+def test_a_crawl_into_a_folder_of_any_name_can_be_searched(call, docs):
+    call("crawl", url=docs("/docs/"), limit=5, output_dir="-a b; $(c)")
     found = call("search_page", manifest="-a b; $(c)", query="trial")["data"]["matches"]
-    assert found[0]["url"].startswith(site("/docs/flags"))
+    assert found[0]["url"].startswith(docs("/docs/flags"))
 
 
-def check_the_other_tools(call, site, folder):
+def test_a_plan_leaves_a_run_to_list_and_inspect(call, site, tmp_path):
     plan = {"schema_version": "aget.actions.v1", "actions": [{"type": "wait", "selector": "main"}]}
-    (folder / "plan.json").write_text(json.dumps(plan))
+    (tmp_path / "plan.json").write_text(json.dumps(plan))
     run_id = call("interact", source=site(), actions="plan.json", allow_actions=True, dry_run=True)["data"][
         "run_id"
     ]
     assert call("artifacts_list")["data"]["runs"][0]["run_id"] == run_id
     assert call("artifacts_inspect", run_id=run_id)["data"]["ok"] is True
+
+
+def test_doctor(call):
     assert call("doctor", check=["binary", "chrome"])["data"]["summary"] == {"ok": 4, "warn": 0, "fail": 0}
+
+
+def test_a_session_shows_no_secret_whatever_its_name(call, site):
     save_session(site, "--show-secrets", cookie="hidden")
     assert call("session_list")["data"]["sessions"] == ["--show-secrets"]
     assert call("session_inspect", name="--show-secrets")["data"]["cookies"][0]["value"] == "<redacted>"
+
+
+def test_importing_an_unknown_profile_is_refused(call, tmp_path):
     refused = call(
-        "session_import_chrome", name="a", chrome_profile=str(folder / "none"), allow_domain=["a.test"]
+        "session_import_chrome", name="a", chrome_profile=str(tmp_path / "none"), allow_domain=["a.test"]
     )
     assert (refused["command"], refused["error"]["code"]) == ("session.import.chrome", "requires_user_action")
 
 
-def check_cancelling(start, site):
+def test_cancelling(start, site):
     site["/slow"] = site.stall
     waiting = start("batch", urls=[site("/slow")])
     wait_until(lambda: "/slow" in site.paths)
     assert reply(waiting, "cancel\n")["data"]["summary"]["interrupted"] is True
 
 
-def check_errors(call, site, folder, monkeypatch):
+def test_an_http_error_keeps_its_data(call, site):
     missing = call("fetch", url=site("/gone"))
     assert (missing["error"]["code"], missing["data"]["status_code"]) == ("http_error", 404)
-    assert call("fetch", url="--help")["error"]["code"] == "extraction_failed"
-    assert call("fetch", url="raw:\0")["error"]["code"] == "usage_error"
-    assert call("search_page", query="no source")["error"]["code"] == "usage_error"
-    monkeypatch.setenv("AGET_OPENCODE_BIN", str(folder / "absent"))
+
+
+@pytest.mark.parametrize(
+    ("tool", "args", "code"),
+    [
+        ("fetch", {"url": "--help"}, "extraction_failed"),
+        ("fetch", {"url": "raw:\0"}, "usage_error"),
+        ("search_page", {"query": "no source"}, "usage_error"),
+    ],
+)
+def test_bad_arguments_give_an_envelope(call, tool, args, code):
+    assert call(tool, **args)["error"]["code"] == code
+
+
+def test_a_missing_program_gives_an_envelope(call, tmp_path, monkeypatch):
+    monkeypatch.setenv("AGET_OPENCODE_BIN", str(tmp_path / "absent"))
     assert call("doctor")["error"]["code"] == "backend_unavailable"

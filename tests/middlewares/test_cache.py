@@ -27,7 +27,8 @@ async def test_options_never_share_a_result_but_max_chars_shares_the_entry(site)
     site["/"] = page("Home")
     await get(site(), max_chars=3)
     whole = await get(site())
-    assert (whole["cache"]["status"], whole["limits"]["truncated"]) == ("hit", False)
+    assert whole["cache"]["status"] == "hit"
+    assert whole["limits"]["truncated"] is False
     changes = [
         {"selector": "h1"},
         {"exclude_selector": "h1"},
@@ -54,7 +55,9 @@ async def test_a_stale_entry_is_revalidated_at_its_final_url(site, validator, co
     )
     await get(site("/old"))
     again = await get(site("/old"), cache_ttl=0)
-    assert (again["content"], again["status_code"], again["cache"]["revalidated"]) == ("Text", 200, True)
+    assert again["content"] == "Text"
+    assert again["status_code"] == 200
+    assert again["cache"]["revalidated"] is True
     assert [request.headers[condition] for request in site.seen] == [None, None, None, value]
 
 

@@ -69,7 +69,8 @@ async def test_each_hop_gets_only_its_own_secrets(site, other_site, home):
     assert set(sent(site, "Authorization").values()) == {"Bearer two"}
     assert sent(other_site, "Cookie") == sent(other_site, "Authorization") == {"/out": None}
     assert "outside the session's scope" in item["warnings"][0]
-    assert (item["cache"]["status"], "source_html" in item["artifacts"]) == ("ineligible", False)
+    assert item["cache"]["status"] == "ineligible"
+    assert "source_html" not in item["artifacts"]
     assert not (home / "cache").exists()
 
 
@@ -89,7 +90,9 @@ async def test_expired_cookies_warn_and_private_content_is_not_inlined(site):
     site["/"] = page("Home")
     assert "expired" in (await batch(site(), session="work"))[0]["warnings"][0]
     data = await get(site(), session="work")
-    assert (data["sensitive"], data["sessions"], "content" in data) == (True, ["work"], False)
+    assert data["sensitive"] is True
+    assert data["sessions"] == ["work"]
+    assert "content" not in data
     assert sent(site, "Cookie") == {"/": None}
 
 
@@ -139,7 +142,8 @@ async def test_credentials_in_a_url_are_a_login_for_its_origin(site, other_site)
         {"/": "Basic bWU6cEBzcw=="},
         {"/": None},
     )
-    assert (data["url"], data["sensitive"]) == (site(), True)
+    assert data["url"] == site()
+    assert data["sensitive"] is True
 
 
 @in_reactor

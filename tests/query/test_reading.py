@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from aget.query import outline
 from aget.query.excerpt import excerpt
 from aget.query.window import window
+from aget.steps import Step
 from support.markdown import render
 
 FILLER = "<p>Some ordinary words fill this paragraph, and say nothing that anyone would look for.</p>" * 12
@@ -68,7 +69,7 @@ def test_reading_on_after_a_query_goes_on_from_its_answer(aget, site, budget):
 
 
 def test_an_unknown_section_names_the_way_to_the_outline(aget, url):
-    command = aget.error("get", url, "--section", "nope")["retry"].split()[1:4]
+    command = Step(**aget.error("get", url, "--section", "nope")["step"]).argv()[1:]
     assert "Limits" in aget(*command).stdout
 
 

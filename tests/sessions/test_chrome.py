@@ -71,12 +71,11 @@ def test_import_changes_no_file_and_contacts_no_site(aget, written, data_folder,
     assert saved()["source"] == {"type": "chrome_profile", "profile": "Default"}
     session = store.load("work")
     cookies = {cookie.name: cookie for cookie in session.cookies}
-    assert (cookies["sid"].value, cookies["sid"].expires, cookies["sid"].http_only) == (
-        "sid-secret",
-        None,
-        True,
-    )
-    assert (cookies["keep"].same_site, cookies["keep"].expires is None) == ("Strict", False)
+    assert cookies["sid"].value == "sid-secret"
+    assert cookies["sid"].expires is None
+    assert cookies["sid"].http_only is True
+    assert cookies["keep"].same_site == "Strict"
+    assert cookies["keep"].expires is not None
     assert {storage.origin: storage.local_storage for storage in session.origins} == {
         site.origin: {"token": "local-secret"},
         f"http://eu.app.corp.test:{site.port}": {"big": "é€" * 9000},

@@ -63,4 +63,6 @@ def test_failures_quote_no_output(aget, cmux, exit_code, code):
     if exit_code is not None:
         cmux("secret", exit_code)
     error = aget.error(*IMPORT)
-    assert (error["code"], "secret" in str(error), store.names()) == (code, False, [])
+    assert error["code"] == code
+    assert "secret" not in str(error)
+    assert store.names() == []

@@ -43,4 +43,6 @@ def test_a_cookie_header_becomes_cookies():
 def test_mistakes_do_not_echo_the_secret(aget, words, stdin, code):
     command = ["session", "import", "header", "--name", "api", "--origin", "https://corp.test", "--header"]
     error = aget.error(*command, *words, stdin=stdin, code=code)
-    assert (error["code"], "secret" in str(error), store.names()) == ("usage_error", False, [])
+    assert error["code"] == "usage_error"
+    assert "secret" not in str(error)
+    assert store.names() == []

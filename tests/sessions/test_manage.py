@@ -19,9 +19,12 @@ def test_inspect_redacts_every_value_and_marks_the_expired(aget, site):
             "expired": True,
         }
     ]
-    assert (data["expired_cookie_count"], "source" in data, "secret" in str(data)) == (1, False, False)
+    assert data["expired_cookie_count"] == 1
+    assert "source" not in data
+    assert "secret" not in str(data)
     text = aget("session", "inspect", "work").stdout
-    assert ("sid=<redacted>  (expired)" in text, text.count("<redacted>")) == (True, 4)
+    assert "sid=<redacted>  (expired)" in text
+    assert text.count("<redacted>") == 4
     assert aget("session", "inspect", "work", "--show-secrets").stdout.count("secret") == 4
 
 

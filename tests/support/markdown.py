@@ -3,9 +3,9 @@
 import lxml.html
 from markdown_it import MarkdownIt
 
+from aget.extraction import input_types
 from aget.extraction.document import Source
 from aget.extraction.extract import extract
-from aget.extraction.media import Kind
 from aget.jobs import values
 from aget.jobs.content import ContentOptions
 
@@ -13,7 +13,7 @@ URL = "https://h.example/docs/guide/a.html"
 RENDERER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 
 
-def read(body, kind=Kind.HTML, **options):
+def read(body, kind=input_types.HTML, **options):
     return extract(Source(URL, URL, kind, body), values.build(ContentOptions, options))
 
 

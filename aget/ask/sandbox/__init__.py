@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 from typing import Any, Protocol
 
+from aget.ask.sandbox.unavailable import Unavailable
 
-class Unavailable(Exception):
-    """With the reason."""
+__all__ = ["Sandbox", "Unavailable", "find"]
 
 
 class Sandbox(Protocol):

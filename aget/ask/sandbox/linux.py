@@ -13,8 +13,9 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from aget.ask.sandbox import Unavailable, landlock, secrets
+from aget.ask.sandbox import landlock, secrets
 from aget.ask.sandbox.landlock import checked, libc
+from aget.ask.sandbox.unavailable import Unavailable
 
 MAX_SCRATCH_FILE_BYTES = 1024**3
 

@@ -4,7 +4,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from aget.ask.sandbox import Unavailable, secrets
+from aget.ask.sandbox import secrets
+from aget.ask.sandbox.unavailable import Unavailable
 
 _PROGRAM = "/usr/bin/sandbox-exec"
 # The last rule that matches decides. Paths come as parameters, so that none is read as a rule.
@@ -35,7 +36,7 @@ class MacSandbox:
     def command(self, argv: list[str], scratch: Path) -> list[str]:
         hidden = {f"SECRET{number}": path for number, path in enumerate(sorted(secrets.paths()))}
         rules = [f'(deny file-read-data (subpath (param "{name}")))' for name in hidden]
-        profile = "\n".join([_PROFILE, *[_NETWORK] * self._allow_network, *rules])
+        profile = "\n".join([_PROFILE, *([_NETWORK] if self._allow_network else []), *rules])
         parameters = [f"-D{name}={path}" for name, path in {"SCRATCH": scratch, **hidden}.items()]
         return [_PROGRAM, "-p", profile, *parameters, *argv]
 

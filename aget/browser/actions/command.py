@@ -9,7 +9,7 @@ from aget.browser.actions import plan as plans
 from aget.browser.actions.audit import Audit
 from aget.browser.actions.job import InteractJob
 from aget.envelope import Result
-from aget.errors import AgetError, Code, io_error
+from aget.errors import AgetError, Reason, io_error
 from aget.sessions.replay import Replay
 
 
@@ -34,11 +34,11 @@ def run(job: InteractJob) -> Result:
     except OSError as error:
         return audit.finish(io_error(error))
     except (asyncio.CancelledError, KeyboardInterrupt):
-        stopped = AgetError(Code.EXTRACTION_FAILED, "The run was interrupted.", "Earlier actions stay done.")
+        stopped = AgetError(Reason.INTERRUPTED, "The run was interrupted.", "Earlier actions stay done.")
         return audit.finish(stopped, interrupted=True)
     except Exception as error:  # Actions may have had effects, so the record matters most.
         message = f"aget failed unexpectedly ({type(error).__name__})."
-        return audit.finish(AgetError(Code.EXTRACTION_FAILED, message, "Please report it."))
+        return audit.finish(AgetError(Reason.INTERNAL, message, "Please report it."))
     return audit.finish(None)
 
 

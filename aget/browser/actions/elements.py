@@ -10,7 +10,7 @@ from playwright.async_api import ElementHandle, Error, Page
 from aget.browser.actions.errors import leaves_origin, needs_user, not_supported, too_slow
 from aget.browser.actions.plan import Action
 from aget.errors import AgetError, Code, usage_error
-from aget.jobs.content import css
+from aget.jobs.css import css
 
 POLL_SECONDS = 0.05
 

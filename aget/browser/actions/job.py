@@ -1,32 +1,29 @@
 """The options of interact, and the consent that a plan needs."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from aget import urls
 from aget.browser.actions.plan import Plan
 from aget.errors import usage_error
-from aget.jobs.fetch import MAX_TIMEOUT
-from aget.jobs.values import check_range
+from aget.jobs import common
+from aget.jobs.declaration import option, option_group
 
 
-@dataclass(frozen=True, kw_only=True)
+@option_group
 class InteractJob:
-    source: str
-    actions: Path
-    cdp_port: int | None = None
-    session: tuple[str, ...] = ()
-    timeout: int = 60
-    dry_run: bool = False
-    allow_actions: bool = False
-    allow_private_content: bool = False
-    allow_sensitive_input: bool = False
-    allow_submit: bool = False
-    capture_screenshot: bool = False
+    source: str = option("The page.", form="operand", metavar="URL|current-tab")
+    actions: Path = option("The plan, a JSON file.")
+    cdp_port: int | None = common.cdp_port(default=None)
+    session: tuple[str, ...] = common.session()
+    timeout: int = common.timeout()
+    allow_actions: bool = option("Consent to running the plan; always required.", default=False)
+    allow_private_content: bool = option("Consent to current-tab or --session.", default=False)
+    allow_sensitive_input: bool = option("Consent to typing text marked as sensitive.", default=False)
+    allow_submit: bool = option("Consent to submitting forms.", default=False)
+    capture_screenshot: bool = option("Consent to the plan's screenshots.", default=False)
+    dry_run: bool = option("Check the plan and the consent, with no browser.", default=False)
 
     def __post_init__(self) -> None:
-        check_range("timeout", self.timeout, 1, MAX_TIMEOUT)
-        check_range("cdp_port", self.cdp_port, 1, 65_535)
         if self.is_current_tab != (self.cdp_port is not None):
             raise usage_error("current-tab and --cdp-port go together.", "Give both, or a URL alone.")
         if self.is_current_tab and self.session:

@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from aget import inputs
 from aget.envelope import Json
 from aget.errors import AgetError, usage_error
-from aget.jobs.content import check_selector
+from aget.jobs import inputs
+from aget.jobs.css import check_selector
 
 DEFAULT_ACTION_TIMEOUT_MS = 5000
 MAX_KEY_CHARS_SHOWN = 40

@@ -16,10 +16,9 @@ from aget.browser.actions.redaction import Redaction
 from aget.browser.dom import read_dom
 from aget.browser.guard import RAW_URL
 from aget.envelope import to_json
-from aget.extraction import tree
+from aget.extraction import input_types, tree
 from aget.extraction.document import Source
 from aget.extraction.extract import extract as extract_document
-from aget.extraction.media import Kind
 from aget.jobs.backend import BackendOptions
 from aget.jobs.content import ContentOptions
 from aget.store import runs
@@ -58,7 +57,9 @@ async def extract(page: Page, element: ElementHandle | None, action: Action, aud
         "" if page.url.startswith(RAW_URL) else audit.redaction.scrub_url(urls.without_credentials(page.url))
     )
     options = ContentOptions(content_format=action.content_format, selector=f"[{_MARK}]" if element else None)
-    document = extract_document(Source(audit.shown(url), url, Kind.HTML, markup, rendered=True), options)
+    document = extract_document(
+        Source(audit.shown(url), url, input_types.HTML, markup, rendered=True), options
+    )
     audit.warnings += document.warnings
     name = action.name or f"extract-{action.number}"
     stem = re.sub(r"[^A-Za-z0-9._-]", "-", name)[:MAX_NAME_CHARS]

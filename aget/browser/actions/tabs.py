@@ -5,18 +5,19 @@ import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from playwright.async_api import Error, Page, async_playwright
+from playwright.async_api import Error, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 from w3lib.encoding import html_to_unicode
 
-from aget import __version__, inputs, urls
-from aget.browser import chrome, current_tab
+from aget import urls
+from aget.browser import current_tab
 from aget.browser.actions.job import InteractJob
 from aget.browser.actions.watch import Watch
-from aget.browser.guard import RAW_URL, Guard, Visit
+from aget.browser.guard import RAW_URL, Visit
+from aget.browser.own_browser import OwnBrowser
 from aget.browser.settle import Traffic
-from aget.browser.state import ContextState, context_options
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Code, Reason
+from aget.jobs import inputs
 from aget.sessions.replay import Replay
 
 # A stalled advert or image can hold back the load event for good.
@@ -53,22 +54,16 @@ async def watched(page: Page) -> AsyncIterator[ActionTab]:
 @contextlib.asynccontextmanager
 async def new_tab(job: InteractJob, replay: Replay) -> AsyncIterator[ActionTab]:
     """A blank tab, ready for `load`."""
-    options, visit = chrome.launch_options(), _visit(job)
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(**options)
-        try:
-            guard = Guard(replay, load_media=True)
-            await guard.attach(browser)
-            context = await browser.new_context(**context_options(replay), user_agent=f"aget/{__version__}")
-            await ContextState(context, replay).prepare()
-            page = await context.new_page()
-            watch = Watch(page, visit)
-            await watch.start(own_browser=browser)
-            guard.visits[watch.tab_id] = visit
-            yield ActionTab(page, watch, Traffic(page))
-        finally:
-            with contextlib.suppress(Error, TimeoutError):
-                await asyncio.wait_for(browser.close(), ANSWER_SECONDS)
+    visit = _visit(job)
+    own = OwnBrowser(replay, load_media=True)
+    try:
+        page = await own.new_page()
+        watch = Watch(page, visit)
+        await watch.start(own_browser=own.browser)
+        own.guard.visits[watch.tab_id] = visit
+        yield ActionTab(page, watch, Traffic(page))
+    finally:
+        await own.close()
 
 
 async def load(tab: ActionTab, seconds: float) -> None:
@@ -93,7 +88,7 @@ def _visit(job: InteractJob) -> Visit:
             markup = html_to_unicode(None, inputs.read_bytes(inputs.local_path(job.source)))[1]
         except OSError as error:
             message = f"The file cannot be read: {error.strerror}."
-            raise AgetError(Code.EXTRACTION_FAILED, message, "Check the path.") from None
+            raise AgetError(Reason.FILE_UNREADABLE, message, "Check the path.") from None
     headers = [("Content-Type", "text/html; charset=utf-8")]
     return Visit(
         inputs.base_url(job.source) or RAW_URL, fetched=(200, headers, markup.encode(errors="replace"))

@@ -11,7 +11,7 @@ from playwright.async_api import Browser, CDPSession, Dialog, Error, Page
 from aget import urls
 from aget.browser.actions.errors import leaves_origin, needs_user
 from aget.browser.guard import Visit
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Reason
 
 POLL_SECONDS = 0.02
 # A script can cancel the navigation that it asked for, and Chrome does not say so.
@@ -126,7 +126,7 @@ class Watch:
         if frame["id"] != self.tab_id or not self._is_open:
             return
         if frame.get("unreachableUrl"):
-            self._breach(AgetError(Code.EXTRACTION_FAILED, "The next page did not load.", "Check the site."))
+            self._breach(AgetError(Reason.BROWSER_FAILED, "The next page did not load.", "Check the site."))
         elif self._leaves(frame["url"]):
             self._breach(leaves_origin())
 

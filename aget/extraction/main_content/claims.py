@@ -24,13 +24,13 @@ class Claims(NamedTuple):
     open_graph_type: str = ""
     is_dated: bool = False
 
-    def flags(self, page: PageBoxes) -> list[bool]:
+    def flags(self, page: PageBoxes) -> dict[str, bool]:
         types = self.types.union(_MICRODATA_TYPE.findall("".join([box.names for box in page.boxes])))
-        return [
-            *(not types.isdisjoint(group) for group in _TYPE_GROUPS),
-            *(name in self.open_graph_type for name in _OPEN_GRAPH_TYPES),
-            self.is_dated,
-        ]
+        return {
+            **{f"declares_{group[0]}": not types.isdisjoint(group) for group in _TYPE_GROUPS},
+            **{f"open_graph_{name}": name in self.open_graph_type for name in _OPEN_GRAPH_TYPES},
+            "is_dated": self.is_dated,
+        }
 
 
 def read_claims(root: Element, metadata: Mapping[str, str | None]) -> Claims:

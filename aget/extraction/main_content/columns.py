@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from math import log2
 
+# By a feature's name, a byte for each block.
+Columns = dict[str, bytes]
+
 _COUNTED_UP_TO = 1024
 _SMALL_COUNTS = bytes(int(12 * log2(count + 1)) for count in range(_COUNTED_UP_TO))
 

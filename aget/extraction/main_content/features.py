@@ -11,7 +11,7 @@ from operator import add, mul, sub, truediv
 
 from aget.extraction.main_content.blocks import PageBoxes
 from aget.extraction.main_content.claims import Claims
-from aget.extraction.main_content.columns import counts, log_odds, shares, shifted
+from aget.extraction.main_content.columns import Columns, counts, log_odds, shares, shifted
 from aget.extraction.main_content.lexicon import Lexicon, wraps_page
 from aget.extraction.main_content.regions import Regions
 from aget.extraction.main_content.title import find_title
@@ -28,6 +28,7 @@ _ENCLOSURES = {tag: 1 << bit for bit, group in enumerate(_ENCLOSURE_GROUPS) for 
 _BITS = [bytes(value >> bit & 1 for value in range(256)) for bit in range(len(_ENCLOSURE_GROUPS))]
 _ENDING_GROUPS = (".。।", '!！"”)', ":：", "?？", "…]»›→")
 _ENDINGS = {mark: code for code, marks in enumerate(_ENDING_GROUPS) for mark in marks}
+_NEIGHBOURS = {"before": -1, "after": 1}
 _PROSE_SIZE = 80
 # Enough to tell "card" from "footer", and too short to see the serial numbers in "post-1234".
 _CLASS_PREFIX = 8
@@ -48,17 +49,22 @@ class Features:
         self._regions = Regions(page, self._title)
         self._region_sizes = self._regions.sums(self._sizes)
         shared, by_region = self._shared_columns(), self._region_columns()
-        of_page = [*claims.flags(page), *(column[0] for column in by_region)]
-        self.columns = [
-            *shared,
-            *(shifted(column, by) for column in shared for by in (-1, 1)),
-            *self._own_columns(),
-            *self._place_columns(),
-            *self._heading_columns(),
-            *map(self._by_kind, self._kind_columns()),
-            *self._regions.spread(by_region),
-            *(bytes([value]) * len(page.blocks) for value in of_page),
-        ]
+        of_page = claims.flags(page) | {name: column[0] for name, column in by_region.items()}
+        self.named: Columns = {
+            **shared,
+            **{
+                f"{side}.{name}": shifted(c, by)
+                for name, c in shared.items()
+                for side, by in _NEIGHBOURS.items()
+            },
+            **self._own_columns(),
+            **self._place_columns(),
+            **self._heading_columns(),
+            **{f"kind.{name}": self._by_kind(column) for name, column in self._kind_columns().items()},
+            **self._regions.spread(by_region),
+            **{f"page.{name}": bytes([value]) * len(page.blocks) for name, value in of_page.items()},
+        }
+        self.columns = list(self.named.values())
 
     def _read_text(self, lexicon: Lexicon) -> None:
         texts = [block.text for block in self._page.blocks]
@@ -108,48 +114,51 @@ class Features:
     def _by_kind(self, column: bytes) -> bytes:
         return bytes(map(column.__getitem__, self._kinds))
 
-    def _shared_columns(self) -> list[bytes]:
+    def _shared_columns(self) -> Columns:
         """What a block's neighbours also get to see."""
         blocks = self._page.blocks
-        return [
-            counts(self._sizes),
-            shares(self._link_sizes, self._sizes),
-            bytes([_TAG_CODES.get(block.tag, len(_TAG_CODES)) for block in blocks]),
-            bytes([_ENDINGS.get(block.text[-1], len(_ENDING_GROUPS)) for block in blocks]),
-            log_odds(self._text_scores),
-            log_odds(self._name_scores),
-        ]
+        return {
+            "size": counts(self._sizes),
+            "link_share": shares(self._link_sizes, self._sizes),
+            "tag": bytes([_TAG_CODES.get(block.tag, len(_TAG_CODES)) for block in blocks]),
+            "ending": bytes([_ENDINGS.get(block.text[-1], len(_ENDING_GROUPS)) for block in blocks]),
+            "words": log_odds(self._text_scores),
+            "names": log_odds(self._name_scores),
+        }
 
-    def _own_columns(self) -> list[bytes]:
+    def _own_columns(self) -> Columns:
         blocks, page_size = self._page.blocks, self._region_sizes[0]
         usual_names = sum(map(mul, self._name_scores, self._sizes)) / page_size
-        return [
-            counts([block.size // (block.items or block.links or 1) for block in blocks]),
-            bytes([block.has_anchor for block in blocks]),
-            self._repeated,
-            self._first_copies,
-            log_odds([score - usual_names for score in self._name_scores]),
-            log_odds(self._worst_names),
-            log_odds(self._near_names),
-            *(self._enclosures.translate(bit) for bit in _BITS),
-        ]
+        return {
+            "item_size": counts([block.size // (block.items or block.links or 1) for block in blocks]),
+            "has_anchor": bytes([block.has_anchor for block in blocks]),
+            "is_repeated": self._repeated,
+            "is_first_copy": self._first_copies,
+            "names_beside_page": log_odds([score - usual_names for score in self._name_scores]),
+            "worst_name": log_odds(self._worst_names),
+            "near_names": log_odds(self._near_names),
+            **{
+                f"in_{group.split()[0]}": self._enclosures.translate(bit)
+                for group, bit in zip(_ENCLOSURE_GROUPS, _BITS, strict=True)
+            },
+        }
 
-    def _kind_columns(self) -> list[bytes]:
+    def _kind_columns(self) -> Columns:
         """Blocks of one kind come from one part of a template, such as the price on each card."""
         sizes, lengths, prose = self._kind_sums(self._sizes), self._kind_counts, self._kind_sums(self._prose)
         firsts = dict(zip(reversed(self._kinds), reversed(range(len(self._kinds))), strict=True))
-        return [
-            counts(lengths),
-            counts(map(truediv, sizes, lengths)),
-            shares(sizes, repeat(self._region_sizes[0])),
-            shares(self._kind_sums(self._link_sizes), sizes),
-            log_odds(map(truediv, self._kind_sums(self._text_scores), lengths)),
-            shares(self._kind_sums(self._repeated), lengths),
-            shares(prose, repeat(max(prose) + 1)),
-            counts([max(0, firsts[kind] - self._title) for kind in range(len(lengths))]),
-        ]
+        return {
+            "blocks": counts(lengths),
+            "mean_size": counts(map(truediv, sizes, lengths)),
+            "page_share": shares(sizes, repeat(self._region_sizes[0])),
+            "link_share": shares(self._kind_sums(self._link_sizes), sizes),
+            "words": log_odds(map(truediv, self._kind_sums(self._text_scores), lengths)),
+            "repeated_share": shares(self._kind_sums(self._repeated), lengths),
+            "prose_share": shares(prose, repeat(max(prose) + 1)),
+            "start_after_title": counts([max(0, firsts[kind] - self._title) for kind in range(len(lengths))]),
+        }
 
-    def _heading_columns(self) -> list[bytes]:
+    def _heading_columns(self) -> Columns:
         """The heading that a block falls under, and the worst since the title, such as "Related posts"."""
         starts = [
             0,
@@ -158,29 +167,32 @@ class Features:
         lengths = list(map(sub, [*starts[1:], len(self._sizes)], starts))
         scores = [self._text_scores[start] for start in starts]
         is_late = [start > self._title for start in starts]
-        by_section = [
-            log_odds(scores),
-            bytes([_TAG_CODES.get(self._page.blocks[start].tag, 0) for start in starts]),
-            log_odds(accumulate(map(mul, scores, is_late), min)),
-            counts(accumulate(is_late)),
-        ]
+        by_section = {
+            "words": log_odds(scores),
+            "tag": bytes([_TAG_CODES.get(self._page.blocks[start].tag, 0) for start in starts]),
+            "worst_words": log_odds(accumulate(map(mul, scores, is_late), min)),
+            "count": counts(accumulate(is_late)),
+        }
         sections = [section for section, length in enumerate(lengths) for _ in range(length)]
-        return [
-            *(bytes(map(column.__getitem__, sections)) for column in by_section),
-            counts([index - starts[section] for index, section in enumerate(sections)]),
-        ]
+        return {
+            **{f"heading.{name}": bytes(map(c.__getitem__, sections)) for name, c in by_section.items()},
+            "heading.distance": counts([index - starts[section] for index, section in enumerate(sections)]),
+        }
 
-    def _place_columns(self) -> list[bytes]:
+    def _place_columns(self) -> Columns:
         late = self._title + 1
-        return [
-            log_odds([0.0] * late + list(accumulate(self._text_scores[late:], min))),
-            bytes(late) + counts([size // _PROSE_SIZE for size in accumulate(self._prose[late:])]),
-            shares(accumulate(self._sizes), repeat(self._region_sizes[0])),
-            shares(accumulate(self._prose), repeat(sum(self._prose))),
-            bytes(self._title) + counts(range(1, len(self._sizes) - self._title + 1)),
-        ]
+        return {
+            "worst_words_since_title": log_odds(
+                [0.0] * late + list(accumulate(self._text_scores[late:], min))
+            ),
+            "prose_since_title": bytes(late)
+            + counts([size // _PROSE_SIZE for size in accumulate(self._prose[late:])]),
+            "place": shares(accumulate(self._sizes), repeat(self._region_sizes[0])),
+            "prose_place": shares(accumulate(self._prose), repeat(sum(self._prose))),
+            "blocks_since_title": bytes(self._title) + counts(range(1, len(self._sizes) - self._title + 1)),
+        }
 
-    def _region_columns(self) -> list[bytes]:
+    def _region_columns(self) -> Columns:
         regions, blocks, title = self._regions, self._page.blocks, self._title
         sizes, lengths, prose = self._region_sizes, regions.lengths, regions.sums(self._prose)
         shapes = [
@@ -188,21 +200,21 @@ class Features:
             for parent, box in zip(regions.parents, regions.boxes, strict=True)
         ]
         twins = Counter(shapes)
-        return [
-            counts(sizes),
-            counts(lengths),
-            counts(map(truediv, sizes, lengths)),
-            shares(sizes, repeat(sizes[0])),
-            shares(prose, repeat(prose[0] + 1)),
-            shares(prose, sizes),
-            shares(regions.sums(self._link_sizes), sizes),
-            shares(regions.sums([block.tag in HEADINGS for block in blocks]), lengths),
-            shares(regions.sums([block.has_code for block in blocks]), lengths),
-            shares(regions.sums(self._repeated), lengths),
-            log_odds(map(truediv, regions.sums(map(mul, self._text_scores, self._sizes)), sizes)),
-            log_odds(map(truediv, regions.sums(map(mul, self._name_scores, self._sizes)), sizes)),
-            log_odds([self._text_scores[first] for first, _ in regions.spans]),
-            bytes([(first > title) + (last > title) for first, last in regions.spans]),
-            bytes([_TAG_CODES.get(box.tag, len(_TAG_CODES)) for box in regions.boxes]),
-            counts([twins[shape] for shape in shapes]),
-        ]
+        return {
+            "size": counts(sizes),
+            "blocks": counts(lengths),
+            "mean_size": counts(map(truediv, sizes, lengths)),
+            "page_share": shares(sizes, repeat(sizes[0])),
+            "page_prose_share": shares(prose, repeat(prose[0] + 1)),
+            "prose_share": shares(prose, sizes),
+            "link_share": shares(regions.sums(self._link_sizes), sizes),
+            "heading_share": shares(regions.sums([block.tag in HEADINGS for block in blocks]), lengths),
+            "code_share": shares(regions.sums([block.has_code for block in blocks]), lengths),
+            "repeated_share": shares(regions.sums(self._repeated), lengths),
+            "words": log_odds(map(truediv, regions.sums(map(mul, self._text_scores, self._sizes)), sizes)),
+            "names": log_odds(map(truediv, regions.sums(map(mul, self._name_scores, self._sizes)), sizes)),
+            "first_words": log_odds([self._text_scores[first] for first, _ in regions.spans]),
+            "side_of_title": bytes([(first > title) + (last > title) for first, last in regions.spans]),
+            "tag": bytes([_TAG_CODES.get(box.tag, len(_TAG_CODES)) for box in regions.boxes]),
+            "twins": counts([twins[shape] for shape in shapes]),
+        }

@@ -1,11 +1,13 @@
 """Groups blocks into regions: the boxes that hold more than their largest child does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import accumulate
 
 from aget.extraction.main_content.blocks import PageBoxes
+from aget.extraction.main_content.columns import Columns
 
 _LEVELS = 3
+_VIEWS = ("parent", "grandparent", "great_grandparent", "part", "branch")
 _PART_OF_PAGE = 0.4
 
 
@@ -45,10 +47,14 @@ class Regions:
         running = [0, *accumulate(values)]
         return [running[last] - running[first] for first, last in self.spans]
 
-    def spread(self, columns: Sequence[bytes]) -> list[bytes]:
+    def spread(self, columns: Columns) -> Columns:
         """Turn columns over regions into columns over blocks, once for each view."""
         width = len(columns)
-        joined = b"".join(columns)
+        joined = b"".join(columns.values())
         rows = [joined[region :: len(self.spans)] for region in range(len(self.spans))]
         tables = (b"".join(map(rows.__getitem__, view)) for view in self.views)
-        return [table[feature::width] for table in tables for feature in range(width)]
+        return {
+            f"{view}.{name}": table[feature::width]
+            for view, table in zip(_VIEWS, tables, strict=True)
+            for feature, name in enumerate(columns)
+        }

@@ -1,21 +1,23 @@
 """Imports from a browser profile."""
 
-from dataclasses import dataclass
+from typing import Literal
 
 from aget.envelope import Result
 from aget.errors import usage_error
+from aget.jobs.declaration import option, option_group
 from aget.logins.imports.domains import AllowedDomains
 from aget.sessions import manage, store
 
 SUPPORTED = ("chrome", "chromium", "firefox")
-UNSUPPORTED = ("brave", "edge", "arc", "safari")
 
 
-@dataclass(frozen=True, kw_only=True)
+@option_group
 class BrowserProfile:
-    browser: str = "chrome"
-    profile: str | None = None
-    container: str | None = None
+    browser: Literal["chrome", "chromium", "firefox", "brave", "edge", "arc", "safari"] = option(
+        "The first three work.", default="chrome"
+    )
+    profile: str | None = option("From --browser-profile or --profile-path.", default=None, form="elsewhere")
+    container: str | None = option("Read this Firefox container.", default=None, metavar="NAME")
 
     def __post_init__(self) -> None:
         if self.browser not in SUPPORTED:

@@ -5,7 +5,7 @@ import os
 import subprocess
 
 from aget.envelope import Json, Result
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Code, Reason
 from aget.logins.imports.domains import AllowedDomains, Findings
 from aget.sessions import manage, store
 from aget.sessions.model import Cookie
@@ -45,16 +45,12 @@ def _cookies(surface: str, domain: str) -> list[Cookie]:
         raise unavailable
     if done.returncode:
         message = f"cmux failed with exit code {done.returncode}."
-        raise AgetError(
-            Code.EXTRACTION_FAILED, message, "Check that --surface names an open browser surface."
-        )
+        raise AgetError(Reason.IMPORT_FAILED, message, "Check that --surface names an open browser surface.")
     try:
         return list(map(_cookie, json.loads(done.stdout)["cookies"]))
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
         message = "The reply of cmux is not a list of cookies."
-        raise AgetError(
-            Code.EXTRACTION_FAILED, message, "Check AGET_CMUX_COMMAND, or upgrade cmux."
-        ) from None
+        raise AgetError(Reason.IMPORT_FAILED, message, "Check AGET_CMUX_COMMAND, or upgrade cmux.") from None
 
 
 def _cookie(reply: Json) -> Cookie:

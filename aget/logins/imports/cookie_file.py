@@ -11,9 +11,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from aget import inputs, urls
+from aget import urls
 from aget.envelope import Json, Result
 from aget.errors import usage_error
+from aget.jobs import inputs
 from aget.jobs.values import to_bool
 from aget.logins.imports.domains import AllowedDomains, Findings
 from aget.sessions import manage, store

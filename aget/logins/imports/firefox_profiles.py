@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from aget import inputs
+from aget.jobs import inputs
 from aget.logins.imports import copies, profiles
 from aget.store import files
 

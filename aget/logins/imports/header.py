@@ -5,9 +5,10 @@ import os
 import sys
 from dataclasses import replace
 
-from aget import inputs, urls
+from aget import urls
 from aget.envelope import Result
 from aget.errors import usage_error
+from aget.jobs import inputs
 from aget.sessions import manage, store
 from aget.sessions.model import Cookie, Header, Session
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from aget import urls
-from aget.errors import AgetError, Code, io_error, usage_error
+from aget.errors import AgetError, Reason, io_error, usage_error
 from aget.limits import MAX_BODY_BYTES, body_too_large
 
 
@@ -53,7 +53,7 @@ def local_path(url: str) -> Path:
     parts = urlsplit(url)
     if parts.netloc.lower() not in ("", "localhost"):
         raise AgetError(
-            Code.EXTRACTION_FAILED,
+            Reason.FILE_UNREADABLE,
             f"There is no local file {literal}.",
             "An absolute path takes three slashes: file:///path/page.html.",
         )

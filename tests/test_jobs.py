@@ -15,9 +15,9 @@ def test_strings_and_values_build_the_same_job():
         "exclude": "c",
         "content_format": "TEXT",
     }
-    values = {"limit": 5, "any_path": True, "include": ["a", "b"], "exclude": ["c"], "content_format": "text"}
+    typed = {"limit": 5, "any_path": True, "include": ["a", "b"], "exclude": ["c"], "content_format": "text"}
     job = values.flatten(values.build(CrawlJob, {"url": "http://h/", **strings}))
-    for same in ({"url": "http://h/", **values}, json.loads(json.dumps(job))):
+    for same in ({"url": "http://h/", **typed}, json.loads(json.dumps(job))):
         assert job == values.flatten(values.build(CrawlJob, same))
 
 

@@ -186,16 +186,8 @@ def test_a_pages_type_is_read_from_linked_data_microdata_and_open_graph():
         '<div itemtype="https://schema.org/ItemList">Jars</div>'
     )
     claims = read_claims(root, {"title": "Jars", "published": None, "og:type": "Website"})
-    assert claims.flags(PageBoxes(tree.body_of(root))) == [
-        False,
-        True,
-        True,
-        False,
-        False,
-        False,
-        True,
-        False,
-    ]
+    declared = {name for name, is_set in claims.flags(PageBoxes(tree.body_of(root))).items() if is_set}
+    assert declared == {"declares_Product", "declares_ItemList", "open_graph_website"}
 
 
 @pytest.mark.parametrize(
@@ -214,5 +206,7 @@ def test_the_model_holds_single_words_and_credits_its_corpus():
 
 
 def test_no_training_library_is_imported():
-    script = "import sys, aget.extraction.selector; print({'numpy', 'scipy', 'lightgbm'} & set(sys.modules))"
+    script = (
+        "import sys, aget.extraction.main_content; print({'numpy', 'scipy', 'lightgbm'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -1,22 +1,44 @@
 """The text of the MCP tools' replies: short, bounded, and ending in how to go on."""
 
+import re
+import shlex
+from collections.abc import Collection
+
 from aget.api import Reply
 from aget.envelope import Json, present, to_json
+from aget.errors import AgetError
 from aget.items import CHARS_PER_TOKEN
+from aget.steps import Step
 
 MAX_LINE_CHARS = 2000
 MAX_WARNINGS = 5
 
 
-def page(content: str, data: Json, where: Json, warnings: list[str]) -> str:
+def page(content: str, data: Json, where: Json, steps: list[Step], warnings: list[str]) -> str:
     """`where` holds the arguments by which `read` finds the page."""
     reading = data["reading"]
     notes = [to_json(where), f"{reading['shown_tokens']} of {reading['total_tokens']} tokens shown"]
     if data.get("final_url", data["url"]) != data["url"]:
         notes.append(f"final URL {data['final_url'][:MAX_LINE_CHARS]}")
-    if command := reading["next_command"]:
-        notes.append(f"to go on, call read with {to_json(where | _arguments(command[3:]))}")
+    notes += [f"to go on, {_call(step, where)}" for step in steps]
     return "\n".join([content or "(Nothing here.)", "", f"[{'; '.join(notes)}]", *_warnings(warnings)])
+
+
+def failure(error: AgetError) -> str:
+    kind = f"{error.code} ({error.reason})" if error.reason else error.code
+    onward = f"{error.step.purpose}, {_call(error.step)}" if error.step else error.retry or ""
+    return f"{kind}: {error.message} {onward}".rstrip()
+
+
+def with_parameters(text: str, names: Collection[str]) -> str:
+    """Calls each flag that the text mentions by its parameter's name, if the tool has one."""
+
+    def rename(flag: re.Match[str]) -> str:
+        name = flag[1].replace("-", "_")
+        # Sessions are allowed by the server's own flag of that name.
+        return name if name in names and name != "session" else flag[0]
+
+    return re.sub(r"--([a-z-]+)", rename, text)
 
 
 def links(reply: Reply, max_tokens: int, offset: int) -> str:
@@ -77,14 +99,9 @@ def _warnings(warnings: list[str]) -> list[str]:
     return [f"Warning: {warning}" for warning in warnings[:MAX_WARNINGS]]
 
 
-def _arguments(flags: list[str]) -> Json:
-    """The tool's form of the flags that `aget read` would take."""
-    found: Json = {}
-    for flag, value in zip(flags, [*flags[1:], ""], strict=False):
-        if flag == "--outline":
-            found["outline"] = True
-        elif flag == "--section":
-            found.setdefault("section", []).append(value)
-        elif flag in ("--offset", "--max-tokens"):
-            found[flag[2:].replace("-", "_")] = int(value)
-    return found
+def _call(step: Step, where: Json | None = None) -> str:
+    """Only `read` is a tool and a step alike. Consent is never a parameter."""
+    if step.command != "read":
+        return f"ask the user to run {shlex.join(step.argv())}"
+    options = {name: value for name, value in step.given_options().items() if name != "allow_private_content"}
+    return f"call read with {to_json((where or {'run': step.operands[0]}) | options)}"

@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
-from aget import inputs, urls
+from aget import urls
 from aget.errors import AgetError, Code
+from aget.jobs import inputs
 from aget.store import runs
 from aget.store.collection import Collection
 from aget.store.output_folder import item_folder

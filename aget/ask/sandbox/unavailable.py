@@ -1,0 +1,2 @@
+class Unavailable(Exception):
+    """This computer has no sandbox that get can use. The message says why."""

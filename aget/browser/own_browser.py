@@ -1,0 +1,76 @@
+"""The Chrome that aget launches, set up alike for rendering and for actions.
+
+scrapy-playwright's browser provider starts it, so that library's settings for launching and connecting hold.
+Its download handler is not used: the handler's routes miss redirects and workers, which `guard` must see.
+"""
+
+import asyncio
+import contextlib
+import logging
+from typing import Any
+
+from playwright.async_api import Browser, Error, Page
+from scrapy.settings import BaseSettings, Settings
+from scrapy.utils.misc import load_object
+from scrapy_playwright.handler import Config
+from scrapy_playwright.provider import PlaywrightBrowserProvider
+
+from aget import __version__
+from aget.browser import chrome
+from aget.browser.guard import Guard
+from aget.browser.state import ContextState, context_options
+from aget.sessions.replay import Replay
+
+CLOSING_SECONDS = 10
+
+
+class OwnBrowser:
+    """One guarded browser, with one context that holds the run's logins."""
+
+    browser: Browser
+    state: ContextState
+
+    def __init__(
+        self, replay: Replay, load_media: bool, settings: BaseSettings | None = None, **context: Any
+    ) -> None:
+        logging.getLogger("scrapy-playwright").setLevel(logging.WARNING)
+        settings = settings or Settings()
+        config = Config.from_settings(settings)
+        config.launch_options = chrome.launch_options() | config.launch_options
+        self._provider = load_object(
+            settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or PlaywrightBrowserProvider
+        )(config)
+        self._replay = replay
+        self._context = {"user_agent": f"aget/{__version__}", **context_options(replay), **context}
+        self.guard = Guard(replay, load_media)
+        self._opening = asyncio.Lock()
+        self._started = asyncio.create_task(self._start())
+
+    async def ready(self) -> None:
+        """One page's timeout must not cancel the launch that others wait for."""
+        await asyncio.shield(self._started)
+
+    async def new_page(self) -> Page:
+        """A browser that has died is replaced."""
+        await self.ready()
+        async with self._opening:
+            if not self.browser.is_connected():
+                await self._launch()
+            return await self.state.context.new_page()
+
+    async def close(self) -> None:
+        with contextlib.suppress(Error, TimeoutError):
+            await self._started
+            await asyncio.wait_for(self.browser.close(), CLOSING_SECONDS)
+        await self._provider.close()
+
+    async def _start(self) -> None:
+        await self._provider.start()
+        await self._launch()
+
+    async def _launch(self) -> None:
+        browser = await self._provider.launch_browser()
+        await self.guard.attach(browser)
+        state = ContextState(await browser.new_context(**self._context), self._replay)
+        await state.prepare()
+        self.browser, self.state = browser, state

@@ -1,0 +1,55 @@
+"""The one thing that aget puts in `request.meta`."""
+
+from dataclasses import dataclass, field
+
+from scrapy import Request
+
+from aget.items import Snapshot, Target
+from aget.store.cache import Lookup
+
+_KEY = "aget"
+
+
+@dataclass(eq=False, repr=False)
+class Fetch:
+    """What is known about one address on its way. Its redirects and retries share this object."""
+
+    start_url: str
+    """The address that the user gave, which decides where the run may go and with which password."""
+    target: Target | None = None
+    """None for a file that aget needs for itself, such as robots.txt."""
+    seconds_spent: float = 0
+    """Charged to `--timeout`. Waiting for a turn is free."""
+    retries: int = 0
+    crawl_delay: float = 0
+    login_headers: list[str] | None = None
+    """The names of the secret headers of the last hop; None before the first."""
+    lookup: Lookup | None = None
+    snapshot: Snapshot | None = None
+    """The cache's answer, in place of a body."""
+    content_type: str | None = None
+    """The page's own, when the body is an earlier run's copy."""
+    screenshot: bytes | None = None
+    warnings: list[str] = field(default_factory=list)
+    """About this fetch. They are not cached."""
+    content_warnings: list[str] = field(default_factory=list)
+    """About the body. They stay with it in the cache."""
+    _is_kept_out: bool = False
+
+    @property
+    def is_cacheable(self) -> bool:
+        return not self._is_kept_out and self.lookup is not None and self.lookup.invites_storing
+
+    def keep_out_of_cache(self) -> None:
+        self._is_kept_out = True
+
+    def meta(self) -> dict[str, "Fetch"]:
+        return {_KEY: self}
+
+
+def fetch_of(request: Request) -> Fetch:
+    """A request that a user's own component made gets a new one."""
+    if _KEY not in request.meta:
+        request.meta[_KEY] = Fetch(request.url)
+    fetch: Fetch = request.meta[_KEY]
+    return fetch

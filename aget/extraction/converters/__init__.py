@@ -1,0 +1,1 @@
+"""A module for each row of `input_types.TABLE`, with `convert(source, options) -> Document`."""

@@ -1,0 +1,5 @@
+"""JSON comes through as it is."""
+
+from aget.extraction.converters.text import convert
+
+__all__ = ["convert"]

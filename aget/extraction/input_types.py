@@ -1,0 +1,87 @@
+"""The types of input that aget reads, and how it knows them. Each has one module in `converters`."""
+
+import codecs
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from aget.errors import AgetError, Code
+
+_SNIFFED_BYTES = 1024
+_UNDECLARED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
+_MEDIA = ("image/", "audio/", "video/", "font/")
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_BINARY_SIGNATURES = (
+    b"\x89PNG\r\n",
+    b"\xff\xd8\xff",
+    b"GIF87a",
+    b"GIF89a",
+    b"PK\x03\x04",
+    b"\x1f\x8b\x08",
+    b"\x7fELF",
+)
+_HTML_START = re.compile(
+    rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|"
+    rb"(?:html|head|body|meta|title|script|main|article|div|table|h1|p)[\s>])",
+    re.IGNORECASE,
+)
+
+
+class InputType(NamedTuple):
+    converter: str
+    is_text: bool
+    """Whether the converter takes the body as decoded text, and not as bytes."""
+
+
+class Sample(NamedTuple):
+    """What a body is known by."""
+
+    media_type: str
+    start: bytes
+
+    @property
+    def is_text(self) -> bool:
+        if self.start.startswith(_BINARY_SIGNATURES) or self.media_type.startswith(_MEDIA):
+            return False
+        is_declared = self.media_type.startswith("text/") or self.media_type.endswith(("json", "xml"))
+        return is_declared or b"\0" not in self.start or self.start.startswith(_WIDE_MARKS)
+
+
+def _is_pdf(body: Sample) -> bool:
+    is_declared = body.media_type == "application/pdf"
+    return body.start.lstrip().startswith(b"%PDF-") or (is_declared and b"%PDF-" in body.start)
+
+
+def _is_html(body: Sample) -> bool:
+    # A login page is often served under the type of the file that it guards.
+    is_open = body.media_type in (*_UNDECLARED, "application/pdf")
+    return body.media_type in ("text/html", "application/xhtml+xml") or bool(
+        is_open and _HTML_START.match(body.start)
+    )
+
+
+HTML = InputType("html", is_text=True)
+JSON = InputType("json", is_text=True)
+PDF = InputType("pdf", is_text=False)
+TEXT = InputType("text", is_text=True)
+
+# The first row that knows a body decides.
+TABLE: tuple[tuple[InputType, Callable[[Sample], bool]], ...] = (
+    (PDF, _is_pdf),
+    (HTML, _is_html),
+    (JSON, lambda body: body.media_type.endswith(("/json", "+json"))),
+    (TEXT, lambda body: True),
+)
+
+
+def recognise(content_type: str | None, body: bytes) -> InputType:
+    media_type = (content_type or "").partition(";")[0].strip().lower()
+    sample = Sample(media_type, body[:_SNIFFED_BYTES].removeprefix(codecs.BOM_UTF8))
+    for input_type, knows in TABLE:
+        if (sample.is_text or not input_type.is_text) and knows(sample):
+            return input_type
+    raise AgetError(
+        Code.UNSUPPORTED_CONTENT,
+        f"The body ({media_type or 'of no declared type'}) is binary or media, with no text to give.",
+        "Download it with another tool.",
+    )

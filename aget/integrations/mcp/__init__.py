@@ -1,0 +1,1 @@
+"""`aget mcp`: aget's tools for an agent, over the Model Context Protocol."""

@@ -1,0 +1,132 @@
+"""The tools. Their docstrings are what a model reads."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+
+from aget import api
+from aget.envelope import Json, to_json
+from aget.errors import AgetError, usage_error
+from aget.integrations.mcp import parameters, replies
+from aget.integrations.mcp.consent import Consent
+from aget.integrations.mcp.parameters import ITEM, OFFSET, RUN, SELECTORS, SESSION, budget
+from aget.jobs import values
+from aget.jobs.declaration import REQUIRED, Option, options_of
+from aget.jobs.fetch import MAX_LINKS, BatchJob, CrawlJob, GetJob, Job, MapJob
+from aget.jobs.query import ExtractJob, ReadJob, SearchJob
+from aget.query.fields import extract_fields
+from aget.query.search import search
+from aget.query.stored_page import read_stored
+
+PAGE_TOKENS, LIST_TOKENS = 4000, 1500
+CRAWL_PAGES, MAX_BATCH_URLS, CONCURRENCY = 25, 1000, 4
+
+
+class Tool(NamedTuple):
+    answer: Callable[[Json, Context], Awaitable[str]]
+    """Takes a checked value for each parameter."""
+    parameters: dict[str, Option]
+
+
+class Toolbox:
+    def __init__(self, consent: Consent, timeout: int) -> None:
+        self._consent, self._timeout = consent, timeout
+
+    def tools(self) -> dict[str, Tool]:
+        page, listing = budget(PAGE_TOKENS), budget(LIST_TOKENS)
+        fields = options_of(ExtractJob)["field"]._replace(name="fields", help="Built-in fields.")
+        return {
+            "get": Tool(self.get, parameters.of(GetJob, "get", page, SESSION)),
+            "read": Tool(self.read, parameters.of(ReadJob, "read", RUN, ITEM, page)),
+            "map": Tool(self.map, parameters.of(MapJob, "map", OFFSET, listing, SESSION, url=REQUIRED)),
+            "batch": Tool(self.batch, parameters.of(BatchJob, "batch", listing, SESSION, urls=REQUIRED)),
+            "crawl": Tool(self.crawl, parameters.of(CrawlJob, "crawl", listing, SESSION, limit=CRAWL_PAGES)),
+            "search": Tool(self.search, parameters.of(SearchJob, "search", RUN, listing)),
+            "extract": Tool(
+                self.extract, parameters.of(ExtractJob, "extract", RUN, fields, SELECTORS, OFFSET, page)
+            ),
+        }
+
+    async def get(self, given: Json, ctx: Context) -> str:
+        """Fetch a web page or PDF as Markdown. `query` gives only the parts that match, `outline` only the
+        headings with their section ids. The whole page is stored, so go on with `read`."""
+        reply = await self._fetch(GetJob, given, [given["url"]])
+        if reply.error:
+            raise ToolError(f"{replies.failure(AgetError.from_json(reply.error))}\n\n{reply.content}")
+        return replies.page(reply.content, reply.data, {"run": reply.run_id}, reply.steps, reply.warnings)
+
+    async def read(self, given: Json, ctx: Context) -> str:
+        """Read a part of a page that get, batch or crawl has stored, with no second fetch."""
+        run, item = given.pop("run"), given.pop("item")
+        name, is_allowed = self._consent.page(run, item)
+        job = values.build(ReadJob, given | {"run_id": name, "allow_private_content": is_allowed})
+        result = await asyncio.to_thread(read_stored, job)
+        where = {"run": name} if item is None else {"run": run, "item": item}
+        return replies.page(result.text, result.data, where, result.steps, result.warnings)
+
+    async def map(self, given: Json, ctx: Context) -> str:
+        """List the links of one page without following them: by default, those within its own folder."""
+        max_tokens, offset = given.pop("max_tokens"), given.pop("offset")
+        reply = await self._fetch(MapJob, given | {"max_links": MAX_LINKS}, [given["url"]])
+        return replies.links(reply, max_tokens, offset)
+
+    async def batch(self, given: Json, ctx: Context) -> str:
+        """Fetch and store several pages. Gives a run and a list of items, not their content."""
+        if len(given["urls"]) > MAX_BATCH_URLS:
+            raise usage_error(f"A batch takes at most {MAX_BATCH_URLS:,} URLs.", "Split the list.")
+        max_tokens = given.pop("max_tokens")
+        reply = await self._fetch(BatchJob, given | {"concurrency": CONCURRENCY}, list(given["urls"]), ctx)
+        return replies.manifest(reply, max_tokens)
+
+    async def crawl(self, given: Json, ctx: Context) -> str:
+        """Fetch and store a page and the pages in its folder that it leads to. Gives a run and a list of
+        items, not their content."""
+        max_tokens = given.pop("max_tokens")
+        reply = await self._fetch(CrawlJob, given | {"concurrency": CONCURRENCY}, [given["url"]], ctx)
+        return replies.manifest(reply, max_tokens)
+
+    async def search(self, given: Json, ctx: Context) -> str:
+        """Find the sections of a stored run that best match some words or identifiers. Each match begins
+        with the arguments that `read` needs beside the run."""
+        max_tokens, source = given.pop("max_tokens"), self._source(given.pop("run"))
+        result = await asyncio.to_thread(search, values.build(SearchJob, given | source))
+        return replies.matches(result.data["matches"], max_tokens)
+
+    async def extract(self, given: Json, ctx: Context) -> str:
+        """Take structured values from the pages of a stored run, as one line of JSON for each page."""
+        chosen = [
+            to_json({"name": name, "type": "selector", "selector": css, "multiple": True})
+            for name, css in (given["selectors"] or {}).items()
+        ]
+        job = values.build(
+            ExtractJob, {"field": given["fields"], "inline_fields": chosen, **self._source(given["run"])}
+        )
+        records = (await asyncio.to_thread(extract_fields, job)).data["records"]
+        lines = [to_json({"url": record["url"][:2000], **record["values"]}) for record in records]
+        return replies.bounded(lines, given["max_tokens"], given["offset"])
+
+    def _source(self, run: str) -> Json:
+        is_one_page = run == "last" or (run.startswith("run-") and not run.endswith(("-batch", "-crawl")))
+        source, is_allowed = self._consent.page(run, None) if is_one_page else self._consent.collection(run)
+        return {"artifact" if is_one_page else "manifest": source, "allow_private_content": is_allowed}
+
+    async def _fetch(
+        self, job_type: type[Job], given: Json, addresses: list[str], ctx: Context | None = None
+    ) -> api.Reply:
+        session = given["session"]
+        self._consent.check_fetch(addresses, session)
+        reports: list[asyncio.Task[None]] = []
+
+        def report(done: int, total: int) -> None:
+            if ctx:
+                reports.append(asyncio.create_task(ctx.report_progress(done, total)))
+
+        reply = await api.run_async(
+            job_type, given | {"session": session and [session], "timeout": self._timeout}, report
+        )
+        await asyncio.gather(*reports)
+        self._consent.own_runs.add(reply.run_id)
+        return reply

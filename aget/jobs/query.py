@@ -1,0 +1,95 @@
+"""The jobs of the commands that read what is stored."""
+
+from pathlib import Path
+from typing import Literal
+
+from aget.errors import usage_error
+from aget.jobs import common
+from aget.jobs.declaration import option, option_group
+
+_MANIFEST = "A batch or crawl: its manifest, its folder or its run id."
+
+
+@option_group
+class Reading:
+    """Which part of a page to give."""
+
+    query: str | None = option("Give the parts that match best.", default=None, tools="get read")
+    outline: bool = option("Give the headings, with section ids and sizes.", default=False, tools="get read")
+    section: tuple[str, ...] = option(
+        "Give this section, by its id, heading or anchor; fragment is the one that the URL names.",
+        default=(),
+        metavar="ID",
+        tools="get read",
+    )
+    max_tokens: int | None = option("Give at most about N tokens.", default=None, low=1)
+    offset: int = option("Read on from here, as an earlier reply said.", default=0, low=0, tools="read")
+
+    def __post_init__(self) -> None:
+        if self.query is not None and (self.outline or self.offset or not self.query.strip()):
+            raise usage_error("--query needs words, and combines with neither --outline nor --offset.")
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+    def check_format(self, content_format: str) -> None:
+        by_section = self.outline or self.section or self.query
+        if (by_section and content_format in ("html", "json")) or (self.offset and content_format == "json"):
+            raise usage_error(f"The {content_format} format has no sections.", "Fetch the page as Markdown.")
+
+
+@option_group
+class ReadJob:
+    run_id: str = option("A run id, last, or an item's folder.", form="operand")
+    reading: Reading
+    allow_private_content: bool = common.allow_private_content()
+
+
+@option_group
+class SearchJob:
+    artifact: str | None = common.artifact()
+    manifest: Path | None = option(_MANIFEST, default=None)
+    query: str = option("Words or identifiers to look for.", tools="search")
+    max_results: int = option("Matches to give.", default=8, low=1, high=50, tools="search")
+    context_chars: int = option("Length of a snippet.", default=240, low=1, high=2000)
+    allow_private_content: bool = common.allow_private_content()
+    output: Literal["markdown", "json"] = option("Form of the list.", default="markdown")
+
+    def __post_init__(self) -> None:
+        if not self.query.strip():
+            raise usage_error("--query is empty.", "Give the words to look for.")
+        if (self.artifact is None) == (self.manifest is None):
+            raise usage_error("A search needs one source.", "Give a run id or a manifest.")
+
+
+@option_group
+class ExtractJob:
+    artifact: str | None = common.artifact()
+    manifest: Path | None = option(_MANIFEST, default=None)
+    field: tuple[Literal["headings", "links", "tables", "definitions", "metadata"], ...] = option(
+        "A built-in field.", default=()
+    )
+    schema: Path | None = option("A JSON file of fields, such as CSS selectors.", default=None)
+    inline_fields: tuple[str, ...] = option(
+        "Entries of a schema's fields, each as JSON, for callers that cannot write a file.",
+        default=(),
+        form="elsewhere",
+    )
+    allow_private_content: bool = common.allow_private_content()
+    output: Literal["json", "markdown"] = option("Form of the result.", default="json")
+
+    def __post_init__(self) -> None:
+        if (self.artifact is None) == (self.manifest is None):
+            raise usage_error("extract needs one source.", "Give --artifact or --manifest.")
+
+
+@option_group
+class BundleJob:
+    manifest: Path = option(_MANIFEST)
+    format: Literal["markdown", "llms-txt"] = option(
+        "All pages with a table of contents, or only an index.", default="markdown"
+    )
+    output: Path | None = option("Write the bundle to this file.", default=None)
+    max_tokens: int | None = option("Stop at about N tokens.", default=None, low=1)
+    first_item: int = option("Start at the item with this index.", default=0, low=0)
+    allow_private_content: bool = common.allow_private_content()

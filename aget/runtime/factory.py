@@ -1,0 +1,133 @@
+"""Builds a run. This alone decides whether its frontier lies here or in Redis."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from scrapy.crawler import Crawler
+
+from aget import urls
+from aget.crawling.frontier import Frontier, LocalFrontier
+from aget.crawling.policy import LinkPolicy
+from aget.download.robots import Robots
+from aget.errors import AgetError, Code
+from aget.items import Target
+from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, ManyPagesJob, MapJob
+from aget.outputs.base import Output
+from aget.outputs.get import GetOutput
+from aget.outputs.map import MapOutput
+from aget.runtime.delivery import Delivery
+from aget.runtime.halt import Halt
+from aget.runtime.hops import HopRules
+from aget.runtime.pool import ExtractionPool
+from aget.runtime.run import Run
+from aget.sessions.replay import Replay
+from aget.store.cache import Cache
+
+if TYPE_CHECKING:
+    from aget.crawling.traversal import Traversal
+    from aget.outputs.changes import Earlier
+
+# Pages that may be downloading or awaiting extraction, for each unit of concurrency.
+BACKLOG_FACTOR = 4
+THROTTLE_START_DELAY = 0.1
+
+
+class _Course(NamedTuple):
+    """Where a run's targets come from, and where their outcomes go."""
+
+    targets: Sequence[Target]
+    output: Output
+    frontier: Frontier
+    traversal: "Traversal | None" = None
+    earlier: "Earlier | None" = None
+
+
+def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
+    crawler.settings.setdict(_scrapy_settings(job), priority="spider")
+    concurrency = crawler.settings.getint("CONCURRENT_REQUESTS") or 1
+    halt, replay = Halt(), Replay(job.page.session)
+    private = bool(replay.sessions) or any(t.url != urls.without_credentials(t.url) for t in targets)
+    robots = policy = None
+    if isinstance(job, CrawlJob):
+        robots = None if job.ignore_robots else Robots(crawler, job.url)
+        policy = LinkPolicy(job, robots.allow if robots else _allow_all, private)
+    many = job if isinstance(job, ManyPagesJob) else None
+    if isinstance(job, GetJob | MapJob):
+        output = GetOutput(job) if isinstance(job, GetJob) else MapOutput(job)
+        course = _Course(targets, output, LocalFrontier(1, output))
+    else:
+        # With --fail-fast, no page starts before the last one's outcome is known.
+        room = concurrency * (1 if job.stops_at_failure else BACKLOG_FACTOR)
+        course = (
+            _shared(job, targets, room, policy, crawler)
+            if job.redis
+            else _local(job, targets, room, policy, private)
+        )
+    return Run(
+        job=job,
+        targets=course.targets,
+        private=private,
+        delay=(many and many.delay) or 0,
+        halt=halt,
+        replay=replay,
+        hops=HopRules(replay, robots, policy, halt),
+        cache=Cache(job.page, private, refresh=course.earlier is not None),
+        pool=ExtractionPool(None if many and many.large else concurrency),
+        frontier=course.frontier,
+        delivery=Delivery(course.output, halt),
+        traversal=course.traversal,
+        robots=robots,
+        earlier=course.earlier,
+    )
+
+
+def _scrapy_settings(job: Job) -> dict[str, Any]:
+    many = job if isinstance(job, ManyPagesJob) else None
+    concurrency = many.requests_at_once if many else 1
+    return {
+        "CONCURRENT_REQUESTS": concurrency,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": concurrency,
+        "USER_AGENT": job.page.user_agent,
+        "AUTOTHROTTLE_ENABLED": bool(many and many.large and many.delay is None),
+        "AUTOTHROTTLE_START_DELAY": THROTTLE_START_DELAY,
+        "AUTOTHROTTLE_TARGET_CONCURRENCY": concurrency,
+    }
+
+
+def _local(
+    job: BatchJob | CrawlJob, targets: Sequence[Target], room: int, policy: LinkPolicy | None, private: bool
+) -> _Course:
+    from aget.crawling.traversal import LocalTraversal
+    from aget.outputs.many import ManifestOutput
+
+    output = ManifestOutput(job, private)
+    frontier, traversal = LocalFrontier(room, output), None
+    if policy and isinstance(job, CrawlJob):
+        traversal = LocalTraversal(policy, job.limit, frontier, output.journal)
+    stored = sorted(output.journal.history.targets.values())
+    return _Course(stored if job.resume else targets, output, frontier, traversal, output.earlier)
+
+
+def _shared(
+    job: BatchJob | CrawlJob,
+    targets: Sequence[Target],
+    room: int,
+    policy: LinkPolicy | None,
+    crawler: Crawler,
+) -> _Course:
+    from aget.outputs.many import ManifestOutput
+
+    try:
+        from aget.distributed.frontier import SharedFrontier, SharedTraversal, connect
+    except ImportError:
+        retry = "Install aget with its redis extra: pip install '.[redis]'."
+        raise AgetError(Code.BACKEND_UNAVAILABLE, "--redis needs scrapy-redis.", retry) from None
+    shared = connect(job, targets, crawler.settings)
+    output = ManifestOutput(job, private=False, shared_id=shared.id)
+    traversal = SharedTraversal(policy, job, shared) if policy and isinstance(job, CrawlJob) else None
+    on_take = traversal.learn_scope if traversal else lambda: None
+    return _Course(targets, output, SharedFrontier(room, output, shared, on_take), traversal)
+
+
+async def _allow_all(url: str) -> bool:
+    return True

@@ -1,0 +1,59 @@
+"""Stops a run: on Ctrl-C, or when the disk or Redis fails."""
+
+import contextlib
+from collections.abc import Awaitable, Iterator
+from typing import TYPE_CHECKING, TypeVar
+
+from aget.errors import AgetError, Interrupted, explain_failure
+
+if TYPE_CHECKING:
+    import asyncio
+
+T = TypeVar("T")
+
+
+class Halt:
+    """A cache hit has one too, so this loads asyncio and logging only where it needs them."""
+
+    def __init__(self) -> None:
+        self.is_stopped = False
+        self.failure: AgetError | None = None
+        self._waits: set[asyncio.Timeout] = set()
+
+    def stop(self, failure: AgetError | None = None) -> None:
+        """Start nothing more, and give up on whatever is waiting for the network."""
+        self.failure = self.failure or failure
+        self.is_stopped = True
+        for wait in self._waits:
+            with contextlib.suppress(RuntimeError):  # It has expired already.
+                wait.reschedule(0)
+
+    @contextlib.contextmanager
+    def on_failure(self) -> Iterator[None]:
+        """Around work on the disk or in Redis, without which no further page could be kept."""
+        try:
+            yield
+        except Interrupted:
+            self.stop()
+        except (OSError, AgetError) as error:
+            self.stop(explain_failure(error))
+        except Exception as error:  # Else its page would stay in flight, and the run wait for ever.
+            import logging
+
+            logging.getLogger(__name__).exception("The run failed")
+            self.stop(explain_failure(error))
+
+    async def unless_stopped(self, work: Awaitable[T]) -> T:
+        import asyncio
+
+        try:
+            async with asyncio.timeout(0 if self.is_stopped else None) as wait:
+                self._waits.add(wait)
+                try:
+                    return await work
+                finally:
+                    self._waits.discard(wait)
+        except TimeoutError:
+            if self.is_stopped:
+                raise Interrupted from None
+            raise

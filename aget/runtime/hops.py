@@ -1,0 +1,53 @@
+"""The rules for each address that a page leads to, whether by HTTP or by script."""
+
+from aget import urls
+from aget.crawling.policy import LinkPolicy
+from aget.download.fetch import Fetch
+from aget.download.robots import Robots
+from aget.errors import AgetError, Reason
+from aget.runtime.halt import Halt
+from aget.sessions.replay import Replay
+
+_WIDENING_FLAGS = {"origin": "--allow-domain or --any-origin", "path": "--any-path", "pattern": "--exclude"}
+
+
+class HopRules:
+    def __init__(self, replay: Replay, robots: Robots | None, policy: LinkPolicy | None, halt: Halt) -> None:
+        self._replay, self._robots, self._policy, self._halt = replay, robots, policy, halt
+
+    async def check(self, fetch: Fetch, url: str) -> None:
+        self.check_scope(fetch, url)
+        await self.check_robots(fetch, url)
+
+    def check_scope(self, fetch: Fetch, url: str) -> None:
+        if self._replay.sessions and not self._replay.covers(url) and fetch.login_headers is not None:
+            warning = (
+                f"A redirect led to {urls.host(url)}, outside the session's scope, and went on without it."
+            )
+            if warning not in fetch.warnings:
+                fetch.warnings.append(warning)
+        if urls.leads_inward(fetch.start_url, url):
+            raise AgetError(
+                Reason.LOCAL_ADDRESS,
+                f"A public page redirected to the local address {urls.host(url)}.",
+                "If you trust it, fetch that address directly.",
+            )
+        # The start page sets the scope, so its own redirects are free.
+        scope = self._policy and self._policy.scope
+        if scope and fetch.target and (reason := scope.redirect_refusal(url)):
+            raise AgetError(
+                Reason.OUT_OF_SCOPE,
+                f"The page redirected out of scope ({reason}), to {urls.redacted(url)}.",
+                f"To follow it, see {_WIDENING_FLAGS[reason]}." if reason in _WIDENING_FLAGS else None,
+            )
+
+    async def check_robots(self, fetch: Fetch, url: str) -> None:
+        if self._robots and fetch.target and urls.is_http(url):
+            rules = await self._robots.rules(url)
+            scope = self._policy and self._policy.scope
+            if rules.unreachable and scope and scope.same_origin(url):
+                # A resumed run or a late worker, which would else fail every page that is waiting.
+                self._halt.stop(rules.unreachable)
+            if refusal := rules.refusal(url):
+                raise refusal.with_traceback(None)
+            fetch.crawl_delay = rules.crawl_delay

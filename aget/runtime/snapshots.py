@@ -1,0 +1,54 @@
+"""Turns a response into a snapshot of its page."""
+
+from scrapy.http import Response
+
+from aget import urls
+from aget.download.fetch import Fetch
+from aget.download.responses import header_of, is_whole_range, may_be_cut_off, text_of
+from aget.errors import AgetError, Reason
+from aget.extraction import input_types
+from aget.extraction.document import Document, Source
+from aget.items import Snapshot
+from aget.jobs import inputs
+from aget.runtime.run import Run
+
+
+async def take_snapshot(response: Response, fetch: Fetch, run: Run) -> Snapshot:
+    assert fetch.target is not None
+    _check_status(response)
+    is_remote, is_rendered = urls.is_http(response.url), "playwright" in response.flags
+    final_url = urls.without_credentials(urls.http_url(response.url)) if is_remote else fetch.target.url
+    final_url += urls.route_fragment(response.url) if is_rendered else ""
+    content_type = header_of(response, "Content-Type")
+    try:
+        kind = input_types.recognise(content_type, response.body)
+        body = text_of(response) if kind.is_text else response.body
+        source = Source(final_url, inputs.base_url(final_url), kind, body, is_rendered)
+        document = await run.pool.extract(source, run.job.page.content, run.frontier.scheduled)
+    except AgetError:
+        # The status says more than the fact that an error page is unreadable.
+        if response.status < 400:
+            raise
+        document = Document("")
+    if may_be_cut_off(response):
+        document.warnings.append("The page may be cut off: it has no stated length and no closing tag.")
+        fetch.keep_out_of_cache()
+    document.warnings += fetch.content_warnings
+    return Snapshot(
+        final_url,
+        document,
+        status_code=response.status if is_remote else None,
+        content_type=fetch.content_type or content_type,
+        fetched_bytes=len(response.body),
+        rendered=is_rendered,
+        etag=header_of(response, "ETag"),
+        last_modified=header_of(response, "Last-Modified"),
+    )
+
+
+def _check_status(response: Response) -> None:
+    if 300 <= response.status < 400:
+        message = f"The server answered with HTTP {response.status}, but with no HTTP(S) address to go to."
+        raise AgetError(Reason.BAD_REDIRECT, message, "Check the address.")
+    if response.status == 206 and not is_whole_range(response):
+        raise AgetError(Reason.INCOMPLETE_BODY, "The server sent only a part of the page.", "Try again.")

@@ -1,0 +1,112 @@
+"""Writes the files that come from declarations in the code. A test checks that they are current."""
+
+import json
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+import click
+
+from aget.ask.cli import help_text
+from aget.cli.main import cli
+from aget.errors import Code, Reason
+from aget.jobs.backend import KEYS, Key
+from aget.jobs.declaration import Option, options_of
+from aget.jobs.fetch import JOB_TYPES
+
+ROOT = Path(__file__).parents[1]
+GLOBAL_FLAGS = ("envelope", "timeout", "quiet", "verbose")
+# Parameters of their own, and a flag that only makes sense on a terminal.
+NOT_KEYWORDS = ("url", "urls", "limit", "jsonl")
+NOTICE = "<!-- Written by scripts/generate.py. -->"
+
+
+def commands() -> str:
+    intro = "`--envelope`, `--timeout`, `--quiet` and `--verbose` go before or after any command."
+    return (
+        "\n\n".join(
+            [NOTICE, "# Commands", intro, *_sections(cli, "aget", None), f"## get\n\n```\n{help_text()}\n```"]
+        )
+        + "\n"
+    )
+
+
+def _sections(command: click.Command, name: str, parent: click.Context | None) -> Iterator[str]:
+    ctx = click.Context(command, parent, name, terminal_width=110, max_content_width=110)
+    shared = [param for param in command.params if parent and param.name in GLOBAL_FLAGS]
+    everything, command.params = command.params, [param for param in command.params if param not in shared]
+    yield f"## {ctx.command_path}\n\n```\n{command.get_help(ctx)}\n```"
+    command.params = everything
+    if isinstance(command, click.Group):
+        for child in command.list_commands(ctx):
+            yield from _sections(command.get_command(ctx, child), child, ctx)
+
+
+def backend_options() -> str:
+    parts = [
+        NOTICE,
+        "# Backend options",
+        "```sh\naget get URL --backend-option aget.ignore_images=true --backend-option aget.body_width=80\n```",
+        "Booleans are true, 1, yes or on, and false, 0, no or off. Lists are separated by commas, and add up\n"
+        "when a key is repeated. A removed link leaves its text. Any key under Browser renders an HTTP(S) page.",
+    ]
+    for group, entries in groupby(KEYS.items(), key=lambda entry: entry[1].group):
+        if group == "No effect":
+            body = "These are accepted with a warning: " + ", ".join(f"`{name}`" for name, _ in entries) + "."
+        else:
+            rows = (f"| `{name}` | {_default(key)} | {key.effect} |" for name, key in entries)
+            body = "\n".join(["| Key | Default | Effect |", "|---|---|---|", *rows])
+        parts += [f"## {group}", body]
+    return "\n\n".join(parts) + "\n"
+
+
+def _default(key: Key) -> str:
+    return "" if key.default in (None, (), "") else f"`{str(key.default).lower()}`"
+
+
+def errors() -> str:
+    parts = [
+        NOTICE,
+        "# Errors",
+        "An error has a `code`, a `message` and usually a next step in `retry`. Where the next step is a command,\n"
+        "`step` holds it as data. Where one code has several causes, `reason` tells them apart. Codes and reasons\n"
+        "are stable, and later versions may add reasons. Messages may change.",
+        '```json\n{"code":"extraction_failed","reason":"dns","message":"The host name was not found.","retry":"Check the address and your connection, then try again."}\n```',
+        "\n".join(["| Code | Cause |", "|---|---|", *(f"| `{code}` | {code.meaning} |" for code in Code)]),
+    ]
+    for code in Code:
+        if rows := [f"| `{r.name.lower()}` | {r.meaning} |" for r in Reason if r.code is code]:
+            parts += [f"## Reasons for `{code}`", "\n".join(["| Reason | Cause |", "|---|---|", *rows])]
+    return "\n\n".join(parts) + "\n"
+
+
+def keywords() -> str:
+    parts = [
+        '"""The keywords of the Python API, for type checkers. Written by scripts/generate.py."""\n\n'
+        "from collections.abc import Sequence\nfrom pathlib import Path\nfrom typing import Literal, TypedDict"
+    ]
+    for command, job in JOB_TYPES.items():
+        lines = [f"    {name}: {_hint(o)}" for name, o in options_of(job).items() if name not in NOT_KEYWORDS]
+        parts.append("\n".join([f"class {command.title()}Keywords(TypedDict, total=False):", *lines]))
+    return "\n\n\n".join(parts) + "\n"
+
+
+def _hint(option: Option) -> str:
+    hint = "str | Path" if option.kind is Path else option.kind.__name__
+    if option.choices:
+        hint = f"Literal{json.dumps(option.choices)}"
+    if option.is_many:
+        return f"{hint} | Sequence[{hint}]"
+    return f"{hint} | None" if option.default is None else hint
+
+
+FILES = {
+    "docs/commands.md": commands,
+    "docs/backend-options.md": backend_options,
+    "docs/errors.md": errors,
+    "aget/api/keywords.py": keywords,
+}
+
+if __name__ == "__main__":
+    for name, write in FILES.items():
+        (ROOT / name).write_text(write())

@@ -1,0 +1,63 @@
+"""The map spider's start page and link rule. They need no Scrapy, so that a stored page maps without it."""
+
+from collections.abc import Sequence
+
+from aget import urls
+from aget.crawling.scope import Scope, guess_type
+from aget.envelope import present
+from aget.errors import usage_error
+from aget.extraction import input_types
+from aget.extraction.document import Link, Source
+from aget.items import Page, Snapshot
+from aget.jobs import inputs
+from aget.jobs.fetch import MapJob
+from aget.store import runs
+
+
+def list_links(page: Page, job: MapJob, from_sitemaps: Sequence[Link] = ()) -> Page:
+    """The first `--max-links` that are in scope, sorted."""
+    if not page.snapshot or page.status != "ok":
+        return page
+    document, base_url = page.snapshot.document, inputs.base_url(page.snapshot.final_url)
+    scope = Scope.around(job.links, page.url, base_url, (link.url for link in document.links))
+    survivors: dict[str, Link] = {}
+    for link in [*document.links, *from_sitemaps]:
+        if scope.refusal(link.url) is None:
+            survivors.setdefault(urls.duplicate_key(link.url), link)
+    kept = sorted(list(survivors.values())[: job.max_links])
+    summary = {
+        "discovered": document.link_count + len(from_sitemaps),
+        "emitted": len(kept),
+        "truncated": len(kept) < len(survivors),
+        "scope": scope.to_json(),
+    }
+    links = [
+        {
+            "url": url,
+            "text": text,
+            "source_url": page.final_url,
+            "same_origin": scope.same_origin(url),
+            "same_path": scope.same_path(url),
+        }
+        | present(content_type=guess_type(url))
+        for url, text in kept
+    ]
+    page.link_list = {"summary": summary, "links": links}
+    return page
+
+
+def page_of_artifact(job: MapJob) -> Page:
+    """A stored page with its links: from its source HTML if that was kept, else from its content."""
+    from aget.extraction.extract import extract
+
+    assert job.artifact is not None
+    stored = runs.find_page(job.artifact)
+    if stored.is_external:
+        raise usage_error("That run wrote its content to --output, which is yours.", "Map its URL instead.")
+    html = stored.source_html()
+    kind = input_types.HTML if html is not None or stored.content_format == "html" else input_types.TEXT
+    source = Source(stored.final_url, inputs.base_url(stored.final_url), kind, html or stored.content())
+    page = Page(0, stored.url, final_url=stored.final_url, sensitive=stored.sensitive)
+    page.artifacts["run_id"] = stored.folder.name
+    page.snapshot = Snapshot(stored.final_url, extract(source, job.page.content))
+    return page
