@@ -23,7 +23,7 @@ _SWITCHES = ("cache", "manual-confirm", "double-check", "instance", "hide-proces
 @click.command(
     "get",
     params=[
-        click.Setting([f"--{name}/--no-{name}"], default=None, help=config.OPTIONS[name].help)
+        click.Option([f"--{name}/--no-{name}"], default=None, help=config.OPTIONS[name].help)
         for name in _SWITCHES
     ],
     add_help_option=False,

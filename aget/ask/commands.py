@@ -52,7 +52,7 @@ def set_command(option: str, value: str | None) -> None:
 
 @click.command(
     "config",
-    params=[click.Setting([f"--{name}"], is_flag=True, hidden=True) for name in ("key", *config.OPTIONS)],
+    params=[click.Option([f"--{name}"], is_flag=True, hidden=True) for name in ("key", *config.OPTIONS)],
 )
 @click.option("--reset", is_flag=True, help="Restore every default, and remove the key.")
 def config_command(reset: bool, **wanted: bool) -> None:
@@ -98,7 +98,7 @@ def log_command(clean: bool) -> None:
 
 @click.command(
     "get",
-    params=[click.Setting([f"--{name}"], is_flag=True) for name in ("intro", "version", "license", "github")],
+    params=[click.Option([f"--{name}"], is_flag=True) for name in ("intro", "version", "license", "github")],
 )
 def about_command(**wanted: bool) -> None:
     """Show what get is."""
