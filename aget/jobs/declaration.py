@@ -50,8 +50,26 @@ def option(help: str, *, default: Any = REQUIRED, **more: Any) -> Any:
 
 @dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(option,))
 def option_group(cls: type[T]) -> type[T]:
-    """A frozen dataclass whose fields are options, or further groups."""
-    return dataclasses.dataclass(cls, frozen=True, kw_only=True, eq=False, repr=False)
+    """A frozen dataclass whose fields are options, or further groups.
+
+    All groups share their methods. Generating them for each would add 20 ms to every call of aget.
+    """
+    cls.__doc__ = cls.__doc__ or cls.__name__
+    group = dataclasses.dataclass(cls, init=False, kw_only=True, eq=False, repr=False, match_args=False)
+    for name, method in (("__init__", _initialise), ("__setattr__", _refuse_change)):
+        setattr(group, name, method)
+    return group
+
+
+def _initialise(self: Any, **values: Any) -> None:
+    defaults = {f.name: f.default for f in dataclasses.fields(self) if f.default is not REQUIRED}
+    vars(self).update(defaults | values)
+    if hasattr(self, "__post_init__"):
+        self.__post_init__()
+
+
+def _refuse_change(self: Any, name: str, value: Any) -> None:
+    raise dataclasses.FrozenInstanceError(name)
 
 
 def options_of(group: Any) -> dict[str, Option]:

@@ -7,7 +7,6 @@ from scrapy.crawler import Crawler
 
 from aget import urls
 from aget.crawling.frontier import Frontier, LocalFrontier
-from aget.crawling.policy import LinkPolicy
 from aget.download.robots import Robots
 from aget.errors import AgetError, Code
 from aget.items import Target
@@ -24,6 +23,7 @@ from aget.sessions.replay import Replay
 from aget.store.cache import Cache
 
 if TYPE_CHECKING:
+    from aget.crawling.policy import LinkPolicy
     from aget.crawling.traversal import Traversal
     from aget.outputs.changes import Earlier
 
@@ -49,6 +49,8 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
     private = bool(replay.sessions) or any(t.url != urls.without_credentials(t.url) for t in targets)
     robots = policy = None
     if isinstance(job, CrawlJob):
+        from aget.crawling.policy import LinkPolicy
+
         robots = None if job.ignore_robots else Robots(crawler, job.url)
         policy = LinkPolicy(job, robots.allow if robots else _allow_all, private)
     many = job if isinstance(job, ManyPagesJob) else None
@@ -95,7 +97,7 @@ def _scrapy_settings(job: Job) -> dict[str, Any]:
 
 
 def _local(
-    job: BatchJob | CrawlJob, targets: Sequence[Target], room: int, policy: LinkPolicy | None, private: bool
+    job: BatchJob | CrawlJob, targets: Sequence[Target], room: int, policy: "LinkPolicy | None", private: bool
 ) -> _Course:
     from aget.crawling.traversal import LocalTraversal
     from aget.outputs.many import ManifestOutput
@@ -112,7 +114,7 @@ def _shared(
     job: BatchJob | CrawlJob,
     targets: Sequence[Target],
     room: int,
-    policy: LinkPolicy | None,
+    policy: "LinkPolicy | None",
     crawler: Crawler,
 ) -> _Course:
     from aget.outputs.many import ManifestOutput

@@ -1,18 +1,24 @@
 """The rules for each address that a page leads to, whether by HTTP or by script."""
 
+from typing import TYPE_CHECKING
+
 from aget import urls
-from aget.crawling.policy import LinkPolicy
 from aget.download.fetch import Fetch
 from aget.download.robots import Robots
 from aget.errors import AgetError, Reason
 from aget.runtime.halt import Halt
 from aget.sessions.replay import Replay
 
+if TYPE_CHECKING:
+    from aget.crawling.policy import LinkPolicy
+
 _WIDENING_FLAGS = {"origin": "--allow-domain or --any-origin", "path": "--any-path", "pattern": "--exclude"}
 
 
 class HopRules:
-    def __init__(self, replay: Replay, robots: Robots | None, policy: LinkPolicy | None, halt: Halt) -> None:
+    def __init__(
+        self, replay: Replay, robots: Robots | None, policy: "LinkPolicy | None", halt: Halt
+    ) -> None:
         self._replay, self._robots, self._policy, self._halt = replay, robots, policy, halt
 
     async def check(self, fetch: Fetch, url: str) -> None:
