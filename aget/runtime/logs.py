@@ -4,11 +4,11 @@ import logging
 import re
 from typing import Any
 
-from itemadapter import ItemAdapter
 from scrapy import Spider
 from scrapy.logformatter import LogFormatter, LogFormatterResult
 
 from aget import urls
+from aget.items import Page
 
 _URL = re.compile(r"https?://[^\s<>]+")
 
@@ -27,6 +27,10 @@ def _redact(record: logging.LogRecord) -> bool:
 
 
 def _field(item: Any, name: str) -> Any:
+    if isinstance(item, Page):
+        return vars(item)[name]
+    from itemadapter import ItemAdapter  # It loads pydantic, which takes 70 ms.
+
     return ItemAdapter(item).get(name) if ItemAdapter.is_item(item) else None
 
 
