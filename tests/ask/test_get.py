@@ -226,7 +226,7 @@ def test_a_terminal_gets_colour_from_get_but_no_control_sequence_from_others(get
     )
     shown = os.read(ours, 65_536)
     os.close(ours), os.close(theirs)
-    assert b"\x1b[1mDone" in shown == is_styled
+    assert (b"\x1b[1mDone" in shown) == is_styled
     assert b"\x1b]" not in shown
 
 
