@@ -1,13 +1,13 @@
 """The values that travel from the frontier through the spider to the pipelines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from aget import urls
 from aget.envelope import Json, present
 from aget.errors import AgetError, Code
-from aget.extraction.document import Document
+from aget.extraction.document import Document, OmittedPart
 
 CHARS_PER_TOKEN = 4
 
@@ -68,6 +68,8 @@ class _Attachments:
     screenshot: bytes | None = None
     link_list: Json | None = None
     """What map's link rule has chosen."""
+    offered: Sequence[OmittedPart] = ()
+    """The omitted parts that were stored beside the content."""
     is_cacheable = False
 
 
@@ -109,6 +111,11 @@ class Page(_Attachments):
     def anchors(self) -> dict[str, int]:
         """Where each id of the page lies in the content, which nobody knows after an edit."""
         return {} if self.is_edited or not self.snapshot else self.snapshot.document.anchors
+
+    @property
+    def omitted(self) -> list[OmittedPart]:
+        """A pipeline that edited the content never saw these, so they may hold what it meant to remove."""
+        return [] if self.is_edited or not self.snapshot else self.snapshot.document.omitted
 
     def fill(self, snapshot: Snapshot) -> Self:
         document = snapshot.document

@@ -82,6 +82,10 @@ def _settle_title(page: Page, snapshot: Snapshot) -> None:
 def _write_reading_aids(page: Page, folder: Path) -> None:
     if page.anchors:
         files.write_text(folder / runs.ANCHORS, to_json(page.anchors))
+    if page.omitted:
+        page.offered = page.omitted
+        stored = {"schema_version": runs.OMITTED_FORMAT, "parts": [part._asdict() for part in page.omitted]}
+        files.write_text(folder / runs.OMITTED, to_json(stored))
 
 
 def _write_content(page: Page, whole: str, path: Path, folder: Path) -> None:

@@ -1,23 +1,21 @@
 """Fits boosted trees with LightGBM, and rewrites them for the selector's own evaluator."""
 
+from typing import NamedTuple
+
 import lightgbm
 import numpy as np
 
 from aget.extraction.main_content.forest import UNITS_PER_LOGIT
 
-_TREES = 50
 _PARAMETERS = {
     "objective": "cross_entropy",
-    "num_leaves": 20,
-    "learning_rate": 0.16,
-    "feature_fraction": 0.25,
     "min_data_in_leaf": 60,
     "min_sum_hessian_in_leaf": 0.5,
     "lambda_l2": 3,
     "max_bin": 63,
     "deterministic": True,
     "force_col_wise": True,
-    "num_threads": 1,
+    "num_threads": 2,
     "seed": 0,
     "verbose": -1,
 }
@@ -25,13 +23,24 @@ _PARAMETERS = {
 _ALWAYS_SAMPLED_WEIGHT = 0.012
 
 
-def fit_trees(table: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> tuple[int, list[list[int]]]:
+class ForestSize(NamedTuple):
+    """Under LightGBM's own names."""
+
+    num_iterations: int
+    num_leaves: int
+    learning_rate: float
+    feature_fraction: float
+
+
+def fit_trees(
+    table: np.ndarray, labels: np.ndarray, weights: np.ndarray, size: ForestSize
+) -> tuple[int, list[list[int]]]:
     """The bias and the trees. Blocks of weight zero are left out."""
     rows = np.random.default_rng(0).random(len(weights)) * _ALWAYS_SAMPLED_WEIGHT < weights
     data = lightgbm.Dataset(
         table[rows].astype(np.float32), labels[rows], weight=np.maximum(weights[rows], _ALWAYS_SAMPLED_WEIGHT)
     )
-    booster = lightgbm.train(_PARAMETERS, data, _TREES)
+    booster = lightgbm.train(_PARAMETERS | size._asdict(), data)
     roots = [info["tree_structure"] for info in booster.dump_model()["tree_info"]]
     return sum(map(_lowest_leaf, roots)), [_splits(root) for root in roots]
 

@@ -6,21 +6,25 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import numpy as np
 
 from aget.extraction import tree
-from aget.extraction.cleanup import prepare
+from aget.extraction.cleanup.survey import Survey
 from aget.extraction.links import Resolver
-from aget.extraction.main_content.blocks import PageBoxes
-from aget.extraction.main_content.claims import Claims, read_claims
+from aget.extraction.main_content.blocks import Box, PageBoxes
+from aget.extraction.main_content.claims import Claims
 from aget.extraction.metadata import read_metadata
-from training.labels import covered_shares, words_of
+from aget.extraction.parts import PageParts
+from aget.jobs.content import ContentOptions
+from training.labels import covered_shares, mend_truncation, words_of
 
 # Short blocks, such as headings, matter to a reader more than their word count says.
 _WORDS_PER_BLOCK = 2
 _MIN_PAGE_WORDS = 150
+_MAX_BLOCKS = 1500
 
 
 @dataclass
@@ -30,6 +34,7 @@ class Example:
     kind: str
     claims: Claims
     page: PageBoxes
+    survey: Survey
     labels: list[float]
     truth: Counter[str]
 
@@ -45,11 +50,16 @@ class Example:
         return 2 * (found & self.truth).total() / (found.total() + self.truth.total() or 1)
 
 
-def read_page(markup: str) -> tuple[Claims, PageBoxes]:
-    root = tree.parse(markup)
-    claims = read_claims(root, read_metadata(root, Resolver("")))
-    prepare(root)
-    return claims, PageBoxes(tree.body_of(root))
+class Reading(NamedTuple):
+    claims: Claims
+    page: PageBoxes
+    survey: Survey
+
+
+def read_page(root: tree.Element) -> Reading:
+    parts = PageParts(root, Resolver(""), ContentOptions())
+    claims = parts.clean_up(read_metadata(root, Resolver(""), parts.data))
+    return Reading(claims, PageBoxes(parts.survey.body), parts.survey)
 
 
 def read_corpus(folder: Path) -> Iterator[Example]:
@@ -58,9 +68,47 @@ def read_corpus(folder: Path) -> Iterator[Example]:
         rows = [row for row in map(json.loads, lines) if row["split"] == "train"]
     for row in rows:
         markup = gzip.decompress((folder / "pages" / f"{row['id']}.html.gz").read_bytes())
-        claims, page = read_page(markup.decode("utf-8-sig", errors="replace"))
+        claims, page, survey = read_page(tree.parse(markup.decode("utf-8-sig", errors="replace")))
         if page.blocks:
             truth = row["main_content"]
-            labels = covered_shares([block.text for block in page.blocks], truth)
+            labels = mend_truncation(page, covered_shares([block.text for block in page.blocks], truth))
             host = (urlsplit(row["url"]).hostname or "").removeprefix("www.")
-            yield Example(row["id"], host, row["type"], claims, page, labels, Counter(words_of(truth)))
+            yield Example(
+                row["id"], host, row["type"], claims, page, survey, labels, Counter(words_of(truth))
+            )
+
+
+def labelled_by_template(path: Path, host: str, kind: str, content: str, clutter: str) -> Example | None:
+    """`content` selects what the template puts the content in, and `clutter` what else it puts there."""
+    markup = path.read_text(encoding="utf-8", errors="replace")
+    root = tree.parse(markup)
+    containers = tree.select(root, content)
+    wanted = {inner for container in containers for inner in container.iter()}
+    inside = (
+        match for container in containers for match in (tree.select(container, clutter) if clutter else ())
+    )
+    unwanted = {inner for match in inside for inner in match.iter()}
+    claims, page, survey = read_page(root)
+    # The clean-up makes new elements, which go with the box around them.
+
+    def is_content(block: Box) -> bool:
+        element = next((e for e in (block.element, *block.element.iterancestors()) if e in wanted), None)
+        parts = [element] if element is not None else [part for part in block.element if part in wanted]
+        return any(part not in unwanted for part in parts)
+
+    labels = [float(is_content(block)) for block in page.blocks]
+    if not any(labels) or len(labels) > _MAX_BLOCKS:
+        return None
+    truth = " ".join(block.text for block, label in zip(page.blocks, labels, strict=True) if label)
+    return Example(path.name, host, kind, claims, page, survey, labels, Counter(words_of(truth)))
+
+
+def read_applications(folder: Path) -> Iterator[Example]:
+    """Saved pages in `pages/APPLICATION/`, and the selectors for them in `labels.json`."""
+    for application, templates in json.loads((folder / "labels.json").read_bytes()).items():
+        for template in templates:
+            for path in sorted((folder / "pages" / application).glob(template["pages"])):
+                if example := labelled_by_template(
+                    path, application, "app", template["content"], template.get("clutter", "")
+                ):
+                    yield example

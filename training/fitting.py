@@ -1,6 +1,6 @@
-"""Fits the lexicon, then the scorer.
+"""Fits the lexicon, then the two scorers.
 
-The scorer learns from what the lexicon says of hosts that it has not seen, as it will at run time.
+They learn from what the lexicon says of hosts that it has not seen, as they will at run time.
 """
 
 import zlib
@@ -8,15 +8,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from aget.extraction.main_content.columns import Columns
+from aget.extraction.main_content.details import detail_columns
 from aget.extraction.main_content.features import Features
 from aget.extraction.main_content.lexicon import Lexicon
 from aget.extraction.main_content.model import Model, Scorer
-from training.boosting import fit_trees
+from training.boosting import ForestSize, fit_trees
 from training.examples import Example
 from training.network import fit_network
 from training.word_weights import WordTables
 
 _FOLDS = 5
+_FIRST = ForestSize(num_iterations=40, num_leaves=18, learning_rate=0.25, feature_fraction=0.3)
+_SECOND = ForestSize(num_iterations=130, num_leaves=28, learning_rate=0.09, feature_fraction=0.15)
 # The lexicon is English. Some pages are shown without it, to stand for those in other languages.
 _WORDLESS_EVERY = 8
 
@@ -34,13 +38,25 @@ class Fitting:
     def model(self, without: tuple[int, ...] = ()) -> Model:
         """Fitted on all folds but these."""
         lexicons = [self._lexicon_without(*without, fold) for fold in range(_FOLDS)]
-        pages = []
-        for index, (example, fold) in enumerate(zip(self._examples, self._folds, strict=True)):
-            lexicon = lexicons[fold] if index % _WORDLESS_EVERY else lexicons[fold]._replace(text={})
-            columns = Features(example.page, example.claims, lexicon).columns
-            pages.append(np.frombuffer(b"".join(columns), np.uint8).reshape(len(columns), -1).T)
-        data = np.vstack(pages), self._labels, self._weights_without(*without)
-        return Model(self._lexicon_without(*without), Scorer(*fit_trees(*data), *fit_network(*data)))
+        pages = [
+            Features(
+                example.page,
+                example.claims,
+                lexicons[fold] if index % _WORDLESS_EVERY else lexicons[fold]._replace(text={}),
+            )
+            for index, (example, fold) in enumerate(zip(self._examples, self._folds, strict=True))
+        ]
+        truth = self._labels, self._weights_without(*without)
+        first = Scorer(
+            list(pages[0].named), *fit_trees(_table([page.named for page in pages]), *truth, _FIRST)
+        )
+        detailed = [
+            page.named | detail_columns(page, example.claims, first.chances(page.named))
+            for page, example in zip(pages, self._examples, strict=True)
+        ]
+        table = _table(detailed)
+        second = Scorer(list(detailed[0]), *fit_trees(table, *truth, _SECOND), *fit_network(table, *truth))
+        return Model(self._lexicon_without(*without), first, lambda: second)
 
     def held_out(self) -> Iterator[tuple[Example, Model]]:
         """Each page, with a model of which no part has seen its host."""
@@ -54,3 +70,10 @@ class Fitting:
 
     def _weights_without(self, *folds: int) -> np.ndarray:
         return self._weights * ~np.isin(self._block_folds, folds)
+
+
+def _table(pages: list[Columns]) -> np.ndarray:
+    """A row for each block."""
+    return np.vstack(
+        [np.frombuffer(b"".join(page.values()), np.uint8).reshape(len(page), -1).T for page in pages]
+    )

@@ -3,12 +3,16 @@
 import re
 from collections import defaultdict
 
+from aget.extraction.main_content.blocks import PageBoxes
+
 _WORD = re.compile(r"\w+")
 _SEED = 3
 _MAX_CANDIDATES = 50
 _MAX_COMPARED = 200
 _NEARBY = 12
 _MIN_COPY_CHARS = 60
+_MIN_PARAGRAPH_SIZE = 120
+_MIN_MISSING_PARAGRAPHS = 4
 
 
 def words_of(text: str) -> list[str]:
@@ -56,6 +60,24 @@ def covered_shares(texts: list[str], truth: str) -> list[float]:
         shares.append(sum(marks) / len(marks))
         start += len(block)
     return _to_first_copies(texts, shares)
+
+
+def mend_truncation(page: PageBoxes, labels: list[float]) -> list[float]:
+    """Some true texts stop early, or skip paragraphs. A paragraph is content if its like beside it are."""
+    siblings = defaultdict(list)
+    for at, block in enumerate(page.blocks):
+        if block.tag == "p" and block.size - block.link_size >= _MIN_PARAGRAPH_SIZE:
+            siblings[block.parent, block.classes].append(at)
+    mended = list(labels)
+    for places in siblings.values():
+        missing = [at for at in places if labels[at] < 0.5]
+        # One or two may rightly be left out, such as a plea to subscribe.
+        if len(missing) >= _MIN_MISSING_PARAGRAPHS and len(places) - len(missing) >= 2:
+            mended[places[0] : places[-1] + 1] = [
+                1.0 if at in missing or page.blocks[at].tag in ("h2", "h3", "pre") else labels[at]
+                for at in range(places[0], places[-1] + 1)
+            ]
+    return mended
 
 
 def _to_first_copies(texts: list[str], shares: list[float]) -> list[float]:

@@ -5,17 +5,13 @@ manuals are left out, because the benchmark measures them.
 """
 
 import random
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from aget.extraction.tree import select
-from training.examples import Example, read_page
-from training.labels import words_of
+from training.examples import Example, labelled_by_template
 
 _PAGES_PER_MANUAL = 20
-_MAX_BLOCKS = 1500
 _DOCBOOK = "body > div:not(.navheader):not(.navfooter)"
 
 
@@ -52,16 +48,8 @@ def read_manual(manual: Manual, share: Path) -> Iterator[Example]:
     random.Random(0).shuffle(paths)
     count = 0
     for path in paths:
-        claims, page = read_page(path.read_text(encoding="utf-8", errors="replace"))
-        root = page.boxes[0].element.getparent()
-        content, clutter = (
-            {inner for match in select(root, selector) for inner in match.iter()}
-            for selector in (manual.content, manual.clutter)
-        )
-        labels = [float(block.element in content and block.element not in clutter) for block in page.blocks]
-        if any(labels) and len(labels) <= _MAX_BLOCKS:
-            truth = " ".join(block.text for block, label in zip(page.blocks, labels, strict=True) if label)
-            yield Example(path.name, manual.package, "manual", claims, page, labels, Counter(words_of(truth)))
+        if example := labelled_by_template(path, manual.package, "manual", manual.content, manual.clutter):
+            yield example
             count += 1
             if count == _PAGES_PER_MANUAL:
                 return

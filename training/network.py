@@ -5,8 +5,8 @@ from scipy import special
 
 from aget.extraction.main_content.network import UNITS_PER_ACTIVATION, Neuron
 
-_NEURONS = 8
-_STEPS = 1200
+_NEURONS = 12
+_STEPS = 2400
 _BATCH = 256
 _LEARNING_RATE = 2e-3
 _WEIGHT_DECAY = 0.5

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from aget.extraction.input_types import InputType
 
 # Part of every cache key: raise it when the same input would give other output.
-EXTRACTOR_VERSION = 4
-METADATA_KEYS = "title description keywords author canonical_url language published modified".split()
+EXTRACTOR_VERSION = 5
+METADATA_KEYS = "title description keywords author canonical_url language published modified next_url".split()
 
 
 class Source(NamedTuple):
@@ -33,6 +33,15 @@ class Link(NamedTuple):
     text: str
 
 
+class OmittedPart(NamedTuple):
+    """Something that a reader sees on the page, but that is not its main content."""
+
+    kind: str
+    """A "part" worth a mention, or the "scraps" or the "navigation" of the whole page."""
+    label: str
+    markdown: str
+
+
 @dataclass(eq=False, repr=False)
 class Document:
     content: str
@@ -41,5 +50,6 @@ class Document:
     link_count: int = 0
     # The offset in the content of each id that a link's fragment can name.
     anchors: dict[str, int] = field(default_factory=dict)
+    omitted: list[OmittedPart] = field(default_factory=list)
     source_html: str | None = None
     warnings: list[str] = field(default_factory=list)

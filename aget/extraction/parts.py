@@ -1,10 +1,16 @@
 """Which part of a page's tree is its content: what the user's selectors keep, or else the main content."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from aget.extraction import cleanup, filters, main_content, tree
+from lxml import etree
+
+from aget.extraction import cleanup, filters, main_content, offers, tree
+from aget.extraction.cleanup.survey import Survey
+from aget.extraction.document import OmittedPart
+from aget.extraction.linked_data import LinkedData
 from aget.extraction.links import Resolver
-from aget.extraction.main_content.claims import read_claims
+from aget.extraction.main_content.claims import Claims, read_claims
+from aget.extraction.omitted_writer import write_omitted
 from aget.extraction.tree import Element
 from aget.jobs.content import ContentOptions
 
@@ -12,25 +18,56 @@ from aget.jobs.content import ContentOptions
 class PageParts:
     """Making one removes what the options exclude."""
 
-    def __init__(self, root: Element, resolve: Resolver, options: ContentOptions) -> None:
+    def __init__(
+        self, root: Element, resolve: Resolver, options: ContentOptions, data: LinkedData | None = None
+    ) -> None:
         self._root, self._resolve, self._options = root, resolve, options
         self.warnings: list[str] = []
+        self.data = data or LinkedData(root)
         backend = options.backend
         selected = self._matches(options.selector or backend.css_selector, [root])
         chosen = self._matches(backend.target_elements, selected or [root]) or selected
         for unwanted in filter(None, (options.exclude_selector, backend.excluded_selector)):
             tree.remove(root, tree.select(root, unwanted))
         filters.remove_unwanted(root, resolve, backend)
-        self._is_chosen = bool(chosen)
         self.link_roots = self._left(selected) if selected else [root]
         self.roots = self._left(chosen) if chosen else [tree.body_of(root)]
+        self.survey = Survey(root, self.roots if chosen else ())
+        self._wants_main = not chosen and not options.full_page
 
-    def remove_clutter(self, metadata: dict[str, str | None]) -> None:
-        backend, claims = self._options.backend, read_claims(self._root, metadata)
-        cleanup.prepare(self._root, backend, self.roots if self._is_chosen else ())
+    def clean_up(self, metadata: Mapping[str, str | None]) -> Claims:
+        """Leave what a reader sees. What the page claims is read first, since that needs its scripts."""
+        backend = self._options.backend
+        offer = offers.read_offer(self.survey, self.data, metadata)
+        if offer is not None:
+            offers.spell_out_choices(self.survey)
+        offers.join_cents(self.survey)
+        cleanup.prepare(self.survey, backend, self._wants_main)
         filters.remove_by_host(self._root, self._resolve, backend)  # Lazy images have their addresses now.
-        if not self._is_chosen and not self._options.full_page:
-            main_content.prune(self.roots[0], claims)
+        return read_claims(metadata, self.data, offer)
+
+    def remove_clutter(self, metadata: Mapping[str, str | None]) -> list[OmittedPart]:
+        """Returns what is not main content, written out."""
+        claims = self.clean_up(metadata)
+        if not self._wants_main:
+            return []
+        left_out = []
+        if pruning := main_content.find(self.survey, claims):
+            left_out = write_omitted(pruning, self._resolve, self._options)
+            pruning.apply()
+        self._add_notes(claims, metadata.get("next_url"))
+        return left_out
+
+    def _add_notes(self, claims: Claims, next_url: str | None) -> None:
+        body = self.survey.body
+        if (
+            claims.offer
+            and (note := offers.declared_note(claims.offer, " ".join(body.itertext()) + tree.text_of(body)))
+            is not None
+        ):
+            body.append(note)
+        if next_url and next_url not in (self._resolve(link.get("href", "")) for link in body.iter("a")):
+            etree.SubElement(etree.SubElement(body, "p"), "a", href=next_url).text = "Next page"
 
     def _matches(self, css: str | None, scopes: Sequence[Element]) -> list[Element]:
         matches = [match for scope in scopes for match in tree.select(scope, css)] if css else []

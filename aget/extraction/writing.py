@@ -3,6 +3,7 @@
 from aget.extraction import cleanup, filters, links, tree
 from aget.extraction.document import Document
 from aget.extraction.html_writer import outer_html, write_html
+from aget.extraction.linked_data import LinkedData
 from aget.extraction.links import Resolver
 from aget.extraction.markdown import write_markdown
 from aget.extraction.metadata import read_metadata
@@ -32,7 +33,7 @@ def write(roots: list[Element], resolve: Resolver, options: ContentOptions) -> t
 def write_whole(markup: str, base_url: str, options: ContentOptions) -> Document:
     """For a converter that has turned its input into HTML, all of which is content."""
     root, resolve = tree.parse(markup), Resolver(base_url)
-    document = Document("", read_metadata(root, resolve))
+    document = Document("", read_metadata(root, resolve, LinkedData(root)))
     document.links, document.link_count = links.in_html([root], resolve)
     document.content, document.anchors = write([tree.body_of(root)], resolve, options)
     return document

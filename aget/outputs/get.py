@@ -11,6 +11,7 @@ from aget.items import Page
 from aget.jobs.fetch import GetJob
 from aget.outputs import metadata
 from aget.outputs.base import OnePageOutput, Shown, cut
+from aget.query import omitted
 from aget.store import files, runs
 
 if TYPE_CHECKING:
@@ -37,7 +38,13 @@ class GetOutput(OnePageOutput):
 
         url = page.url if "#" in page.url else page.final_url or page.url
         whole = Whole(
-            self.run_id, url, content, self.options.content.content_format, page.anchors, page.sensitive
+            self.run_id,
+            url,
+            content,
+            self.options.content.content_format,
+            page.anchors,
+            page.sensitive,
+            page.offered,
         )
         try:
             self._view = read(whole, self._job.reading)
@@ -68,7 +75,12 @@ class GetOutput(OnePageOutput):
             data["page_metadata"] = _brief(data["page_metadata"])
         if inline == "always" or (inline == "auto" and not page.sensitive):
             data["content"] = page.content
+            data["omitted"] = omitted.describe(page.offered)
         steps = [self._view.step] if self._view and self._view.step else []
+        if page.status == "ok" and self.options.content.content_format != "json":
+            steps += omitted.step_to_read(
+                page.offered, self.run_id, page.sensitive, self._job.reading.max_tokens
+            )
         return Result(data, page.content, page.status == "ok", page.error, page.warnings, steps=steps)
 
     def _data(self, page: Page) -> Json:
@@ -77,7 +89,7 @@ class GetOutput(OnePageOutput):
 
     def _trace(self, page: Page) -> Json:
         trace = self._data(page)
-        for key in ("page_metadata", "artifacts"):
+        for key in ("page_metadata", "artifacts", "omitted"):
             trace.pop(key, None)
         for key in ("url", "final_url"):
             if urls.is_raw(trace.get(key, "")):

@@ -5,6 +5,7 @@ from pathlib import Path
 from aget.envelope import Json, present
 from aget.items import Page
 from aget.jobs.fetch import PageOptions
+from aget.query import omitted
 from aget.store import runs
 
 EXTRACTOR = "aget-owned-extractor"
@@ -29,6 +30,7 @@ def describe(page: Page, run_id: str, options: PageOptions) -> Json:
         "usage": page.usage,
         "artifacts": page.artifacts,
         "limits": page.limits,
+        "omitted": omitted.describe(page.offered, with_labels=not page.sensitive),
         "output_options": options.content.to_json(),
     }
 

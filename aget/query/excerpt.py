@@ -1,13 +1,12 @@
 """`--query`: the best passages of a page, in page order, under their headings."""
 
 import bisect
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from aget.query import outline
 from aget.query.outline import Section
 from aget.query.passages import passages
-from aget.query.ranking import Hit, rank_page
+from aget.query.ranking import Hit
 from aget.query.window import GAP, window
 
 # Without a budget, this many sections come whole.
@@ -24,11 +23,10 @@ class Place(NamedTuple):
 
 
 def excerpt(
-    text: str, anchors: Mapping[str, int], query: str, within: list[Span], max_chars: int | None
+    text: str, sections: list[Section], ranked: list[Hit], within: list[Span], max_chars: int | None
 ) -> tuple[str, list[Section], Place | None]:
     """The excerpt, the sections that it draws on, and where to read on in the best one that it cuts."""
-    sections = outline.sections(text)
-    hits = [hit for hit in rank_page(text, anchors, query) if any(a <= hit.start < b for a, b in within)]
+    hits = [hit for hit in ranked if any(a <= hit.start < b for a, b in within)]
     matching = [sections[number] for number in dict.fromkeys(hit.section for hit in hits)]
     best_start = {hit.section: hit.start for hit in reversed(hits)}
     hits = [hit for hit in hits if hit.score >= MIN_SHARE_OF_BEST_SCORE * hits[0].score][:MAX_PASSAGES_TRIED]

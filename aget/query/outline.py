@@ -13,7 +13,10 @@ _UNDERLINE = re.compile(r"(={2,}|-{3,})\s*")
 _FRONT_MATTER = re.compile(r"---\r?\n.*?\n---\r?(?:\n|$)", re.DOTALL)
 _ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)]) ")
 _LINK_TARGET = re.compile(r"\]\((?:[^\s()\\]|\\.|\([^\s()]*+\))*+\)")
-_MARKS = re.compile(r"\\([^\w\s])|!?\[|<br>|</?(?:b|i|del)>|\*+|`+")
+_MARKS = re.compile(
+    r"(?<!`)(?P<ticks>`++)(?P<code>[^\n]{1,2000}?)(?<!`)(?P=ticks)(?!`)|\\(?P<escaped>[^\w\s])"
+    r"|\]\((?:[^\s()\\]|\\.|\([^\s()]*+\))*+\)|!?\[|<br>|</?(?:b|i|del)>|\*+|`+"
+)
 _GENERATED_ANCHOR = re.compile(r"(?:index-|id-?)[\d.]+")
 
 
@@ -34,16 +37,18 @@ class Section(NamedTuple):
     tree_end: int
     parent: int | None
     blocks: list[Block]
+    # From 1, for a part that the main content leaves out.
+    omitted_number: int = 0
 
     @property
     def id(self) -> str:
-        return f"section-{self.number + 1}"
+        return f"omitted-{self.omitted_number}" if self.omitted_number else f"section-{self.number + 1}"
 
 
 def plain(markdown: str) -> str:
-    """Without link targets and most marks, on one line."""
+    """Without link targets and most marks, on one line. Code keeps every character."""
     text = _MARKS.sub(
-        lambda mark: mark[1] or (" " if mark[0] == "<br>" else ""), _LINK_TARGET.sub("", markdown)
+        lambda mark: mark["code"] or mark["escaped"] or (" " if mark[0] == "<br>" else ""), markdown
     )
     return " ".join(text.split())
 
@@ -90,7 +95,8 @@ def blocks(text: str) -> Iterator[Block]:
         yield Block(start, end, fence=closing if fence else "")
 
 
-def sections(text: str) -> list[Section]:
+def sections(text: str, content_end: int | None = None) -> list[Section]:
+    """What lies past `content_end` are the omitted parts."""
     groups: list[list[Block]] = []
     for block in blocks(text):
         if block.level or not groups:
@@ -98,6 +104,7 @@ def sections(text: str) -> list[Section]:
         groups[-1].append(block)
     found: list[Section] = []
     open_sections: list[int] = []
+    omitted = 0
     for number, group in enumerate(groups):
         first = group[0]
         while open_sections and not 0 < found[open_sections[-1]].level < first.level:
@@ -106,7 +113,10 @@ def sections(text: str) -> list[Section]:
         end = groups[number + 1][0].start if number + 1 < len(groups) else len(text)
         heading = _title(text[first.start : first.end]) if first.level else UNTITLED
         parent = open_sections[-1] if open_sections else None
-        found.append(Section(number, heading, first.level, first.start, end, len(text), parent, group))
+        omitted += content_end is not None and first.start >= content_end
+        found.append(
+            Section(number, heading, first.level, first.start, end, len(text), parent, group, omitted)
+        )
         open_sections.append(number)
     return found
 

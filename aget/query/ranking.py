@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from aget import urls
-from aget.query import outline, terms
+from aget.query import omitted, outline, terms
 from aget.query.passages import Passage, passages
 
 # Evidence for a passage: its text, its heading, what it defines, and the words that it stresses.
@@ -172,14 +172,19 @@ class Ranking:
             self._sizes[table].append(text.count(" ") + 1)
 
 
-def rank_page(text: str, anchors: Mapping[str, int], query: str) -> list[Hit]:
+def rank_page(text: str, anchors: Mapping[str, int], query: str, content_end: int) -> list[Hit]:
+    """What lies past `content_end` are the omitted parts."""
     ranking = Ranking.create()
     try:
         ranking.add_passages(0, text, anchors)
         ranking.finish()
-        return ranking.search(query)
+        hits = ranking.search(query)
     finally:
         ranking.database.close()
+    weighed = (
+        hit._replace(score=hit.score * omitted.WEIGHT) if hit.start >= content_end else hit for hit in hits
+    )
+    return sorted(weighed, key=lambda hit: -hit.score)
 
 
 def _definition(text: str, passage: Passage) -> str:

@@ -1,15 +1,16 @@
 """The part of a page that `--outline`, `--section`, `--query` and `--max-tokens` ask for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from aget.envelope import Json
 from aget.errors import usage_error
+from aget.extraction.document import OmittedPart
 from aget.extraction.truncate import truncate
 from aget.items import CHARS_PER_TOKEN, estimate_tokens
 from aget.jobs.query import Reading
-from aget.query import outline
+from aget.query import omitted, outline
 from aget.query.outline import Section
 from aget.query.window import GAP, window
 from aget.steps import Step
@@ -27,6 +28,7 @@ class Whole(NamedTuple):
     content_format: str
     anchors: Mapping[str, int]
     sensitive: bool
+    omitted: Sequence[OmittedPart] = ()
 
 
 class View(NamedTuple):
@@ -39,7 +41,10 @@ class View(NamedTuple):
 def read(page: Whole, options: Reading) -> View:
     options.check_format(page.content_format)
     max_chars = options.max_tokens and options.max_tokens * CHARS_PER_TOKEN
-    sections = outline.sections(page.text) if options.outline or options.section or options.query else []
+    full = _with_omitted(page, options)
+    sections = (
+        outline.sections(full, len(page.text)) if options.outline or options.section or options.query else []
+    )
     chosen = _chosen(page, sections, options)
     budget = {"max_tokens": options.max_tokens}
     same = {"outline": options.outline, "section": [section.id for section in chosen], **budget}
@@ -50,15 +55,17 @@ def read(page: Whole, options: Reading) -> View:
         onward = {} if text != page.text else None
     elif options.query:
         from aget.query.excerpt import excerpt
+        from aget.query.ranking import rank_page
 
-        within = [(section.start, section.tree_end) for section in chosen] or [(0, len(page.text))]
-        text, shown, place = excerpt(page.text, page.anchors, options.query, within, max_chars)
+        within = [(section.start, section.tree_end) for section in chosen] or [(0, len(full))]
+        ranked = rank_page(full, page.anchors, options.query, len(page.text))
+        text, shown, place = excerpt(full, sections, ranked, within, max_chars)
         onward = None
         if place:
             skipped = place.offset - place.section.start if max_chars else 0
             onward = {"section": [place.section.id], **budget, "offset": skipped or None}
     else:
-        selected = _outline(sections, chosen) if options.outline else _text_of(page.text, chosen)
+        selected = _outline(sections, chosen) if options.outline else _text_of(full, chosen)
         if options.offset > len(selected):
             message = f"--offset lies past the end, which is at {len(selected)}."
             raise usage_error(message, "Use the arguments that the earlier reply gave.")
@@ -72,6 +79,12 @@ def read(page: Whole, options: Reading) -> View:
     elif onward is None and (chosen or options.query) and text.strip() != page.text.strip():
         onward = {"outline": True, **budget}
     return _describe(page, text, shown, onward, is_cut, is_miss=bool(options.query and not text))
+
+
+def _with_omitted(page: Whole, options: Reading) -> str:
+    if any(omitted.PREFIX in name.lower() for name in options.section):
+        return omitted.appended(page.text, page.omitted)
+    return omitted.appended(page.text, omitted.searchable(page.omitted)) if options.query else page.text
 
 
 def _describe(
@@ -129,6 +142,8 @@ def _from_target(text: str, section: Section, target: int, max_chars: int) -> tu
 
 
 def _named(page: Whole, sections: list[Section], name: str) -> list[Section]:
+    if name.lower() == omitted.PREFIX and page.omitted:
+        return [section for section in sections if section.omitted_number]
     wanted, anchor = _anchor(page, name)
     slug = outline.slug(unquote(wanted))
     by_id = [section for section in sections if wanted.lower() in (section.id, str(section.number + 1))]

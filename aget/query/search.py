@@ -8,7 +8,7 @@ from aget import urls
 from aget.envelope import Json, Result, present
 from aget.extraction import literal
 from aget.jobs.query import SearchJob
-from aget.query import index, outline, terms
+from aget.query import index, omitted, outline, terms
 from aget.query.ranking import Hit, rank_page
 from aget.store import derived, runs
 from aget.store.collection import Collection
@@ -35,15 +35,20 @@ def search(job: SearchJob) -> Result:
 def _in_page(job: SearchJob) -> tuple[list[Json], Json]:
     page = runs.find_page(job.artifact or "")
     page.check_consent(job.allow_private_content)
-    text = page.markdown()
-    hits = _best_of_each_section(rank_page(text, page.anchors(), job.query))[: job.max_results]
+    content = page.markdown()
+    text = omitted.appended(content, omitted.searchable(page.omitted()))
+    hits = _best_of_each_section(rank_page(text, page.anchors(), job.query, len(content)))[: job.max_results]
+    sections = outline.sections(text, len(content))
     source = {
         "artifact": page.name,
         "url": page.url,
         "final_url": page.final_url,
         "sensitive": page.sensitive,
     }
-    return [_match(hit, text, job) for hit in hits], source
+    matches: list[Json] = [_match(hit, text, job) | {"section_id": sections[hit.section].id} for hit in hits]
+    for match in (match for match in matches if match["char_start"] >= len(content)):
+        match.update(omitted=True, char_start=0, char_end=match["char_end"] - match["char_start"])
+    return matches, source
 
 
 def _in_collection(job: SearchJob) -> tuple[list[Json], Json]:

@@ -2,6 +2,7 @@
 
 from aget.envelope import Result
 from aget.jobs.query import ReadJob
+from aget.query import omitted
 from aget.query.reading import Whole, read
 from aget.store import runs
 
@@ -9,7 +10,15 @@ from aget.store import runs
 def read_stored(job: ReadJob) -> Result:
     page = runs.find_page(job.run_id)
     page.check_consent(job.allow_private_content)
-    whole = Whole(page.name, page.url, page.content(), page.content_format, page.anchors(), page.sensitive)
+    whole = Whole(
+        page.name,
+        page.url,
+        page.content(),
+        page.content_format,
+        page.anchors(),
+        page.sensitive,
+        page.omitted(),
+    )
     view = read(whole, job.reading)
     data = {
         "run_id": page.name,
@@ -18,5 +27,9 @@ def read_stored(job: ReadJob) -> Result:
         "sensitive": page.sensitive,
         "content": view.text,
         "reading": view.described,
+        "omitted": omitted.describe(whole.omitted),
     }
-    return Result(data, view.text, steps=[view.step] if view.step else [])
+    steps = [view.step] if view.step else []
+    if not job.reading.section and not job.reading.offset:
+        steps += omitted.step_to_read(whole.omitted, page.name, page.sensitive, job.reading.max_tokens)
+    return Result(data, view.text, steps=steps)

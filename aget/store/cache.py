@@ -10,7 +10,7 @@ from pathlib import Path
 
 from aget import urls
 from aget.envelope import Json
-from aget.extraction.document import EXTRACTOR_VERSION, Document, Link
+from aget.extraction.document import EXTRACTOR_VERSION, Document, Link, OmittedPart
 from aget.items import Snapshot
 from aget.jobs import values
 from aget.jobs.fetch import PageOptions
@@ -100,6 +100,7 @@ class Cache:
             entry = json.loads(payload)
             document = Document(**entry.pop("document"))
             document.links = [Link(*link) for link in document.links]
+            document.omitted = [OmittedPart(*part) for part in document.omitted]
             return entry.pop("stored_at"), Snapshot(document=document, **entry)
         except (OSError, ValueError, TypeError, KeyError):
             return None

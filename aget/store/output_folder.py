@@ -30,6 +30,7 @@ _ITEM_FILES = (
     runs.SCREENSHOT,
     runs.WHOLE,
     runs.ANCHORS,
+    runs.OMITTED,
     DIFF,
 )
 

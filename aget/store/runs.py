@@ -11,6 +11,7 @@ from typing import NamedTuple
 from aget import urls
 from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
+from aget.extraction.document import OmittedPart
 from aget.store import files
 
 FORMAT = "aget.run.v1"
@@ -18,6 +19,8 @@ METADATA = "metadata.json"
 SOURCE = "source.html"
 WHOLE = "whole.txt"
 ANCHORS = "anchors.json"
+OMITTED = "omitted.json"
+OMITTED_FORMAT = "aget.omitted.v1"
 SCREENSHOT = "screenshot.png"
 CONTENT_NAMES = {
     "markdown": "content.md",
@@ -147,6 +150,13 @@ class StoredPage(NamedTuple):
             return {name: int(offset) for name, offset in files.read_object(self.folder / ANCHORS).items()}
         except (OSError, ValueError, TypeError):
             return {}
+
+    def omitted(self) -> list[OmittedPart]:
+        try:
+            parts = files.read_object(self.folder / OMITTED)["parts"]
+            return [OmittedPart(*map(str, (part["kind"], part["label"], part["markdown"]))) for part in parts]
+        except (OSError, ValueError, TypeError, LookupError):
+            return []
 
     def source_html(self) -> str | None:
         return self._read(self.folder / SOURCE) if (self.folder / SOURCE).exists() else None

@@ -1,13 +1,13 @@
 """Named clean-up stages. `prepare` runs before the main content is chosen, and `shape` on what is left."""
 
-from collections.abc import Iterable
-
 from aget.extraction.cleanup import (
     code,
     controls,
     formulas,
     hidden,
+    icons,
     images,
+    menus,
     notes,
     overlays,
     prose,
@@ -19,11 +19,10 @@ from aget.extraction.tree import Element
 from aget.jobs.backend import BackendOptions
 
 
-def prepare(root: Element, options: BackendOptions | None = None, chosen: Iterable[Element] = ()) -> None:
-    """Leave what a reader can see or unfold. The `chosen` elements stay, whatever they are."""
-    options = options or BackendOptions()
-    page = Survey(root, chosen)
+def prepare(page: Survey, options: BackendOptions, for_main_content: bool) -> None:
+    """Leave what a reader can see or unfold. The page's chosen elements stay, whatever they are."""
     formulas.reduce_to_tex(page)
+    icons.spell_out_in_cells(page)
     hidden.remove_machinery(page)
     images.find_real_addresses(page)
     hidden.open_noscript(page)
@@ -33,6 +32,8 @@ def prepare(root: Element, options: BackendOptions | None = None, chosen: Iterab
     if options.remove_overlay_elements:
         overlays.remove_modals(page)
     hidden.remove_hidden_text(page)
+    if for_main_content:
+        menus.remove_menus(page)
     controls.remove_controls(page)
     controls.remove_permalinks(page)
     controls.remove_icon_names(page)

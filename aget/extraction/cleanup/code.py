@@ -6,7 +6,7 @@ import re
 from lxml import etree
 
 from aget.extraction import tree
-from aget.extraction.cleanup import styles
+from aget.extraction.cleanup import code_rows, diff_signs, styles
 from aget.extraction.cleanup.survey import Survey
 from aget.extraction.tree import Element
 
@@ -34,23 +34,35 @@ _KEEPS_WHITESPACE = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
 
 
 def flatten_blocks(page: Survey) -> None:
+    code_rows.fence_rows(page)
     _remove_line_numbers(page)
     for element in _unmarked_blocks(page):
         element.tag = "pre"
     for element in page.chosen:
         for block in element.iterancestors("pre"):
             block.tag, element.tag = "div", "pre"
+    diff_signs.mark_lines(page)
     labels = []
     for block in tree.outermost(page.body, "pre"):
         language, text, names = _language(block), _text(block), dict(block.attrib)
+        own_language = language
+        if diff_signs.has_marks(text):
+            diff = diff_signs.with_signs(text)
+            language, text = ("diff", diff) if diff else (language, diff_signs.without_marks(text))
         block.clear(keep_tail=True)
         block.text = text.replace("\xa0", " ")
         for name in ("class", "id"):
             block.set(name, names.get(name, ""))
         block.set(LANGUAGE, language)
         label = block.getprevious()
-        if label is not None and label.tag in ("span", "div") and not len(label) and language:
-            labels += [label] * ((label.text or "").strip().lower() == language)
+        is_bare = label is not None and label.tag in ("span", "div") and not len(label)
+        if (
+            label is not None
+            and is_bare
+            and own_language
+            and (label.text or "").strip().lower() == own_language
+        ):
+            labels.append(label)
     page.remove(labels)  # The fence names the language.
 
 

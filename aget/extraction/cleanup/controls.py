@@ -78,11 +78,18 @@ def _says_something(button: Element) -> bool:
         len(label) > MAX_BUTTON_CHARS
         or label.endswith(("?", "？"))
         or tree.parent_tag(button) in _TITLES
-        or next(button.iter(*tree.HEADINGS), None) is not None
+        or next(button.iter("p", "code", "dl", "table", *tree.HEADINGS), None) is not None
+        or _has_two_parts(button)
         or "accordion" in button.get("class", "")
         or (button.get("aria-expanded") and not button.get("aria-haspopup"))
         or not _stands_alone(button)
     )
+
+
+def _has_two_parts(button: Element) -> bool:
+    """Such as a method and a path, or a field and its type. A command has one label, and perhaps a count."""
+    texts = [text for text in map(str, button.itertext()) if any(map(str.isalpha, text))]
+    return len(texts) > 1 and not button.get("aria-haspopup") and button.get("type") != "submit"
 
 
 def _stands_alone(element: Element) -> bool:

@@ -5,6 +5,7 @@ import re
 from lxml import etree
 
 from aget.extraction import tree
+from aget.extraction.cleanup import glyphs
 from aget.extraction.cleanup.mathml import to_tex
 from aget.extraction.cleanup.survey import Survey
 from aget.extraction.tree import Element
@@ -31,6 +32,9 @@ def reduce_to_tex(page: Survey) -> None:
         wrapper = _wrapper(math)
         display = math.get("display") == "block" or "katex-display" in tree.classes(wrapper)
         _become(wrapper, _annotated(math) or to_tex(math), display)
+    for drawing in list(page.body.iter("mjx-container")):
+        source = next((part.get("data-latex") for part in drawing.iter() if part.get("data-latex")), None)
+        _become(drawing, source or to_tex(glyphs.to_mathml(drawing)), drawing.get("display") == "true")
     for element in page.having(*_SOURCE_ATTRIBUTES):
         tex = next(filter(None, map(element.get, _SOURCE_ATTRIBUTES)), "")
         if tex not in ("", "true", "false") and element.find(".//p") is None:

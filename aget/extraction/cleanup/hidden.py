@@ -8,7 +8,7 @@ from lxml import etree
 
 from aget.extraction import tree
 from aget.extraction.cleanup import styles
-from aget.extraction.cleanup.survey import Survey
+from aget.extraction.cleanup.survey import Survey, containing
 from aget.extraction.tree import Element
 
 # The browser marks what its computed styles hide.
@@ -24,7 +24,10 @@ MAX_SWITCH_ELEMENTS = 8
 MAX_RULE_REACH = 30
 
 _MACHINERY = "script style template svg canvas noembed noframes datalist rp title link meta".split()
-_HIDING_CLASSES = "hidden hide d-none is-hidden u-hidden invisible display-none".split()
+# Frameworks put a prefix of their own before these, as in "tw-hidden". A screen size is no such prefix.
+_HIDING_CLASS = re.compile(
+    r"(?:(?!xs|sm|md|lg|xl|no|un|to|js|nav|tab)[a-z]{1,3}-)?!?(?:hidden|hide|d-none|invisible|display-none)!?"
+)
 _READER_CLASSES = (
     "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only show-for-sr "
     "element-invisible u-visually-hidden visually-hidden-focusable assistive-text"
@@ -32,7 +35,7 @@ _READER_CLASSES = (
 _SHOWN_SOMETIMES = re.compile(r":!?(?:block|flex|inline|grid|table|contents|visible|not-sr)|\bd-\w+-[bfigt]")
 _FADING = re.compile("transition|translate|duration|fade|reveal|:opacity")
 _FOLDED = re.compile(
-    r"collaps|accordion|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item)|spoiler|faq|answer|expand"
+    r"collaps|accordion|(?<![a-z])tabs?(?![a-z]|-(?:size|width|index))|tab-?(?:pane|content|item)|spoiler|faq|answer|expand"
     r"|toggle|(?:read|show|see)[-_]?more|more[-_]?(?:text|content)|full[-_]?(?:text|desc)",
     re.IGNORECASE,
 )
@@ -40,7 +43,8 @@ _FOLDED = re.compile(
 _TAG_CHARACTERS = re.compile("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\U000e0000-\U000e007f]")
 _INVISIBLE = re.compile(f"{_TAG_CHARACTERS.pattern}|[\xad\u200b\u2060\ufeff]")
 _INVISIBLE_IN_UTF8 = (*map(str.encode, "\xad\u200b\u2060\ufeff"), b"\xf3\xa0")
-_POINTERS = ("aria-controls", "data-target", "data-bs-target", "popovertarget")
+_SURE_POINTERS = ("aria-controls", "popovertarget")
+_POINTERS = (*_SURE_POINTERS, "data-target", "data-bs-target")
 _ANIMATION_ATTRIBUTES = ("data-w-id", "data-aos", "data-framer-appear-id", "x-show", "v-show")
 
 
@@ -67,7 +71,13 @@ def open_noscript(page: Survey) -> None:
 def remove_hidden_text(page: Survey) -> None:
     hidden = [element for element in page.having("hidden") if element.get("hidden") != "until-found"]
     hidden += [dialog for dialog in page.body.iter("dialog") if dialog.get("open") is None]
-    hidden += [e for e in page.of_class(_HIDING_CLASSES) if not _SHOWN_SOMETIMES.search(e.get("class", ""))]
+    hidden += [
+        e
+        for e in page.of_class(
+            filter(_HIDING_CLASS.fullmatch, containing(("hid", "none", "invis"), page.by_class))
+        )
+        if not _SHOWN_SOMETIMES.search(e.get("class", ""))
+    ]
     hidden += [e for e in page.of_class(["opacity-0"]) if not _may_appear(e)]
     hidden += page.having("popover")
     hidden += _hidden_by_style(page) + _hidden_by_rules(page)
@@ -86,6 +96,10 @@ def remove_invisible_characters(root: Element) -> None:
             unwanted = _TAG_CHARACTERS if element.tag == "pre" else _INVISIBLE  # Code stays exact.
             element.text = element.text and unwanted.sub(r"\1", element.text)
             element.tail = element.tail and _INVISIBLE.sub(r"\1", element.tail)
+
+
+def without_invisible_characters(text: str) -> str:
+    return text if text.isascii() else _INVISIBLE.sub(r"\1", text)
 
 
 def _hidden_by_style(page: Survey) -> list[Element]:
@@ -172,22 +186,56 @@ def _is_switch(element: Element) -> bool:
 
 
 def _pointed_at(element: Element) -> list[str]:
-    return " ".join(element.get(name, "") for name in _POINTERS).split()
+    """Scripts point at elements for many reasons, such as to copy their text. Only some pointers unfold."""
+    if element.get("aria-haspopup") not in (None, "false"):
+        return []
+    toggles = " ".join(
+        element.get(name, "") for name in ("data-toggle", "data-bs-toggle", "role", "class", "id")
+    )
+    unfolds = element.get("aria-expanded") or _FOLDED.search(toggles) or "pill" in toggles
+    return " ".join(element.get(name, "") for name in (_POINTERS if unfolds else _SURE_POINTERS)).split()
 
 
 def _is_folded(element: Element, unfoldable: set[str]) -> bool:
-    if element.tag == "dialog":
+    if element.tag in ("dialog", "form"):
         return False
-    previous, parent = element.getprevious(), element.getparent()
+    previous = element.getprevious()
     return bool(
         element.get("id") in unfoldable
         or element.get("role") == "tabpanel"
         or (element.get(HIDDEN_IN_BROWSER) is not None and tree.parent_tag(element) == "details")
         or (element.get("role") == "region" and element.get("aria-labelledby"))
         or (element.tag in tree.BLOCK_TAGS and previous is not None and _is_switch(previous))
-        or _FOLDED.search(tree.names(element))
-        or (element.tag in ("div", "dd") and parent is not None and _FOLDED.search(parent.get("class", "")))
+        or _is_named_as_fold(element)
     )
+
+
+def _is_named_as_fold(element: Element) -> bool:
+    parent = element.getparent()
+    in_fold = element.tag in ("div", "dd") and parent is not None and _FOLDED.search(parent.get("class", ""))
+    if not (in_fold or _FOLDED.search(tree.names(element))):
+        return False
+    # Where the browser says that it is hidden, a name is not enough: something must be there to unfold it.
+    return element.get(HIDDEN_IN_BROWSER) is None or _has_control_beside(element)
+
+
+def _has_control_beside(element: Element) -> bool:
+    parent = element.getparent()
+    before = [*islice(element.itersiblings(preceding=True), 1), *islice(element.itersiblings(), 1)]
+    if element.getprevious() is None and parent is not None:
+        before += islice(parent.itersiblings(preceding=True), 1)
+    own = {name for name in tree.classes(element) if _FOLDED.search(name)}
+    return any(
+        (neighbour.tag == element.tag and not tree.classes(neighbour).isdisjoint(own))
+        or any(_may_unfold(part) for part in islice(neighbour.iter(), MAX_SWITCH_ELEMENTS))
+        for neighbour in before
+    )
+
+
+def _may_unfold(part: Element) -> bool:
+    is_link = part.tag == "a" and part.get("href", "#").startswith(("#", "javascript:"))
+    is_named = _FOLDED.search(tree.names(part)) or "question" in tree.names(part)
+    return bool(is_link or is_named or part.tag in ("button", "label", "summary", "dt", *tree.HEADINGS))
 
 
 def _titles(page: Survey) -> list[Element]:

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Collection
+from itertools import takewhile
 
 from aget.extraction import tree
 from aget.extraction.cleanup.survey import Survey, containing
 from aget.extraction.tree import Element
 
 MAX_UNNAMED_BANNER_CHARS = 1500
+MAX_LAYER_CHARS = 20_000
+MAX_LABEL_CHARS = 50
+MAX_BUTTON_DEPTH, MAX_LAYER_DEPTH, MAX_LAYER_LINKS = 6, 3, 6
 
 _TOPICS = "cookie consent gdpr onetrust didomi usercentrics truste cmplz qc-cmp osano iubenda".split()
 _TOPIC_PREFIXES = ("cky-", "cc-w")
@@ -17,10 +21,22 @@ _BANNER = re.compile(
     r"|\bcky-|\bcc-window"
 )
 _AGREEMENT = re.compile(
-    r"accept|agree|allow|reject|decline|got it|\bok\b"
-    "|akzept|zustimm|acept|accett|aceit|akkoord|同意|接受|прин",
+    r"accept|agree|allow|reject|decline|got it|\bok\b|akzept|zustimm|einverstanden"
+    r"|ablehn|acept|rechaz|accett|rifiut"
+    r"|aceit|refus|akkoord|toestaan|godkänn|godta|tillad|hyväksy|akcept|zgadzam|souhlas"
+    r"|přijm|prija|elfogad|kabul|prihva|sprejm|sutink|nõustu|piekr|setuju|terima|đồng ý|chấp nhận"
+    r"|αποδ|συμφων|прин|прий|прием|соглас|погодж"
+    r"|同意|接受|許可|동의|허용|ยอมรับ|स्वीकार|قبول|موافق|אישור|מסכים",
     re.IGNORECASE,
 )
+_COOKIES = re.compile(
+    r"cookie|kakor|eväste|çerez|ciastecz|\bsüti|slapuk|küpsis|sīkdat|kolačić|piškot|informasjonskaps|témoins"
+    r"|бисквитк|куки|クッキー|쿠키|คุกกี้|कुकी|ملفات تعريف|עוגיות"
+    r"|\b\d{2,4} (?:\w+ )?(?:partner|partenaire|socios|vendor)",
+    re.IGNORECASE,
+)
+_POLICY_LINK = re.compile(r"privac|cookie|datenschutz|gdpr|consent|confidentialit", re.IGNORECASE)
+_PAGE_PARTS = ("h1", "main", "article", "pre")
 _BOXES = ("div", "section", "aside", "dialog", "form", "footer", "p")
 
 
@@ -35,7 +51,44 @@ def remove_consent_banners(page: Survey) -> None:
     floating += page.of_role("dialog", "alertdialog")
     banners = [box for box in named if _is_box(box) and (_is_named_as_banner(box) or _asks_to_agree(box))]
     banners += [box for box in floating if _is_box(box) and _speaks_of_cookies(box) and _asks_to_agree(box)]
-    page.remove(banners)
+    page.remove([*banners, *_unnamed_layers(page)])
+
+
+def _unnamed_layers(page: Survey) -> list[Element]:
+    """Works outward from a button to the first box that speaks of cookies, whatever the names on the way."""
+    buttons = [*page.body.iter("button"), *page.of_role("button"), *page.of_class(("btn", "button"))]
+    if not buttons:
+        return []
+    content = tree.with_ancestors([page.body, *page.body.iter(*_PAGE_PARTS)])
+    layers, seen = [], set()
+    for button in buttons:
+        label = tree.line_of(button)
+        agrees = len(label) <= MAX_LABEL_CHARS and bool(_AGREEMENT.search(label))
+        neighbour = button.getnext()
+        if not (agrees or (label and neighbour is not None and neighbour.tag == button.tag)):
+            continue
+        boxes = list(takewhile(lambda box: box not in content, button.iterancestors()))
+        is_top = bool(boxes) and sum(1 for _ in boxes[-1].iterancestors()) <= MAX_LAYER_DEPTH
+        for box in boxes[:MAX_BUTTON_DEPTH] if agrees or is_top else ():
+            if (box, agrees) in seen:
+                break
+            seen.add((box, agrees))
+            if _COOKIES.search(text := tree.text_of(box)):
+                if _is_layer(box, text, page) and (agrees or _links_to_policy(box)):
+                    layers.append(box)
+                break
+    return layers
+
+
+def _is_layer(box: Element, text: str, page: Survey) -> bool:
+    """Not a page's whole text that has a consent button somewhere in it."""
+    has_title = next(page.body.iter("h1", "main"), None) is not None
+    return len(text) <= MAX_LAYER_CHARS and (has_title or len(text) < MAX_UNNAMED_BANNER_CHARS)
+
+
+def _links_to_policy(box: Element) -> bool:
+    links = [link.get("href", "") for link in box.iter("a")]
+    return len(links) <= MAX_LAYER_LINKS and any(map(_POLICY_LINK.search, links))
 
 
 def remove_modals(page: Survey) -> None:
@@ -72,4 +125,4 @@ def _is_button(element: Element) -> bool:
 
 def _speaks_of_cookies(box: Element) -> bool:
     text = tree.line_of(box)
-    return len(text) < MAX_UNNAMED_BANNER_CHARS and "cookie" in text.lower()
+    return len(text) < MAX_UNNAMED_BANNER_CHARS and bool(_COOKIES.search(text))

@@ -1,7 +1,8 @@
 """A web page: its metadata, its links, and the part of it that is content."""
 
-from aget.extraction import links, tree
+from aget.extraction import bylines, links, paging, tree
 from aget.extraction.document import Document, Source
+from aget.extraction.linked_data import LinkedData
 from aget.extraction.metadata import read_metadata
 from aget.extraction.parts import PageParts
 from aget.extraction.writing import write
@@ -11,13 +12,16 @@ from aget.jobs.content import ContentOptions
 def convert(source: Source, options: ContentOptions) -> Document:
     root = tree.parse(source.text)
     resolve = links.Resolver(source.base_url, None if options.backend.base_url else root)
-    document = Document("", read_metadata(root, resolve), source_html=source.text)
+    data = LinkedData(root)
+    document = Document("", read_metadata(root, resolve, data), source_html=source.text)
     if options.wait_for_selector and not source.rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
-    parts = PageParts(root, resolve, options)
+    parts = PageParts(root, resolve, options, data)
     document.warnings += parts.warnings
+    declared = document.metadata | {"next_url": paging.next_url(parts.survey, resolve)}
+    document.metadata = declared | bylines.complete(declared, parts.survey)
     document.links, document.link_count = links.in_html(parts.link_roots, resolve)
     if options.content_format != "html":
-        parts.remove_clutter(document.metadata)
+        document.omitted = parts.remove_clutter(declared)
     document.content, document.anchors = write(parts.roots, resolve, options)
     return document

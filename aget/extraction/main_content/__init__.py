@@ -1,18 +1,31 @@
-"""Finds a page's main content with a learned model. See docs/main-content.md."""
+"""Finds a page's main content with a learned model, and rules for its facts. See docs/main-content.md."""
 
+from aget.extraction.cleanup.survey import Survey
+from aget.extraction.main_content import products, threads
 from aget.extraction.main_content.blocks import PageBoxes
-from aget.extraction.main_content.choice import choose
+from aget.extraction.main_content.choice import choose, settle_headings
 from aget.extraction.main_content.claims import Claims
 from aget.extraction.main_content.features import Features
 from aget.extraction.main_content.model import shipped_model
-from aget.extraction.main_content.pruning import remove_unkept
-from aget.extraction.tree import Element
+from aget.extraction.main_content.pruning import Pruning
 
 
-def prune(body: Element, claims: Claims) -> None:
-    """Remove the clutter from the body, in place."""
-    page = PageBoxes(body)
-    if page.blocks:
-        model = shipped_model()
-        features = Features(page, claims, model.lexicon)
-        remove_unkept(page, choose(page, model.scorer.chances(features.columns), features.title_block))
+def find(survey: Survey, claims: Claims) -> Pruning | None:
+    """None for a page without text."""
+    page = PageBoxes(survey.body)
+    if not page.blocks:
+        return None
+    model = shipped_model()
+    features = Features(page, claims, model.lexicon)
+    return Pruning(page, decide(features, model.chances(features, claims), survey, claims))
+
+
+def decide(features: Features, chances: list[float], survey: Survey, claims: Claims) -> list[bool]:
+    """For each block, whether it stays."""
+    page, title = features.page, features.title
+    kept = choose(page, chances, features.title_block, claims.is_article)
+    if claims.offer is None:
+        threads.keep_thread(page, survey, kept, title, claims.is_thread, claims.is_article)
+    products.keep_facts(page, kept, title, claims.offer, claims.is_article)
+    settle_headings(page, kept, features.title_block, claims.is_article)
+    return kept

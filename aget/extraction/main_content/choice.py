@@ -11,7 +11,8 @@ from operator import mul, or_
 from aget.extraction.main_content.blocks import Box, PageBoxes
 from aget.extraction.tree import HEADINGS
 
-_CUT_LENIENCY = 0.9
+# A share of the best cut. An article's doubtful blocks are mostly teasers, and elsewhere they are content.
+_CUT_LENIENCY, _CUT_IN_ARTICLES = 0.9, 1.15
 
 # The core is the innermost box with this share of the kept text.
 _CORE_SHARE = 0.9
@@ -39,20 +40,57 @@ _NOTE_NAME = re.compile(
 )
 
 
-def choose(page: PageBoxes, chances: list[float], title_block: int | None) -> list[bool]:
+def choose(
+    page: PageBoxes, chances: list[float], title_block: int | None, is_article: bool = False
+) -> list[bool]:
     """For each block, whether it stays."""
-    cut = _CUT_LENIENCY * _best_cut(chances, [block.size for block in page.blocks])
+    sizes = [block.size for block in page.blocks]
+    cut = min(max(chances), (_CUT_IN_ARTICLES if is_article else _CUT_LENIENCY) * _best_cut(chances, sizes))
     kept = [chance >= cut for chance in chances]
     is_manual = sum(block.has_code for block in compress(page.blocks, kept)) >= _MANUAL_CODE_SHARE * sum(kept)
-    _fill_core(page, kept, chances, is_manual)
-    _complete_units(page, kept)
-    _keep_headings(page, kept)
+    if is_manual or not is_article:
+        _fill_core(page, kept, chances, is_manual)
+    _complete_units(page, kept, is_article and not is_manual)
     _drop_frame(page, kept)
     if not is_manual:
         _drop_twins(page, kept)
+    _keep_listings(page, kept)
     if title_block is not None:
         kept[title_block] = True
     return kept
+
+
+def settle_headings(
+    page: PageBoxes, kept: list[bool], title_block: int | None, is_article: bool = False
+) -> None:
+    """A heading goes when all that stood under it has gone, and stays when what follows it does."""
+    _keep_headings(page, kept, is_article)
+    # By level: whether anything was seen, and whether anything was kept, since the next heading of that rank.
+    seen, stays = [False] * len(HEADINGS), [False] * len(HEADINGS)
+    for index in reversed(range(len(kept))):
+        block = page.blocks[index]
+        level = HEADINGS.index(block.tag) if block.tag in HEADINGS else len(HEADINGS)
+        # A linked heading is a card's name, which is worth having alone.
+        if (
+            level < len(HEADINGS)
+            and seen[level]
+            and not stays[level]
+            and index != title_block
+            and not block.link_size
+        ):
+            kept[index] = False
+        for rank in range(len(HEADINGS)):
+            seen[rank] = rank < level
+            stays[rank] = rank < level and (stays[rank] or kept[index])
+
+
+def _keep_listings(page: PageBoxes, kept: list[bool]) -> None:
+    """A diff is never clutter, and nor is code that makes up a third of the page."""
+    for index, block in enumerate(page.blocks):
+        if block.tag == "pre" and (
+            "language-diff" in block.classes or 3 * block.size > page.size(page.boxes[0])
+        ):
+            kept[index] = True
 
 
 def _best_cut(chances: list[float], sizes: list[int]) -> float:
@@ -106,7 +144,7 @@ def _fill_core(page: PageBoxes, kept: list[bool], chances: list[float], is_manua
             kept[index] = is_plausible and not is_whole_page
 
 
-def _complete_units(page: PageBoxes, kept: list[bool]) -> None:
+def _complete_units(page: PageBoxes, kept: list[bool], has_teasers: bool) -> None:
     """Keep whole a mostly kept list or table, and the code, notes and lists that go with kept text."""
     tally = _Tally(page, kept)
     headings = [0, *accumulate(block.tag in HEADINGS for block in page.blocks)]
@@ -121,6 +159,7 @@ def _complete_units(page: PageBoxes, kept: list[bool]) -> None:
                 headings[first] < headings[last] or _wraps_content(page, box, tally)
             )
             is_announced = follows_content and page.blocks[first - 1].text.endswith((":", "："))
+            is_announced &= not (has_teasers and 10 * page.link_size(box) > 9 * page.size(box))
             stays = not is_layout and (is_announced or 2 * tally.kept(box) > tally.whole(box))
         else:
             stays = follows_content and (
@@ -135,11 +174,19 @@ def _wraps_content(page: PageBoxes, box: Box, tally: _Tally) -> bool:
     return tally.kept(box) >= _CORE_SHARE * tally.kept(page.boxes[0])
 
 
-def _keep_headings(page: PageBoxes, kept: list[bool]) -> None:
+def _keep_headings(page: PageBoxes, kept: list[bool], has_teasers: bool) -> None:
     """A heading stays when the text under it does. Going backwards carries that up a run of headings."""
     for index in reversed(range(len(kept) - 1)):
-        if kept[index + 1] and _is_heading(page.blocks[index]):
+        if (
+            kept[index + 1]
+            and _is_heading(page.blocks[index])
+            and not (has_teasers and _leads_away(page.blocks[index]))
+        ):
             kept[index] = True
+
+
+def _leads_away(block: Box) -> bool:
+    return block.link_size == block.size and not block.target.startswith("#")
 
 
 def _is_heading(block: Box) -> bool:

@@ -1,13 +1,13 @@
-"""What a page claims to be: its title, and its type by schema.org and Open Graph."""
+"""What a page claims to be and to say, by schema.org and Open Graph."""
 
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from aget.extraction.linked_data import LinkedData
 from aget.extraction.main_content.blocks import PageBoxes
-from aget.extraction.tree import Element
+from aget.extraction.offers import Offer
 
-_JSON_TYPE = re.compile(r'"@type"\s*:\s*(?:\[\s*)?"(\w+)')
 _MICRODATA_TYPE = re.compile(r"schema\.org/(\w+)")
 _TYPE_GROUPS = (
     ("Article", "NewsArticle", "BlogPosting"),
@@ -23,6 +23,18 @@ class Claims(NamedTuple):
     types: frozenset[str] = frozenset()
     open_graph_type: str = ""
     is_dated: bool = False
+    description: str = ""
+    body: str = ""
+    """The text of the article or product, as its JSON-LD has it."""
+    offer: Offer | None = None
+
+    @property
+    def is_article(self) -> bool:
+        return not self.is_thread and (not self.types.isdisjoint(_TYPE_GROUPS[0]) or self.is_dated)
+
+    @property
+    def is_thread(self) -> bool:
+        return not self.types.isdisjoint(_TYPE_GROUPS[-1])
 
     def flags(self, page: PageBoxes) -> dict[str, bool]:
         types = self.types.union(_MICRODATA_TYPE.findall("".join([box.names for box in page.boxes])))
@@ -33,12 +45,13 @@ class Claims(NamedTuple):
         }
 
 
-def read_claims(root: Element, metadata: Mapping[str, str | None]) -> Claims:
-    """Needs the page's scripts, so it comes before the clean-up."""
-    data = (script.text or "" for script in root.iter("script") if "ld+json" in script.get("type", ""))
+def read_claims(metadata: Mapping[str, str | None], data: LinkedData, offer: Offer | None = None) -> Claims:
     return Claims(
         metadata["title"],
-        frozenset(_JSON_TYPE.findall("".join(data))),
+        frozenset(data.types),
         (metadata.get("og:type") or "").lower(),
         bool(metadata["published"]),
+        metadata.get("description") or metadata.get("og:description") or "",
+        " ".join(text for key in ("articleBody", "text", "description") for text in data.texts(key)),
+        offer,
     )

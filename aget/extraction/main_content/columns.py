@@ -22,7 +22,10 @@ def counts(values: Iterable[float]) -> bytes:
 
 def shares(parts: Iterable[float], wholes: Iterable[float]) -> bytes:
     return bytes(
-        [int(255 * part / whole) if part < whole else 255 for part, whole in zip(parts, wholes, strict=False)]
+        [
+            int(255 * part / whole) if 0 <= part < whole else 255 * (part > 0)
+            for part, whole in zip(parts, wholes, strict=False)
+        ]
     )
 
 

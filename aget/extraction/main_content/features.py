@@ -1,6 +1,6 @@
 """Describes each block by its text, its markup, its neighbours and the regions around it.
 
-Any change to the columns needs a retrained model.
+The model asks for columns by name. A change to what a column holds needs a retrained model.
 """
 
 from collections import Counter
@@ -38,16 +38,16 @@ class Features:
     """The columns of a page that has at least one block."""
 
     def __init__(self, page: PageBoxes, claims: Claims, lexicon: Lexicon) -> None:
-        self._page = page
-        self._sizes = [block.size for block in page.blocks]
-        self._link_sizes = [block.link_size for block in page.blocks]
-        self._prose = [size if size >= _PROSE_SIZE else 0 for size in map(sub, self._sizes, self._link_sizes)]
+        self.page = page
+        self.sizes = [block.size for block in page.blocks]
+        self.link_sizes = [block.link_size for block in page.blocks]
+        self.prose = [size if size >= _PROSE_SIZE else 0 for size in map(sub, self.sizes, self.link_sizes)]
         self._read_text(lexicon)
         self._read_markup(lexicon)
         self.title_block = find_title(page, claims.title)
-        self._title = self.title_block or 0
-        self._regions = Regions(page, self._title)
-        self._region_sizes = self._regions.sums(self._sizes)
+        self.title = self.title_block or 0
+        self.regions = Regions(page, self.title)
+        self.region_sizes = self.regions.sums(self.sizes)
         shared, by_region = self._shared_columns(), self._region_columns()
         of_page = claims.flags(page) | {name: column[0] for name, column in by_region.items()}
         self.named: Columns = {
@@ -60,17 +60,16 @@ class Features:
             **self._own_columns(),
             **self._place_columns(),
             **self._heading_columns(),
-            **{f"kind.{name}": self._by_kind(column) for name, column in self._kind_columns().items()},
-            **self._regions.spread(by_region),
+            **{f"kind.{name}": self.by_kind(column) for name, column in self._kind_columns().items()},
+            **self.regions.spread(by_region),
             **{f"page.{name}": bytes([value]) * len(page.blocks) for name, value in of_page.items()},
         }
-        self.columns = list(self.named.values())
 
     def _read_text(self, lexicon: Lexicon) -> None:
-        texts = [block.text for block in self._page.blocks]
+        texts = [block.text for block in self.page.blocks]
         copies = Counter(texts)
         scores = {text: lexicon.score_text(text) for text in copies}
-        self._text_scores = list(map(scores.__getitem__, texts))
+        self.text_scores = list(map(scores.__getitem__, texts))
         self._repeated = bytes([copies[text] > 1 for text in texts])
         self._first_copies = bytes([copies.pop(text, 0) > 0 for text in texts])
 
@@ -79,7 +78,7 @@ class Features:
 
         Blocks are of one kind when the same tags and classes lead to them.
         """
-        page, score = self._page, cache(lexicon.score_markup)
+        page, score = self.page, cache(lexicon.score_markup)
         kinds: dict[tuple[int, str, str], int] = {}
         paths = [(0.0, 0.0, 0.0, 0, 0)] * len(page.boxes)
         rows = []
@@ -99,42 +98,42 @@ class Features:
                 rows.append(path)
         totals, self._worst_names, self._near_names, enclosures_of, kind_of = zip(*rows, strict=True)
         inner = (score("", block.inner_classes, "") for block in page.blocks)
-        self._name_scores: list[float] = list(map(add, totals, inner))
+        self.name_scores: list[float] = list(map(add, totals, inner))
         self._enclosures = bytes(enclosures_of)
         numbers = {kind: number for number, kind in enumerate(dict.fromkeys(kind_of))}
-        self._kinds = list(map(numbers.__getitem__, kind_of))
-        self._kind_counts = list(Counter(self._kinds).values())
+        self.kinds = list(map(numbers.__getitem__, kind_of))
+        self.kind_counts = list(Counter(self.kinds).values())
 
-    def _kind_sums(self, values: Sequence[float]) -> list[float]:
-        sums = [0.0] * len(self._kind_counts)
-        for kind, value in zip(self._kinds, values, strict=True):
+    def kind_sums(self, values: Sequence[float]) -> list[float]:
+        sums = [0.0] * len(self.kind_counts)
+        for kind, value in zip(self.kinds, values, strict=True):
             sums[kind] += value
         return sums
 
-    def _by_kind(self, column: bytes) -> bytes:
-        return bytes(map(column.__getitem__, self._kinds))
+    def by_kind(self, column: bytes) -> bytes:
+        return bytes(map(column.__getitem__, self.kinds))
 
     def _shared_columns(self) -> Columns:
         """What a block's neighbours also get to see."""
-        blocks = self._page.blocks
+        blocks = self.page.blocks
         return {
-            "size": counts(self._sizes),
-            "link_share": shares(self._link_sizes, self._sizes),
+            "size": counts(self.sizes),
+            "link_share": shares(self.link_sizes, self.sizes),
             "tag": bytes([_TAG_CODES.get(block.tag, len(_TAG_CODES)) for block in blocks]),
             "ending": bytes([_ENDINGS.get(block.text[-1], len(_ENDING_GROUPS)) for block in blocks]),
-            "words": log_odds(self._text_scores),
-            "names": log_odds(self._name_scores),
+            "words": log_odds(self.text_scores),
+            "names": log_odds(self.name_scores),
         }
 
     def _own_columns(self) -> Columns:
-        blocks, page_size = self._page.blocks, self._region_sizes[0]
-        usual_names = sum(map(mul, self._name_scores, self._sizes)) / page_size
+        blocks, page_size = self.page.blocks, self.region_sizes[0]
+        usual_names = sum(map(mul, self.name_scores, self.sizes)) / page_size
         return {
             "item_size": counts([block.size // (block.items or block.links or 1) for block in blocks]),
-            "has_anchor": bytes([block.has_anchor for block in blocks]),
+            "has_anchor": bytes([block.target[:1] == "#" for block in blocks]),
             "is_repeated": self._repeated,
             "is_first_copy": self._first_copies,
-            "names_beside_page": log_odds([score - usual_names for score in self._name_scores]),
+            "names_beside_page": log_odds([score - usual_names for score in self.name_scores]),
             "worst_name": log_odds(self._worst_names),
             "near_names": log_odds(self._near_names),
             **{
@@ -145,31 +144,31 @@ class Features:
 
     def _kind_columns(self) -> Columns:
         """Blocks of one kind come from one part of a template, such as the price on each card."""
-        sizes, lengths, prose = self._kind_sums(self._sizes), self._kind_counts, self._kind_sums(self._prose)
-        firsts = dict(zip(reversed(self._kinds), reversed(range(len(self._kinds))), strict=True))
+        sizes, lengths, prose = self.kind_sums(self.sizes), self.kind_counts, self.kind_sums(self.prose)
+        firsts = dict(zip(reversed(self.kinds), reversed(range(len(self.kinds))), strict=True))
         return {
             "blocks": counts(lengths),
             "mean_size": counts(map(truediv, sizes, lengths)),
-            "page_share": shares(sizes, repeat(self._region_sizes[0])),
-            "link_share": shares(self._kind_sums(self._link_sizes), sizes),
-            "words": log_odds(map(truediv, self._kind_sums(self._text_scores), lengths)),
-            "repeated_share": shares(self._kind_sums(self._repeated), lengths),
+            "page_share": shares(sizes, repeat(self.region_sizes[0])),
+            "link_share": shares(self.kind_sums(self.link_sizes), sizes),
+            "words": log_odds(map(truediv, self.kind_sums(self.text_scores), lengths)),
+            "repeated_share": shares(self.kind_sums(self._repeated), lengths),
             "prose_share": shares(prose, repeat(max(prose) + 1)),
-            "start_after_title": counts([max(0, firsts[kind] - self._title) for kind in range(len(lengths))]),
+            "start_after_title": counts([max(0, firsts[kind] - self.title) for kind in range(len(lengths))]),
         }
 
     def _heading_columns(self) -> Columns:
         """The heading that a block falls under, and the worst since the title, such as "Related posts"."""
         starts = [
             0,
-            *(index for index, block in enumerate(self._page.blocks) if index and block.tag in HEADINGS),
+            *(index for index, block in enumerate(self.page.blocks) if index and block.tag in HEADINGS),
         ]
-        lengths = list(map(sub, [*starts[1:], len(self._sizes)], starts))
-        scores = [self._text_scores[start] for start in starts]
-        is_late = [start > self._title for start in starts]
+        lengths = list(map(sub, [*starts[1:], len(self.sizes)], starts))
+        scores = [self.text_scores[start] for start in starts]
+        is_late = [start > self.title for start in starts]
         by_section = {
             "words": log_odds(scores),
-            "tag": bytes([_TAG_CODES.get(self._page.blocks[start].tag, 0) for start in starts]),
+            "tag": bytes([_TAG_CODES.get(self.page.blocks[start].tag, 0) for start in starts]),
             "worst_words": log_odds(accumulate(map(mul, scores, is_late), min)),
             "count": counts(accumulate(is_late)),
         }
@@ -180,21 +179,21 @@ class Features:
         }
 
     def _place_columns(self) -> Columns:
-        late = self._title + 1
+        late = self.title + 1
         return {
             "worst_words_since_title": log_odds(
-                [0.0] * late + list(accumulate(self._text_scores[late:], min))
+                [0.0] * late + list(accumulate(self.text_scores[late:], min))
             ),
             "prose_since_title": bytes(late)
-            + counts([size // _PROSE_SIZE for size in accumulate(self._prose[late:])]),
-            "place": shares(accumulate(self._sizes), repeat(self._region_sizes[0])),
-            "prose_place": shares(accumulate(self._prose), repeat(sum(self._prose))),
-            "blocks_since_title": bytes(self._title) + counts(range(1, len(self._sizes) - self._title + 1)),
+            + counts([size // _PROSE_SIZE for size in accumulate(self.prose[late:])]),
+            "place": shares(accumulate(self.sizes), repeat(self.region_sizes[0])),
+            "prose_place": shares(accumulate(self.prose), repeat(sum(self.prose))),
+            "blocks_since_title": bytes(self.title) + counts(range(1, len(self.sizes) - self.title + 1)),
         }
 
     def _region_columns(self) -> Columns:
-        regions, blocks, title = self._regions, self._page.blocks, self._title
-        sizes, lengths, prose = self._region_sizes, regions.lengths, regions.sums(self._prose)
+        regions, blocks, title = self.regions, self.page.blocks, self.title
+        sizes, lengths, prose = self.region_sizes, regions.lengths, regions.sums(self.prose)
         shapes = [
             (parent, box.tag, box.classes[:_CLASS_PREFIX])
             for parent, box in zip(regions.parents, regions.boxes, strict=True)
@@ -207,13 +206,13 @@ class Features:
             "page_share": shares(sizes, repeat(sizes[0])),
             "page_prose_share": shares(prose, repeat(prose[0] + 1)),
             "prose_share": shares(prose, sizes),
-            "link_share": shares(regions.sums(self._link_sizes), sizes),
+            "link_share": shares(regions.sums(self.link_sizes), sizes),
             "heading_share": shares(regions.sums([block.tag in HEADINGS for block in blocks]), lengths),
             "code_share": shares(regions.sums([block.has_code for block in blocks]), lengths),
             "repeated_share": shares(regions.sums(self._repeated), lengths),
-            "words": log_odds(map(truediv, regions.sums(map(mul, self._text_scores, self._sizes)), sizes)),
-            "names": log_odds(map(truediv, regions.sums(map(mul, self._name_scores, self._sizes)), sizes)),
-            "first_words": log_odds([self._text_scores[first] for first, _ in regions.spans]),
+            "words": log_odds(map(truediv, regions.sums(map(mul, self.text_scores, self.sizes)), sizes)),
+            "names": log_odds(map(truediv, regions.sums(map(mul, self.name_scores, self.sizes)), sizes)),
+            "first_words": log_odds([self.text_scores[first] for first, _ in regions.spans]),
             "side_of_title": bytes([(first > title) + (last > title) for first, last in regions.spans]),
             "tag": bytes([_TAG_CODES.get(box.tag, len(_TAG_CODES)) for box in regions.boxes]),
             "twins": counts([twins[shape] for shape in shapes]),

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from aget.extraction.main_content.columns import in_lanes
 
-UNITS_PER_LOGIT = 512
+UNITS_PER_LOGIT = 256
 _ZERO = 1 << 15
 
 Tree: TypeAlias = Sequence[int]

@@ -1,15 +1,22 @@
-"""The trained model, and its file format."""
+"""The trained model, and its files."""
 
 import json
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from math import tanh
-from typing import NamedTuple
+from operator import mul
+from typing import Any, NamedTuple
 
 from aget.extraction.main_content import forest, network
+from aget.extraction.main_content.claims import Claims
+from aget.extraction.main_content.columns import Columns
+from aget.extraction.main_content.features import Features
 from aget.extraction.main_content.lexicon import Lexicon
 
-FILE_NAME = "model.json"
+FIRST_FILE, SECOND_FILE = "model.json", "model.second.json"
+# The first look is enough when it expects to err on less than this share of the content.
+MAX_DOUBT = 0.06
 # Keeps the integers within the processor's cache.
 _BLOCKS_AT_ONCE = 2048
 
@@ -17,34 +24,57 @@ _BLOCKS_AT_ONCE = 2048
 class Scorer(NamedTuple):
     """Trees and a network err in different places, so the mean of their log-odds beats either."""
 
+    features: list[str]
     tree_bias: int
     trees: list[list[int]]
-    network_bias: float
-    neurons: list[network.Neuron]
+    network_bias: float = 0
+    neurons: list[network.Neuron] = []  # noqa: RUF012
 
-    def chances(self, columns: list[bytes]) -> list[float]:
-        """For each block, the probability that it is content. A column holds a feature, a byte a block."""
-        chances: list[float] = []
+    def chances(self, named: Columns) -> list[float]:
+        """For each block, the probability that it is content."""
+        columns = [named[name] for name in self.features]
+        log_odds: list[float] = []
         for start in range(0, len(columns[0]), _BLOCKS_AT_ONCE):
             part = [column[start : start + _BLOCKS_AT_ONCE] for column in columns]
-            by_trees = forest.log_odds(self.trees, self.tree_bias, part)
-            by_network = network.log_odds(self.neurons, part)
-            # The logistic function of the mean, in a form that cannot overflow.
-            chances += [
-                (1 + tanh((first + second + self.network_bias) / 4)) / 2
-                for first, second in zip(by_trees, by_network, strict=True)
-            ]
-        return chances
+            found = forest.log_odds(self.trees, self.tree_bias, part)
+            if self.neurons:
+                pairs = zip(found, network.log_odds(self.neurons, part), strict=True)
+                found = [(by_trees + by_network + self.network_bias) / 2 for by_trees, by_network in pairs]
+            log_odds += found
+        # The logistic function, in a form that cannot overflow.
+        return [(1 + tanh(value / 2)) / 2 for value in log_odds]
 
 
 class Model(NamedTuple):
+    """A quick first look, and for a page that it leaves in doubt, a slower one at more features."""
+
     lexicon: Lexicon
-    scorer: Scorer
+    first: Scorer
+    second: Callable[[], Scorer]
+
+    def chances(self, features: Features, claims: Claims) -> list[float]:
+        chances = self.first.chances(features.named)
+        doubt = sum(
+            min(chance, 1 - chance) * size for chance, size in zip(chances, features.sizes, strict=True)
+        )
+        if doubt < MAX_DOUBT * sum(map(mul, chances, features.sizes)) and not claims.is_article:
+            return chances
+        from aget.extraction.main_content.details import detail_columns
+
+        return self.second().chances(features.named | detail_columns(features, claims, chances))
 
 
 @cache
 def shipped_model() -> Model:
-    data = json.loads(files(__package__).joinpath(FILE_NAME).read_bytes())
+    data = _read(FIRST_FILE)
     lexicon = Lexicon({word.encode(): weight for word, weight in data["text"].items()}, data["names"])
-    neurons = [network.Neuron(*neuron) for neuron in data["neurons"]]
-    return Model(lexicon, Scorer(data["tree_bias"], data["trees"], data["network_bias"], neurons))
+    return Model(lexicon, _scorer(data), cache(lambda: _scorer(_read(SECOND_FILE))))
+
+
+def _read(name: str) -> Any:
+    return json.loads(files(__package__).joinpath(name).read_bytes())
+
+
+def _scorer(data: Any) -> Scorer:
+    scorer = Scorer(*(data[name] for name in Scorer._fields))
+    return scorer._replace(neurons=[network.Neuron(*neuron) for neuron in scorer.neurons])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from aget.extraction.main_content.columns import in_lanes
 
-UNITS_PER_ACTIVATION = 1 << 17
+UNITS_PER_ACTIVATION = 1 << 16
 # The middle of a 32-bit lane, so that a negative sum borrows nothing from the next block's lane.
 _ZERO = 1 << 31
 

@@ -11,27 +11,40 @@ from aget.extraction.tree import Element
 _FRAME_TAGS = frozenset(("nav", "header", "footer", "aside"))
 
 
-def remove_unkept(page: PageBoxes, kept: list[bool]) -> None:
-    counts = [0, *accumulate(kept)]
-    dropped: list[Element] = []
-    index = 0
-    while index < len(page.boxes):
-        box = page.boxes[index]
-        if counts[box.last] - counts[box.first] == box.last - box.first > 0:
+class Pruning:
+    """What a choice drops. Until `apply`, the tree is whole."""
+
+    def __init__(self, page: PageBoxes, kept: list[bool]) -> None:
+        self.page = page
+        self.boxes: list[Box] = []
+        """Those that go with all their text."""
+        self.emptied: list[Box] = []
+        """Those that lose their own text, but hold something that stays."""
+        self._textless: list[Box] = []
+        counts = [0, *accumulate(kept)]
+        index = 0
+        while index < len(page.boxes):
+            box = page.boxes[index]
+            staying = counts[box.last] - counts[box.first]
+            if 0 < staying < box.last - box.first:
+                if box.size and not kept[box.first]:
+                    self.emptied.append(box)
+                index += 1
+                continue
+            if box.first < box.last and not staying:
+                self.boxes.append(box)
+            elif not staying and not _is_amid_content(box, page.boxes[box.parent], kept):
+                self._textless.append(box)
             index = box.end
-        elif counts[box.last] > counts[box.first]:
-            if box.size and not kept[box.first]:
-                dropped += _clear_own_text(page, index)
-            index += 1
-        else:
-            if box.first < box.last or not _is_amid_content(box, page.boxes[box.parent], kept):
-                dropped.append(box.element)
-            index = box.end
-    for element in dropped:
-        # The text before a dropped box must not run into the text after it.
-        if element.tail and not element.tail.isspace():
-            element.tail = " " + element.tail
-    tree.remove(page.boxes[0].element, dropped)
+
+    def apply(self) -> None:
+        dropped = [box.element for box in (*self.boxes, *self._textless)]
+        dropped += [element for box in self.emptied for element in _clear_own_text(self.page, box)]
+        for element in dropped:
+            # The text before a dropped box must not run into the text after it.
+            if element.tail and not element.tail.isspace():
+                element.tail = " " + element.tail
+        tree.remove(self.page.boxes[0].element, dropped)
 
 
 def _is_amid_content(box: Box, parent: Box, kept: list[bool]) -> bool:
@@ -41,14 +54,9 @@ def _is_amid_content(box: Box, parent: Box, kept: list[bool]) -> bool:
     return kept[box.first - 1 if box.first > parent.first else box.first]
 
 
-def _clear_own_text(page: PageBoxes, index: int) -> list[Element]:
+def _clear_own_text(page: PageBoxes, box: Box) -> list[Element]:
     """Blank a box's text, but not that of the boxes in it. Returns the inline elements to remove."""
-    box = page.boxes[index]
-    children = set()
-    child = index + 1
-    while child < box.end:
-        children.add(page.boxes[child].element)
-        child = page.boxes[child].end
+    children = {child.element for child in page.children(box)}
     dropped = []
     boxes_seen = 0
     seen_at_start = []

@@ -6,6 +6,7 @@ from aget.extraction import tree
 from aget.extraction.tree import Element
 
 MAX_SPAN = 1000
+MAX_CODE_LINES = 4
 # A spanning cell is repeated wherever it reaches, unless that would cost more than it tells.
 MAX_REPEATED_CHARS = 200
 MAX_CHARS_REPEATED_SIDEWAYS = 40
@@ -36,8 +37,14 @@ def rows_of(table: Element) -> Rows | None:
         return None
     if any(cell.tag == "th" for row in rows[:2] for cell in row) or sections["thead"]:
         return rows
-    holds_blocks = next(table.iterdescendants("table", "pre", *tree.HEADINGS), None) is not None
-    return None if holds_blocks or len(rows) < 2 else rows
+    if len(rows) < 2 or next(table.iterdescendants("table", *tree.HEADINGS), None) is not None:
+        return None
+    # A listing needs its fence, but a command beside its purpose is data.
+    longest = max((tree.text_of(code).strip().count("\n") + 1 for code in table.iter("pre")), default=0)
+    is_grid = len({len(row) for row in rows}) == 1
+    return (
+        rows if not longest or (is_grid and longest <= (MAX_CODE_LINES if len(rows[0]) > 2 else 1)) else None
+    )
 
 
 def _holds_more_than(element: Element, parts: list[Element]) -> bool:

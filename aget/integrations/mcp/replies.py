@@ -16,12 +16,13 @@ MAX_WARNINGS = 5
 
 def page(content: str, data: Json, where: Json, steps: list[Step], warnings: list[str]) -> str:
     """`where` holds the arguments by which `read` finds the page."""
-    reading = data["reading"]
-    notes = [to_json(where), f"{reading['shown_tokens']} of {reading['total_tokens']} tokens shown"]
+    notes = [to_json(where)]
     if data.get("final_url", data["url"]) != data["url"]:
         notes.append(f"final URL {data['final_url'][:MAX_LINE_CHARS]}")
-    notes += [f"to go on, {_call(step, where)}" for step in steps]
-    return "\n".join([content or "(Nothing here.)", "", f"[{'; '.join(notes)}]", *_warnings(warnings)])
+    onward = [f"[{step.purpose}, {_call(step, where)}]" for step in steps]
+    return "\n".join(
+        [content or "(Nothing here.)", "", f"[{'; '.join(notes)}]", *onward, *_warnings(warnings)]
+    )
 
 
 def failure(error: AgetError) -> str:

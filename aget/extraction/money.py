@@ -1,0 +1,24 @@
+"""Finds amounts of money in text."""
+
+import re
+
+_CURRENCY = (
+    r"[$£€¥₹₩₽₺₪₫₱₴฿￥]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|AED|SGD"
+    r"|Rs\.?|RM|Rp|kr\.?|Fr\.)"
+)
+_AFTER = r"[$£€¥₹₩₽₺₪₫₴円元원]|(?:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|HUF|kr|zł|Kč|Ft|lei|TL|руб|грн)\b"
+_AMOUNT = r"\d{1,3}(?:[ ,.'\xa0\u202f]\d{3}){1,4}(?:[.,]\d\d?)?(?!\d)|\d{1,9}(?:[.,]\d\d?)?"
+PRICE = re.compile(rf"(?:{_CURRENCY})\s?({_AMOUNT})|(?<![\d.,])({_AMOUNT})(?:,[-–])?\s?(?:{_AFTER})")
+NUMBER = re.compile(rf"(?<![\d.,])(?:{_AMOUNT})")
+_CENTS = re.compile(r"[.,](\d\d?)$")
+
+
+def amounts(text: str) -> list[float]:
+    return [value_of(before or after) for before, after in PRICE.findall(text)]
+
+
+def value_of(amount: str) -> float:
+    """A last group of one or two digits is the cents, whichever mark comes before it."""
+    cents = _CENTS.search(amount)
+    whole = "".join(filter(str.isdecimal, amount[: cents.start()] if cents else amount))
+    return float(f"{whole or 0}.{cents[1] if cents else 0}")

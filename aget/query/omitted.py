@@ -1,0 +1,52 @@
+"""The parts of a page that its main content leaves out: what a reply says of them, and how they are read."""
+
+from collections.abc import Sequence
+
+from aget.envelope import Json
+from aget.extraction import literal
+from aget.extraction.document import OmittedPart
+from aget.items import estimate_tokens
+from aget.steps import Step
+
+PREFIX = "omitted"
+MAX_PARTS_LISTED = 3
+MARK = "Left out of the main content"
+# A match in them counts this much, since the model took them for clutter.
+WEIGHT = 0.6
+
+
+def describe(parts: Sequence[OmittedPart], with_labels: bool = True) -> Json:
+    """`data.omitted`. A label is page text, so a private page's reply may have to do without."""
+    listed: list[Json] = [
+        {
+            "id": f"{PREFIX}-{number}",
+            "label": part.label if with_labels else "(private)",
+            "tokens": estimate_tokens(len(part.markdown)),
+        }
+        for number, part in enumerate(parts, start=1)
+        if part.kind == "part"
+    ]
+    largest = sorted(listed, key=lambda part: part["tokens"], reverse=True)[:MAX_PARTS_LISTED]
+    return {"tokens": sum(estimate_tokens(len(part.markdown)) for part in parts), "parts": largest}
+
+
+def step_to_read(
+    parts: Sequence[OmittedPart], run_id: str, sensitive: bool, max_tokens: int | None
+) -> list[Step]:
+    """The one line that people and MCP get."""
+    if not (largest := describe(parts)["parts"]):
+        return []
+    names = ", ".join(f'{part["id"]} "{part["label"]}" ({part["tokens"]} tokens)' for part in largest)
+    options = {"section": [largest[0]["id"]], "max_tokens": max_tokens, "allow_private_content": sensitive}
+    return [Step(f"Left out: {names}. To read one", "read", [run_id], options)]
+
+
+def appended(text: str, parts: Sequence[OmittedPart]) -> str:
+    """The content, and then each part as one section, under a heading that says what it is."""
+    sections = (f"# {MARK}: {literal.text(part.label)}\n\n{part.markdown}" for part in parts)
+    return "\n\n".join([text, *sections])
+
+
+def searchable(parts: Sequence[OmittedPart]) -> list[OmittedPart]:
+    """Navigation comes last, so the others keep their numbers."""
+    return [part for part in parts if part.kind != "navigation"]
