@@ -9,6 +9,9 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import lxml.html
+from markdown_it import MarkdownIt
+
 BIN = Path(sys.executable).parent
 MANUALS = {
     "python": Path("/usr/share/doc/python3.11/html"),
@@ -76,3 +79,9 @@ def peak_memory(command: str) -> tuple[float, float]:
     if process.returncode:
         sys.exit(f"Failed: {command}")
     return time.perf_counter() - started, peak / 1e6
+
+
+def as_rendered(markdown: str) -> lxml.html.HtmlElement:
+    """What a CommonMark renderer with tables makes of it."""
+    renderer = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    return lxml.html.fragment_fromstring(renderer.render(markdown), create_parent=True)

@@ -56,7 +56,7 @@ class Shouting(MarkdownConverter):
 
 @pytest.fixture
 def own_code(tmp_path, monkeypatch, site):
-    site["/"] = PAGE.replace("</main>", "</main><footer>Imprint and privacy</footer>")
+    site["/"] = PAGE.replace("</main>", f"</main><footer>Imprint and privacy of {SECRET}</footer>")
     (tmp_path / "own.py").write_text(OWN)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 

@@ -9,9 +9,9 @@ from aget.extraction.main_content.forest import UNITS_PER_LOGIT
 
 _PARAMETERS = {
     "objective": "cross_entropy",
-    "min_data_in_leaf": 60,
-    "min_sum_hessian_in_leaf": 0.5,
-    "lambda_l2": 3,
+    "min_data_in_leaf": 25,
+    "min_sum_hessian_in_leaf": 0.08,
+    "lambda_l2": 0.5,
     "max_bin": 63,
     "deterministic": True,
     "force_col_wise": True,

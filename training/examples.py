@@ -25,6 +25,7 @@ from training.labels import covered_shares, mend_truncation, words_of
 _WORDS_PER_BLOCK = 2
 _MIN_PAGE_WORDS = 150
 _MAX_BLOCKS = 1500
+_MAX_PAGE_WEIGHT = 2
 
 
 @dataclass
@@ -42,7 +43,9 @@ class Example:
         """What a mistake on each block costs the page's F1."""
         words = np.array([len(words_of(block.text)) + _WORDS_PER_BLOCK for block in self.page.blocks])
         content = max(words @ self.labels, _MIN_PAGE_WORDS)
-        return words / (0.9 * content + 0.1 * words.sum())
+        costs = words / (0.9 * content + 0.1 * words.sum())
+        # A true text that is cut short would else make its page count many times over.
+        return costs * min(1, _MAX_PAGE_WEIGHT / costs.sum())
 
     def f1(self, kept: list[bool]) -> float:
         texts = (block.text for block, keep in zip(self.page.blocks, kept, strict=True) if keep)

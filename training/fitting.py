@@ -15,12 +15,11 @@ from aget.extraction.main_content.lexicon import Lexicon
 from aget.extraction.main_content.model import Model, Scorer
 from training.boosting import ForestSize, fit_trees
 from training.examples import Example
-from training.network import fit_network
 from training.word_weights import WordTables
 
 _FOLDS = 5
-_FIRST = ForestSize(num_iterations=40, num_leaves=18, learning_rate=0.25, feature_fraction=0.3)
-_SECOND = ForestSize(num_iterations=130, num_leaves=28, learning_rate=0.09, feature_fraction=0.15)
+_FIRST = ForestSize(num_iterations=40, num_leaves=24, learning_rate=0.2, feature_fraction=0.3)
+_SECOND = ForestSize(num_iterations=130, num_leaves=45, learning_rate=0.09, feature_fraction=0.15)
 # The lexicon is English. Some pages are shown without it, to stand for those in other languages.
 _WORDLESS_EVERY = 8
 
@@ -55,7 +54,7 @@ class Fitting:
             for page, example in zip(pages, self._examples, strict=True)
         ]
         table = _table(detailed)
-        second = Scorer(list(detailed[0]), *fit_trees(table, *truth, _SECOND), *fit_network(table, *truth))
+        second = Scorer(list(detailed[0]), *fit_trees(table, *truth, _SECOND))
         return Model(self._lexicon_without(*without), first, lambda: second)
 
     def held_out(self) -> Iterator[tuple[Example, Model]]:

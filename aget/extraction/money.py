@@ -10,11 +10,18 @@ _AFTER = r"[$£€¥₹₩₽₺₪₫₴円元원]|(?:USD|EUR|GBP|CHF|SEK|NOK|D
 _AMOUNT = r"\d{1,3}(?:[ ,.'\xa0\u202f]\d{3}){1,4}(?:[.,]\d\d?)?(?!\d)|\d{1,9}(?:[.,]\d\d?)?"
 PRICE = re.compile(rf"(?:{_CURRENCY})\s?({_AMOUNT})|(?<![\d.,])({_AMOUNT})(?:,[-–])?\s?(?:{_AFTER})")
 NUMBER = re.compile(rf"(?<![\d.,])(?:{_AMOUNT})")
+_DIGIT = re.compile("[0-9]")
+_HINT = re.compile(r"[$£¥\u20a0-\u20bf฿￥円元원łčр]|[A-Z][A-Z][A-Z]\b|R[sMp]|F[rt]\b|kr|lei|TL")
 _CENTS = re.compile(r"[.,](\d\d?)$")
 
 
+def has_price(text: str) -> bool:
+    """The two quick looks rule out nearly all text."""
+    return bool(_DIGIT.search(text) and _HINT.search(text) and PRICE.search(text))
+
+
 def amounts(text: str) -> list[float]:
-    return [value_of(before or after) for before, after in PRICE.findall(text)]
+    return [value_of(before or after) for before, after in PRICE.findall(text)] if has_price(text) else []
 
 
 def value_of(amount: str) -> float:

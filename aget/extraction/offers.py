@@ -44,17 +44,14 @@ def read_offer(page: Survey, data: LinkedData, metadata: Mapping[str, str | None
     """None unless the page is about one product."""
     products = [thing for thing in data.things if types_of(thing) & _PRODUCTS and _offers_of(thing)]
     declared = _from_linked_data(products) if products else _from_tags(page)
-    if not declared and not containing(
-        ("cart", "basket", "price", "preis", "prix", "product"), page.by_class
-    ):
-        return None
     buy_buttons = _buy_buttons_near_title(page)
     is_one = len({str(thing.get("name")) for thing in products}) <= 2 or _share_a_name(
         products, metadata["title"]
     )
-    if declared and is_one:
-        is_article = not data.types.isdisjoint(("Article", "NewsArticle", "BlogPosting", "CollectionPage"))
-        return declared if buy_buttons or not is_article else None
+    if not data.types.isdisjoint(("Article", "NewsArticle", "BlogPosting")) and metadata["published"]:
+        return declared if is_one and buy_buttons == 1 else None  # Reviews have offers and buttons too.
+    if declared and is_one and (buy_buttons or "CollectionPage" not in data.types):
+        return declared
     return Offer() if 0 < buy_buttons <= MAX_BUY_BUTTONS or metadata.get("og:type") == "product" else None
 
 
@@ -63,6 +60,8 @@ def _buy_buttons_near_title(page: Survey) -> int:
     buttons = [
         b for b in page.body.iter("button", "input") if _BUY.search(b.get("value", "") + tree.line_of(b))
     ]
+    if not buttons:
+        return 0
     title = next(page.body.iter("h1"), page.body)
     holders = Counter(box for button in buttons for box in button.iterancestors())
     return next((holders[box] for box in (title, *title.iterancestors()) if box in holders), 0)

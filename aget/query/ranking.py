@@ -8,6 +8,7 @@ import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from math import inf
 from typing import NamedTuple
 
 from aget import urls
@@ -172,7 +173,7 @@ class Ranking:
             self._sizes[table].append(text.count(" ") + 1)
 
 
-def rank_page(text: str, anchors: Mapping[str, int], query: str, content_end: int) -> list[Hit]:
+def rank_page(text: str, anchors: Mapping[str, int], query: str, content_end: float = inf) -> list[Hit]:
     """What lies past `content_end` are the omitted parts."""
     ranking = Ranking.create()
     try:

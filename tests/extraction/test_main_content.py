@@ -8,11 +8,13 @@ import pytest
 from lxml import etree
 
 from aget.extraction import tree
-from aget.extraction.main_content import forest, network, prune
+from aget.extraction.cleanup.survey import Survey
+from aget.extraction.linked_data import LinkedData
+from aget.extraction.main_content import find, forest
 from aget.extraction.main_content.blocks import PageBoxes
-from aget.extraction.main_content.choice import choose
+from aget.extraction.main_content.choice import choose, settle_headings
 from aget.extraction.main_content.claims import Claims, read_claims
-from aget.extraction.main_content.pruning import remove_unkept
+from aget.extraction.main_content.pruning import Pruning
 from aget.extraction.main_content.title import find_title
 
 MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("Home", "Shop", "Stories", "Account"))
@@ -37,7 +39,8 @@ def body_of(markup: str) -> tree.Element:
 
 def pruned(markup: str) -> tree.Element:
     body = body_of(markup)
-    prune(body, Claims("Starters"))
+    if pruning := find(Survey(body.getparent(), ()), Claims("Starters")):
+        pruning.apply()
     return body
 
 
@@ -45,13 +48,14 @@ def chosen(markup: str, chances: dict[str, float]) -> list[str]:
     """The texts that stay, when blocks not named in `chances` are surely content."""
     page = PageBoxes(body_of(markup))
     kept = choose(page, [chances.get(block.text, 0.99) for block in page.blocks], find_title(page, None))
+    settle_headings(page, kept, find_title(page, None))
     return [block.text for block, keep in zip(page.blocks, kept, strict=True) if keep]
 
 
 def without(markup: str, *dropped: str) -> str:
     body = body_of(markup)
     page = PageBoxes(body)
-    remove_unkept(page, [block.text not in dropped for block in page.blocks])
+    Pruning(page, [block.text not in dropped for block in page.blocks]).apply()
     return etree.tostring(body, encoding="unicode").removeprefix("<body>").removesuffix("</body>")
 
 
@@ -140,6 +144,11 @@ def test_structure_outranks_a_low_chance(markup, doubted):
     assert doubted in chosen(markup, {doubted: 0.01, "Menu": 0.01})
 
 
+def test_a_heading_goes_with_its_content():
+    page = f"<h1>Title</h1>{PROSE}<h2>More</h2><h3>Teasers</h3><div>Advert</div><h2>Storage</h2>{PROSE}"
+    assert [text for text in chosen(page, {"Advert": 0.01}) if len(text) < 10] == ["Title", "Storage"]
+
+
 def test_an_advert_between_paragraphs_goes():
     assert chosen(f"{PROSE}<div>Advert</div>{PROSE}", {"Advert": 0.01}) == chosen(PROSE * 2, {})
 
@@ -169,23 +178,12 @@ def test_the_forest_agrees_with_walking_each_tree():
     assert forest.log_odds(trees, 25, columns) == list(map(walked, *columns))
 
 
-def test_the_network_agrees_with_plain_arithmetic():
-    rng = random.Random(2)
-    columns = [rng.randbytes(500) for _ in range(2)]
-    neurons = [network.Neuron(-900, [70, -65], 0.5), network.Neuron(40_000, [-300, 0], -0.25)]
-
-    def computed(first: int, second: int) -> float:
-        return 0.5 * max(0, 70 * first - 65 * second - 900) - 0.25 * max(0, 40_000 - 300 * first)
-
-    assert network.log_odds(neurons, columns) == list(map(computed, *columns))
-
-
 def test_a_pages_type_is_read_from_linked_data_microdata_and_open_graph():
     root = tree.parse(
         '<script type="application/ld+json">{"@graph": [{"@type": ["Product"]}]}</script>'
         '<div itemtype="https://schema.org/ItemList">Jars</div>'
     )
-    claims = read_claims(root, {"title": "Jars", "published": None, "og:type": "Website"})
+    claims = read_claims({"title": "Jars", "published": None, "og:type": "Website"}, LinkedData(root))
     declared = {name for name, is_set in claims.flags(PageBoxes(tree.body_of(root))).items() if is_set}
     assert declared == {"declares_Product", "declares_ItemList", "open_graph_website"}
 

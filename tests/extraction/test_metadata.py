@@ -23,6 +23,7 @@ def test_metadata_comes_from_meta_tags_and_json_ld():
         "canonical_url": "https://h.example/a",
         "language": "de",
         "published": "2024-05-06T07:08:09+02:00",
+        "next_url": None,
         "modified": "2024-05-07T10:00:00+00:00",
     }
 

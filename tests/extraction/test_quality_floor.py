@@ -72,5 +72,5 @@ def test_no_content_is_lost(kind, frame):
 
 def test_mean_f1_stays_above_its_floor():
     assert (
-        mean(scores(content, frame)[1] for content in CONTENTS.values() for frame in FRAMES.values()) >= 0.8
+        mean(scores(content, frame)[1] for content in CONTENTS.values() for frame in FRAMES.values()) >= 0.87
     )

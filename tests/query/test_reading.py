@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from aget.query import outline
 from aget.query.excerpt import excerpt
+from aget.query.ranking import rank_page
 from aget.query.window import window
 from aget.steps import Step
 from support.markdown import render
@@ -161,6 +162,8 @@ def test_windows_keep_the_bound_close_their_fences_and_lose_nothing(text, size):
 
 @given(document, st.integers(4, 3000))
 def test_excerpts_keep_the_bound_and_close_their_fences(text, size):
-    content, _, _ = excerpt(text, {}, "gamma", [(0, len(text))], size)
+    content, _, _ = excerpt(
+        text, outline.sections(text), rank_page(text, {}, "gamma"), [(0, len(text))], size
+    )
     assert len(content) <= size
     assert is_closed(content)

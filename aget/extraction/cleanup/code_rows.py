@@ -16,10 +16,8 @@ from aget.extraction.tree import Element
 MAX_WRAPPERS = 3
 ROWS_SAMPLED = 6
 
-_DIFF = re.compile(r"diff(?![eiu])|d2h-|changeset|sidebyside|\bpatch\b", re.IGNORECASE)
-_CODE = re.compile(
-    r"code|blob|chroma|highlight|hljs|syntax|source|listing|mono|white-space:\s*pre", re.IGNORECASE
-)
+_DIFF = re.compile(r"diff(?![eiu])|d2h-|changeset|sidebyside|\bpatch\b")
+_CODE = re.compile(r"code|blob|chroma|highlight|hljs|syntax|source|listing|mono|white-space:\s*pre")
 _GUTTER = re.compile(
     r"num(?!p)|lineno|line-?nr|gutter|marker|\bsign\b|indicator|escape|coverage|codequality|lineheader"
     r"|diff_(?:header|next)|\bln\b",
@@ -66,7 +64,7 @@ def _convert(box: Element, rows: list[Element], is_code: bool = False) -> None:
         *sample,
         *(cell for row in sample for cell in row),
     ]
-    names = " ".join(f"{element.get('class', '')} {element.get('style', '')}" for element in around)
+    names = " ".join({element.get(name, "") for element in around for name in ("class", "style")}).lower()
     is_diff = bool(_DIFF.search(names))
     is_named = is_code or is_diff or bool(_CODE.search(names))
     if not rows or not (is_named or _looks_numbered(sample)):

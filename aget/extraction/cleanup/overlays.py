@@ -26,14 +26,12 @@ _AGREEMENT = re.compile(
     r"|aceit|refus|akkoord|toestaan|godkänn|godta|tillad|hyväksy|akcept|zgadzam|souhlas"
     r"|přijm|prija|elfogad|kabul|prihva|sprejm|sutink|nõustu|piekr|setuju|terima|đồng ý|chấp nhận"
     r"|αποδ|συμφων|прин|прий|прием|соглас|погодж"
-    r"|同意|接受|許可|동의|허용|ยอมรับ|स्वीकार|قبول|موافق|אישור|מסכים",
-    re.IGNORECASE,
+    r"|同意|接受|許可|동의|허용|ยอมรับ|स्वीकार|قبول|موافق|אישור|מסכים"
 )
 _COOKIES = re.compile(
     r"cookie|kakor|eväste|çerez|ciastecz|\bsüti|slapuk|küpsis|sīkdat|kolačić|piškot|informasjonskaps|témoins"
     r"|бисквитк|куки|クッキー|쿠키|คุกกี้|कुकी|ملفات تعريف|עוגיות"
-    r"|\b\d{2,4} (?:\w+ )?(?:partner|partenaire|socios|vendor)",
-    re.IGNORECASE,
+    r"|\b\d{2,4} (?:\w+ )?(?:partner|partenaire|socios|vendor)"
 )
 _POLICY_LINK = re.compile(r"privac|cookie|datenschutz|gdpr|consent|confidentialit", re.IGNORECASE)
 _PAGE_PARTS = ("h1", "main", "article", "pre")
@@ -63,7 +61,7 @@ def _unnamed_layers(page: Survey) -> list[Element]:
     layers, seen = [], set()
     for button in buttons:
         label = tree.line_of(button)
-        agrees = len(label) <= MAX_LABEL_CHARS and bool(_AGREEMENT.search(label))
+        agrees = len(label) <= MAX_LABEL_CHARS and bool(_AGREEMENT.search(label.lower()))
         neighbour = button.getnext()
         if not (agrees or (label and neighbour is not None and neighbour.tag == button.tag)):
             continue
@@ -73,7 +71,9 @@ def _unnamed_layers(page: Survey) -> list[Element]:
             if (box, agrees) in seen:
                 break
             seen.add((box, agrees))
-            if _COOKIES.search(text := tree.text_of(box)):
+            if len(text := tree.text_of(box)) > MAX_LAYER_CHARS:
+                break
+            if _COOKIES.search(text.lower()):
                 if _is_layer(box, text, page) and (agrees or _links_to_policy(box)):
                     layers.append(box)
                 break
@@ -83,7 +83,7 @@ def _unnamed_layers(page: Survey) -> list[Element]:
 def _is_layer(box: Element, text: str, page: Survey) -> bool:
     """Not a page's whole text that has a consent button somewhere in it."""
     has_title = next(page.body.iter("h1", "main"), None) is not None
-    return len(text) <= MAX_LAYER_CHARS and (has_title or len(text) < MAX_UNNAMED_BANNER_CHARS)
+    return has_title or len(text) < MAX_UNNAMED_BANNER_CHARS
 
 
 def _links_to_policy(box: Element) -> bool:
@@ -116,7 +116,9 @@ def _is_named_as_banner(box: Element) -> bool:
 
 def _asks_to_agree(box: Element) -> bool:
     labels = (e.get("value") or tree.line_of(e) for e in box.iter("button", "input", "a") if _is_button(e))
-    return box.get("role") in ("dialog", "alertdialog") or any(map(_AGREEMENT.search, labels))
+    return box.get("role") in ("dialog", "alertdialog") or any(
+        _AGREEMENT.search(label.lower()) for label in labels
+    )
 
 
 def _is_button(element: Element) -> bool:
@@ -125,4 +127,4 @@ def _is_button(element: Element) -> bool:
 
 def _speaks_of_cookies(box: Element) -> bool:
     text = tree.line_of(box)
-    return len(text) < MAX_UNNAMED_BANNER_CHARS and bool(_COOKIES.search(text))
+    return len(text) < MAX_UNNAMED_BANNER_CHARS and bool(_COOKIES.search(text.lower()))

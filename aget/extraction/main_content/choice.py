@@ -12,7 +12,7 @@ from aget.extraction.main_content.blocks import Box, PageBoxes
 from aget.extraction.tree import HEADINGS
 
 # A share of the best cut. An article's doubtful blocks are mostly teasers, and elsewhere they are content.
-_CUT_LENIENCY, _CUT_IN_ARTICLES = 0.9, 1.15
+_CUT_LENIENCY, _CUT_IN_ARTICLES = 0.85, 1.0
 
 # The core is the innermost box with this share of the kept text.
 _CORE_SHARE = 0.9
@@ -34,6 +34,8 @@ _FRAME_ROLES = frozenset(("navigation", "contentinfo", "search"))
 _UNIT_TAGS = frozenset(("ul", "ol", "dl", "table", "blockquote"))
 _AUTHOR_NAME = re.compile("author|username")
 _MAX_NAME_SIZE = 40
+# A longer one is a paragraph that is set in large type.
+_MAX_HEADING_SIZE = 80
 _NOTE_NAME = re.compile(
     r"footnote|endnote|admonition|^aside topic"
     r"|(?:^| |--|(?:alert|callout|hint)-)(?:note|tip|warning|caution|danger|important)(?: |$)"
@@ -65,23 +67,25 @@ def settle_headings(
 ) -> None:
     """A heading goes when all that stood under it has gone, and stays when what follows it does."""
     _keep_headings(page, kept, is_article)
-    # By level: whether anything was seen, and whether anything was kept, since the next heading of that rank.
-    seen, stays = [False] * len(HEADINGS), [False] * len(HEADINGS)
-    for index in reversed(range(len(kept))):
-        block = page.blocks[index]
-        level = HEADINGS.index(block.tag) if block.tag in HEADINGS else len(HEADINGS)
+    staying = [
+        0,
+        *accumulate(
+            stays and (b.tag not in HEADINGS or b.link_size > 0 or b.size > _MAX_HEADING_SIZE)
+            for b, stays in zip(page.blocks, kept, strict=True)
+        ),
+    ]
+    seen = [0, *accumulate(block.tag not in HEADINGS for block in page.blocks)]
+    # By level, where the next heading of that rank or a higher one stands.
+    ends = [len(kept)] * len(HEADINGS)
+    for block in reversed([block for block in page.blocks if block.tag in HEADINGS]):
+        index, level = block.first, HEADINGS.index(block.tag)
+        is_orphan = seen[index] < seen[ends[level]] and staying[index + 1] == staying[ends[level]]
+        parent = page.boxes[block.parent]
+        is_orphan &= not (parent.size and kept[parent.first])  # A box's own text counts as coming first.
         # A linked heading is a card's name, which is worth having alone.
-        if (
-            level < len(HEADINGS)
-            and seen[level]
-            and not stays[level]
-            and index != title_block
-            and not block.link_size
-        ):
+        if is_orphan and index != title_block and not block.link_size and block.size <= _MAX_HEADING_SIZE:
             kept[index] = False
-        for rank in range(len(HEADINGS)):
-            seen[rank] = rank < level
-            stays[rank] = rank < level and (stays[rank] or kept[index])
+        ends[level:] = [index] * (len(HEADINGS) - level)
 
 
 def _keep_listings(page: PageBoxes, kept: list[bool]) -> None:
@@ -160,7 +164,13 @@ def _complete_units(page: PageBoxes, kept: list[bool], has_teasers: bool) -> Non
             )
             is_announced = follows_content and page.blocks[first - 1].text.endswith((":", "："))
             is_announced &= not (has_teasers and 10 * page.link_size(box) > 9 * page.size(box))
-            stays = not is_layout and (is_announced or 2 * tally.kept(box) > tally.whole(box))
+            is_data = (
+                box.tag == "table"
+                and box.items > 1
+                and not box.link_size
+                and any(kept[max(0, first - 2) : first])
+            )
+            stays = not is_layout and (is_announced or is_data or 2 * tally.kept(box) > tally.whole(box))
         else:
             stays = follows_content and (
                 box.tag == "pre" or bool(_NOTE_NAME.search(f"{box.tag} {box.classes}{box.names}".lower()))

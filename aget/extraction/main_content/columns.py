@@ -39,10 +39,10 @@ def shifted(column: bytes, by: int) -> bytes:
     return (column + padding)[by:] if by > 0 else (padding + column)[:by]
 
 
-def in_lanes(columns: list[bytes], lane_bytes: int) -> list[int]:
-    """Each column as one big integer, with a lane for each block."""
-    width = lane_bytes * len(columns[0])
+def in_lanes(columns: list[bytes]) -> list[int]:
+    """Each column as one big integer, with a lane of 16 bits for each block."""
+    width = 2 * len(columns[0])
     spaced = bytearray(width * len(columns))
-    spaced[::lane_bytes] = b"".join(columns)
+    spaced[::2] = b"".join(columns)
     table, read = bytes(spaced), int.from_bytes
     return [read(table[start : start + width], "little") for start in range(0, len(table), width)]

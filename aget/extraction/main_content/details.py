@@ -9,7 +9,7 @@ from aget.extraction.main_content.claims import Claims
 from aget.extraction.main_content.columns import Columns, counts, shares, shifted
 from aget.extraction.main_content.features import Features
 from aget.extraction.main_content.lexicon import text_words
-from aget.extraction.money import PRICE
+from aget.extraction.money import has_price
 from aget.extraction.tree import HEADINGS
 
 _COMPARED_CHARS = 40
@@ -28,7 +28,7 @@ def detail_columns(features: Features, claims: Claims, chances: list[float]) -> 
     blocks, regions, sizes = features.page.blocks, features.regions, features.sizes
     openings = [block.text[:_READ_CHARS] for block in blocks]
     flags = {
-        "has_price": [bool(PRICE.search(text)) for text in openings],
+        "has_price": list(map(has_price, openings)),
         "has_date": [bool(_DATE.search(text)) for text in openings],
         "is_linked_heading": [b.tag in HEADINGS and 2 * b.link_size > b.size for b in blocks],
         "is_all_link": [10 * block.link_size > 9 * block.size for block in blocks],

@@ -24,7 +24,7 @@ The gain is added to the blocks above the threshold.
 
 def log_odds(trees: Sequence[Tree], bias: int, columns: Sequence[bytes]) -> list[float]:
     count = len(columns[0])
-    ones, *features = in_lanes([b"\x01" * count, *columns], lane_bytes=2)
+    ones, *features = in_lanes([b"\x01" * count, *columns])
     complements = list(accumulate(repeat(ones, 255), initial=0))[::-1]
     everyone = ones << 8
     total = everyone * (_ZERO + bias)

@@ -8,7 +8,7 @@ from math import tanh
 from operator import mul
 from typing import Any, NamedTuple
 
-from aget.extraction.main_content import forest, network
+from aget.extraction.main_content import forest
 from aget.extraction.main_content.claims import Claims
 from aget.extraction.main_content.columns import Columns
 from aget.extraction.main_content.features import Features
@@ -16,19 +16,17 @@ from aget.extraction.main_content.lexicon import Lexicon
 
 FIRST_FILE, SECOND_FILE = "model.json", "model.second.json"
 # The first look is enough when it expects to err on less than this share of the content.
-MAX_DOUBT = 0.06
+MAX_DOUBT = 0.1
 # Keeps the integers within the processor's cache.
 _BLOCKS_AT_ONCE = 2048
 
 
 class Scorer(NamedTuple):
-    """Trees and a network err in different places, so the mean of their log-odds beats either."""
+    """Boosted trees, and the names of the features that they number."""
 
     features: list[str]
-    tree_bias: int
+    bias: int
     trees: list[list[int]]
-    network_bias: float = 0
-    neurons: list[network.Neuron] = []  # noqa: RUF012
 
     def chances(self, named: Columns) -> list[float]:
         """For each block, the probability that it is content."""
@@ -36,11 +34,7 @@ class Scorer(NamedTuple):
         log_odds: list[float] = []
         for start in range(0, len(columns[0]), _BLOCKS_AT_ONCE):
             part = [column[start : start + _BLOCKS_AT_ONCE] for column in columns]
-            found = forest.log_odds(self.trees, self.tree_bias, part)
-            if self.neurons:
-                pairs = zip(found, network.log_odds(self.neurons, part), strict=True)
-                found = [(by_trees + by_network + self.network_bias) / 2 for by_trees, by_network in pairs]
-            log_odds += found
+            log_odds += forest.log_odds(self.trees, self.bias, part)
         # The logistic function, in a form that cannot overflow.
         return [(1 + tanh(value / 2)) / 2 for value in log_odds]
 
@@ -76,5 +70,4 @@ def _read(name: str) -> Any:
 
 
 def _scorer(data: Any) -> Scorer:
-    scorer = Scorer(*(data[name] for name in Scorer._fields))
-    return scorer._replace(neurons=[network.Neuron(*neuron) for neuron in scorer.neurons])
+    return Scorer(*(data[name] for name in Scorer._fields))

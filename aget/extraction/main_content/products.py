@@ -40,14 +40,19 @@ _FRAMES = ("nav", "footer", "aside")
 def keep_facts(page: PageBoxes, kept: list[bool], title: int, offer: Offer | None, is_article: bool) -> None:
     priced = [block for block in page.blocks if _has_price(block)]
     groups = _card_groups(page, priced, title)
-    if offer is None:
-        for cards in groups:
-            if _is_listing(page, cards, kept, is_article, is_largest=cards is max(groups, key=len)):
-                _keep_cards(page, cards, kept)
-        return
     foreign = {at for cards in groups for card in cards for at in range(card.first, card.last)}
     foreign |= {b.first for b in priced if b.items > 1 and b.links > 1 and len(money.amounts(b.text)) > 1}
-    price = _own_price(page, [block for block in priced if block.first not in foreign], title, offer)
+    price = (
+        None
+        if offer is None
+        else _own_price(page, [b for b in priced if b.first not in foreign], title, offer)
+    )
+    # With no price of its own, a page that only seems to sell one thing is a listing after all.
+    if offer is None or (groups and price is None and not offer.prices):
+        for cards in groups:
+            if _is_listing(page, cards, kept, is_article, is_largest=cards is groups[0]):
+                _keep_cards(page, cards, kept)
+        return
     wanted = {*_buy_box(page, title, price), *_specifications(page)}
     for at in wanted - foreign:
         kept[at] = True
@@ -56,7 +61,11 @@ def keep_facts(page: PageBoxes, kept: list[bool], title: int, offer: Offer | Non
 
 
 def _has_price(block: Box) -> bool:
-    return (block.size <= MAX_FACT_SIZE or block.items > 0) and bool(money.PRICE.search(block.text))
+    return (
+        (block.size <= MAX_FACT_SIZE or block.items > 0)
+        and not block.has_code
+        and money.has_price(block.text)
+    )
 
 
 def _card_groups(page: PageBoxes, priced: list[Box], title: int) -> list[list[Box]]:
@@ -66,6 +75,8 @@ def _card_groups(page: PageBoxes, priced: list[Box], title: int) -> list[list[Bo
         for box in islice(page.ancestors(block), MAX_CARD_DEPTH):
             if page.size(box) > MAX_CARD_SIZE or box.first <= title < box.last:
                 break
+            if box.tag == "p":  # Prose can have prices and links too.
+                continue
             by_shape[box.parent, box.tag, box.classes.partition(" ")[0][:12]][box] = None
     groups, taken = [], set[int]()
     for cards in sorted(map(list, by_shape.values()), key=len, reverse=True):

@@ -14,7 +14,7 @@ from aget.extraction.tree import HEADINGS, Element
 
 MAX_BYLINE_SIZE = 250
 MAX_STATE_CHARS = 30
-STATE_REACH = 6
+STATE_REACH, DATE_REACH = 6, 14
 MAX_FIELD_SIZE = 40
 MAX_POST_DEPTH = 8
 # With more text than this beside them, posts are the comments under an article.
@@ -24,7 +24,7 @@ _AUTHOR_PARTS = ("author", "user", "poster", "creator", "nick", "member", "bylin
 _AUTHOR = re.compile(
     r"author|user-?_?(?:name|link|details)|poster|creator|nick|member-?name|^\w{0,2}user$", re.IGNORECASE
 )
-_PROFILE = re.compile(r"/(?:u|users?|members?|profile|people)[/?.]|/@|/~|User:", re.IGNORECASE)
+_PROFILE = re.compile(r"/(?:(?:u|users?|members?|profile|people)[/?.]|@|~|User:)")
 _DATE = re.compile(
     r"\d:\d\d|\b(?:19|20)\d\d\b|\d+ ?\w+\.? ago\b|yesterday|just now|\bvor \d|il y a|\bhace \d|назад|前$",
     re.IGNORECASE,
@@ -33,7 +33,8 @@ _BODY = re.compile(
     r"content|body|text\b|message|markup|markdown|prose|cooked|searchable|comment$|\bpost$", re.IGNORECASE
 )
 _NOT_BODY = re.compile(
-    r"signature|header|footer|meta|profile|action|controls|stats|reaction|author|user", re.IGNORECASE
+    r"signature|share|menu|header|footer|meta|profile|action|controls|stats|reaction|author|user",
+    re.IGNORECASE,
 )
 _STATE_NAME = re.compile(r"(?<![a-z])(?:state|status|resolution)(?![a-z])", re.IGNORECASE)
 _STATE_TEXT = re.compile(
@@ -54,9 +55,11 @@ def keep_thread(
     if not authors:
         return
     dated = _blocks_of(page, [*survey.having("datetime"), *survey.body.iter("time")])
-    dates = sorted(
-        {*dated, *(b.first for b in page.blocks if b.size <= MAX_BYLINE_SIZE and _DATE.search(b.text))}
+    near = {at for author in authors for at in range(max(0, author - DATE_REACH), author + DATE_REACH)}
+    written = (
+        b for b in page.blocks if b.first in near and b.size <= MAX_BYLINE_SIZE and _DATE.search(b.text)
     )
+    dates = sorted({*dated, *(block.first for block in written)})
     all_posts = _posts(page, authors, dates, kept)
     by_shape = defaultdict(list)
     for post in all_posts:
