@@ -18,7 +18,7 @@ from training.examples import Example
 from training.word_weights import WordTables
 
 _FOLDS = 5
-_FIRST = ForestSize(num_iterations=40, num_leaves=24, learning_rate=0.2, feature_fraction=0.3)
+_FIRST = ForestSize(num_iterations=26, num_leaves=20, learning_rate=0.3, feature_fraction=0.3)
 _SECOND = ForestSize(num_iterations=130, num_leaves=45, learning_rate=0.09, feature_fraction=0.15)
 # The lexicon is English. Some pages are shown without it, to stand for those in other languages.
 _WORDLESS_EVERY = 8

@@ -171,6 +171,8 @@ def _complete_units(page: PageBoxes, kept: list[bool], has_teasers: bool) -> Non
                 and any(kept[max(0, first - 2) : first])
             )
             stays = not is_layout and (is_announced or is_data or 2 * tally.kept(box) > tally.whole(box))
+        elif box.size and last - first == 2 and page.blocks[first + 1].tag in HEADINGS:
+            stays = kept[first + 1]  # A section whose text stands bare beneath its heading.
         else:
             stays = follows_content and (
                 box.tag == "pre" or bool(_NOTE_NAME.search(f"{box.tag} {box.classes}{box.names}".lower()))

@@ -13,6 +13,7 @@ from aget.extraction.tree import HEADINGS
 MAX_FACT_SIZE = 200
 MAX_CARD_SIZE = 900
 MAX_SPECIFICATION_SIZE = 6000
+MAX_REVIEWS_SIZE = 1500
 MIN_CARDS, MIN_CARDS_OF_LISTING = 2, 4
 MAX_CARD_DEPTH = 9
 # The buy box reaches this many blocks beyond the title and the price.
@@ -34,6 +35,7 @@ _SPECIFICATIONS = re.compile(
     r"specs?\b|specif|technical|tech-?data|attributes|dimensions|technische|caractéristiques|características",
     re.IGNORECASE,
 )
+_REVIEW = re.compile(r"(?<![pP])[rR]eview")
 _FRAMES = ("nav", "footer", "aside")
 
 
@@ -53,11 +55,21 @@ def keep_facts(page: PageBoxes, kept: list[bool], title: int, offer: Offer | Non
             if _is_listing(page, cards, kept, is_article, is_largest=cards is groups[0]):
                 _keep_cards(page, cards, kept)
         return
+    _set_reviews_aside(page, kept, title)
     wanted = {*_buy_box(page, title, price), *_specifications(page)}
     for at in wanted - foreign:
         kept[at] = True
     for at in foreign:
         kept[at] = False
+
+
+def _set_reviews_aside(page: PageBoxes, kept: list[bool], title: int) -> None:
+    """Many reviews would bury the product. They become an omitted part, and the rating stays."""
+    boxes = [box for box in page.boxes if _REVIEW.search(box.classes + box.names) and box.first > title]
+    places = {at for box in boxes for at in range(box.first, box.last)}
+    if sum(page.blocks[at].size for at in places if kept[at]) > MAX_REVIEWS_SIZE:
+        for at in places:
+            kept[at] = False
 
 
 def _has_price(block: Box) -> bool:

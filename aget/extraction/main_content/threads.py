@@ -36,6 +36,7 @@ _NOT_BODY = re.compile(
     r"signature|share|menu|header|footer|meta|profile|action|controls|stats|reaction|author|user",
     re.IGNORECASE,
 )
+_SIGNATURE = re.compile(r"(?<!has-)[sS]ignature\b")
 _STATE_NAME = re.compile(r"(?<![a-z])(?:state|status|resolution)(?![a-z])", re.IGNORECASE)
 _STATE_TEXT = re.compile(
     r"\W*(?:open|closed|merged|draft|solved|resolved|answered|locked|reopened)\W*", re.IGNORECASE
@@ -86,6 +87,7 @@ def keep_thread(
         if state:
             _keep_set_fields(page.blocks[whole.last :], kept)
         _keep(kept, state)
+        _drop_signatures(page, whole, kept)
         # A verdict or a change of state is one line, with its author and date.
         _keep(
             kept,
@@ -95,6 +97,12 @@ def keep_thread(
                 if whole.first <= at < whole.last and sizes[at] <= MAX_BYLINE_SIZE
             ),
         )
+
+
+def _drop_signatures(page: PageBoxes, thread: Box, kept: list[bool]) -> None:
+    for box in page.boxes[thread.index : thread.end]:
+        if _SIGNATURE.search(box.classes + box.names) and box.tag in ("div", "aside", "p"):
+            kept[box.first : box.last] = [False] * (box.last - box.first)
 
 
 def _keep_set_fields(blocks: list[Box], kept: list[bool]) -> None:
