@@ -12,6 +12,7 @@ from aget.limits import MAX_URL_CHARS
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _USERINFO = re.compile(r"^(\s*[A-Za-z][\w+.-]*://)[^/?#\\]*@")
+_ROUTE_ANCHOR = re.compile(r"[?&]id=([^&#?]*+)$")
 _QUERY_OR_FRAGMENT = re.compile(r"([?#]).*", re.DOTALL)
 
 
@@ -77,6 +78,29 @@ def route_fragment(url: str) -> str:
     return f"#{fragment}" if any(mark in fragment for mark in "/!=") else ""
 
 
+def route(url: str) -> str:
+    """The `#/` or `#!/` fragment that makes a link a page of its own, without an anchor; else nothing."""
+    fragment = url.partition("#")[2].partition("#")[0]
+    return f"#{fragment}" if fragment.startswith(("/", "!/")) else ""
+
+
+def inner_route(url: str) -> str:
+    """As `route`, but nothing for an application's first page, which its bare address shows too."""
+    return "" if (found := route(url)) in ("#/", "#!/") else found
+
+
+def page_address(url: str) -> str:
+    """The URL with its route, but with no other fragment."""
+    return without_fragment(url) + route(url)
+
+
+def split_route_anchor(url: str) -> tuple[str, str]:
+    """Reads `#/guide?id=setup` as a page and a place in it, as some applications do."""
+    if route(url) and (match := _ROUTE_ANCHOR.search(url, url.index("#"))):
+        return url[: match.start()], match[1]
+    return url, ""
+
+
 def without_credentials(url: str) -> str:
     return _USERINFO.sub(r"\1", url)
 
@@ -98,6 +122,10 @@ def plain_escapes(text: str) -> str:
 
 def duplicate_key(url: str) -> str:
     """Equal for absolute URLs that name one page. It is never requested."""
+    return _document_key(url) + plain_escapes(inner_route(url))
+
+
+def _document_key(url: str) -> str:
     page, _, query = plain_escapes(without_fragment(url)).partition("?")
     if not query:
         return page
@@ -106,7 +134,7 @@ def duplicate_key(url: str) -> str:
 
 def identity(url: str) -> str:
     """Equal for inputs of any kind that name one page, from run to run."""
-    return duplicate_key(url) + route_fragment(url) if is_http(url) else url
+    return _document_key(url) + route_fragment(url) if is_http(url) else url
 
 
 def domain(text: str) -> str:

@@ -1,4 +1,5 @@
 from aget import urls
+from aget.crawling.hidden_links import warn_of_hidden_links
 from aget.crawling.traversal import Traversal
 from aget.extraction.document import Link
 from aget.items import Page, Target
@@ -25,6 +26,8 @@ class CrawlSpider(PageSpider[CrawlJob]):
             page.warnings.append(
                 "The start page redirected. If that was to a login form, the session has expired."
             )
+        if page.index == 0 and self.job.depth_limit:
+            warn_of_hidden_links(page, self.job)
         if page.index == 0 and self.job.links.sitemap:
             listed, is_whole = await self.read_sitemaps(page, self.job.links)
             policy.sitemap = "read" if is_whole else "incomplete"

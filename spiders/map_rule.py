@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from aget import urls
+from aget.crawling.hidden_links import warn_of_hidden_links
 from aget.crawling.scope import Scope, guess_type
 from aget.envelope import present
 from aget.errors import usage_error
@@ -18,6 +19,7 @@ def list_links(page: Page, job: MapJob, from_sitemaps: Sequence[Link] = ()) -> P
     """The first `--max-links` that are in scope, sorted."""
     if not page.snapshot or page.status != "ok":
         return page
+    warn_of_hidden_links(page, job)
     document, base_url = page.snapshot.document, inputs.base_url(page.snapshot.final_url)
     scope = Scope.around(job.links, page.url, base_url, (link.url for link in document.links))
     survivors: dict[str, Link] = {}

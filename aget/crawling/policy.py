@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from aget import urls
-from aget.crawling import traps
+from aget.crawling import traps, views
 from aget.crawling.scope import Scope, ends_login, is_textless
 from aget.envelope import Json, present
 from aget.extraction.document import Link
@@ -30,7 +30,7 @@ class LinkPolicy:
         self.start_url = job.url
         # Whether the sitemaps were "read" or are "incomplete", if they were asked for.
         self.sitemap: str | None = None
-        self.robots_allow = robots_allow
+        self._robots_allow = robots_allow
         self._job, self._private = job, private
         self._calendars = traps.Calendars()
         self._logouts: set[str] = set()
@@ -64,6 +64,8 @@ class LinkPolicy:
             return reason
         if link in self._logouts:
             return "logout"
+        if not self._job.follow_actions and views.changes_something(link):
+            return "action"
         if is_textless(link) and not self._job.links.include:
             return "file_type"
         if traps.repeats_itself(link):
@@ -71,6 +73,19 @@ class LinkPolicy:
         if self._calendars.is_endless(found.final_url, link):
             return "calendar"
         return "depth" if found.depth >= self._job.depth_limit else None
+
+    async def robots_allow(self, link: str) -> bool:
+        return await self._robots_allow(urls.without_fragment(link))
+
+    def viewed_key(self, link: str, found: Found) -> str | None:
+        """The link goes last if the page with this key is known. A plain view gives that of its source."""
+        assert found.final_url is not None
+        if self._job.follow_actions:
+            return None
+        if views.is_plain_view(link, found.final_url):
+            return key_of(found.final_url)
+        page = views.viewed_page(link)
+        return page and key_of(page)
 
     def summary(self, refused: Mapping[str, int]) -> Json:
         scope = self.scope and self.scope.to_json()

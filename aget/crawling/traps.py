@@ -45,7 +45,9 @@ _DATE_WORDS = re.compile(
 
 
 def without_tracking(url: str) -> str:
-    return _TRACKING.sub("", url).rstrip("?&") if "=" in url else url
+    if "=" not in url:
+        return url
+    return "#".join(_TRACKING.sub("", part).rstrip("?&") for part in url.split("#"))
 
 
 def repeats_itself(url: str) -> bool:
@@ -108,4 +110,4 @@ class Calendars:
 
 
 def _template(url: str) -> str:
-    return _DIGITS.sub("#", urls.duplicate_key(url).split("/", 3)[-1])
+    return _DIGITS.sub("#", urls.duplicate_key(url).replace("#", "").split("/", 3)[-1])

@@ -1,6 +1,7 @@
 """Decides which links a crawl schedules."""
 
 import asyncio
+import itertools
 from collections import Counter
 from collections.abc import Sequence
 from typing import Protocol
@@ -14,7 +15,9 @@ from aget.items import Target
 from aget.store.journal import Journal
 
 # These may not hold for the same link on another page.
-PASSING_REASONS = ("calendar",)
+PASSING_REASONS = ("calendar", "depth")
+# Views take this part of the room that is left at a time, since one of them may list more pages.
+VIEW_ROUNDS = 4
 
 
 class Traversal(Protocol):
@@ -39,6 +42,7 @@ class LocalTraversal:
 
     Pages finish in any order, but their links are admitted in the order that the pages were
     scheduled. So every concurrency gives the same pages, at the same depths, up to the limit.
+    Other views of known pages wait until no page is left.
 
     In a resumed run, the stored targets keep their numbers whatever has changed since, such as robots.txt.
     """
@@ -53,6 +57,7 @@ class LocalTraversal:
         self.known: set[str] = set()
         self._refused: Counter[str] = Counter()
         self._passed_over: dict[str, str] = {}
+        self._views: dict[str, Target] = {}  # They get their numbers when their turn comes.
         self._next_to_expand = 0
         self._finished: dict[int, Found] = {}
         self._expanding = asyncio.Lock()
@@ -72,10 +77,12 @@ class LocalTraversal:
     def would_reach(self, url: str) -> bool:
         scope, key = self.policy.scope, key_of(url)
         is_seen = key in self._keys or key in self._passed_over or key in self._promised
-        return bool(scope and not self._refused["limit"] and not scope.refusal(url) and not is_seen)
+        is_cut_short = self._refused["limit"] or self._views
+        return bool(scope and not is_cut_short and not scope.refusal(url) and not is_seen)
 
     def summary(self) -> Json:
-        return self.policy.summary(self._refused + Counter(self._passed_over.values()))
+        waiting = Counter(self._passed_over.values()) + Counter(view=len(self._views))
+        return self.policy.summary(self._refused + waiting)
 
     async def _admit(self, found: Found) -> list[Target]:
         if found.number < self._next_to_expand:  # A page that is fetched again, in a resumed run.
@@ -92,36 +99,54 @@ class LocalTraversal:
         while self._next_to_expand in self._finished:
             self._next_to_expand += 1
             targets += await self._expand(self._finished.pop(self._next_to_expand - 1))
-        return targets
+        return targets + (self._release_views() if self._next_to_expand >= self._scheduled else [])
+
+    def _release_views(self) -> list[Target]:
+        room = max(0, self._limit - self._scheduled)
+        keys = list(itertools.islice(self._views, -(-room // VIEW_ROUNDS)))
+        return [self._numbered(self._views.pop(key)) for key in keys]
+
+    def _numbered(self, target: Target) -> Target:
+        self._scheduled += 1
+        return target._replace(number=self._scheduled - 1)
 
     async def _expand(self, found: Found) -> list[Target]:
         self.policy.take_in(found)
         if found.final_url:
-            self._keys.add(key_of(found.final_url))
+            self._keys.add(own := key_of(found.final_url))
+            self._views.pop(own, None)
         targets = []
-        for link in found.links:
-            if link in self.known:
-                continue
-            if (key := key_of(link)) in self._keys:
+        links = {link: key_of(link) for link in found.links if link not in self.known}
+        on_this_page = set(links.values())
+        for link, key in links.items():
+            if key in self._keys:
                 self._refused["tracking"] += link != traps.without_tracking(link)
             elif key in self._promised:
                 self._promised.remove(key)
-            elif (reason := await self._refusal(link, found)) in PASSING_REASONS:
-                self._passed_over[key] = reason or ""
-                continue
-            elif reason:
-                self._refused[reason] += 1
-            else:
                 self._passed_over.pop(key, None)
-                targets.append(Target(self._scheduled, link, found.depth + 1, found.final_url))
-                self._scheduled += 1
+            else:
+                viewed = self.policy.viewed_key(link, found)
+                is_view = viewed in self._keys or viewed in on_this_page
+                if (reason := await self._refusal(link, found, is_view)) in PASSING_REASONS:
+                    self._passed_over[key] = reason or ""
+                    continue
+                self._passed_over.pop(key, None)
+                target = Target(0, link, found.depth + 1, found.final_url)
+                if reason:
+                    self._refused[reason] += 1
+                elif is_view:
+                    self._views[key] = target
+                else:
+                    targets.append(self._numbered(target))
             self._keys.add(key)
             self.known.add(link)
         return targets
 
-    async def _refusal(self, link: str, found: Found) -> str | None:
+    async def _refusal(self, link: str, found: Found, is_view: bool) -> str | None:
         if reason := self.policy.refusal(link, found):
             return reason
+        if is_view:
+            return None if await self.policy.robots_allow(link) else "robots"
         if self._scheduled - len(self._promised) >= self._limit:
             return "limit"
         if not await self.policy.robots_allow(link):

@@ -12,7 +12,7 @@ from aget.crawling.frontier import LocalFrontier
 from aget.crawling.policy import Found, LinkPolicy, key_of
 from aget.crawling.scope import Scope
 from aget.crawling.traversal import PASSING_REASONS
-from aget.distributed.redis_job import RedisJob
+from aget.distributed.redis_job import VIEW_OF, RedisJob
 from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
 from aget.items import Target
@@ -116,16 +116,19 @@ class SharedTraversal:
             self._shared.put("scope", json.dumps(self.policy.scope.to_json()))
         own = [found.final_url, *([] if found.number else [urls.resolve(None, self._job.url) or ""])]
         decided = [(key_of(url), "alias", Target(0, url)) for url in own]
-        passed = {}
+        passed, views = {}, []
         for link in found.links:
             reason = self.policy.refusal(link, found) or (
                 "" if await self.policy.robots_allow(link) else "robots"
             )
-            # Another worker may be about to find a shorter way there.
-            if reason in (*PASSING_REASONS, "depth"):
+            target = Target(0, link, found.depth + 1, found.final_url)
+            if reason in PASSING_REASONS:
                 passed[key_of(link)] = reason
+            elif not reason and (viewed := self.policy.viewed_key(link, found)):
+                views.append((key_of(link), VIEW_OF + viewed, target))
             else:
-                decided.append((key_of(link), reason, Target(0, link, found.depth + 1, found.final_url)))
+                decided.append((key_of(link), reason, target))
+        decided += views  # By then the pages that they show are known.
         self._shared.pass_over(passed)
         self._shared.admit(decided, self._job.limit)
         if len(self.known) > MAX_KNOWN_LINKS:

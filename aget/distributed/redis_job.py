@@ -16,6 +16,7 @@ from redis import RedisError
 from scrapy.settings import BaseSettings
 from scrapy_redis.connection import get_redis_from_settings
 
+from aget.crawling.traversal import VIEW_ROUNDS
 from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
 from aget.items import Target
@@ -23,25 +24,33 @@ from aget.items import Target
 FORMAT = "aget.redis_job.v1"
 KEEP_SECONDS = 7 * 86_400
 CHUNK = 1000
+# In place of a reason, before a key: the link goes last if that key is known.
+VIEW_OF = "view of "
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_KEYS = ("state", "seen", "queue", "leases", "refused", "workers", "passed")
+_KEYS = ("state", "seen", "queue", "leases", "refused", "workers", "passed", "views")
 _LOST = "AGETLOST"
 # A Redis that restarted empty would else look like a finished job, and give out page numbers again.
 _PRELUDE = f"""local {", ".join(_KEYS)} = unpack(KEYS)
 if redis.call('HGET', state, 'id') ~= table.remove(ARGV, 1) then return redis.error_reply('{_LOST} job') end
 """
 # ARGV: the limit, then for each link its key, its reason for refusal or "", and its target after the number.
-_ADMIT = """
+_ADMIT = f"""
+redis.call('HSET', state, 'limit', ARGV[1])
 for i = 2, #ARGV, 3 do
   if redis.call('SADD', seen, ARGV[i]) == 1 then
     local count, reason = tonumber(redis.call('HGET', state, 'scheduled') or 0), ARGV[i + 1]
+    if string.sub(reason, 1, {len(VIEW_OF)}) == '{VIEW_OF}' then
+      reason = redis.call('SISMEMBER', seen, string.sub(reason, {len(VIEW_OF) + 1})) == 1 and 'view' or ''
+    end
     if reason == '' and count >= tonumber(ARGV[1]) then reason = 'limit' end
     if reason == '' then
       redis.call('RPUSH', queue, '[' .. count .. ',' .. ARGV[i + 2])
       redis.call('HSET', state, 'scheduled', count + 1)
+    elseif reason == 'view' then
+      redis.call('RPUSH', views, ARGV[i + 2])
     elseif reason ~= 'alias' then
       redis.call('HINCRBY', refused, reason, 1)
     end
@@ -52,7 +61,18 @@ for i = 2, #ARGV do
   if redis.call('SADD', seen, ARGV[i]) == 1 then redis.call('RPUSH', queue, ARGV[i]) end
 end
 redis.call('HSETNX', state, 'scheduled', ARGV[1])"""
-_TAKE = """
+_VIEWS_DUE = f"""
+local count = tonumber(redis.call('HGET', state, 'scheduled') or 0)
+local room = math.max(0, tonumber(redis.call('HGET', state, 'limit') or 0) - count)
+local due = math.min(redis.call('LLEN', views), math.ceil(room / {VIEW_ROUNDS}))"""
+# Views have their turn when no page waits, and none is in flight that could add one.
+_TAKE = f"""{_VIEWS_DUE}
+if due > 0 and redis.call('LLEN', queue) + redis.call('HLEN', leases) == 0 then
+  for number = count, count + due - 1 do
+    redis.call('RPUSH', queue, '[' .. number .. ',' .. redis.call('LPOP', views))
+  end
+  redis.call('HSET', state, 'scheduled', count + due)
+end
 local target = redis.call('LPOP', queue)
 if target then redis.call('HSET', leases, target, ARGV[1]) end
 return target"""
@@ -75,7 +95,7 @@ for i = 1, #held, 2 do
     redis.call('LPUSH', queue, held[i])
   end
 end"""
-_PROGRESS = "return {redis.call('LLEN', queue), redis.call('HLEN', leases)}"
+_PROGRESS = _VIEWS_DUE + "\nreturn {redis.call('LLEN', queue) + due, redis.call('HLEN', leases)}"
 
 
 def _explained(method: Callable[P, T]) -> Callable[P, T]:
@@ -188,6 +208,8 @@ class RedisJob:
         for key, reason in self._redis.hscan_iter(self._keys["passed"], count=CHUNK):
             if not self._redis.sismember(self._keys["seen"], key):
                 counts[reason] = counts.get(reason, 0) + 1
+        if views := self._redis.llen(self._keys["views"]):
+            counts["view"] = views
         return dict(sorted(counts.items()))
 
     def _first(self, field: str, value: str) -> str:

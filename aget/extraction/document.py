@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aget.extraction.input_types import InputType
 
 # Part of every cache key: raise it when the same input would give other output.
-EXTRACTOR_VERSION = 5
+EXTRACTOR_VERSION = 6
 METADATA_KEYS = "title description keywords author canonical_url language published modified next_url".split()
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from urllib.parse import unquote
 
 from aget import urls
 from aget.extraction.document import Link
@@ -9,7 +10,7 @@ from aget.extraction.tree import Element, line_of
 
 MAX_LINK_TEXT = 300
 
-_NOT_PAGES = ("#", "mailto:", "tel:", "javascript:")
+_NOT_PAGES = ("mailto:", "tel:", "javascript:")
 _LINK_IN_TEXT = re.compile(
     r"\[(?P<text>[^\[\]\n]*)\]\((?P<inline>(?:[^\s()]|\([^\s()]*\))+)[^\n()]*\)|(?P<bare>https?://[^\s<>\"'`\\]+)"
 )
@@ -38,11 +39,15 @@ def in_html(roots: Iterable[Element], resolve: Resolver) -> tuple[list[Link], in
     """The distinct links in page order, and the number of all."""
     found: dict[str, str] = {}
     count = 0
+    has_anchors = None
     for root in roots:
         for element in root.iter("a", "area", "frame"):
             reference = element.get("src" if element.tag == "frame" else "href", "")
             if url := _page_url(reference, resolve):
                 count += 1
+                if "#" in url and (parts := urls.split_route_anchor(url))[1]:
+                    has_anchors = _routes_have_anchors(root) if has_anchors is None else has_anchors
+                    url = parts[0] if has_anchors else url
                 if not found.get(url):
                     found[url] = _label(element)[:MAX_LINK_TEXT]
     return [Link(*link) for link in found.items()], count
@@ -63,7 +68,20 @@ def _page_url(reference: str, resolve: Resolver) -> str | None:
     reference = reference.strip()
     if not reference or reference[:11].lower().startswith(_NOT_PAGES):
         return None
-    return resolve(urls.without_fragment(reference))
+    if not (route := urls.route(reference)):
+        return None if reference[0] == "#" else resolve(urls.without_fragment(reference))
+    page = resolve(urls.without_fragment(reference))
+    return page and urls.resolve(page, route)
+
+
+def _routes_have_anchors(part: Element) -> bool:
+    """Whether `#/guide?id=x` names a heading on this site. On others it names a record, which is a page."""
+    root = part.getroottree().getroot()
+    named = {unquote(urls.split_route_anchor(link.get("href", ""))[1]) for link in root.iter("a")} - {""}
+    headings = root.iter("h1", "h2", "h3", "h4", "h5", "h6")
+    return any(heading.get("id") in named for heading in headings) or any(
+        "$docsify" in (script.text or "") for script in root.iter("script")
+    )
 
 
 def _label(element: Element) -> str:

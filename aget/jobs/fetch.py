@@ -195,6 +195,10 @@ class CrawlJob(ManyPagesJob):
     )
     links: LinkRules
     ignore_robots: bool = option("Do not read robots.txt.", default=False)
+    follow_actions: bool = option(
+        "Follow links that edit, create or delete, and other views of a page, like any link.",
+        default=False,
+    )
 
     @property
     def depth_limit(self) -> float:

@@ -1,5 +1,6 @@
 """Builds a batch's or crawl's manifest from its history."""
 
+import hashlib
 from collections import Counter
 from pathlib import Path
 
@@ -14,9 +15,12 @@ from aget.store.output_folder import MANIFEST, MANIFEST_MARKDOWN
 
 FORMAT = "aget.manifest.v1"
 MAX_FAILURES_SHOWN = 20
+# The key of a row's `content_digest`, which only the journal keeps.
+DIGEST = "digest"
 MAX_URL_CHARS_SHOWN = 200
 
 _REASONS = {
+    "action": "that edit, create or delete (see --follow-actions)",
     "calendar": "in an endless calendar",
     "content_type": "of another type",
     "depth": "past --max-depth",
@@ -31,6 +35,7 @@ _REASONS = {
     "robots": "barred by robots.txt",
     "scheme": "not HTTP",
     "tracking": "to known pages with tracking or sorting parameters",
+    "view": "to other views of known pages, which go last",
 }
 
 
@@ -47,7 +52,8 @@ def build(folder: Path, history: History, details: Json, interrupted: bool) -> J
     if command == "crawl":
         summary = {"limit": options["limit"], "fetched": statuses["ok"] + statuses["failed"], **counts}
         summary |= {"scope": None, "refused": {}}  # There are no details when Redis has failed.
-        _mark_duplicates(rows)
+        rows = _with_duplicates_marked(rows)
+        summary |= present(duplicates=sum("duplicate_of" in row for row in rows) or None)
     else:
         summary = {"requested": len(rows), **counts}
     summary |= present(job=options.get("job")) | details | ({} if is_done else {"interrupted": True})
@@ -82,14 +88,27 @@ def _one_row_a_line(data: Json) -> str:
     return head + ',\n  "items": [\n    ' + ",\n    ".join(map(to_json, data["items"])) + "\n  ]\n}\n"
 
 
-def _mark_duplicates(rows: list[Json]) -> None:
-    """Several links can redirect to one page."""
+def content_digest(page: Page, whole: str) -> str | None:
+    """Equal for pages that say the same, though each one's links to itself hold its own address."""
+    for address in (page.final_url or page.url, page.url):
+        for end in ("#", "?id=", ")", '"', "\n"):
+            whole = whole.replace(address + end, end)
+    return hashlib.sha256(whole.encode(errors="replace")).hexdigest()[:32] if whole.strip() else None
+
+
+def _with_duplicates_marked(rows: list[Json]) -> list[Json]:
+    """Several links can redirect to one page, and several pages can have one content."""
     first: dict[str, int] = {}
-    for row in rows:
+    marked = [{key: value for key, value in row.items() if key != DIGEST} for row in rows]
+    for row, shown in zip(rows, marked, strict=True):
         if row["status"] == "ok":
-            original = first.setdefault(urls.duplicate_key(row["final_url"]), row["index"])
+            keys = [key for key in (urls.duplicate_key(row["final_url"]), row.get(DIGEST)) if key]
+            original = next((first[key] for key in keys if key in first), row["index"])
+            for key in keys:
+                first.setdefault(key, original)
             if original != row["index"]:
-                row["duplicate_of"] = original
+                shown["duplicate_of"] = original
+    return marked
 
 
 def _counts(summary: Json) -> str:
@@ -104,6 +123,7 @@ def _markdown(command: str, data: Json) -> str:
         if row["status"] == "ok":
             content = "/".join(Path(row["artifacts"]["content"]).parts[-3:])
             lines.append(f"- {literal.link(row.get('title') or 'Page ' + str(row['index']), content)} {url}")
+            lines[-1] += f" (repeats page {row['duplicate_of']})" if "duplicate_of" in row else ""
         else:
             cause = row["error"]["message"] if "error" in row else row["reason"]
             lines.append(f"- {row['status']}: {url} {literal.text(cause)}")
@@ -122,6 +142,8 @@ def _report(data: Json) -> str:
         lines.append(f"  ... and {len(failures) - MAX_FAILURES_SHOWN} more failures, listed in the manifest.")
     if warned := [row for row in data["items"] if "warnings" in row]:
         lines.append(f"Pages with warnings: {len(warned)}. The first: {warned[0]['warnings'][0]}")
+    if duplicates := data["summary"].get("duplicates"):
+        lines.append(f"Pages that repeat another: {duplicates}.")
     if refused := data["summary"].get("refused"):
         reasons = (f"{count} {_REASONS.get(reason, reason)}" for reason, count in refused.items())
         lines.append(f"Links not followed: {', '.join(reasons)}.")

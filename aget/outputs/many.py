@@ -24,6 +24,7 @@ class ManifestOutput:
         self.folder = job.resume or job.output_dir or runs.folder_of(self.run_id)
         self.options = job.page
         self._result: Result | None = None
+        self._digests: dict[int, str | None] = {}
         self._lock = output_folder.lock(self.folder)
         try:
             stored = journal.read(self.folder)
@@ -61,12 +62,15 @@ class ManifestOutput:
     def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
         if self.earlier:
             self.earlier.compare(page, whole, folder)
+        if whole and isinstance(self._job, CrawlJob):
+            self._digests[page.index] = manifest.content_digest(page, whole)
         return metadata.with_outcome(page, folder, metadata.describe(page, self.run_id, self.options))
 
     def record(self, page: Page) -> None:
         # Printed first: after a kill, a record may come twice but is never missing.
         is_heard = not self._job.jsonl or stream.print_record(page)
-        self.journal.add_row(page.row())
+        digest = self._digests.pop(page.index, None)
+        self.journal.add_row(page.row() | ({manifest.DIGEST: digest} if digest else {}))
         if not is_heard:
             raise Interrupted
 

@@ -103,19 +103,15 @@ def _remove(root: Path, name: str) -> None:
 def _relink(text: str, own_name: str, targets: dict[str, str]) -> str:
     def relative(match: re.Match[str]) -> str:
         url = re.sub(r"\\(.)", r"\1", match["url"] or match["bare"] or "")
-        page, mark, fragment = url.partition("#")
-        if not (
-            name := targets.get(urls.identity(url))
-            or targets.get(urls.identity(page))
-            or targets.get(_twin(page))
-        ):
+        name, fragment = _file_for(url, targets)
+        if not name:
             return match[0]
         path = (
             ""
             if name == own_name and fragment
             else posixpath.relpath(f"/{name}", f"/{posixpath.dirname(own_name)}")
         )
-        destination = literal.destination(path + mark + fragment)
+        destination = literal.destination(f"{path}#{fragment}" if fragment else path)
         return f"]({destination})" if match["url"] else f"[{literal.text(url)}]({destination})"
 
     parts, position = [], 0
@@ -123,6 +119,19 @@ def _relink(text: str, own_name: str, targets: dict[str, str]) -> str:
         parts += [_CODE_OR_LINK.sub(relative, text[position : block.start]), text[block.start : block.end]]
         position = block.end
     return "".join([*parts, _CODE_OR_LINK.sub(relative, text[position:])])
+
+
+def _file_for(url: str, targets: dict[str, str]) -> tuple[str | None, str]:
+    """The file that a link leads to, if the mirror has it, and the anchor in it."""
+    page, _, fragment = url.partition("#")
+    if not urls.route(url):
+        addresses = [(url, fragment), (page, fragment), (_twin(page), fragment)]
+    else:
+        bare, anchor = urls.split_route_anchor(url)
+        addresses = [(urls.page_address(url), fragment.partition("#")[2]), (bare, anchor)]
+        addresses += [] if urls.inner_route(bare) else [(page, anchor)]
+    found = ((name, anchor) for address, anchor in addresses if (name := targets.get(urls.identity(address))))
+    return next(found, (None, ""))
 
 
 def _twin(url: str) -> str:

@@ -13,6 +13,7 @@ MAX_SEGMENTS = 20
 _UNSAFE = re.compile(r"[^\w.,+=@~-]+")
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 _PAGE_EXTENSION = re.compile(r"\.(?:html?|xhtml|md)$", re.IGNORECASE)
+_INDEX_OR_EXTENSION = re.compile(r"(?:/index)?\.html?$", re.IGNORECASE)
 
 
 def name_for(url: str) -> str:
@@ -20,9 +21,13 @@ def name_for(url: str) -> str:
     if not urls.is_http(url):
         return f"local/{_safe(url.rpartition('/')[2] if urls.is_file(url) else 'raw')}.md"
     parts = urlsplit(url)
-    *folders, last = (unquote(segment) for segment in (parts.path or "/").split("/")[1:])
+    path, fragment = parts.path or "/", parts.fragment
+    if urls.route(url):  # Its steps become folders, as those of a path do.
+        steps, _, fragment = fragment.lstrip("!/").partition("?")
+        path = f"{_INDEX_OR_EXTENSION.sub('', path).rstrip('/')}/{steps}" if steps else path
+    *folders, last = (unquote(segment) for segment in path.split("/")[1:])
     stem = _PAGE_EXTENSION.sub("", last) or "index"
-    stem += "".join(f"_{unquote(part)}" for part in (parts.query, parts.fragment) if part)
+    stem += "".join(f"_{unquote(part)}" for part in (parts.query, fragment) if part)
     safe = [re.sub(r"(?i)\.md$", "_md", _safe(name)) for name in [parts.netloc, *folders[:MAX_SEGMENTS]]]
     return "/".join([*safe, _safe(stem)]) + ".md"
 

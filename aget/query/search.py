@@ -57,7 +57,9 @@ def _in_collection(job: SearchJob) -> tuple[list[Json], Json]:
     matches = []
     for hit in across_pages(index.search(collection, job.query))[: job.max_results]:
         page = collection.page(hit.page)
-        url = f"{urls.without_fragment(page.shown_url)}#{hit.anchor}" if hit.anchor else page.shown_url
+        url = page.shown_url
+        if hit.anchor and not urls.route(url):  # An anchor would take the route's place.
+            url = f"{urls.without_fragment(url)}#{hit.anchor}"
         where = {"url": url, "item": hit.page, "page": page.name, **present(title=page.title)}
         matches.append(where | _match(hit, page.markdown(), job))
     source = {
