@@ -8,6 +8,7 @@ from aget import urls
 from aget.envelope import Json, present
 from aget.errors import AgetError, Code
 from aget.extraction.document import Document, OmittedPart
+from aget.extraction.doubt import Doubt
 
 CHARS_PER_TOKEN = 4
 
@@ -70,6 +71,7 @@ class _Attachments:
     """What map's link rule has chosen."""
     offered: Sequence[OmittedPart] = ()
     """The omitted parts that were stored beside the content."""
+    doubt: Doubt | None = None
     is_cacheable = False
 
 
@@ -126,6 +128,7 @@ class Page(_Attachments):
         self.title = document.metadata.get("title")
         self.page_metadata = dict(document.metadata)
         self.warnings += document.warnings
+        self.doubt = document.doubt
         self.usage = usage_of(document.content, snapshot.fetched_bytes)
         if (snapshot.status_code or 0) >= 400:
             self.fail(_http_error(snapshot.status_code or 0))
@@ -151,6 +154,7 @@ class Page(_Attachments):
             source_url=self.source_url,
             reason=self.reason,
             change=self.change,
+            doubt=self.doubt if self.status == "ok" else None,
             title=None if self.sensitive else self.title,
             artifacts=self.artifacts,
             cache=self.cache,
@@ -158,6 +162,15 @@ class Page(_Attachments):
             warnings=self.warnings,
             error=self.error,
         )
+
+
+def is_sound(row: Json) -> bool:
+    """Whether a manifest row holds the page that was asked for, whole."""
+    return row["status"] == "ok" and "doubt" not in row
+
+
+def wants_login(row: Json) -> bool:
+    return bool(row.get("error", {}).get("reason") == "login_required")
 
 
 # Hears of each finished page, and how many are scheduled.

@@ -14,6 +14,7 @@ from aget.download.fetch import fetch_of
 from aget.download.responses import header_of, text_of
 from aget.errors import AgetError, Code
 from aget.extraction import input_types
+from aget.extraction.doubt import Doubt
 from aget.jobs import inputs
 from aget.runtime.run import RunComponent
 
@@ -139,7 +140,14 @@ def _is_shell(response: Response) -> bool:
         return False
     from aget.extraction.shell import is_shell
 
-    return is_shell(text_of(response))
+    return is_shell(text_of(response)) and not _is_bot_check(response)
+
+
+def _is_bot_check(response: Response) -> bool:
+    """Running its script would be a way around it."""
+    from aget.extraction import obstacles, tree
+
+    return obstacles.find(tree.parse(text_of(response))) == Doubt.BOT_CHECK
 
 
 def _headers(response: Response) -> list[tuple[str, str]]:

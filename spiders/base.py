@@ -23,6 +23,7 @@ from aget.runtime.resume import build_job
 from aget.runtime.run import Run
 from aget.runtime.scheduler import request_for
 from aget.runtime.snapshots import take_snapshot
+from aget.runtime.verdict import judge
 
 J = TypeVar("J", bound=Job)
 
@@ -71,7 +72,8 @@ class PageSpider(Spider, Generic[J]):
         page = self._page(fetch)
         try:
             page.fill(fetch.snapshot or await take_snapshot(response, fetch, self.run))
-            page.is_cacheable = page.status == "ok" and fetch.is_cacheable
+            judge(page, self.run.replay)
+            page.is_cacheable = page.status == "ok" and not page.doubt and fetch.is_cacheable
         except AgetError as error:
             page.fail(error)
         except Exception as error:  # One bad page never stops a run.

@@ -2,10 +2,13 @@ from aget import urls
 from aget.crawling.hidden_links import warn_of_hidden_links
 from aget.crawling.traversal import Traversal
 from aget.extraction.document import Link
-from aget.items import Page, Target
+from aget.items import Page, Target, wants_login
 from aget.jobs.fetch import CrawlJob
 
 from .base import PageSpider
+
+# One page may have a login of its own. This many in a row mean that the session is over.
+LOGINS_OF_EXPIRED_SESSION = 3
 
 
 class CrawlSpider(PageSpider[CrawlJob]):
@@ -13,6 +16,8 @@ class CrawlSpider(PageSpider[CrawlJob]):
 
     name = "crawl"
     job_type = CrawlJob
+    _logins_in_a_row: int | None = None
+    """None until a page has come through."""
 
     def start_targets(self) -> list[Target]:
         return [Target(0, self.job.url)]
@@ -22,7 +27,7 @@ class CrawlSpider(PageSpider[CrawlJob]):
 
     async def follow(self, page: Page) -> None:
         policy, listed = self._traversal.policy, list[Link]()
-        if page.index == 0 and self.job.page.session and _was_sent_elsewhere(page):
+        if page.index == 0 and page.status == "ok" and self.job.page.session and _was_sent_elsewhere(page):
             page.warnings.append(
                 "The start page redirected. If that was to a login form, the session has expired."
             )
@@ -32,6 +37,16 @@ class CrawlSpider(PageSpider[CrawlJob]):
             listed, is_whole = await self.read_sitemaps(page, self.job.links)
             policy.sitemap = "read" if is_whole else "incomplete"
         await self._traversal.advance(policy.found_on(page, self._traversal.known, listed))
+        if self.job.page.session:
+            self._watch_login(page)
+
+    def _watch_login(self, page: Page) -> None:
+        if page.status == "ok":
+            self._logins_in_a_row = 0
+        elif wants_login(page.row()) and self._logins_in_a_row is not None:
+            self._logins_in_a_row += 1
+            if self._logins_in_a_row >= LOGINS_OF_EXPIRED_SESSION:
+                self.run.halt.stop_for_login()
 
     @property
     def _traversal(self) -> Traversal:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from aget.extraction.doubt import Doubt
 from aget.extraction.input_types import InputType
 
 # Part of every cache key: raise it when the same input would give other output.
-EXTRACTOR_VERSION = 6
+EXTRACTOR_VERSION = 7
 METADATA_KEYS = "title description keywords author canonical_url language published modified next_url".split()
 
 
@@ -53,3 +54,4 @@ class Document:
     omitted: list[OmittedPart] = field(default_factory=list)
     source_html: str | None = None
     warnings: list[str] = field(default_factory=list)
+    doubt: Doubt | None = None

@@ -6,6 +6,7 @@ from importlib import import_module
 from aget.envelope import to_json
 from aget.extraction import input_types
 from aget.extraction.document import Document, Source
+from aget.extraction.doubt import Doubt
 from aget.extraction.metadata import front_matter
 from aget.jobs.content import ContentOptions
 
@@ -17,6 +18,7 @@ def extract(source: Source, options: ContentOptions) -> Document:
     if source.kind != input_types.HTML and (options.selector or options.exclude_selector):
         document.warnings.append("The body is not HTML, so selectors do not apply.")
     document.warnings += options.backend.warnings()
+    _warn_of_doubt(document, options)
     if options.content_format == "json":
         document.content = _as_json(source, document)
     elif options.front_matter:
@@ -30,6 +32,20 @@ def extract(source: Source, options: ContentOptions) -> Document:
 def as_markdown(markup: str) -> str:
     """All of a piece of HTML whose links are absolute already."""
     return extract(Source("", "", input_types.HTML, markup), ContentOptions(full_page=True)).content
+
+
+def _warn_of_doubt(document: Document, options: ContentOptions) -> None:
+    if document.doubt == Doubt.NOT_FOUND:
+        document.warnings.append("The page says that what you asked for was not found. Check the address.")
+    elif not document.content.strip():
+        document.doubt = document.doubt or Doubt.EMPTY
+        if options.selector or options.exclude_selector:
+            advice = "Try it without selectors."
+        elif document.omitted:
+            advice = "To see its menus too, use --full-page."
+        else:
+            advice = "If a browser shows more, try --render always." if document.source_html else ""
+        document.warnings.append(f"The content is empty. {advice}".rstrip())
 
 
 def _as_json(source: Source, document: Document) -> str:

@@ -9,9 +9,9 @@ from typing import Self
 
 from aget import urls
 from aget.envelope import Json, to_json
-from aget.errors import AgetError, usage_error
+from aget.errors import AgetError, Code, usage_error
 from aget.extraction import literal
-from aget.items import Page
+from aget.items import Page, is_sound
 from aget.store import files, output_folder
 from aget.store.collection import Listing
 from aget.store.output_folder import CHANGES, DIFF, MANIFEST, PREVIOUS, UNCHECKED
@@ -35,7 +35,7 @@ class Earlier:
         self._was_listed = any(run.summary.get("sitemap") for run in runs)
         self._rows: dict[str, tuple[Listing, Json]] = {}
         for run in runs:
-            for row in run.all_rows:
+            for row in (row for row in run.all_rows if "doubt" not in row):
                 self._rows.setdefault(urls.identity(row["url"]), (run, row))
 
     @classmethod
@@ -65,8 +65,8 @@ class Earlier:
 
     def compare(self, page: Page, now: str | None, folder: Path) -> None:
         earlier = self.page(page.url)
-        if page.status != "ok" or now is None:
-            page.change = (earlier and ("gone" if page.status_code in GONE_STATUSES else "unchecked")) or None
+        if page.status != "ok" or page.doubt or now is None:
+            page.change = (earlier and ("gone" if _is_gone(page) else "unchecked")) or None
             return
         earlier = earlier or self.page(page.final_url or page.url)
         try:
@@ -79,7 +79,7 @@ class Earlier:
 
     def conclude(self, data: Json, folder: Path, would_reach: Callable[[str], bool]) -> None:
         """Add the pages that this run never came to, the counts and `changes.md` to a manifest."""
-        settled = [row for row in data["items"] if row["status"] == "ok" or row.get("change") == "gone"]
+        settled = [row for row in data["items"] if is_sound(row) or row.get("change") == "gone"]
         gone_or_read = {urls.identity(row["final_url"] or row["url"]) for row in settled}
         met = gone_or_read | {urls.identity(row["url"]) for row in data["items"]}
         is_conclusive = (
@@ -133,6 +133,11 @@ class Earlier:
         output_folder.discard(folder / UNCHECKED)
         if rows:
             unfinished.rename(folder / UNCHECKED)
+
+
+def _is_gone(page: Page) -> bool:
+    """A 404 for want of a login is not."""
+    return page.status_code in GONE_STATUSES and (page.error or {}).get("code") == Code.HTTP
 
 
 def _listings(folders: list[Path], private: bool) -> list[Listing]:

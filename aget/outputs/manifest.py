@@ -6,8 +6,9 @@ from pathlib import Path
 
 from aget import urls
 from aget.envelope import Json, Result, present, to_json
+from aget.errors import AgetError
 from aget.extraction import literal
-from aget.items import Page
+from aget.items import Page, wants_login
 from aget.steps import Step
 from aget.store import files, runs
 from aget.store.journal import History
@@ -77,7 +78,17 @@ def write(folder: Path, history: History, data: Json) -> Result:
     metadata = {"schema_version": runs.FORMAT, "ok": ok, "command": command, "url": data.get("start_url")}
     metadata["sensitive"] = history.header["sensitive"]
     files.write_json(folder / runs.METADATA, metadata | {"artifacts": artifacts, "summary": summary})
-    return Result(data, _report(data), ok=ok, interrupted=interrupted)
+    error = _expiry(command, folder, data) if history.header["options"].get("session") else None
+    return Result(data, _report(data), ok, error, interrupted=interrupted and "stopped_by" not in summary)
+
+
+def _expiry(command: str, folder: Path, data: Json) -> Json | None:
+    """The error of a run whose session the site no longer takes."""
+    if not (row := next(filter(wants_login, data["items"]), None)):
+        return None
+    resume = Step("Then, to go on", command, (), {"resume": str(folder)}).for_shell()
+    error = AgetError.from_json(row["error"])
+    return AgetError(error.kind, error.message, f"{error.retry} ({resume})").to_json()
 
 
 def _one_row_a_line(data: Json) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from aget import urls
 from aget.envelope import Json, Result
 from aget.errors import Interrupted, usage_error
-from aget.items import Page, Target
+from aget.items import Page, Target, wants_login
 from aget.jobs import values
 from aget.jobs.fetch import BatchJob, CrawlJob
 from aget.outputs import manifest, metadata, mirror, stream
@@ -83,7 +83,7 @@ class ManifestOutput:
             if self._job.mirror:
                 mirror.write(self._job.mirror, data, self.folder)
             self._result = manifest.write(self.folder, self.journal.history, data)
-            if self.earlier and not self._result.interrupted:
+            if self.earlier and not data["summary"].get("interrupted"):
                 output_folder.discard(self.folder / output_folder.PREVIOUS)
         finally:
             self._lock.release()
@@ -124,5 +124,6 @@ class ManifestOutput:
         if row["status"] == "ok":
             return output_folder.has_page(self.folder, row)
         if row["status"] == "failed":
-            return not self._job.retry_failed and row["error"]["code"] != "io_error"
+            is_mendable = row["error"]["code"] == "io_error" or wants_login(row)
+            return not self._job.retry_failed and not is_mendable
         return bool(row["reason"] != "fail_fast")

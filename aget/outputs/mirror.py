@@ -12,6 +12,7 @@ from aget import urls
 from aget.envelope import Json
 from aget.errors import io_error, usage_error
 from aget.extraction import literal
+from aget.items import is_sound
 from aget.outputs import mirror_names
 from aget.query import outline
 from aget.store import files, output_folder
@@ -43,7 +44,7 @@ def write(root: Path, manifest: Json, folder: Path) -> None:
 def _update(root: Path, manifest: Json, folder: Path) -> None:
     """A URL keeps its file from run to run. Only files that aget wrote are replaced or removed."""
     names = _stored_names(root)
-    rows = [row for row in manifest["items"] if row["status"] == "ok"]
+    rows = [row for row in manifest["items"] if is_sound(row)]
     pages = {urls.identity(row["final_url"]): row for row in reversed(rows)}
     for row in [*manifest["items"], *manifest.get("unreached", ())]:
         key = urls.identity(row["final_url"] or row["url"])

@@ -1,4 +1,4 @@
-"""Stops a run: on Ctrl-C, or when the disk or Redis fails."""
+"""Stops a run: on Ctrl-C, when the disk or Redis fails, or when its login expires."""
 
 import contextlib
 from collections.abc import Awaitable, Iterator
@@ -18,6 +18,7 @@ class Halt:
     def __init__(self) -> None:
         self.is_stopped = False
         self.failure: AgetError | None = None
+        self.is_logged_out = False
         self._waits: set[asyncio.Timeout] = set()
 
     def stop(self, failure: AgetError | None = None) -> None:
@@ -27,6 +28,10 @@ class Halt:
         for wait in self._waits:
             with contextlib.suppress(RuntimeError):  # It has expired already.
                 wait.reschedule(0)
+
+    def stop_for_login(self) -> None:
+        self.is_logged_out = True
+        self.stop()
 
     @contextlib.contextmanager
     def on_failure(self) -> Iterator[None]:

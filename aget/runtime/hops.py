@@ -6,7 +6,9 @@ from aget import urls
 from aget.download.fetch import Fetch
 from aget.download.robots import Robots
 from aget.errors import AgetError, Reason
+from aget.items import Target
 from aget.runtime.halt import Halt
+from aget.sessions.login_pages import is_login_address, login_required
 from aget.sessions.replay import Replay
 
 if TYPE_CHECKING:
@@ -41,6 +43,7 @@ class HopRules:
         # The start page sets the scope, so its own redirects are free.
         scope = self._policy and self._policy.scope
         if scope and fetch.target and (reason := scope.redirect_refusal(url)):
+            self._check_login(fetch.target, url)
             raise AgetError(
                 Reason.OUT_OF_SCOPE,
                 f"The page redirected out of scope ({reason}), to {urls.redacted(url)}.",
@@ -55,5 +58,11 @@ class HopRules:
                 # A resumed run or a late worker, which would else fail every page that is waiting.
                 self._halt.stop(rules.unreachable)
             if refusal := rules.refusal(url):
+                self._check_login(fetch.target, url)
                 raise refusal.with_traceback(None)
             fetch.crawl_delay = rules.crawl_delay
+
+    def _check_login(self, target: Target, url: str) -> None:
+        """A login page that aget may not fetch is known by its address, and is the more useful cause."""
+        if is_login_address(url) and not is_login_address(target.url):
+            raise login_required(target.url, self._replay.sessions)

@@ -59,6 +59,8 @@ class Run:
         details = {}
         with self.halt.on_failure():
             details = (self.traversal.summary() if self.traversal else {}) | self.frontier.close()
+        if self.halt.is_logged_out:
+            details["stopped_by"] = "login_required"
         ending = Ending(interrupted or self.halt.is_stopped, details)
         return ending._replace(would_reach=self.traversal.would_reach) if self.traversal else ending
 

@@ -18,7 +18,8 @@ class Replay:
     def __init__(self, names: Sequence[str] = ()) -> None:
         self.sessions = [store.load(name) for name in dict.fromkeys(names)]
         self._joined = compose("", self.sessions)
-        self.jar = jar.Jar(filter(None, map(self._within_scope, self._joined.cookies)))
+        self._saved = list(filter(None, map(self._within_scope, self._joined.cookies)))
+        self.jar = jar.Jar(self._saved)
 
     @property
     def storage(self) -> list[Storage]:
@@ -62,6 +63,11 @@ class Replay:
         if saved and all(cookie.is_expired for cookie in saved):
             return ["Every cookie of the session for this page has expired. Import it or log in again."]
         return []
+
+    def has_lost_cookie(self, url: str) -> bool:
+        """Whether a saved cookie for the URL has expired, or the site has replaced it."""
+        live = {(cookie.name, cookie.value) for cookie in self.jar.matching(url) if not cookie.is_expired}
+        return any(cookie.matches(url) and (cookie.name, cookie.value) not in live for cookie in self._saved)
 
     def _within_scope(self, cookie: Cookie, set_by: str | None = None) -> Cookie | None:
         """The cookie, narrowed if it is a parent domain's."""

@@ -60,7 +60,7 @@ class Collection(Listing):
 
 def _essentials(row: Json) -> Json:
     """A manifest of many pages is too large to keep whole."""
-    kinds = {"source_url": str, "duplicate_of": int}
+    kinds = {"source_url": str, "duplicate_of": int, "doubt": str}
     kept = {key: kind(row[key]) for key, kind in kinds.items() if row.get(key) is not None}
     name = row["artifacts"]["content"].replace("\\", "/").rpartition("/")[2]
     url = str(row["url"])

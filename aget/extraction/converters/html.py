@@ -1,6 +1,7 @@
 """A web page: its metadata, its links, and the part of it that is content."""
 
-from aget.extraction import bylines, links, paging, tree
+from aget.extraction import bylines, links, obstacles, paging, tree
+from aget.extraction.cleanup import addresses
 from aget.extraction.document import Document, Source
 from aget.extraction.linked_data import LinkedData
 from aget.extraction.metadata import read_metadata
@@ -14,6 +15,8 @@ def convert(source: Source, options: ContentOptions) -> Document:
     resolve = links.Resolver(source.base_url, None if options.backend.base_url else root)
     data = LinkedData(root)
     document = Document("", read_metadata(root, resolve, data), source_html=source.text)
+    addresses.unmask(root)
+    document.doubt = obstacles.find(root)
     if options.wait_for_selector and not source.rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
     parts = PageParts(root, resolve, options, data)

@@ -55,6 +55,7 @@ def manifest(reply: Reply, max_tokens: int) -> str:
         f"{item['index']} {item['url'][:300]} "
         + (
             f"{item.get('title', '')[:80]} ({item['usage']['estimated_tokens']} tokens)"
+            + "".join(f" Warning: {warning}" for warning in item.get("warnings", [])[:1])
             if item["status"] == "ok"
             else _cause(item)
         )
@@ -93,7 +94,8 @@ def bounded(lines: list[str], max_tokens: int, offset: int | None) -> str:
 
 
 def _cause(item: Json) -> str:
-    return f"{item['status']}: {item['error']['message'] if 'error' in item else item['reason']}"
+    cause = failure(AgetError.from_json(item["error"])) if "error" in item else item["reason"]
+    return f"{item['status']}: {cause}"
 
 
 def _warnings(warnings: list[str]) -> list[str]:

@@ -1,0 +1,49 @@
+"""Tells from addresses and links that a site wants a login, and says how to give it one."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from aget import urls
+from aget.errors import AgetError, Reason
+from aget.sessions.model import Session
+from aget.steps import Step
+
+_WORD = r"(?:log|sign)[-_]?(?:in|on)|anmelden|anmeldung|connexion"
+_HOST = r"(?:login|signin|sso|auth|idp|adfs)\."
+# A whole segment: "/blog/login-tips" is an article.
+_PATH = (
+    rf"/(?:(?:\w+[-_:])?(?:user|service|do)?(?:{_WORD})(?:form|page)?|sso|saml2?|authorize|authenticate|auth"
+    r"|adfs/ls|sessions?/new)(?:\.\w{2,6})?(?:[/;]|$)"
+)
+_QUERY = rf"[?&](?:do|action|mode|page|view|task|title|route)=(?:\w+[:/.])?(?:user)?(?:{_WORD})(?:&|$)"
+
+
+def is_login_address(url: str) -> bool:
+    address = unquote(url).lower()
+    route = address.partition("#")[2].partition("?")[0]
+    return bool(
+        re.match(_HOST, urls.host(url))
+        or re.search(_PATH, unquote(urls.path(url)).lower())
+        or re.search(_PATH, route)
+        or re.search(_QUERY, address)
+    )
+
+
+def login_required(url: str, sessions: Sequence[Session]) -> AgetError:
+    """`url` is the page that was asked for. Its query can hold a secret."""
+    page = urls.without_fragment(urls.without_credentials(url)).partition("?")[0]
+    session = next((session for session in sessions if session.covers(url)), None)
+    if session is None:
+        start = shlex.join(["aget", "session", "login", "start", "NAME", "--url", page])
+        retry = f"Ask the user to log in with {start}, then give --session NAME. Or use aget current-tab."
+        return AgetError(Reason.LOGIN_REQUIRED, "The site asks for a login in place of the page.", retry)
+    message = (
+        f"The site asks for a login in place of the page: the session {session.name!r} has probably expired."
+    )
+    if session.headers and not session.cookies:
+        retry = f"Renew it with aget session import header {session.name}."
+        return AgetError(Reason.LOGIN_REQUIRED, message, retry)
+    step = Step("To renew it", "session login start", [session.name], {"url": page})
+    return AgetError(Reason.LOGIN_REQUIRED, message, step)
