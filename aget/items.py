@@ -132,6 +132,8 @@ class Page(_Attachments):
         self.usage = usage_of(document.content, snapshot.fetched_bytes)
         if (snapshot.status_code or 0) >= 400:
             self.fail(_http_error(snapshot.status_code or 0))
+        elif self.doubt == Doubt.NOT_FOUND:
+            self.warnings.append("The page says that what you asked for was not found. Check the address.")
         return self
 
     def fail(self, error: AgetError) -> Self:

@@ -17,6 +17,7 @@ from aget.browser.settle import Traffic, settle
 from aget.errors import AgetError, Code, Reason, timed_out
 from aget.extraction import input_types
 from aget.extraction.document import Source
+from aget.extraction.doubt import Doubt
 from aget.extraction.extract import extract
 from aget.items import Page, Snapshot
 from aget.jobs.fetch import CurrentTabJob, PageOptions
@@ -46,6 +47,8 @@ def read_tab(tab_job: CurrentTabJob) -> Page:
         page.fail(
             AgetError(Reason.BROWSER_FAILED, "The tab closed or moved on while it was read.", "Try again.")
         )
+    if page.doubt == Doubt.BOT_CHECK:
+        page.warnings.append("The tab shows a bot check. Ask the user to pass it, then read the tab again.")
     page.elapsed_ms = round((time.monotonic() - started) * 1000)
     return page
 

@@ -18,7 +18,7 @@ def extract(source: Source, options: ContentOptions) -> Document:
     if source.kind != input_types.HTML and (options.selector or options.exclude_selector):
         document.warnings.append("The body is not HTML, so selectors do not apply.")
     document.warnings += options.backend.warnings()
-    _warn_of_doubt(document, options)
+    _warn_if_empty(document, options)
     if options.content_format == "json":
         document.content = _as_json(source, document)
     elif options.front_matter:
@@ -34,10 +34,8 @@ def as_markdown(markup: str) -> str:
     return extract(Source("", "", input_types.HTML, markup), ContentOptions(full_page=True)).content
 
 
-def _warn_of_doubt(document: Document, options: ContentOptions) -> None:
-    if document.doubt == Doubt.NOT_FOUND:
-        document.warnings.append("The page says that what you asked for was not found. Check the address.")
-    elif not document.content.strip():
+def _warn_if_empty(document: Document, options: ContentOptions) -> None:
+    if not document.content.strip():
         document.doubt = document.doubt or Doubt.EMPTY
         if options.selector or options.exclude_selector:
             advice = "Try it without selectors."
