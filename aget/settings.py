@@ -27,6 +27,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "aget.middlewares.render.RenderMiddleware": 540,
     "aget.middlewares.retry.RetryMiddleware": 550,
     "aget.middlewares.redirect.MetaRefreshMiddleware": 580,
+    "aget.middlewares.charset.CharsetMiddleware": 585,
     "aget.middlewares.compression.CompressionMiddleware": 590,
     "aget.middlewares.redirect.RedirectMiddleware": 600,
     "aget.middlewares.cache.CacheMiddleware": 650,

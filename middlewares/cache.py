@@ -7,6 +7,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from aget.download.fetch import fetch_of
+from aget.download.freshness import seconds_allowed
 from aget.download.responses import ask_if_changed, is_at
 from aget.runtime.run import RunComponent
 
@@ -30,6 +31,12 @@ class CacheMiddleware(RunComponent):
         fetch = fetch_of(request)
         if (lookup := fetch.lookup) is None:
             return response
+        if response.status < 400:
+            is_unchanged = response.status == 304 and "Cache-Control" not in response.headers
+            allowed = lookup.stale_site_ttl_seconds if is_unchanged else seconds_allowed(response)
+            # A redirect that may change binds the page that it leads to.
+            limits = [seconds for seconds in (allowed, lookup.site_ttl_seconds) if seconds is not None]
+            lookup.site_ttl_seconds = min(limits, default=None)
         if response.status < 400 and any(
             map(_FORBIDS_STORING.search, response.headers.getlist("Cache-Control"))
         ):

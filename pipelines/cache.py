@@ -10,7 +10,8 @@ class CachePipeline(RunComponent):
         page = self.run.delivery.page_of(item)
         if page.is_cacheable and page.snapshot and page.cache and not page.is_edited:
             try:
-                self.run.cache.store(page.cache["key"], page.snapshot.with_content(page.content or ""))
+                snapshot = page.snapshot.with_content(page.content or "")
+                self.run.cache.store(page.cache["key"], snapshot, page.cache.get("site_ttl_seconds"))
             except OSError as error:
                 page.warnings.append(f"The page was not cached: {error.strerror}.")
         return item

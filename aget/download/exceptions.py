@@ -16,6 +16,10 @@ def explain(error: BaseException) -> AgetError:
         return timed_out()
     if isinstance(error, exceptions.DownloadCancelledError):
         return body_too_large()
+    # Twisted wraps the reason that a connection ended for, and Scrapy wraps some of those again.
+    for failure in getattr(error.__cause__, "reasons", None) or getattr(error, "reasons", ()):
+        if isinstance(failure.value, AgetError):
+            return failure.value
     return AgetError(*_cause(error))
 
 

@@ -6,10 +6,13 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse
 
 from aget import urls
+from aget.download.charsets import encoding_of
 
 
 def text_of(response: Response) -> str:
-    return (response if isinstance(response, TextResponse) else response.replace(cls=TextResponse)).text
+    if isinstance(response, TextResponse):
+        return response.text
+    return response.replace(cls=TextResponse, encoding=encoding_of(response)).text
 
 
 def header_of(response: Response, name: str) -> str | None:
@@ -18,12 +21,14 @@ def header_of(response: Response, name: str) -> str | None:
 
 
 def may_be_cut_off(response: Response) -> bool:
-    """A body without a length ends with its connection, and Twisted cannot tell a reset from that."""
-    return (
-        "partial" in response.flags
-        and isinstance(response, HtmlResponse)
-        and not re.search(rb"(?i)</(?:html|body)", response.body)
-    )
+    """A server that dies closes its connection cleanly too. Without a length, only the markup can tell."""
+    body = response.body
+    if "partial" not in response.flags or not isinstance(response, HtmlResponse):
+        return False
+    if re.search(rb"(?i)</(?:html|body)", body):
+        return False
+    # Those who leave out the closing tags leave out <body> too, and end on a tag.
+    return bool(re.search(rb"(?i)<body" if body.rstrip().endswith(b">") else rb"(?i)<(?:html|body)", body))
 
 
 def is_whole_range(response: Response) -> bool:

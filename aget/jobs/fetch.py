@@ -11,6 +11,7 @@ from aget.jobs.declaration import option, option_group
 from aget.jobs.query import Reading
 
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 2, 8
+DEFAULT_CACHE_TTL = 86_400
 DEFAULT_DEPTH = 2
 MAX_LINKS = 5000
 
@@ -25,11 +26,17 @@ class PageOptions:
     session: tuple[str, ...] = common.session()
     render: Literal["auto", "always", "never"] = option("When to use a browser.", default="auto", tools="get")
     capture_screenshot: bool = option("Write screenshot.png of a rendered page.", default=False)
-    fresh: bool = option("Fetch again, even if the page is cached.", default=False, tools="get")
+    fresh: bool = option("Fetch again, even if the page is cached.", default=False, tools="get map batch crawl")
     cache_policy: Literal["auto", "refresh", "off"] | None = option(
         "Use, renew or bypass the cache.", default=None, shown_default="auto"
     )
-    cache_ttl: int = option("Age at which a cached page is stale.", default=86_400, metavar="SECONDS", low=0)
+    cache_ttl: int | None = option(
+        "Age at which a cached page is stale.",
+        default=None,
+        shown_default=f"{DEFAULT_CACHE_TTL}, or less if the site insists",
+        metavar="SECONDS",
+        low=0,
+    )
 
     def __post_init__(self) -> None:
         if self.fresh and self.cache_policy:

@@ -9,7 +9,7 @@ from aget.pipelines.artifacts import ArtifactsPipeline
 from aget.pipelines.manifest import ManifestPipeline
 from aget.runtime.delivery import Delivery
 from aget.runtime.halt import Halt
-from aget.store.cache import Cache
+from aget.store.cache import Cache, age_notes
 
 
 def answer_from_disk(job: Job) -> Result | None:
@@ -37,7 +37,9 @@ def _deliver(page: Page, output: Output) -> Result:
     manifest = ManifestPipeline(delivery)
     manifest.process_item(ArtifactsPipeline(delivery).process_item(delivery.send(page)))
     manifest.close(Ending())
-    return delivery.result()
+    result = delivery.result()
+    result.notes += age_notes([{"cache": page.cache}])
+    return result
 
 
 def _cached_page(job: GetJob | MapJob) -> Page | None:

@@ -10,13 +10,12 @@ from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from twisted.web._newclient import HTTPClientParser
 
 from aget import urls
+from aget.download import http_client
 from aget.download.fetch import fetch_of
 from aget.errors import AgetError, Reason, timed_out
 from aget.jobs import inputs
-from aget.limits import MAX_HEADER_BYTES
 from aget.runtime.run import RunComponent
 
 
@@ -30,9 +29,8 @@ class HttpHandler(RunComponent):
         if sys.platform != "linux":
             # Elsewhere, the OpenSSL that Twisted uses finds no trusted roots by itself.
             os.environ.setdefault("SSL_CERT_FILE", certifi.where())
-        # Twisted's 16 KB is less than the Content-Security-Policy of some sites, and has no setting.
-        HTTPClientParser.MAX_LENGTH = MAX_HEADER_BYTES
         self._http = HTTP11DownloadHandler.from_crawler(crawler)
+        http_client.adapt(self._http)
 
     async def download_request(self, request: Request) -> Response:
         fetch = fetch_of(request)

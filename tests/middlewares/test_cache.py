@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from support.site import Reply, page, redirect
@@ -94,3 +96,43 @@ async def test_a_page_that_has_gone_leaves_the_cache(site):
     site["/"] = Reply(status=404)
     await get(site(), fresh=True)
     assert (await get(site()))["status_code"] == 404
+
+
+@in_reactor
+async def test_the_site_decides_when_to_ask_again_unless_a_ttl_is_given(site):
+    cases = [
+        ({"Cache-Control": "public, No-Cache"}, "stale"),
+        ({"Cache-Control": "max-age=0"}, "stale"),
+        ({"Cache-Control": "must-revalidate", "Expires": "0"}, "stale"),
+        ({"Cache-Control": ["max-age=600", "must-revalidate"], "Age": "600"}, "stale"),
+        ({"Cache-Control": "max-age=600, must-revalidate"}, "hit"),
+        ({"Cache-Control": "must-revalidate", "Expires": "Wed, 01 Jan 2200 00:00:00 GMT"}, "hit"),
+        ({"Cache-Control": "max-age=600", "Age": "900"}, "hit"),
+        ({"Cache-Control": 'no-cache="Set-Cookie, X", s-maxage=0'}, "hit"),
+    ]
+    for number, (headers, _) in enumerate(cases):
+        site[f"/{number}"] = Reply("<p>Text", headers=headers)
+
+    async def statuses(**options):
+        return [item["cache"]["status"] for item in await batch(*map(site, site.routes), **options)]
+
+    await statuses()
+    assert await statuses() == [expected for _, expected in cases]
+    assert await statuses(cache_ttl=86_400) == ["hit"] * len(cases)
+
+
+@in_reactor
+async def test_no_cache_outlasts_a_bare_304_and_binds_a_redirect(site):
+    first = Reply("<p>Text", headers={"Cache-Control": "no-cache", "ETag": '"1"'})
+    site["/"] = lambda request: Reply(status=304) if request.headers["If-None-Match"] else first
+    site["/latest"], site["/v1"] = redirect("/v1", **{"Cache-Control": "no-cache"}), "<p>One"
+    assert [(await get(site()))["cache"].get("revalidated") for _ in range(3)] == [None, True, True]
+    assert [await status(site("/latest")) for _ in range(2)] == ["miss", "stale"]
+
+
+def test_a_hit_tells_its_age_and_how_to_refresh_it(aget, site):
+    site["/"] = page("Home")
+    assert "cache" not in aget("get", site()).stderr
+    for command in ("get", "map", "batch"):
+        done = aget(command, site())
+        assert re.search(r"the cache, .*\d+ ?s.* old\. .*--fresh", done.stdout + done.stderr)
