@@ -28,7 +28,7 @@ class GetKeywords(TypedDict, total=False):
     capture_screenshot: bool
     fresh: bool
     cache_policy: Literal["auto", "refresh", "off"] | None
-    cache_ttl: int
+    cache_ttl: int | None
     capture_trace: bool
 
 
@@ -58,7 +58,7 @@ class MapKeywords(TypedDict, total=False):
     capture_screenshot: bool
     fresh: bool
     cache_policy: Literal["auto", "refresh", "off"] | None
-    cache_ttl: int
+    cache_ttl: int | None
 
 
 class BatchKeywords(TypedDict, total=False):
@@ -89,7 +89,7 @@ class BatchKeywords(TypedDict, total=False):
     capture_screenshot: bool
     fresh: bool
     cache_policy: Literal["auto", "refresh", "off"] | None
-    cache_ttl: int
+    cache_ttl: int | None
 
 
 class CrawlKeywords(TypedDict, total=False):
@@ -128,4 +128,4 @@ class CrawlKeywords(TypedDict, total=False):
     capture_screenshot: bool
     fresh: bool
     cache_policy: Literal["auto", "refresh", "off"] | None
-    cache_ttl: int
+    cache_ttl: int | None

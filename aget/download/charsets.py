@@ -37,5 +37,5 @@ def _guess(response: Response) -> str:
     from chardetng_py import detect
 
     domain = re.search(r"\.([a-z][a-z0-9-]*)\.?$", urlparse_cached(response).hostname or "")
-    name = detect(response.body, allow_utf8=True, tld=domain[1].encode() if domain else None)
+    name: str = detect(response.body, allow_utf8=True, tld=domain[1].encode() if domain else None)
     return encoding.resolve_encoding(name) or name

@@ -1,5 +1,7 @@
 """Makes Twisted's HTTP client read responses as a browser does. It has no public hooks for any of this."""
 
+# mypy: allow-untyped-calls
+
 import re
 from typing import Any
 
@@ -47,11 +49,11 @@ class _Parser(http11._LenientHTTPClientParser):
                 return
             value = joined[1]
         if _HEADER_NAME.fullmatch(name):
-            super().headerReceived(name, value)  # type: ignore[no-untyped-call]
+            super().headerReceived(name, value)
 
     def rawDataReceived(self, data: bytes) -> None:
         self._tail = (self._tail + data[-_TAIL_BYTES:])[-_TAIL_BYTES:]
-        super().rawDataReceived(data)  # type: ignore[no-untyped-call]
+        super().rawDataReceived(data)
 
     def connectionLost(self, reason: Failure | None = None) -> None:
         """A body with no stated length ends with its connection. Twisted takes a reset for such an end."""
@@ -80,13 +82,13 @@ class _Protocol(http11._LenientHTTP11ClientProtocol):
                 self._is_watched = True
                 _tell_why_it_ends(layer)
         response = super().request(request)
-        self._parser.__class__ = _Parser  # type: ignore[assignment]
+        self._parser.__class__ = _Parser
         return response
 
 
 class _Factory(http11._LenientHTTP11ClientFactory):
     def buildProtocol(self, addr: Any) -> _Protocol:
-        return _Protocol(self._quiescentCallback)  # type: ignore[no-untyped-call]
+        return _Protocol(self._quiescentCallback)
 
 
 def _tell_why_it_ends(tls: Any) -> None:

@@ -26,7 +26,9 @@ class PageOptions:
     session: tuple[str, ...] = common.session()
     render: Literal["auto", "always", "never"] = option("When to use a browser.", default="auto", tools="get")
     capture_screenshot: bool = option("Write screenshot.png of a rendered page.", default=False)
-    fresh: bool = option("Fetch again, even if the page is cached.", default=False, tools="get map batch crawl")
+    fresh: bool = option(
+        "Fetch again, even if the page is cached.", default=False, tools="get map batch crawl"
+    )
     cache_policy: Literal["auto", "refresh", "off"] | None = option(
         "Use, renew or bypass the cache.", default=None, shown_default="auto"
     )

@@ -11,6 +11,7 @@ from aget.extraction import literal
 from aget.items import Page, wants_login
 from aget.steps import Step
 from aget.store import files, runs
+from aget.store.cache import age_notes
 from aget.store.journal import History
 from aget.store.output_folder import MANIFEST, MANIFEST_MARKDOWN
 
@@ -155,6 +156,7 @@ def _report(data: Json) -> str:
         lines.append(f"Pages with warnings: {len(warned)}. The first: {warned[0]['warnings'][0]}")
     if duplicates := data["summary"].get("duplicates"):
         lines.append(f"Pages that repeat another: {duplicates}.")
+    lines += age_notes(data["items"])
     if refused := data["summary"].get("refused"):
         reasons = (f"{count} {_REASONS.get(reason, reason)}" for reason, count in refused.items())
         lines.append(f"Links not followed: {', '.join(reasons)}.")

@@ -147,7 +147,8 @@ async def test_credentials_in_a_url_are_a_login_for_its_origin(site, other_site)
 
 
 @in_reactor
-async def test_a_crawl_that_is_sent_to_a_login_form_warns(site):
+async def test_a_crawl_that_is_sent_to_a_login_form_says_so(site):
     save_session(site, cookie="old")
     site["/wiki/"], site["/login"] = redirect("/login"), page("Log in")
-    assert "session has expired" in (await crawl(site("/wiki/"), session="work"))["items"][0]["warnings"][0]
+    (item,) = (await crawl(site("/wiki/"), session="work"))["items"]
+    assert item["error"]["reason"] == "login_required"

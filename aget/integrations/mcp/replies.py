@@ -9,6 +9,7 @@ from aget.envelope import Json, present, to_json
 from aget.errors import AgetError
 from aget.items import CHARS_PER_TOKEN
 from aget.steps import Step
+from aget.store.cache import age_notes
 
 MAX_LINE_CHARS = 2000
 MAX_WARNINGS = 5
@@ -19,7 +20,7 @@ def page(content: str, data: Json, where: Json, steps: list[Step], warnings: lis
     notes = [to_json(where)]
     if data.get("final_url", data["url"]) != data["url"]:
         notes.append(f"final URL {data['final_url'][:MAX_LINE_CHARS]}")
-    onward = [f"[{step.purpose}, {_call(step, where)}]" for step in steps]
+    onward = [*_age(data), *(f"[{step.purpose}, {_call(step, where)}]" for step in steps)]
     return "\n".join(
         [content or "(Nothing here.)", "", f"[{'; '.join(notes)}]", *onward, *_warnings(warnings)]
     )
@@ -46,7 +47,8 @@ def links(reply: Reply, max_tokens: int, offset: int) -> str:
     lines = [f"{link['url']} {link['text'][:100]}".rstrip() for link in reply.data["links"]]
     summary = reply.data["summary"]
     head = f"{summary['emitted']} links in scope, of {summary['discovered']} on the page."
-    return "\n".join([head, bounded(lines, max_tokens, offset), *_warnings(reply.warnings)])
+    notes = [*_age(reply.data["source"]), *_warnings(reply.warnings)]
+    return "\n".join([head, bounded(lines, max_tokens, offset), *notes])
 
 
 def manifest(reply: Reply, max_tokens: int) -> str:
@@ -64,6 +66,7 @@ def manifest(reply: Reply, max_tokens: int) -> str:
     return "\n".join(
         [
             to_json({"run": reply.run_id} | reply.data["summary"]),
+            *_age(*items),
             "Call search with this run, or read with it and an item's number:",
             bounded(lines, max_tokens, None),
         ]
@@ -96,6 +99,10 @@ def bounded(lines: list[str], max_tokens: int, offset: int | None) -> str:
 def _cause(item: Json) -> str:
     cause = failure(AgetError.from_json(item["error"])) if "error" in item else item["reason"]
     return f"{item['status']}: {cause}"
+
+
+def _age(*pages: Json) -> list[str]:
+    return [f"[{note}]" for note in age_notes(pages, "call again with fresh: true")]
 
 
 def _warnings(warnings: list[str]) -> list[str]:
