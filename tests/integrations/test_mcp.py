@@ -88,12 +88,28 @@ def test_a_long_page_is_bounded_and_its_next_steps_lead_to_the_end(shop):
     drive(scenario)
 
 
+def test_a_cached_page_tells_its_age_and_can_be_refreshed(shop):
+    async def scenario(client, call):
+        assert "cache" not in await call("get", url=shop())
+        for tool, given in {
+            "get": {"url": shop()},
+            "map": {"url": shop()},
+            "batch": {"urls": [shop()]},
+        }.items():
+            assert "old. To refresh, call again with fresh: true" in await call(tool, **given)
+            assert "cache" not in await call(tool, **given, fresh=True)
+
+    drive(scenario)
+
+
 def test_map_lists_links(shop):
     assert shop("/table") in reply_to("map", url=shop())
 
 
 def test_batch_names_what_failed(shop):
-    assert "failed: The server answered with HTTP 404" in reply_to("batch", urls=[shop(), shop("/missing")])
+    assert "http_error: The server answered with HTTP 404" in reply_to(
+        "batch", urls=[shop(), shop("/missing")]
+    )
 
 
 @pytest.mark.parametrize(
