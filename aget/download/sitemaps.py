@@ -109,7 +109,7 @@ class Sitemaps:
             return
         sitemap = Sitemap(body)
         for entry in sitemap if sitemap.type in ("urlset", "sitemapindex") else ():
-            if (address := resolve(urls.without_fragment(entry["loc"]))) and len(self.links) < MAX_URLS:
+            if (address := resolve(urls.page_address(entry["loc"]))) and len(self.links) < MAX_URLS:
                 if sitemap.type == "sitemapindex":
                     yield address
                 else:

@@ -49,3 +49,12 @@ async def test_map_lists_routes_and_records_but_no_anchors(site):
 )
 def test_a_routes_file(end, name):
     assert name_for(f"http://h/{end}") == f"h/{name}.md"
+
+
+@in_reactor
+async def test_a_sitemap_can_list_routes(site):
+    site["/"] = page("Home")
+    entries = "".join(f"<url><loc>{site(end)}</loc></url>" for end in ("/#!/a", "/b#part"))
+    site["/sitemap.xml"] = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'
+    links = (await run(MapJob, url=site(), sitemap=True)).data["links"]
+    assert [link["url"] for link in links] == [site("/#!/a"), site("/b")]
