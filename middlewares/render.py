@@ -1,6 +1,7 @@
 """Hands a fetched page to the browser when it needs one. Until then Playwright is not even imported."""
 
 import asyncio
+import copy
 import functools
 import time
 from typing import TYPE_CHECKING
@@ -20,9 +21,7 @@ from aget.runtime.run import RunComponent
 
 if TYPE_CHECKING:
     from aget.browser.renderer import Renderer
-
-# A page with this many paragraphs has its content, and need not be parsed to know it.
-MIN_PARAGRAPHS_OF_STATIC_PAGE = 20
+    from aget.extraction.partial import Gap
 
 _DESCRIBE_THE_TRANSFER = (
     "content-encoding",
@@ -42,24 +41,31 @@ class RenderMiddleware(RunComponent):
 
     async def process_response(self, request: Request, response: Response) -> Response:
         fetch = fetch_of(request)
-        if self._options.render == "never" or not fetch.target or fetch.snapshot:
+        if not fetch.target or fetch.snapshot or 300 <= response.status < 400 or not _is_html(response):
             return response
-        if 300 <= response.status < 400 or not _is_html(response):
-            return response
-        if self._is_required(request, response):
+        may_render = self._options.render != "never"
+        if may_render and self._is_required(request, response):
             return await self._render(request, response)
-        if not (urls.is_http(request.url) and response.status < 300 and _is_shell(response)):
+        if not (urls.is_http(request.url) and response.status < 300 and (gap := self._gap(response))):
             return response
-        try:
-            return await self._render(request, response)
-        except AgetError as error:
-            if error.code is not Code.BACKEND_UNAVAILABLE:
-                raise
-            fetch.content_warnings.append(
-                f"The page seems to be built by scripts, but was not rendered. {error}"
-            )
-            fetch.keep_out_of_cache()
-            return response
+        advice = "--render auto shows it as a browser does."
+        if may_render:
+            try:
+                return await self._render(request, response)
+            except AgetError as error:
+                if error.code is not Code.BACKEND_UNAVAILABLE:
+                    raise
+                advice = str(error)
+                fetch.keep_out_of_cache()
+        fetch.content_warnings.append(f"The page {gap.value}, but was not rendered. {advice}")
+        return response
+
+    def _gap(self, response: Response) -> "Gap | None":
+        from aget.extraction.partial import find_gap
+
+        backend = self._options.content.backend
+        frames = backend.process_iframes is not False
+        return find_gap(text_of(response), response.url, frames, backend.flatten_shadow_dom)
 
     def _is_required(self, request: Request, response: Response) -> bool:
         content = self._options.content
@@ -85,6 +91,7 @@ class RenderMiddleware(RunComponent):
         chrome.require()
         from aget.browser.guard import RAW_URL, Visit
         from aget.browser.renderer import Renderer
+        from aget.extraction.partial import withholds_body
 
         self._renderer = self._renderer or Renderer(self.crawler.settings, self.run.replay, self._options)
         await self.run.halt.unless_stopped(self._renderer.ready())
@@ -94,6 +101,12 @@ class RenderMiddleware(RunComponent):
         url = local_url or request.url + urls.route_fragment(fetch.target.url)
         fetched = (response.status, _headers(response), text_of(response).encode())
         visit = Visit(fetch.start_url, functools.partial(self.run.hops.check, fetch), fetched)
+        # A frame's address must not change the page's own warnings or crawl delay.
+        framed = copy.copy(fetch)
+        framed.warnings = []
+        visit.check_frame = functools.partial(self.run.hops.check, framed)
+        is_frameset = b"<frameset" in response.body.lower()
+        visit.reads_all_frames = is_frameset or bool(self._options.content.backend.process_iframes)
         seconds, started = self.run.seconds_left(fetch), time.monotonic()
         try:
             async with asyncio.timeout(seconds):
@@ -103,6 +116,10 @@ class RenderMiddleware(RunComponent):
             fetch.seconds_spent += time.monotonic() - started
         fetch.screenshot = rendered.screenshot
         fetch.content_warnings += rendered.warnings
+        if withholds_body(rendered.html):
+            fetch.content_warnings.append(
+                "The page shows only part of the article that it declares. The rest may need a login."
+            )
         if rendered.has_moved:
             fetch.keep_out_of_cache()
         return HtmlResponse(
@@ -132,22 +149,6 @@ def _is_local(request: Request, response: Response) -> bool:
     return (
         not urls.is_http(request.url) or urls.is_local(request.url) or bool(address and not address.is_global)
     )
-
-
-def _is_shell(response: Response) -> bool:
-    body = response.body
-    if body.count(b"</p>") >= MIN_PARAGRAPHS_OF_STATIC_PAGE or not (b"<script" in body or b"<SCRIPT" in body):
-        return False
-    from aget.extraction.shell import is_shell
-
-    return is_shell(text_of(response)) and not _is_bot_check(response)
-
-
-def _is_bot_check(response: Response) -> bool:
-    """Running its script would be a way around it."""
-    from aget.extraction import obstacles, tree
-
-    return obstacles.find(tree.parse(text_of(response))) == Doubt.BOT_CHECK
 
 
 def _headers(response: Response) -> list[tuple[str, str]]:

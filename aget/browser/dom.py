@@ -1,13 +1,15 @@
-"""Reads a live page as HTML, with its shadow roots and frames if asked."""
+"""Reads a live page as HTML, with its shadow roots and frames in their places."""
 
 import asyncio
-import contextlib
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from typing import Any
 
-from playwright.async_api import Error, Frame, Page
+from playwright.async_api import ElementHandle, Error, Frame, Page
 
+from aget import urls
 from aget.browser import scripts
+from aget.errors import AgetError, Reason
 from aget.jobs.backend import BackendOptions
 from aget.limits import MAX_BODY_BYTES, body_too_large
 
@@ -15,7 +17,11 @@ MAX_FRAMES = 50
 MAX_FRAME_DEPTH = 5
 FRAME_SECONDS = 2
 
-_HAS_TEXT = "() => innerWidth > 20 && innerHeight > 20 && !!document.body?.innerText.trim()"
+FrameCheck = Callable[[str], Awaitable[None]]
+
+_INCLUDE_FRAMES = "--backend-option aget.process_iframes=true includes it."
+_HAS_TEXT = """() => !!document.body?.innerText.trim()
+    || [...document.querySelectorAll('*')].some((element) => element.shadowRoot?.textContent.trim())"""
 
 
 @dataclass
@@ -26,44 +32,95 @@ class Dom:
     warnings: list[str]
 
 
-async def read_dom(page: Page, options: BackendOptions) -> Dom:
-    read = await _serialize(page.main_frame, options, depth=0)
+async def read_dom(page: Page, options: BackendOptions, check: FrameCheck | None = None) -> Dom:
+    """`check` raises AgetError for the address of a frame that must not be read."""
+    reader = _Reader(options, check, page.url)
+    read = await reader.serialize(page.main_frame, depth=0)
     if len(read["html"]) > MAX_BODY_BYTES:
         raise body_too_large()
-    warnings = []
-    if read["shadowText"]:
-        warnings.append(_left_out("shadow roots", "flatten_shadow_dom"))
-    if not options.process_iframes and any(await asyncio.gather(*map(_has_text, page.frames[1:MAX_FRAMES]))):
-        warnings.append(_left_out("frames", "process_iframes"))
+    warnings = list(dict.fromkeys(reader.warnings))
     return Dom(f"<!DOCTYPE html>{read['html']}", read["url"], read["status"], warnings)
 
 
-def _left_out(place: str, option: str) -> str:
-    return f"Text in {place} was left out. --backend-option aget.{option}=true includes it."
+@dataclass
+class _Reader:
+    options: BackendOptions
+    check: FrameCheck | None
+    page_url: str
+    warnings: list[str] = field(default_factory=list)
 
+    async def serialize(self, frame: Frame, depth: int) -> Any:
+        children = frame.child_frames
+        if len(children) > MAX_FRAMES or (children and depth == MAX_FRAME_DEPTH):
+            self.warnings.append(f"Only {MAX_FRAMES} frames a document were read, {MAX_FRAME_DEPTH} deep.")
+        children = children[:MAX_FRAMES] if depth < MAX_FRAME_DEPTH else []
+        inner = await asyncio.gather(*(self._try_frame(child, depth + 1) for child in children))
+        given = {
+            "flatten": self.options.flatten_shadow_dom,
+            "frames": [element for element, _ in filter(None, inner)],
+            "contents": [html for _, html in filter(None, inner)],
+            "isFrame": depth > 0,
+        }
+        read = await frame.evaluate(scripts.read("serialize"), given)
+        if read["shadowText"]:
+            self.warnings.append(
+                "Text in shadow roots was left out. --backend-option aget.flatten_shadow_dom=true includes it."
+            )
+        return read
 
-async def _serialize(frame: Frame, options: BackendOptions, depth: int) -> Any:
-    elements, contents = [], []
-    for child in (
-        frame.child_frames[:MAX_FRAMES] if options.process_iframes and depth < MAX_FRAME_DEPTH else ()
-    ):
-        if await _has_text(child) or child.child_frames:
-            with contextlib.suppress(Error):  # It has gone meanwhile.
-                element, inner = await child.frame_element(), await _serialize(child, options, depth + 1)
-                elements.append(element)
-                contents.append(inner["html"])
-    given = {
-        "flatten": options.flatten_shadow_dom,
-        "frames": elements,
-        "contents": contents,
-        "isFrame": depth > 0,
-    }
-    return await frame.evaluate(scripts.read("serialize"), given)
+    async def _try_frame(self, frame: Frame, depth: int) -> tuple[ElementHandle, str] | None:
+        try:
+            element = await frame.frame_element()
+            html = await self._read_frame(frame, await element.evaluate(scripts.read("frame")), depth)
+        except Error:  # It has gone meanwhile.
+            return None
+        return (element, html) if html else None
+
+    async def _read_frame(self, frame: Frame, about: Any, depth: int) -> str | None:
+        if not about["isShown"]:
+            return None
+        has_loaded = bool(frame.url) and not frame.url.startswith("chrome-error:")
+        url = frame.url if has_loaded else about["src"]
+        if not self._is_wanted(frame, url, about["inFrameset"]):
+            if has_loaded and not about["isAside"] and await _has_text(frame):
+                self.warnings.append(f"Text in frames was left out. {_INCLUDE_FRAMES}")
+            return None
+        if refusal := await self._refusal(url):
+            return self._leave_out(url, about, refusal)
+        if not has_loaded:
+            return self._leave_out(url, about, "it did not load")
+        if not (frame.child_frames or await _has_text(frame)):
+            return None
+        read = await self.serialize(frame, depth)
+        if (read["status"] or 0) >= 400:
+            return self._leave_out(url, about, f"it answered with status {read['status']}")
+        return str(read["html"])
+
+    def _is_wanted(self, frame: Frame, url: str, in_frameset: bool) -> bool:
+        if self.options.process_iframes is not None:
+            return bool(self.options.process_iframes)
+        if in_frameset or not urls.is_http(url):
+            return True
+        owners = (self.page_url, frame.parent_frame.url if frame.parent_frame else "")
+        return any(urls.is_http(owner) and urls.origin(owner) == urls.origin(url) for owner in owners)
+
+    async def _refusal(self, url: str) -> str | None:
+        try:
+            if self.check and urls.is_http(url):
+                await self.check(url)
+        except AgetError as error:
+            if error.reason in (Reason.OUT_OF_SCOPE, Reason.LOCAL_ADDRESS):
+                return "it is out of scope"
+            return "robots.txt does not allow it"
+        return None
+
+    def _leave_out(self, url: str, about: Any, why: str) -> str | None:
+        if urls.is_http(url) and not about["isAside"]:
+            self.warnings.append(f"The frame {urls.redacted(url)} was left out: {why}.")
+        return None
 
 
 async def _has_text(frame: Frame) -> bool:
-    if not frame.url or frame.url.startswith("chrome-error:"):
-        return False
     try:
         return bool(await asyncio.wait_for(frame.evaluate(_HAS_TEXT), FRAME_SECONDS))
     except (Error, TimeoutError):

@@ -31,6 +31,9 @@ class Visit:
     check: Callable[[str], Awaitable[None]] | None = None
     # The status, headers and body of the first document, if they have been fetched already.
     fetched: tuple[int, list[tuple[str, str]], bytes] | None = field(default=None, repr=False)
+    # The same as `check`, for a frame whose content would be read.
+    check_frame: Callable[[str], Awaitable[None]] | None = None
+    reads_all_frames: bool = False
     # The address of the tab's document, once it has one.
     url: str | None = None
     hops: int = 0
@@ -80,7 +83,21 @@ class Guard:
         starts = [visit.start_url] if visit else [other.start_url for other in self.visits.values()]
         if (kind in _HEAVY and not self._load_media) or not all(_may_load(s, url, kind) for s in starts):
             return refuse
+        if kind == "Document" and not visit and not await self._may_frame(url):
+            return "failRequest", {"errorReason": "BlockedByClient"}
         return "continueRequest", self._with_headers(event["request"], starts, visit)
+
+    async def _may_frame(self, url: str) -> bool:
+        """Other sites' frames are subresources, unless their content would be read."""
+        for visit in list(self.visits.values()) if urls.is_http(url) else ():
+            if visit.check_frame and (
+                visit.reads_all_frames or urls.origin(url) == urls.origin(visit.url or "")
+            ):
+                try:
+                    await visit.check_frame(url)
+                except AgetError:
+                    return False
+        return True
 
     async def _check_hop(self, visit: Visit, url: str) -> None:
         visit.hops += 1

@@ -15,7 +15,7 @@ from aget.browser import errors
 from aget.browser.dom import read_dom
 from aget.browser.guard import Visit, tab_id
 from aget.browser.own_browser import CLOSING_SECONDS, OwnBrowser
-from aget.browser.settle import Traffic, settle
+from aget.browser.settle import Traffic, settle, until_quiet
 from aget.browser.state import ContextState
 from aget.jobs.fetch import PageOptions
 from aget.sessions.replay import Replay
@@ -28,6 +28,9 @@ READING_SHARE, MAX_READING_SECONDS = 0.2, 3.0
 LOAD_PATIENCE = 5.0
 MAX_RELAUNCHES = 3
 REFUSAL_POLL_SECONDS = 0.25
+
+_LOAD_LAZY_FRAMES = """() => [...document.querySelectorAll('iframe[loading=lazy]')]
+    .filter((frame) => frame.src.startsWith(location.origin + '/') && (frame.loading = 'eager')).length"""
 
 
 @dataclass
@@ -116,7 +119,9 @@ class Renderer:
             await tab.state.allow_local_network(url)
         warnings = await self._navigate(page, url, deadline)
         warnings += await settle(page, tab.traffic, options, deadline)
-        dom = await read_dom(page, options.backend)
+        if page.main_frame.child_frames and await page.evaluate(_LOAD_LAZY_FRAMES):
+            warnings = list(dict.fromkeys(warnings + await until_quiet(page, tab.traffic, 0.1, deadline)))
+        dom = await read_dom(page, options.backend, visit.check_frame)
         if dom.url.startswith("chrome-error:"):
             raise Error("net::ERR_FAILED")
         screenshot = await page.screenshot(full_page=True) if self._options.capture_screenshot else None

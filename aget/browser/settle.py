@@ -10,6 +10,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from aget.browser import scripts
 from aget.errors import AgetError, Code
 from aget.extraction.shell import LOADING
+from aget.jobs.backend import BackendOptions
 from aget.jobs.content import ContentOptions
 from aget.jobs.css import css
 
@@ -19,9 +20,10 @@ EMPTY_PATIENCE = 5.0
 NETWORK_PATIENCE = 4.0
 MAX_SECONDS_WITH_CONTENT = 20.0
 STEP_SECONDS = 0.5
+# Unless the user sets a number: rows that are not scrolled to are not in the page at all.
+MAX_STEPS_IN_RECYCLED_LIST = 100
 
 _BRING_CONTENT = ("document", "script", "xhr", "fetch", "stylesheet")
-_SCROLL = "() => { const y = scrollY; scrollBy({top: innerHeight, behavior: 'instant'}); return scrollY > y }"
 _IMAGES_LOADED = "() => [...document.images].every((image) => (image.loading = 'eager', image.complete))"
 
 
@@ -58,12 +60,9 @@ async def settle(page: Page, traffic: Traffic, options: ContentOptions, deadline
         except PlaywrightTimeout:
             message = "Nothing matched --wait-for-selector in time."
             raise AgetError(Code.TIMEOUT, message, "Check the selector, or try a larger --timeout.") from None
-    warnings = await _until_quiet(page, traffic, backend.delay_before_return_html, deadline)
+    warnings = await until_quiet(page, traffic, backend.delay_before_return_html, deadline)
     if backend.scan_full_page:
-        for _ in range(backend.max_scroll_steps):
-            if time.monotonic() + backend.scroll_delay > deadline or not await page.evaluate(_SCROLL):
-                break
-            await _until_quiet(page, traffic, backend.scroll_delay, deadline)
+        warnings += await _scan(page, traffic, backend, deadline)
     if backend.wait_for_images:
         try:
             await page.wait_for_function(_IMAGES_LOADED, timeout=_ms_until(deadline))
@@ -72,11 +71,31 @@ async def settle(page: Page, traffic: Traffic, options: ContentOptions, deadline
     return warnings
 
 
+async def _scan(page: Page, traffic: Traffic, backend: BackendOptions, deadline: float) -> list[str]:
+    script = f"(given) => (\n{scripts.read('scan')})(\n{scripts.read('serialize')}, given)"
+    steps, most = 0, backend.max_scroll_steps
+    while True:
+        has_time = time.monotonic() + backend.scroll_delay < deadline
+        scrolls = has_time and steps < most
+        given = {"flatten": backend.flatten_shadow_dom, "isFirst": not steps, "scrolls": scrolls}
+        seen = await page.evaluate(script, given)
+        if not (scrolls and seen["hasMore"]):
+            break
+        if seen["recycles"] and "max_scroll_steps" not in backend.given:
+            most = MAX_STEPS_IN_RECYCLED_LIST
+        steps += 1
+        await until_quiet(page, traffic, backend.scroll_delay, deadline)
+    if not (seen["hasMore"] and seen["recycles"]):
+        return []
+    limit = "--backend-option aget.max_scroll_steps" if has_time else "--timeout"
+    return [f"The scan stopped before the end of a list, so rows are missing. Raise {limit}."]
+
+
 def _ms_until(deadline: float) -> float:
     return max(1, (deadline - time.monotonic()) * 1000)  # To Playwright, 0 means no limit.
 
 
-async def _until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: float) -> list[str]:
+async def until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: float) -> list[str]:
     last_new = last_request = last_empty = time.monotonic()
     while time.monotonic() < deadline and time.monotonic() - last_empty < MAX_SECONDS_WITH_CONTENT + quiet:
         events = traffic.events

@@ -16,6 +16,7 @@ MAX_SHELL_CHARS = 400
 MAX_CHARS_AROUND_ROOT = 1500
 
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel")
+_EXTERNAL = "\0"
 _ROOT_IDS = frozenset("root app __next __nuxt ___gatsby svelte q-app application main-app react-root".split())
 _FRAME = "nav header footer aside script style noscript template svg dialog".split()
 _BUILDS_PAGE = re.compile(
@@ -24,12 +25,20 @@ _BUILDS_PAGE = re.compile(
 )
 
 
+def code_of(root: tree.Element) -> str | None:
+    """The page's inline scripts, with a mark for each external one. None if it runs no script."""
+    scripts = [s for s in root.iter("script") if s.get("type", "").strip().lower() in _SCRIPT_TYPES]
+    return "\n".join(_EXTERNAL if s.get("src") else s.text or "" for s in scripts) if scripts else None
+
+
 def is_shell(html: str) -> bool:
     root = tree.parse(html)
-    scripts = [s for s in root.iter("script") if s.get("type", "").strip().lower() in _SCRIPT_TYPES]
-    if not scripts:
-        return False
-    code = "\n".join(script.text or "" for script in scripts)
+    code = code_of(root)
+    return code is not None and is_shell_tree(root, code)
+
+
+def is_shell_tree(root: tree.Element, code: str) -> bool:
+    """Strips the tree of all that surrounds its content."""
     body = tree.body_of(root)
     pleads = any("javascript" in tree.text_of(noscript).lower() for noscript in body.iter("noscript"))
     etree.strip_elements(body, *_FRAME, with_tail=False)
@@ -44,7 +53,7 @@ def is_shell(html: str) -> bool:
     if size > MAX_SHELL_CHARS:
         return False
     holders = [e for e in empty if e.tag in tree.BLOCK_TAGS or "-" in str(e.tag)]
-    is_external = any(script.get("src") for script in scripts)
+    is_external = _EXTERNAL in code
     return bool(
         (not size and body.find(".//img") is None)
         or pleads

@@ -43,6 +43,37 @@ def _drop_fallback(slot: etree._Element) -> None:
 
 
 def open_shadow_roots(root: etree._Element) -> None:
-    for template in root.iter("template"):
-        if template.get("shadowrootmode") or template.get("shadowroot"):
-            template.tag = "div"
+    """Inner roots come first, so that each slot is filled by its own host."""
+    for template in reversed(list(root.iter("template"))):
+        host = template.getparent()
+        if host is not None and (template.get("shadowrootmode") or template.get("shadowroot")):
+            template.tag = "aget-slot"
+            host.set("data-aget-shadow", "")
+            _fill_slots(host, template)
+    if root.find(".//aget-slot") is not None:
+        etree.strip_tags(root, "aget-slot")
+
+
+def _fill_slots(host: etree._Element, shadow: etree._Element) -> None:
+    """Children that no slot takes stay where they are, as a script may add their slot."""
+    slots = {slot.get("name", ""): slot for slot in reversed(list(shadow.iter("slot")))}
+    given: dict[str, list[etree._Element]] = {}
+
+    def give_text(text: str | None) -> None:
+        if text and (text.strip() or "" in given):
+            given.setdefault("", []).append(holder := etree.Element("aget-slot"))
+            holder.text = text
+
+    if "" in slots:
+        give_text(host.text)
+        host.text = None
+    for child in list(host):
+        if child is not shadow and (name := child.get("slot", "")) in slots:
+            given.setdefault(name, []).append(child)
+        if "" in slots:
+            give_text(child.tail)
+            child.tail = None
+    for slot in list(shadow.iter("slot")):
+        slot.tag = "aget-slot"
+    for name, nodes in given.items():
+        slots[name].text, slots[name][:] = None, nodes

@@ -109,10 +109,8 @@ async def test_shadow_roots_and_frames_warn_or_are_flattened(site, other_site):
         f"<p>Outside</p><div id=host>slotted</div><iframe src='{other_site('/in/frame')}'></iframe>",
     )
     [plain] = await batch(site(), render="always", full_page=True)
-    assert ["flatten_shadow_dom" in plain["warnings"][0], "process_iframes" in plain["warnings"][1]] == [
-        True,
-        True,
-    ]
+    assert content(plain).startswith("Outside\n\nShadow slotted")
+    assert ["process_iframes" in warning for warning in plain["warnings"]] == [True]
     options = ["aget.flatten_shadow_dom=true", "aget.process_iframes=true"]
     [flat] = await batch(site(), backend_option=options, full_page=True)
     assert content(flat) == f"Outside\n\nShadow slotted\n\nFramed [words]({other_site('/in/link')})\n"

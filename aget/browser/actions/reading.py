@@ -72,7 +72,7 @@ async def _read(page: Page, element: ElementHandle | None, audit: Audit) -> tree
     try:
         if element:
             await element.evaluate(_SET_MARK, True)
-        dom = await read_dom(page, BackendOptions(["aget.flatten_shadow_dom=true"]))
+        dom = await read_dom(page, BackendOptions())
     finally:
         if element:
             with contextlib.suppress(Error):

@@ -6,7 +6,9 @@ async ({ quiet, limit, loading }) => {
   const FRAME = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
   const shadowText = (root) => [...root.querySelectorAll("*")]
     .map(({ shadowRoot }) => shadowRoot ? shadowRoot.textContent + shadowText(shadowRoot) : "").join("");
-  const text = () => (document.body?.innerText ?? "") + shadowText(document);
+  const textOf = (page) => !page ? "" : (page.body?.innerText ?? "") + shadowText(page)
+    + [...page.querySelectorAll("iframe, frame")].map((frame) => textOf(frame.contentDocument)).join("");
+  const text = () => textOf(document);
   // A clock changes only digits, and a carousel comes round again: neither is new content.
   const signature = (words) => {
     let hash = 0;
@@ -15,7 +17,8 @@ async ({ quiet, limit, loading }) => {
   };
   const started = performance.now();
   let changed = started, isNew = false, words;
-  const isQuiet = () => performance.now() - changed >= quiet && !timers?.busy();
+  const isLeaving = () => words.length < 1000 && !!timers?.leaving();
+  const isQuiet = () => performance.now() - changed >= quiet && !timers?.busy() && !isLeaving();
   for (;;) {
     const checked = performance.now();
     const now = signature((words = text()));
@@ -36,5 +39,5 @@ async ({ quiet, limit, loading }) => {
   const isEmpty = (!content && !hasFrame)
     || (content.length < 400 && new RegExp(loading, "im").test(content))
     || (content.length < 400 && !!main && !main.innerText.trim() && !shadowText(main) && !hasFrame);
-  return { isQuiet: isQuiet(), isNew, isEmpty };
+  return { isQuiet: isQuiet(), isNew: isNew || isLeaving(), isEmpty };
 }

@@ -3,8 +3,19 @@
   const MAX_DELAY = 2000, MAX_IDLE_RUNS = 2;
   const { setTimeout: timeout, setInterval: interval, clearTimeout: clear } = window;
   const pending = new Map();
+  // A notice that redirects gives people some seconds to read it.
+  const MAX_NOTICE_DELAY = 11000, LEAVES = /location(\.href)?\s*=[^=]|location\.(replace|assign)\(/;
+  const exits = new Set();
   let running = null;
   const track = (start, repeats) => (callback, delay, ...rest) => {
+    const id = count(start, repeats, callback, delay, rest);
+    if (delay >= 250 && delay <= MAX_NOTICE_DELAY && LEAVES.test(callback)) {
+      exits.add(id);
+      if (!repeats) timeout(() => exits.delete(id), Number(delay) + 100);
+    }
+    return id;
+  };
+  const count = (start, repeats, callback, delay, rest) => {
     if (typeof callback !== "function" || delay > MAX_DELAY) return start(callback, delay, ...rest);
     const timer = { idle: running?.idle ?? 0 };
     const id = start((...args) => {
@@ -18,10 +29,11 @@
   };
   window.setTimeout = track(timeout, false);
   window.setInterval = track(interval, true);
-  window.clearTimeout = window.clearInterval = (id) => { pending.delete(id); clear(id); };
+  window.clearTimeout = window.clearInterval = (id) => { pending.delete(id); exits.delete(id); clear(id); };
   window[Symbol.for("aget.timers")] = {
     sleep: (ms) => new Promise((done) => timeout(done, ms)),
     busy: () => [...pending.values()].some((timer) => timer.idle < MAX_IDLE_RUNS),
+    leaving: () => exits.size > 0 && performance.now() < MAX_NOTICE_DELAY + 1000,
     contentChanged: () => pending.forEach((timer) => { timer.idle = 0; }),
   };
 })();

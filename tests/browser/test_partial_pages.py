@@ -1,0 +1,98 @@
+import json
+
+import pytest
+
+from aget.extraction import tree
+from aget.extraction.partial import Gap, find_gap
+from support.site import Reply
+from support.spiders import batch, content, crawl, in_reactor
+
+SCRIPT = "<script src='/a.js'></script>"
+LEDE = f"<h1>Tides</h1><p>{'The office keeps a record of every vessel. ' * 11}</p>"
+BODY = " ".join(f"Berth {n} is dredged each spring and takes boats of {n * 3} tons." for n in range(20))
+STATE = f"<script type=application/json>{json.dumps({'post': {'body': BODY}})}</script>{SCRIPT}"
+DECLARED = f"<script type=application/ld+json>{json.dumps({'articleBody': BODY})}</script>{SCRIPT}"
+
+
+@pytest.mark.parametrize(
+    ("html", "gap"),
+    [
+        (LEDE + STATE, Gap.STATE),
+        (LEDE + DECLARED, Gap.STATE),
+        (f"{LEDE}<p>{BODY}</p>{STATE}{DECLARED}", None),
+        (f"{LEDE}<tide-table></tide-table>{SCRIPT}", Gap.COMPONENTS),
+        (f"{LEDE}<share-button></share-button><footer><site-facts></site-facts></footer>{SCRIPT}", None),
+        ("<p>Moved.</p><script>location.replace('/new')</script>", Gap.REDIRECT),
+        ("<FRAMESET><FRAME SRC=a.html></FRAMESET>", Gap.FRAMES),
+        (f"{LEDE}<iframe src=/table></iframe>", Gap.FRAMES),
+        (f"{LEDE}<iframe src=/beacon width=1></iframe><iframe src=//other.example/></iframe>", None),
+    ],
+)
+def test_gaps_are_told_from_whole_pages(html, gap):
+    assert find_gap(html, "https://site.example/") is gap
+
+
+def test_declarative_shadow_roots_fill_their_slots():
+    shadow = "<template shadowrootmode=open>1 <slot name=a>no</slot> 3 <slot></slot> <slot name=b>5</slot></template>"
+    assert tree.line_of(tree.parse(f"<x-y>{shadow}4<b slot=a>2</b></x-y>")) == "1 2 3 4 5"
+
+
+@in_reactor
+async def test_what_is_not_shown_is_said_and_not_handed_out(site):
+    site["/"], site["/a.js"] = LEDE + DECLARED, Reply("", type="text/javascript")
+    for render, words in (("never", "not rendered"), ("auto", "may need a login")):
+        [item] = await batch(site(), render=render)
+        assert words in item["warnings"][0]
+        assert "Berth" not in content(item)
+
+
+@in_reactor
+async def test_frames_are_read_within_robots_and_scope(site, other_site):
+    site["/robots.txt"] = Reply("User-agent: *\nDisallow: /closed", type="text/plain")
+    site["/"] = f"<frameset cols=*,*,*><frame src=/a><frame src=/closed><frame src={other_site()}></frameset>"
+    site["/a"] = "<p>Outer words</p><p style='height:9000px'></p><iframe src=/b></iframe>"
+    site["/b"] = "<p>Inner words</p>"
+    item = (await crawl(site()))["items"][0]
+    assert content(item) == "Outer words\n\nInner words\n"
+    assert sorted(warning.rpartition(": ")[2] for warning in item["warnings"]) == [
+        "it is out of scope.",
+        "robots.txt does not allow it.",
+    ]
+    assert "/closed" not in site.paths
+    assert other_site.seen == []
+
+
+@in_reactor
+async def test_a_slow_notice_and_a_lazy_frame_are_awaited(site):
+    site["/old"] = "<p>Moved.</p><script>setTimeout(() => location.href = '/new', 2500)</script>"
+    site["/new"] = "<p style='height:20000px'>Here</p><iframe loading=lazy src=/b></iframe>"
+    site["/b"] = "<p>Inner words</p>"
+    [item] = await batch(site("/old"))
+    assert content(item) == "Here\n\nInner words\n"
+
+
+@in_reactor
+async def test_a_scan_keeps_recycled_rows_once_and_in_order(site):
+    def listing(draw):
+        return f"""<h1>Rows</h1><div id=box style='height:200px;overflow:auto'>
+            <div id=list style='position:relative;height:3000px'></div></div><script>
+            const word = (n) => n % 10 < 2 ? 'same' : 'row' + n;
+            const style = (n) => `position:absolute;margin:0;height:50px;top:${{n * 50}}px`;
+            (box.onscroll = () => {{
+              const first = Math.min(54, Math.floor(box.scrollTop / 50));
+              for (let n = first; n < first + 6; n++) {{ {draw} }}
+            }})()</script>"""
+
+    site["/rebuilt"] = listing(
+        "if (n == first) list.innerHTML = ''; list.innerHTML += `<p style='${style(n)}'>${word(n)}</p>`"
+    )
+    site["/reused"] = listing(
+        "const p = list.children[n % 6] ?? list.appendChild(document.createElement('p'));"
+        "p.style = style(n); p.textContent = word(n)"
+    )
+    options = ["aget.scan_full_page=true", "aget.scroll_delay=0.08"]
+    for item in await batch(site("/rebuilt"), site("/reused"), backend_option=options, full_page=True):
+        assert content(item).split()[2:] == ["same" if n % 10 < 2 else f"row{n}" for n in range(60)]
+        assert "warnings" not in item
+    [cut] = await batch(site("/reused"), backend_option=[*options, "aget.max_scroll_steps=3"])
+    assert "rows are missing" in cut["warnings"][0]
