@@ -1,7 +1,6 @@
 """Hands a fetched page to the browser when it needs one. Until then Playwright is not even imported."""
 
 import asyncio
-import copy
 import functools
 import time
 from typing import TYPE_CHECKING
@@ -65,7 +64,8 @@ class RenderMiddleware(RunComponent):
 
         backend = self._options.content.backend
         frames = backend.process_iframes is not False
-        return find_gap(text_of(response), response.url, frames, backend.flatten_shadow_dom)
+        gap = find_gap(text_of(response), response.url, frames, backend.flatten_shadow_dom)
+        return gap if gap and not _is_bot_check(response) else None
 
     def _is_required(self, request: Request, response: Response) -> bool:
         content = self._options.content
@@ -101,10 +101,7 @@ class RenderMiddleware(RunComponent):
         url = local_url or request.url + urls.route_fragment(fetch.target.url)
         fetched = (response.status, _headers(response), text_of(response).encode())
         visit = Visit(fetch.start_url, functools.partial(self.run.hops.check, fetch), fetched)
-        # A frame's address must not change the page's own warnings or crawl delay.
-        framed = copy.copy(fetch)
-        framed.warnings = []
-        visit.check_frame = functools.partial(self.run.hops.check, framed)
+        visit.check_frame = functools.partial(self.run.hops.check_frame, fetch, url)
         is_frameset = b"<frameset" in response.body.lower()
         visit.reads_all_frames = is_frameset or bool(self._options.content.backend.process_iframes)
         seconds, started = self.run.seconds_left(fetch), time.monotonic()
@@ -149,6 +146,13 @@ def _is_local(request: Request, response: Response) -> bool:
     return (
         not urls.is_http(request.url) or urls.is_local(request.url) or bool(address and not address.is_global)
     )
+
+
+def _is_bot_check(response: Response) -> bool:
+    """Running its script would be a way around it."""
+    from aget.extraction import obstacles, tree
+
+    return obstacles.find(tree.parse(text_of(response))) == Doubt.BOT_CHECK
 
 
 def _headers(response: Response) -> list[tuple[str, str]]:

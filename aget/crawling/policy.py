@@ -47,6 +47,10 @@ class LinkPolicy:
             page.index, url, page.depth, [link.url for link in links], logouts, page.source_url, shape
         )
 
+    def scope_at(self, page_url: str) -> Scope:
+        """The scope, or what it will be while the start page is still being read."""
+        return self.scope or Scope.around(self._job.links, self._job.url, page_url, ())
+
     def take_in(self, found: Found) -> None:
         if found.final_url is None:
             return

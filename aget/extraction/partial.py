@@ -1,4 +1,4 @@
-"""Tells from its markup whether a browser would show more of a page. Most pages are cleared without parsing."""
+"""Tells from its markup whether a browser would show more of a page. Most need no parsing for that."""
 
 import json
 import re
@@ -46,11 +46,14 @@ _HIDDEN = re.compile(
 )
 # Words in the names of elements that are controls, media or machinery.
 _NO_TEXT = frozenset(
-    "ad ads advert amp analytics announcer audio avatar badge banner btn button captcha carousel chat consent "
-    "cookie divider dropdown embed follow form icon image img input ins lazy loader login logo map media menu "
-    "modal newsletter outlet overlay pagination payment picture pixel placement player popover popup progress "
-    "rating recommendations scroll search separator share signup skeleton slot social spacer spinner stars "
-    "subscribe svg time toast toggle tooltip track tracker tracking video vimeo widget youtube".split()
+    """
+    ad ads advert amp analytics announcer audio avatar badge banner btn button captcha carousel chat
+    comments consent cookie cta divider dropdown embed engagement feedback follow form forum icon image img
+    input ins lazy loader login logo map media menu modal newsletter outlet overlay pagination partner
+    payment picture pixel placement player popover popup progress promo rating recommendations recommended
+    related scroll search separator share signup skeleton slot social spacer spinner stars subscribe survey
+    svg time timestamp toast toc toggle tooltip track tracker tracking trigger video vimeo widget youtube
+    """.split()
 )
 
 
@@ -176,7 +179,7 @@ def _bodies_in(scripts: list[str], depth: int = 0) -> Iterator[str]:
 
 
 def _absent_chars(bodies: list[str], shown: str) -> int:
-    """How much of their prose is not in the text. Runs of letters are compared, as markup and spacing differ."""
+    """How much of their prose is not in the text. Only letters count, as markup and spacing differ."""
     if not bodies:
         return 0
     letters = _letters(shown)

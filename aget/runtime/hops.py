@@ -1,5 +1,6 @@
 """The rules for each address that a page leads to, whether by HTTP or by script."""
 
+import copy
 from typing import TYPE_CHECKING
 
 from aget import urls
@@ -26,6 +27,14 @@ class HopRules:
     async def check(self, fetch: Fetch, url: str) -> None:
         self.check_scope(fetch, url)
         await self.check_robots(fetch, url)
+
+    async def check_frame(self, fetch: Fetch, page_url: str, url: str) -> None:
+        if self._policy and self._policy.scope_at(page_url).redirect_refusal(url):
+            raise AgetError(Reason.OUT_OF_SCOPE, "The frame is out of scope.")
+        # A frame's address must not change the page's own warnings or crawl delay.
+        framed = copy.copy(fetch)
+        framed.warnings = []
+        await self.check(framed, url)
 
     def check_scope(self, fetch: Fetch, url: str) -> None:
         if self._replay.sessions and not self._replay.covers(url) and fetch.login_headers is not None:

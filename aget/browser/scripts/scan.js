@@ -1,7 +1,7 @@
 // Notes the rows in view, then scrolls the window and each inner scroller by a screen.
 // A list whose rows vanish once they are passed recycles them, and `serialize` is left all that it showed.
-(serialize, { flatten, isFirst, scrolls }) => {
-  const MIN_ROWS = 2, MIN_PASSED = 2, MIN_SCROLLER_HEIGHT = 80, STRIDE = 0.9;
+async (serialize, { flatten, isFirst, scrolls }) => {
+  const MIN_ROWS = 2, MIN_PASSED = 2, MIN_SCROLLER_HEIGHT = 80, STRIDE = 0.9, MAX_DRAWING_MS = 2500;
   const KEY = Symbol.for("aget.lists");
   if (isFirst || !window[KEY]) window[KEY] = { byNode: new Map(), byPath: new Map() };
   const { byNode, byPath } = window[KEY];
@@ -69,5 +69,12 @@
     node.scrollBy({ top: node === page ? height : height * STRIDE, behavior: "instant" });
     return viewOf(node).start > start;
   });
+  // The page hears of a scroll only when it is next drawn, which a hidden tab never is.
+  if (scrolls && !document.hidden) {
+    await new Promise((done) => {
+      requestAnimationFrame(() => requestAnimationFrame(done));
+      setTimeout(done, MAX_DRAWING_MS);
+    });
+  }
   return { hasMore: unfinished.length > 0, recycles };
 }

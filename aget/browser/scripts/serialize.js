@@ -19,7 +19,13 @@
     if (style.position !== "absolute" && style.position !== "fixed") return false;
     const box = element.getBoundingClientRect();
     const isClipped = box.width <= 1 && box.height <= 1 && style.overflow === "hidden";
-    return isClipped || box.right + scrollX < -500 || box.bottom + scrollY < -500;
+    let { right, bottom } = box;
+    // What has been scrolled past is not hidden.
+    for (let node = element; node && Math.min(right, bottom) < -500; node = node.parentElement) {
+      right += node.scrollLeft;
+      bottom += node.scrollTop;
+    }
+    return isClipped || Math.min(right, bottom) < -500;
   };
   const childrenOf = (element, name) => {
     if (element.shadowRoot && flatten) return element.shadowRoot.childNodes;
