@@ -64,7 +64,8 @@ class _Reader:
         read = await frame.evaluate(scripts.read("serialize"), given)
         if read["shadowText"]:
             self.warnings.append(
-                "Text in shadow roots was left out. --backend-option aget.flatten_shadow_dom=true includes it."
+                "Text in shadow roots was left out. "
+                "--backend-option aget.flatten_shadow_dom=true includes it."
             )
         return read
 
@@ -109,7 +110,7 @@ class _Reader:
             if self.check and urls.is_http(url):
                 await self.check(url)
         except AgetError as error:
-            if error.reason in (Reason.OUT_OF_SCOPE, Reason.LOCAL_ADDRESS):
+            if error.kind in (Reason.OUT_OF_SCOPE, Reason.LOCAL_ADDRESS):
                 return "it is out of scope"
             return "robots.txt does not allow it"
         return None

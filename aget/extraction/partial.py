@@ -37,10 +37,11 @@ _SOURCE = re.compile(r"""\ssrc(doc)?\s*=\s*["']?([^\s"'>]*)""", re.IGNORECASE)
 _CUSTOM_END = re.compile(r"</([a-z][a-z0-9]*-[a-z0-9-]*)>")
 _STATE = re.compile(r"articleBody|application/json|__next_f|__NUXT|__remix|(?:STATE|DATA)__")
 _LEAVES = re.compile(r"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\(")
-_STRING = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"')
+_DEFINED = re.compile(r"""define\(\s*["'`]([\w-]+)""")
+_STRING = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"?')
 _BODY_KEY = re.compile(r"(?i)(?:body|content|html|text|markdown|value|children|paragraphs?|rendered|blocks)$")
 _SENTENCE_END = re.compile(r"[^\W\d][.!?।](?:\s|$)|[。！？]")
-_CODE = re.compile(r"[{};]\s*[\w.#}-]+\s*[:({=]")
+_CODE = re.compile(r"[{};]\s*[\w.#}-]{1,40}\s*[:({=]")
 _HIDDEN = re.compile(
     r"display:\s*none|visibility:\s*hidden|(?<![-\w])(?:width|height):\s*[01](?:px)?\s*(?:;|$)"
 )
@@ -140,12 +141,13 @@ def _may_hold_text(name: str) -> bool:
 
 
 def _has_unfilled_component(body: tree.Element, code: str) -> bool:
+    defined_here = set(_DEFINED.findall(code)) if "attachShadow" in code else set()
     has_main = next(body.iter("main", "article"), None) is not None
     for element in body.iter(etree.Element):
         name = str(element.tag)
         if "-" not in name or not _may_hold_text(name) or element.get("data-aget-shadow") is not None:
             continue
-        if "attachShadow" in code and re.search(f"""define\\(\\s*["'`]{re.escape(name)}["'`]""", code):
+        if name in defined_here:
             return True
         is_bare = not (element.text or "").strip() and all(child.get("slot") for child in element)
         if not is_bare or not _is_in_view(element):

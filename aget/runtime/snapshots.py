@@ -33,7 +33,7 @@ async def take_snapshot(response: Response, fetch: Fetch, run: Run) -> Snapshot:
     if may_be_cut_off(response):
         document.warnings.append("The page may be cut off: it has no stated length and no closing tag.")
         fetch.keep_out_of_cache()
-    document.warnings += fetch.content_warnings
+    document.warnings[:0] = fetch.content_warnings  # Causes come before their effects.
     return Snapshot(
         final_url,
         document,
