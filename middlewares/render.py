@@ -45,7 +45,9 @@ class RenderMiddleware(RunComponent):
         may_render = self._options.render != "never"
         if may_render and self._is_required(request, response):
             return await self._render(request, response)
-        if not (urls.is_http(request.url) and response.status < 300 and (gap := self._gap(response))):
+        if not urls.is_http(request.url) or response.status >= 300:
+            return response
+        if not (gap := self._gap(response, fetch.target.url)):
             return response
         advice = "--render auto shows it as a browser does."
         if may_render:
@@ -59,12 +61,14 @@ class RenderMiddleware(RunComponent):
         fetch.content_warnings.append(f"The page {gap.value}, but was not rendered. {advice}")
         return response
 
-    def _gap(self, response: Response) -> "Gap | None":
-        from aget.extraction.partial import find_gap
+    def _gap(self, response: Response, asked_url: str) -> "Gap | None":
+        from aget.extraction.partial import Gap, find_gap
 
         backend = self._options.content.backend
         frames = backend.process_iframes is not False
         gap = find_gap(text_of(response), response.url, frames, backend.flatten_shadow_dom)
+        if not gap and urls.inner_route(asked_url) and b"<script" in response.body.lower():
+            gap = Gap.ROUTE
         return gap if gap and not _is_bot_check(response) else None
 
     def _is_required(self, request: Request, response: Response) -> bool:

@@ -29,6 +29,7 @@ class Gap(Enum):
     STATE = "seems to have text that only its scripts show"
     COMPONENTS = "has custom elements that only its scripts fill"
     FRAMES = "has content in frames"
+    ROUTE = "is named by a #/ route, which only its scripts follow"
 
 
 _AROUND = "nav header footer aside dialog noscript template svg button form".split()

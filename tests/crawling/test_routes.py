@@ -58,3 +58,15 @@ async def test_a_sitemap_can_list_routes(site):
     site["/sitemap.xml"] = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'
     links = (await run(MapJob, url=site(), sitemap=True)).data["links"]
     assert [link["url"] for link in links] == [site("/#!/a"), site("/b")]
+
+
+def test_a_route_is_rendered_though_the_first_page_is_in_the_markup(aget, site):
+    script = '<script>if (location.hash) document.querySelector("h1").textContent = "Kettles"</script>'
+    site["/"] = (
+        page("Home", "#/a").replace("</main>", "<p>Words of the first page.</p>" * 30 + "</main>") + script
+    )
+    _, routed = aget.data("crawl", site(), "--limit", 5)["items"]
+    assert content(routed).startswith("# Kettles")
+    first, routed = aget.data("crawl", site(), "--limit", 5, "--render", "never")["items"]
+    assert "warnings" not in first
+    assert "#/ route" in routed["warnings"][0]
