@@ -57,7 +57,7 @@ class RenderMiddleware(RunComponent):
                 if error.code is not Code.BACKEND_UNAVAILABLE:
                     raise
                 advice = str(error)
-                fetch.keep_out_of_cache()
+        fetch.doubt = Doubt.NOT_RENDERED
         fetch.content_warnings.append(f"The page {gap.value}, but was not rendered. {advice}")
         return response
 

@@ -92,14 +92,15 @@ def test_one_page_with_a_login_of_its_own_does_not_stop_a_crawl(aget, site):
         ("<title>Blank</title>", "empty"),
         (Reply(" ", type="text/plain"), "empty"),
         (Reply(status=204), "empty"),
+        ("<div id=root>Loading...</div><script src=app.js></script>", "not_rendered"),
     ],
 )
 @in_reactor
 async def test_a_page_in_doubt_warns_and_is_not_cached(site, reply, doubt):
     site["/"] = reply
-    row = (await batch(site()))[0]
+    row = (await batch(site(), render="never"))[0]
     assert (row["status"], row["doubt"], len(row["warnings"])) == ("ok", doubt, 1)
-    assert (await get(site()))["cache"]["status"] == "miss"
+    assert (await get(site(), render="never"))["cache"]["status"] == "miss"
 
 
 def test_a_page_in_doubt_leaves_the_mirror_as_it_was(aget, site, tmp_path):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from scrapy import Request
 
+from aget.extraction.doubt import Doubt
 from aget.items import Snapshot, Target
 from aget.store.cache import Lookup
 
@@ -34,6 +35,7 @@ class Fetch:
     """About this fetch. They are not cached."""
     content_warnings: list[str] = field(default_factory=list)
     """About the body. They stay with it in the cache."""
+    doubt: Doubt | None = None
     _is_kept_out: bool = False
 
     @property

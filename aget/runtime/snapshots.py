@@ -8,6 +8,7 @@ from aget.download.responses import header_of, is_whole_range, may_be_cut_off, t
 from aget.errors import AgetError, Reason
 from aget.extraction import input_types
 from aget.extraction.document import Document, Source
+from aget.extraction.doubt import Doubt
 from aget.items import Snapshot
 from aget.jobs import inputs
 from aget.runtime.run import Run
@@ -32,7 +33,8 @@ async def take_snapshot(response: Response, fetch: Fetch, run: Run) -> Snapshot:
         document = Document("")
     if may_be_cut_off(response):
         document.warnings.append("The page may be cut off: it has no stated length and no closing tag.")
-        fetch.keep_out_of_cache()
+        document.doubt = document.doubt or Doubt.CUT_OFF
+    document.doubt = document.doubt or fetch.doubt
     document.warnings[:0] = fetch.content_warnings  # Causes come before their effects.
     return Snapshot(
         final_url,

@@ -123,11 +123,11 @@ def test_common_slips_get_a_next_step(aget, args, words):
 
 
 def test_people_are_told_when_they_got_another_page(aget, site):
-    site["/account"], site["/login"] = redirect("/login?next=MARKER"), "<p>Log in"
+    site["/account"], site["/home"] = redirect("/home?next=MARKER"), "<p>Welcome"
     site["/docs"], site["/docs/"] = redirect("/docs/"), "<p>Docs"
     save_session(site, cookie="secret")
     assert (
         aget("get", site("/account"), "--session", "work").stderr
-        == f"Redirected to {site('/login')}?<redacted>\n"
+        == f"Redirected to {site('/home')}?<redacted>\n"
     )
     assert aget("get", site("/docs")).stderr == ""
