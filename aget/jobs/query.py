@@ -6,6 +6,7 @@ from typing import Literal
 from aget.errors import usage_error
 from aget.jobs import common
 from aget.jobs.declaration import option, option_group
+from aget.jobs.showing import Showing
 
 _MANIFEST = "A batch or crawl: its manifest, its folder or its run id."
 
@@ -54,6 +55,7 @@ class SearchJob:
     context_chars: int = option("Length of a snippet.", default=240, low=1, high=2000)
     allow_private_content: bool = common.allow_private_content()
     output: Literal["markdown", "json"] = option("Form of the list.", default="markdown")
+    showing: Showing
 
     def __post_init__(self) -> None:
         if not self.query.strip():
