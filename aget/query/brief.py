@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from aget.jobs.showing import Showing
 from aget.query import inline_links
-from aget.query.inline_links import Link
+from aget.query.inline_links import InlineLink
 from aget.query.short_address import ShortAddresses
 
 _OPENS_BLOCK = re.compile(r"#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|[-=]{2,}\s*$|~~~|\d{1,9}(?=[.)](?:\s|$))")
@@ -62,7 +62,7 @@ def _edits(markdown: str, page_url: str, showing: Showing) -> Iterator[Edit]:
             yield Edit(link.address_start, link.address_end, short.of(address))
 
 
-def _as_text(link: Link) -> tuple[Edit, Edit]:
+def _as_text(link: InlineLink) -> tuple[Edit, Edit]:
     return Edit(link.start, link.text_start), Edit(link.text_end, link.end)
 
 

@@ -15,7 +15,7 @@ _TARGET = re.compile(
 _ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)]) ")
 
 
-class Link(NamedTuple):
+class InlineLink(NamedTuple):
     start: int
     text_start: int
     text_end: int
@@ -28,7 +28,7 @@ class Link(NamedTuple):
         return self.text_start - self.start == len("![")
 
 
-def find(markdown: str) -> Iterator[Link]:
+def find(markdown: str) -> Iterator[InlineLink]:
     """In the order of their ends, and none from code or front matter."""
     in_list = False
     for block in outline.blocks(markdown):
@@ -38,10 +38,10 @@ def find(markdown: str) -> Iterator[Link]:
         is_front_matter = block.start == 0 and text.startswith("---") and text.endswith("\n---")
         if "](" in text and not is_code and not is_front_matter:
             for link in _in_block(text):
-                yield Link(*(block.start + offset for offset in link))
+                yield InlineLink(*(block.start + offset for offset in link))
 
 
-def _in_block(text: str) -> Iterator[Link]:
+def _in_block(text: str) -> Iterator[InlineLink]:
     last_run = {len(run[0]): run.start() for run in _TICKS.finditer(text)}
     opened: list[re.Match[str]] = []
     position = 0
@@ -56,4 +56,4 @@ def _in_block(text: str) -> Iterator[Link]:
             opening = opened.pop()
             if target := _TARGET.match(text, position):
                 position = target.end()
-                yield Link(*opening.span(), token.start(), *target.span(1), position)
+                yield InlineLink(*opening.span(), token.start(), *target.span(1), position)

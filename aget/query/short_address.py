@@ -30,7 +30,7 @@ class ShortAddresses:
     def _from_folder(self, path: str) -> str:
         if not self._folder or "//" in self._folder:
             return path
-        shared = commonprefix([self._folder, path]).rfind("/") + 1
+        shared = commonprefix([self._folder, path]).rfind("/") + 1  # noqa: RUF071
         relative = "../" * self._folder.count("/", shared) + path[shared:]
         looks_like_scheme = ":" in relative.partition("/")[0]
         return f"./{relative}" if not relative or looks_like_scheme else relative
