@@ -12,6 +12,9 @@ from aget.api.keywords import BatchKeywords, CrawlKeywords, GetKeywords, MapKeyw
 from aget.envelope import Json, Result
 from aget.errors import AgetError
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
+from aget.jobs.showing import WHOLE, Showing
+from aget.outputs.brief_data import briefly
+from aget.query import shown
 from aget.runtime.resume import build_job
 from aget.steps import Step
 from aget.store import files
@@ -29,6 +32,9 @@ class Reply:
     warnings: list[str]
     error: Json | None
     steps: list[Step] = field(default_factory=list, repr=False)
+    full_data: Json = field(default_factory=dict, repr=False)
+    """`data` with all that `brief` leaves out."""
+    showing: Showing = field(default=WHOLE, repr=False)
 
     @property
     def run_id(self) -> str:
@@ -36,15 +42,19 @@ class Reply:
 
     def pages(self) -> Iterable[tuple[str, str]]:
         """The URL and content of each successful page of a batch or crawl."""
-        for item in self.data.get("items", ()):
+        for item in (self.full_data or self.data).get("items", ()):
             if item["status"] == "ok":
-                yield item["url"], files.read_text(Path(item["artifacts"]["content"])).removesuffix("\n")
+                path = Path(item["artifacts"]["content"])
+                content = files.read_text(path).removesuffix("\n")
+                if path.suffix == ".md":
+                    content = shown.text_of(content, item["final_url"], "markdown", self.showing)
+                yield item["url"], content
 
 
 def run(job_type: type[Job], given: Mapping[str, Any]) -> Reply:
-    call = client.start(build_job(job_type, given))
+    call = client.start(job := build_job(job_type, given))
     try:
-        return _reply(call.outcome.result())
+        return _reply(call.outcome.result(), job.showing)
     finally:
         call.cancel()
 
@@ -58,9 +68,9 @@ async def run_async(
         if on_progress and not loop.is_closed():
             loop.call_soon_threadsafe(on_progress, done, total)
 
-    call = client.start(build_job(job_type, given), report)
+    call = client.start(job := build_job(job_type, given), report)
     try:
-        return _reply(await asyncio.wrap_future(call.outcome))
+        return _reply(await asyncio.wrap_future(call.outcome), job.showing)
     finally:
         call.cancel()
 
@@ -99,5 +109,8 @@ async def crawl_async(
     return await run_async(CrawlJob, {"url": url, "limit": limit, **options})
 
 
-def _reply(result: Result) -> Reply:
-    return Reply(result.ok, result.text, result.data, result.warnings, result.error, result.steps)
+def _reply(full: Result, showing: Showing) -> Reply:
+    result = briefly(full) if showing.brief else full
+    return Reply(
+        result.ok, result.text, result.data, result.warnings, result.error, result.steps, full.data, showing
+    )

@@ -6,11 +6,14 @@ from typing import Literal, TypedDict
 
 
 class GetKeywords(TypedDict, total=False):
+    base: str | None
     query: str | None
     outline: bool
     section: str | Sequence[str]
     max_tokens: int | None
     offset: int
+    brief: bool
+    links: Literal["absolute", "short", "none"] | None
     output: str | Path | None
     inline_content: Literal["auto", "always", "never"]
     content_format: Literal["markdown", "html", "text", "json"]
@@ -43,6 +46,8 @@ class MapKeywords(TypedDict, total=False):
     sitemap: bool
     max_links: int
     output: Literal["markdown", "json"]
+    brief: bool
+    links: Literal["absolute", "short", "none"] | None
     content_format: Literal["markdown", "html", "text", "json"]
     full_page: bool
     front_matter: bool
@@ -64,6 +69,7 @@ class MapKeywords(TypedDict, total=False):
 class BatchKeywords(TypedDict, total=False):
     file: str | Path | None
     fail_fast: bool
+    base: str | None
     output_dir: str | Path | None
     concurrency: int | None
     large: bool
@@ -74,6 +80,8 @@ class BatchKeywords(TypedDict, total=False):
     mirror: str | Path | None
     redis: str | None
     job: str | None
+    brief: bool
+    links: Literal["absolute", "short", "none"] | None
     content_format: Literal["markdown", "html", "text", "json"]
     full_page: bool
     front_matter: bool
@@ -113,6 +121,8 @@ class CrawlKeywords(TypedDict, total=False):
     mirror: str | Path | None
     redis: str | None
     job: str | None
+    brief: bool
+    links: Literal["absolute", "short", "none"] | None
     content_format: Literal["markdown", "html", "text", "json"]
     full_page: bool
     front_matter: bool

@@ -23,7 +23,8 @@ from aget.outputs.many import ManifestOutput
 
 # Each worker may have its own; all other options must agree.
 _OWN_OPTIONS = (
-    "output_dir concurrency delay timeout jsonl redis file urls fresh cache_policy cache_ttl".split()
+    *"output_dir concurrency delay timeout jsonl redis file urls".split(),
+    *"fresh cache_policy cache_ttl brief links".split(),
 )
 MAX_KNOWN_LINKS = 200_000
 

@@ -9,6 +9,7 @@ from aget.jobs import common
 from aget.jobs.content import ContentOptions
 from aget.jobs.declaration import option, option_group
 from aget.jobs.query import Reading
+from aget.jobs.showing import WHOLE, Showing, base, joined
 
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 2, 8
 DEFAULT_CACHE_TTL = 86_400
@@ -86,7 +87,9 @@ class LinkRules:
 class GetJob:
     command: ClassVar[str] = "get"
     url: str = option("The page.", form="operand", tools="get")
+    base: str | None = base()
     reading: Reading
+    showing: Showing = WHOLE
     output: Path | None = option("Write the content to this file.", default=None)
     inline_content: Literal["auto", "always", "never"] = option(
         "Put the content in the envelope; auto leaves out private pages.", default="auto"
@@ -96,6 +99,8 @@ class GetJob:
 
     def __post_init__(self) -> None:
         self.reading.check_format(self.page.content.content_format)
+        self.showing.check_format(self.page.content.content_format)
+        vars(self).update(url=joined(self.url, self.base), base=None)
 
 
 @option_group
@@ -117,6 +122,7 @@ class MapJob:
     links: LinkRules
     max_links: int = option("Links to keep.", default=500, low=1, high=MAX_LINKS)
     output: Literal["markdown", "json"] = option("Form of the list.", default="markdown")
+    showing: Showing = WHOLE
     page: PageOptions
 
     def __post_init__(self) -> None:
@@ -153,9 +159,11 @@ class ManyPagesJob:
         "Share the job with other workers through this Redis.", default=None, metavar="URL"
     )
     job: str | None = option("The name of the shared job.", default=None, metavar="NAME")
+    showing: Showing = WHOLE
     page: PageOptions
 
     def __post_init__(self) -> None:
+        self.showing.check_format(self.page.content.content_format)
         if self.retry_failed and not self.resume:
             raise usage_error("--retry-failed needs --resume.")
         if self.mirror and self.page.content.content_format != "markdown":
@@ -183,6 +191,15 @@ class BatchJob(ManyPagesJob):
     urls: tuple[str, ...] = option("The pages.", default=(), form="operand", tools="batch")
     file: Path | None = option("Read URLs from a file, one a line.", default=None)
     fail_fast: bool = option("Start no more pages after a failure.", default=False)
+    base: str | None = base()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.base and self.file:
+            raise usage_error(
+                "--base does not apply to --file.", "Give the links as arguments, or by --stdin."
+            )
+        vars(self).update(urls=tuple(joined(url, self.base) for url in self.urls), base=None)
 
     @property
     def stops_at_failure(self) -> bool:

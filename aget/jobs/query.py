@@ -6,7 +6,7 @@ from typing import Literal
 from aget.errors import usage_error
 from aget.jobs import common
 from aget.jobs.declaration import option, option_group
-from aget.jobs.showing import Showing
+from aget.jobs.showing import WHOLE, Showing
 
 _MANIFEST = "A batch or crawl: its manifest, its folder or its run id."
 
@@ -43,6 +43,7 @@ class Reading:
 class ReadJob:
     run_id: str = option("A run id, last, or an item's folder.", form="operand")
     reading: Reading
+    showing: Showing = WHOLE
     allow_private_content: bool = common.allow_private_content()
 
 
@@ -55,7 +56,7 @@ class SearchJob:
     context_chars: int = option("Length of a snippet.", default=240, low=1, high=2000)
     allow_private_content: bool = common.allow_private_content()
     output: Literal["markdown", "json"] = option("Form of the list.", default="markdown")
-    showing: Showing
+    showing: Showing = WHOLE
 
     def __post_init__(self) -> None:
         if not self.query.strip():
@@ -79,6 +80,7 @@ class ExtractJob:
     )
     allow_private_content: bool = common.allow_private_content()
     output: Literal["json", "markdown"] = option("Form of the result.", default="json")
+    brief: bool = option("For a model: only each page's URL and values.", default=False)
 
     def __post_init__(self) -> None:
         if (self.artifact is None) == (self.manifest is None):
@@ -94,4 +96,5 @@ class BundleJob:
     output: Path | None = option("Write the bundle to this file.", default=None)
     max_tokens: int | None = option("Stop at about N tokens.", default=None, low=1)
     first_item: int = option("Start at the item with this index.", default=0, low=0)
+    showing: Showing = WHOLE
     allow_private_content: bool = common.allow_private_content()

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from aget import urls
+from aget.errors import usage_error
 from aget.jobs.declaration import option, option_group
 
 
@@ -22,9 +24,29 @@ class Showing:
     def changes_text(self) -> bool:
         return self.brief or self.links in ("short", "none")
 
+    @property
+    def writes_short(self) -> bool:
+        return self.links == "short" or (self.brief and self.links is None)
+
+    def check_format(self, content_format: str) -> None:
+        if self.links in ("short", "none") and content_format in ("html", "json"):
+            raise usage_error("--links is for Markdown.", "Leave out --content-format.")
+
     def step_options(self) -> dict[str, Any]:
         """What a suggested command needs in order to show the same text."""
-        return {"brief": self.brief, "links": self.links}
+        return {"brief": self.brief, "links": self.links} if self.brief or self.links else {}
 
 
 WHOLE = Showing()
+
+
+def base() -> Any:
+    return option("Join a short link to this URL of its page.", default=None, metavar="URL")
+
+
+def joined(link: str, base: str | None) -> str:
+    if base is None or urls.is_raw(link):
+        return link
+    if not (urls.is_http(base) or urls.is_file(base)) or not (url := urls.resolve(base, link)):
+        raise usage_error("The link cannot be joined to --base.", "Give the whole URL of the link's page.")
+    return url

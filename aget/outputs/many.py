@@ -12,6 +12,7 @@ from aget.jobs.fetch import BatchJob, CrawlJob
 from aget.outputs import manifest, metadata, mirror, stream
 from aget.outputs.base import Ending, Shown, cut
 from aget.outputs.changes import Earlier
+from aget.query import shown
 from aget.store import files, journal, output_folder, runs
 from aget.store.journal import History, Journal
 
@@ -64,11 +65,14 @@ class ManifestOutput:
             self.earlier.compare(page, whole, folder)
         if whole and isinstance(self._job, CrawlJob):
             self._digests[page.index] = manifest.content_digest(page, whole)
+        if page.content:  # Its files are written, whole. The item goes on to feeds and `--jsonl`.
+            content_format, showing = self.options.content.content_format, self._job.showing
+            page.content = shown.text_of(page.content, page.final_url or "", content_format, showing)
         return metadata.with_outcome(page, folder, metadata.describe(page, self.run_id, self.options))
 
     def record(self, page: Page) -> None:
         # Printed first: after a kill, a record may come twice but is never missing.
-        is_heard = not self._job.jsonl or stream.print_record(page)
+        is_heard = not self._job.jsonl or stream.print_record(page, self._job.showing.brief)
         digest = self._digests.pop(page.index, None)
         self.journal.add_row(page.row() | ({manifest.DIGEST: digest} if digest else {}))
         if not is_heard:
@@ -94,6 +98,8 @@ class ManifestOutput:
 
     def _options(self) -> Json:
         options: Json = values.flatten(self._job) | {"resume": None, "retry_failed": False, "jsonl": False}
+        for name in ("brief", "links", "base"):  # They belong to one call.
+            options.pop(name, None)
         options.pop("urls", None)  # They follow as targets.
         options["redis"] = options["redis"] and "redis://"  # Its address can hold a password.
         return options | ({"url": urls.without_credentials(options["url"])} if "url" in options else {})

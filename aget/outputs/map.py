@@ -8,6 +8,8 @@ from aget.extraction.literal import link as markdown_link
 from aget.items import Page
 from aget.jobs.fetch import MapJob
 from aget.outputs.base import OnePageOutput, Shown, cut
+from aget.query import shown
+from aget.query.short_address import ShortAddresses
 from aget.store import files, runs
 
 
@@ -54,8 +56,15 @@ class MapOutput(OnePageOutput):
         page = self.finished_page()
         if page.error:
             raise AgetError.from_json(page.error)
-        text = to_json(self._data, indent=2) if self._job.output == "json" else _markdown(self._data)
-        return Result(self._data, text, warnings=page.warnings)
+        data, showing = self._data, self._job.showing
+        if showing.writes_short and (base := shown.base_of(page.final_url or "")):
+            short = ShortAddresses(base)
+            links = [link | {"url": short.of(link["url"])} for link in data["links"]]
+            data = data | {"base": base, "links": links}
+        text = to_json(data, indent=2) if self._job.output == "json" else _markdown(data)
+        if showing.links == "none" and self._job.output != "json":
+            text = shown.text_of(text, "", "markdown", showing)
+        return Result(data, text, warnings=page.warnings, notes=shown.base_notes(data))
 
 
 def _markdown(data: Json) -> str:

@@ -13,6 +13,8 @@ from aget.query.short_address import ShortAddresses
 
 _OPENS_BLOCK = re.compile(r"#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|[-=]{2,}\s*$|~~~|\d{1,9}(?=[.)](?:\s|$))")
 _CONTAINERS = re.compile(r"(?:[ >]|[-*+] |\d{1,9}[.)] )*+")
+_SUBSCRIPTED = re.compile(r"(?<=[A-Za-z\d_\])])\[")
+_ADDRESS = re.compile(r"[A-Za-z][\w+.-]*:|[/#]|\.\.?/")
 _NEARBY = 40
 
 
@@ -49,6 +51,8 @@ def _edits(markdown: str, page_url: str, showing: Showing) -> Iterator[Edit]:
     latest: dict[str, str] = {}
     for link in inline_links.find(markdown):
         address = markdown[link.address_start : link.address_end]
+        if _SUBSCRIPTED.match(markdown, link.start) and not _ADDRESS.match(address):
+            continue  # Such as `handlers[0](event)` in a plain text file.
         if showing.links == "none" or (showing.brief and link.is_image):
             yield from _as_text(link)
             continue

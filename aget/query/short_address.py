@@ -32,5 +32,5 @@ class ShortAddresses:
             return path
         shared = commonprefix([self._folder, path]).rfind("/") + 1  # noqa: RUF071
         relative = "../" * self._folder.count("/", shared) + path[shared:]
-        looks_like_scheme = ":" in relative.partition("/")[0]
-        return f"./{relative}" if not relative or looks_like_scheme else relative
+        looks_like_scheme_or_flag = ":" in relative.partition("/")[0] or relative.startswith("-")
+        return f"./{relative}" if not relative or looks_like_scheme_or_flag else relative

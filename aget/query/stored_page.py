@@ -2,8 +2,8 @@
 
 from aget.envelope import Result
 from aget.jobs.query import ReadJob
-from aget.query import omitted
-from aget.query.reading import Whole, read
+from aget.query import omitted, shown
+from aget.query.reading import Whole
 from aget.store import runs
 
 
@@ -19,7 +19,8 @@ def read_stored(job: ReadJob) -> Result:
         page.sensitive,
         page.omitted(),
     )
-    view = read(whole, job.reading)
+    job.showing.check_format(page.content_format)
+    view = shown.view_of(whole, page.final_url, job.reading, job.showing)
     data = {
         "run_id": page.name,
         "url": page.shown_url,
@@ -28,8 +29,10 @@ def read_stored(job: ReadJob) -> Result:
         "content": view.text,
         "reading": view.described,
         "omitted": omitted.describe(whole.omitted),
+        **shown.base_entry(view.text, page.final_url, job.showing),
     }
     steps = [view.step] if view.step else []
     if not job.reading.section and not job.reading.offset:
         steps += omitted.step_to_read(whole.omitted, page.name, page.sensitive, job.reading.max_tokens)
-    return Result(data, view.text, steps=steps)
+    steps = [shown.with_flags(step, job.showing) for step in steps]
+    return Result(data, view.text, notes=shown.base_notes(data), steps=steps)

@@ -9,7 +9,9 @@ from aget.jobs import values
 from aget.jobs.fetch import Job
 from aget.steps import flag
 
-_MAY_CHANGE_ON_RESUME = "resume retry_failed concurrency delay timeout limit large jsonl mirror".split()
+_MAY_CHANGE_ON_RESUME = (
+    "resume retry_failed concurrency delay timeout limit large jsonl mirror brief links".split()
+)
 
 
 def build_job(job_type: type[Job], given: Mapping[str, Any]) -> Job:

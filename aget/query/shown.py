@@ -1,0 +1,59 @@
+"""Reading a page as `--brief` and `--links` show it. Budgets and offsets count the shortened text."""
+
+from typing import TYPE_CHECKING
+
+from aget import urls
+from aget.envelope import Json
+from aget.jobs.query import Reading
+from aget.jobs.showing import Showing
+from aget.steps import Step
+
+if TYPE_CHECKING:
+    from aget.query.reading import View, Whole
+
+
+def base_of(final_url: str) -> str:
+    """What a page's short links are relative to. It is printed, so it has no query, which can be a secret."""
+    is_place = urls.is_http(final_url) or urls.is_file(final_url)
+    return urls.without_credentials(final_url).partition("#")[0].partition("?")[0] if is_place else ""
+
+
+def text_of(content: str, final_url: str, content_format: str, showing: Showing) -> str:
+    if not showing.changes_text or content_format != "markdown":
+        return content
+    from aget.query.brief import shorten
+
+    return shorten(content, base_of(final_url), showing)
+
+
+def view_of(page: "Whole", final_url: str, reading: Reading, showing: Showing) -> "View":
+    from aget.query.reading import read
+
+    if showing.changes_text and page.content_format == "markdown":
+        from aget.query.brief import shorten, shorten_with_anchors
+
+        base = base_of(final_url)
+        text, anchors = shorten_with_anchors(page.text, base, showing, page.anchors)
+        omitted = [part._replace(markdown=shorten(part.markdown, base, showing)) for part in page.omitted]
+        page = page._replace(text=text, anchors=anchors, omitted=omitted)
+    view = read(page, reading)
+    if view.step is None:
+        return view
+    step = with_flags(view.step, showing)
+    return view._replace(step=step, described=view.described | {"next_command": step.argv()})
+
+
+def with_flags(step: Step, showing: Showing) -> Step:
+    return step._replace(options={**step.options, **showing.step_options()})
+
+
+def base_entry(text: str, final_url: str, showing: Showing) -> Json:
+    """`data.base`, for a text that may hold short links."""
+    base = base_of(final_url)
+    return {"base": base} if base and showing.writes_short and "](" in text else {}
+
+
+def base_notes(data: Json) -> list[str]:
+    if "base" not in data:
+        return []
+    return [Step("To follow a short link", "get", ["LINK"], {"base": data["base"]}).for_shell()]
