@@ -12,6 +12,7 @@ from aget.jobs.fetch import GetJob
 from aget.outputs import metadata
 from aget.outputs.base import OnePageOutput, Shown, cut
 from aget.query import omitted
+from aget.query.warnings import within_budget
 from aget.store import files, runs
 
 if TYPE_CHECKING:
@@ -81,7 +82,8 @@ class GetOutput(OnePageOutput):
             steps += omitted.step_to_read(
                 page.offered, self.run_id, page.sensitive, self._job.reading.max_tokens
             )
-        return Result(data, page.content, page.status == "ok", page.error, page.warnings, steps=steps)
+        warnings = within_budget(page.warnings, self._job.reading.max_tokens)
+        return Result(data, page.content, page.status == "ok", page.error, warnings, steps=steps)
 
     def _data(self, page: Page) -> Json:
         reading = {"reading": self._view.described} if self._view else {}

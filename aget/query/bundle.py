@@ -3,9 +3,9 @@
 from aget.envelope import Json, Result, present
 from aget.errors import usage_error
 from aget.extraction import literal
-from aget.items import CHARS_PER_TOKEN, estimate_tokens
+from aget.items import estimate_tokens
 from aget.jobs.query import BundleJob
-from aget.query import outline
+from aget.query import outline, tokens
 from aget.query.window import window
 from aget.steps import Step
 from aget.store import files, runs
@@ -14,7 +14,7 @@ from aget.store.runs import StoredPage
 
 MAX_DESCRIPTION_CHARS = 160
 # A page is cut to fit only where this much of it would show.
-MIN_PART_CHARS = 200
+MIN_PART_TOKENS = 50
 
 
 def bundle(job: BundleJob) -> Result:
@@ -27,7 +27,7 @@ def bundle(job: BundleJob) -> Result:
     head = f"# {literal.text(_title(pages[0]))}\n\n" + (
         _summary(pages[0]) + "## Pages\n" if is_index else "## Contents\n"
     )
-    room = job.max_tokens * CHARS_PER_TOKEN - len(head) if job.max_tokens else None
+    room = job.max_tokens - tokens.count(head) if job.max_tokens else None
     entries, bodies, cut_at = _fit(pages, is_index, room)
     if not entries:
         raise usage_error("--max-tokens leaves no room for even one page.", "Raise it.")
@@ -62,16 +62,17 @@ def _fit(
         number, title = len(entries) + 1, literal.text(_title(page))
         entry = f"\n- {_index_entry(page)}" if is_index else f"\n{number}. [{title}](#page-{number})"
         lead = "" if is_index else f'\n\n---\n\n<a id="page-{number}"></a>Source: {_source(page)}\n\n'
-        left = None if room is None else room - len(entry) - len(lead)
+        left = None if room is None else room - tokens.count(entry + lead)
         content = "" if is_index else page.markdown()
-        if left is not None and left < min(len(content), MIN_PART_CHARS):
+        least = MIN_PART_TOKENS if entries else 1
+        if left is not None and left < least and left < tokens.count(content):
             break
         content, cut_at = window(content, 0, left)
         entries.append(entry)
         bodies.append(lead + content)
         if cut_at is not None:
             return entries, bodies, cut_at
-        room = None if left is None else left - len(content)
+        room = None if left is None else left - tokens.count(content)
     return entries, bodies, None
 
 

@@ -1,9 +1,10 @@
 """`--query`: the best passages of a page, in page order, under their headings."""
 
 import bisect
+import functools
 from typing import NamedTuple
 
-from aget.query import outline
+from aget.query import outline, tokens
 from aget.query.outline import Section
 from aget.query.passages import passages
 from aget.query.ranking import Hit
@@ -23,7 +24,7 @@ class Place(NamedTuple):
 
 
 def excerpt(
-    text: str, sections: list[Section], ranked: list[Hit], within: list[Span], max_chars: int | None
+    text: str, sections: list[Section], ranked: list[Hit], within: list[Span], max_tokens: int | None
 ) -> tuple[str, list[Section], Place | None]:
     """The excerpt, the sections that it draws on, and where to read on in the best one that it cuts."""
     hits = [hit for hit in ranked if any(a <= hit.start < b for a, b in within)]
@@ -33,19 +34,19 @@ def excerpt(
     good = [sections[number] for number in dict.fromkeys(hit.section for hit in hits)]
     page = _Excerpter(text, sections)
     shown: list[Span] = []
-    if max_chars is None:
+    if max_tokens is None:
         candidates = [page.whole(section) for section in good[:DEFAULT_SECTIONS]]
     else:
         # The best passages first; then, if room is left, the rest of their sections.
         candidates = [*map(page.around, hits), *map(page.whole, good)]
     for spans in candidates:
-        if max_chars is None or len(page.write(shown + spans)) <= max_chars:
+        if max_tokens is None or page.size(shown + spans) <= max_tokens:
             shown = _merged(text, shown + spans)
         elif not shown:
             above = page.write(spans[:-1])
-            above = f"{above}\n\n" if above and len(above) < max_chars // 2 else ""
+            above = f"{above}\n\n" if above and tokens.count(above) < max_tokens // 2 else ""
             start, end = spans[-1]
-            part, rest = window(text[:end], start, max_chars - len(above))
+            part, rest = window(text[:end], start, max_tokens - tokens.count(above))
             return above + part, good[:1], _onward(good[0], start, [(start, rest or end)])
     used = [
         s
@@ -72,6 +73,7 @@ class _Excerpter:
         self._blocks = [block for section in sections for block in section.blocks]
         self._starts = [block.start for block in self._blocks]
         self._definitions: dict[int, dict[int, Span]] = {}
+        self._count = functools.cache(tokens.count)
 
     def whole(self, section: Section) -> list[Span]:
         return [*self._headings(section), (section.start, section.blocks[-1].end)]
@@ -86,12 +88,18 @@ class _Excerpter:
         return [*(span for span in above if span[0] < hit.start), (hit.start, hit.end)]
 
     def write(self, spans: list[Span]) -> str:
+        return "\n\n".join(self._parts(spans))
+
+    def size(self, spans: list[Span]) -> int:
+        return sum(self._count(f"{part}\n\n") for part in self._parts(spans))
+
+    def _parts(self, spans: list[Span]) -> list[str]:
         parts: list[str] = []
         for start, end in _merged(self._text, spans):
             if parts and not self._block_at(start).level:
                 parts.append(GAP)
             parts.append(self._piece(start, end))
-        return "\n\n".join(parts)
+        return parts
 
     def _piece(self, start: int, end: int) -> str:
         """Whole in itself, though it may begin or end inside a code block or table."""

@@ -1,6 +1,7 @@
 """The part of a page that `--outline`, `--section`, `--query` and `--max-tokens` ask for."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -8,9 +9,8 @@ from aget.envelope import Json
 from aget.errors import usage_error
 from aget.extraction.document import OmittedPart
 from aget.extraction.truncate import truncate
-from aget.items import CHARS_PER_TOKEN, estimate_tokens
 from aget.jobs.query import Reading
-from aget.query import omitted, outline
+from aget.query import omitted, outline, tokens
 from aget.query.outline import Section
 from aget.query.window import GAP, window
 from aget.steps import Step
@@ -40,7 +40,7 @@ class View(NamedTuple):
 
 def read(page: Whole, options: Reading) -> View:
     options.check_format(page.content_format)
-    max_chars = options.max_tokens and options.max_tokens * CHARS_PER_TOKEN
+    max_tokens = options.max_tokens
     full = _with_omitted(page, options)
     sections = (
         outline.sections(full, len(page.text)) if options.outline or options.section or options.query else []
@@ -51,7 +51,7 @@ def read(page: Whole, options: Reading) -> View:
     shown = chosen
     onward: Json | None
     if page.content_format == "json":
-        text = truncate(page.text, max_chars, "json")
+        text = truncate(page.text, max_tokens and tokens.reach(page.text, 0, max_tokens), "json")
         onward = {} if text != page.text else None
     elif options.query:
         from aget.query.excerpt import excerpt
@@ -59,19 +59,20 @@ def read(page: Whole, options: Reading) -> View:
 
         within = [(section.start, section.tree_end) for section in chosen] or [(0, len(full))]
         ranked = rank_page(full, page.anchors, options.query, len(page.text))
-        text, shown, place = excerpt(full, sections, ranked, within, max_chars)
+        text, shown, place = excerpt(full, sections, ranked, within, max_tokens)
         onward = None
         if place:
-            skipped = place.offset - place.section.start if max_chars else 0
+            skipped = place.offset - place.section.start if max_tokens else 0
             onward = {"section": [place.section.id], **budget, "offset": skipped or None}
     else:
-        selected = _outline(sections, chosen) if options.outline else _text_of(full, chosen)
+        selected = _outline(full, sections, chosen) if options.outline else _text_of(full, chosen)
         if options.offset > len(selected):
             message = f"--offset lies past the end, which is at {len(selected)}."
             raise usage_error(message, "Use the arguments that the earlier reply gave.")
-        text, offset = window(selected, options.offset, max_chars)
-        if max_chars and offset and (target := _target(page, chosen, options)) >= offset:
-            text, offset = _from_target(selected, chosen[0], target, max_chars)
+        text, offset = window(selected, options.offset, max_tokens)
+        target = _target(page, chosen, options)
+        if target and (_is_fragment(options.section[0]) or (offset and target >= offset)):
+            text, offset = _from_target(selected, chosen[0], target, max_tokens)
         onward = None if offset is None else same | {"offset": offset}
     is_cut = onward is not None and options.max_tokens is not None
     if onward is None and options.outline and sections:
@@ -90,13 +91,13 @@ def _with_omitted(page: Whole, options: Reading) -> str:
 def _describe(
     page: Whole, text: str, shown: list[Section], onward: Json | None, is_cut: bool, is_miss: bool
 ) -> View:
-    total, tokens = estimate_tokens(len(page.text)), estimate_tokens(len(text))
-    amount = "Nothing matches the query" if is_miss else f"Shown: about {tokens} of {total} tokens"
+    total, size = tokens.count(page.text), tokens.count(text)
+    amount = "Nothing matches the query" if is_miss else f"Shown: about {size} of {total} tokens"
     step = None if onward is None else _read(page, f"{amount}. Read on", onward)
     described = {
         "total_tokens": total,
-        "shown_tokens": tokens,
-        "omitted_tokens": 0 if text.strip() == page.text.strip() else max(0, total - tokens),
+        "shown_tokens": size,
+        "omitted_tokens": 0 if text.strip() == page.text.strip() else max(0, total - size),
         "cut": is_cut,
         "sections": [section.id for section in shown[:MAX_SECTIONS_LISTED]],
         "next_command": step and step.argv(),
@@ -131,13 +132,19 @@ def _target(page: Whole, chosen: list[Section], options: Reading) -> int:
     section = chosen[0]
     if anchor is None or wanted == section.id or not section.start <= anchor < section.end:
         return 0
-    return anchor - section.start
+    is_under_heading = section.level and not page.text[section.blocks[0].end : anchor].strip()
+    return 0 if is_under_heading else anchor - section.start
 
 
-def _from_target(text: str, section: Section, target: int, max_chars: int) -> tuple[str, int | None]:
+def _is_fragment(name: str) -> bool:
+    return name.strip() == "fragment" or name.strip().startswith("#")
+
+
+def _from_target(text: str, section: Section, target: int, max_tokens: int | None) -> tuple[str, int | None]:
     heading = text[: section.blocks[0].end - section.start]
-    above = f"{heading}\n\n{GAP}\n\n" if section.level and len(heading) < max_chars // 4 else ""
-    part, offset = window(text, target, max_chars - len(above))
+    has_room = max_tokens is None or tokens.count(heading) <= max_tokens // 4
+    above = f"{heading}\n\n{GAP}\n\n" if section.level and has_room else ""
+    part, offset = window(text, target, max_tokens and max(1, max_tokens - tokens.count(above)))
     return above + part, offset
 
 
@@ -164,11 +171,13 @@ def _text_of(text: str, chosen: list[Section]) -> str:
     return "\n\n".join(text[section.start : section.tree_end].rstrip() for section in chosen) or text
 
 
-def _outline(sections: list[Section], chosen: list[Section]) -> str:
+def _outline(text: str, sections: list[Section], chosen: list[Section]) -> str:
+    sizes = accumulate(tokens.count(text[section.start : section.end]) for section in sections)
+    before = {section.end: size for section, size in zip(sections, sizes, strict=True)}
     lines = []
     for section in sections:
         if not chosen or any(top.start <= section.start < top.tree_end for top in chosen):
             indent = "  " * len(outline.ancestors(section, sections))
-            tokens = estimate_tokens(section.tree_end - section.start)
-            lines.append(f"{indent}- {section.id}: {section.heading[:MAX_HEADING_CHARS]} ({tokens} tokens)")
+            size = before[section.tree_end] - before.get(section.start, 0)
+            lines.append(f"{indent}- {section.id}: {section.heading[:MAX_HEADING_CHARS]} ({size} tokens)")
     return "\n".join(lines)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aget.query import outline
+from aget.query import outline, tokens
 from aget.query.excerpt import excerpt
 from aget.query.ranking import rank_page
 from aget.query.window import window
@@ -52,10 +52,17 @@ def test_a_section_has_several_names(aget, url, fragment, name):
 
 def test_an_anchor_deep_in_a_long_section_is_reached_within_the_budget(aget, site):
     site["/"] = f"<main><h1>Tools</h1>{FILLER}<p id=saw>The saw cuts.</p><p>It is sharp.</p>{FILLER}</main>"
-    data = aget.data("get", site("/#saw"), "--section", "fragment", "--max-tokens", 15)
+    data = aget.data("get", site("/#saw"), "--section", "fragment", "--max-tokens", 20)
     assert data["content"] == "# Tools\n\n[…]\n\nThe saw cuts.\n\nIt is sharp."
     assert aget.data(*data["reading"]["next_command"][1:])["content"].startswith("Some ordinary words")
     assert aget.data("read", "last", "--section", "saw")["content"].startswith("# Tools\n\nSome ordinary")
+
+
+@pytest.mark.parametrize("budget", [(), ("--max-tokens", 5000)])
+def test_a_fragment_starts_at_its_anchor_though_the_whole_section_would_fit(aget, site, budget):
+    site["/"] = f"<main><h1>Tools</h1>{FILLER}<p id=saw>The saw cuts.</p><p>It is sharp.</p></main>"
+    data = aget.data("get", site("/#saw"), "--section", "fragment", *budget)
+    assert data["content"] == "# Tools\n\n[…]\n\nThe saw cuts.\n\nIt is sharp."
 
 
 @pytest.mark.parametrize("budget", [20, 200])
@@ -78,7 +85,7 @@ def test_a_query_gives_the_answer_under_its_headings(aget, url):
     data = aget.data("get", url, "--query", "how often are jobs retried?", "--max-tokens", 250)
     assert data["content"].startswith("# Queues\n\n## Limits")
     assert "seven times" in data["content"]
-    assert data["usage"]["estimated_tokens"] <= 250
+    assert tokens.count(data["content"]) <= 250
     assert data["reading"]["next_command"][3:5] == ["--section", "section-4"]
     assert "Nothing matches" in aget("read", "last", "--query", "zebra").stderr
 
@@ -90,7 +97,7 @@ def test_reading_on_gives_the_whole_page_with_no_second_fetch(aget, url, site):
     parts = [data["content"]]
     while command := data["reading"]["next_command"]:
         parts.append((data := aget.data(*command[1:]))["content"])
-    assert max(map(len, parts)) <= 1200
+    assert all(255 <= tokens.count(part) <= 300 for part in parts[:-1])
     assert (
         " ".join(parts).replace("```", "").split() == aget("read", "last").stdout.replace("```", "").split()
     )
@@ -143,12 +150,12 @@ def is_closed(markdown):
     return all("END" not in block.text_content() for block in render(markdown + "\n\nEND").cssselect("pre"))
 
 
-@given(document, st.integers(4, 600))
+@given(document, st.integers(1, 200))
 def test_windows_keep_the_bound_close_their_fences_and_lose_nothing(text, size):
     offset, parts = 0, []
     while offset is not None:
         part, following = window(text, offset, size)
-        assert len(part) <= size
+        assert tokens.count(part) <= size + 1  # Pieces can join differently at a cut.
         assert is_closed(part)
         assert following is None or following > offset
         offset = following
@@ -160,10 +167,10 @@ def test_windows_keep_the_bound_close_their_fences_and_lose_nothing(text, size):
     assert letters("".join(parts)) == letters(text)
 
 
-@given(document, st.integers(4, 3000))
+@given(document, st.integers(1, 800))
 def test_excerpts_keep_the_bound_and_close_their_fences(text, size):
     content, _, _ = excerpt(
         text, outline.sections(text), rank_page(text, {}, "gamma"), [(0, len(text))], size
     )
-    assert len(content) <= size
+    assert tokens.count(content) <= size + 1
     assert is_closed(content)

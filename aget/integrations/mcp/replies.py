@@ -7,12 +7,27 @@ from collections.abc import Collection
 from aget.api import Reply
 from aget.envelope import Json, present, to_json
 from aget.errors import AgetError
-from aget.items import CHARS_PER_TOKEN
+from aget.query import tokens
+from aget.query.warnings import within_budget
 from aget.steps import Step
 from aget.store.cache import age_notes
 
 MAX_LINE_CHARS = 2000
 MAX_WARNINGS = 5
+# What the lines under a page's content take, and the line under a list that is cut.
+PAGE_NOTES_TOKENS = 90
+LIST_NOTE_TOKENS = 12
+
+
+def for_content(given: Json) -> Json:
+    """A tool's arguments, with the part of the budget that a page's content may take."""
+    return given | {"max_tokens": max(given["max_tokens"] - PAGE_NOTES_TOKENS, -(-given["max_tokens"] // 2))}
+
+
+def with_budget(steps: list[Step], max_tokens: int) -> list[Step]:
+    """The next call has the whole budget again."""
+    budget = {"max_tokens": max_tokens}
+    return [s._replace(options={**s.options, **budget}) if "max_tokens" in s.options else s for s in steps]
 
 
 def page(content: str, data: Json, where: Json, steps: list[Step], warnings: list[str]) -> str:
@@ -47,8 +62,9 @@ def links(reply: Reply, max_tokens: int, offset: int) -> str:
     lines = [f"{link['url']} {link['text'][:100]}".rstrip() for link in reply.data["links"]]
     summary = reply.data["summary"]
     head = f"{summary['emitted']} links in scope, of {summary['discovered']} on the page."
-    notes = [*_age(reply.data["source"]), *_warnings(reply.warnings)]
-    return "\n".join([head, bounded(lines, max_tokens, offset), *notes])
+    notes = [*_age(reply.data["source"]), *_warnings(within_budget(reply.warnings, max_tokens))]
+    room = max_tokens - tokens.count("\n".join([head, *notes]))
+    return "\n".join([head, bounded(lines, room, offset), *notes])
 
 
 def manifest(reply: Reply, max_tokens: int) -> str:
@@ -63,14 +79,14 @@ def manifest(reply: Reply, max_tokens: int) -> str:
         )
         for item in items
     ]
-    return "\n".join(
+    head = "\n".join(
         [
             to_json({"run": reply.run_id} | reply.data["summary"]),
             *_age(*items),
             "Call search with this run, or read with it and an item's number:",
-            bounded(lines, max_tokens, None),
         ]
     )
+    return f"{head}\n{bounded(lines, max_tokens - tokens.count(head), None)}"
 
 
 def matches(found: list[Json], max_tokens: int) -> str:
@@ -83,12 +99,13 @@ def matches(found: list[Json], max_tokens: int) -> str:
 
 def bounded(lines: list[str], max_tokens: int, offset: int | None) -> str:
     """With an offset, the tool can be called again for the rest."""
-    room, shown = max_tokens * CHARS_PER_TOKEN, list[str]()
+    room, shown = max(max_tokens - LIST_NOTE_TOKENS, LIST_NOTE_TOKENS), list[str]()
     for line in lines[offset or 0 :]:
-        if shown and len(line) >= room:
+        fits = tokens.reach(line, 0, room)
+        if shown and fits < len(line):
             break
-        shown.append(line if len(line) < room else line[:room] + "… (cut: raise max_tokens)")
-        room -= len(line) + 1
+        shown.append(line if fits == len(line) else line[:fits] + "… (cut: raise max_tokens)")
+        room -= tokens.count(f"{line}\n")
     if (end := (offset or 0) + len(shown)) < len(lines):
         shown.append(
             f"[{len(lines) - end} more{'' if offset is None else f'; call again with offset {end}'}]"

@@ -53,19 +53,23 @@ class Toolbox:
     async def get(self, given: Json, ctx: Context) -> str:
         """Fetch a web page or PDF as Markdown. `query` gives only the parts that match, `outline` only the
         headings with their section ids. The whole page is stored, so go on with `read`."""
-        reply = await self._fetch(GetJob, given, [given["url"]])
+        reply = await self._fetch(GetJob, replies.for_content(given), [given["url"]])
         if reply.error:
             raise ToolError(f"{replies.failure(AgetError.from_json(reply.error))}\n\n{reply.content}")
-        return replies.page(reply.content, reply.data, {"run": reply.run_id}, reply.steps, reply.warnings)
+        steps = replies.with_budget(reply.steps, given["max_tokens"])
+        return replies.page(reply.content, reply.data, {"run": reply.run_id}, steps, reply.warnings)
 
     async def read(self, given: Json, ctx: Context) -> str:
         """Read a part of a page that get, batch or crawl has stored, with no second fetch."""
         run, item = given.pop("run"), given.pop("item")
         name, is_allowed = self._consent.page(run, item)
-        job = values.build(ReadJob, given | {"run_id": name, "allow_private_content": is_allowed})
+        job = values.build(
+            ReadJob, replies.for_content(given) | {"run_id": name, "allow_private_content": is_allowed}
+        )
         result = await asyncio.to_thread(read_stored, job)
         where = {"run": name} if item is None else {"run": run, "item": item}
-        return replies.page(result.text, result.data, where, result.steps, result.warnings)
+        steps = replies.with_budget(result.steps, given["max_tokens"])
+        return replies.page(result.text, result.data, where, steps, result.warnings)
 
     async def map(self, given: Json, ctx: Context) -> str:
         """List the links of one page without following them: by default, those within its own folder."""
