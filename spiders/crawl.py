@@ -1,4 +1,5 @@
 from aget import urls
+from aget.crawling.guided import GuidedTraversal
 from aget.crawling.hidden_links import warn_of_hidden_links
 from aget.crawling.traversal import Traversal
 from aget.extraction.document import Link
@@ -36,6 +37,8 @@ class CrawlSpider(PageSpider[CrawlJob]):
         if page.index == 0 and self.job.links.sitemap:
             listed, is_whole = await self.read_sitemaps(page, self.job.links)
             policy.sitemap = "read" if is_whole else "incomplete"
+        if isinstance(self._traversal, GuidedTraversal):
+            self._traversal.study(page, listed)
         await self._traversal.advance(policy.found_on(page, self._traversal.known, listed))
         if self.job.page.session:
             self._watch_login(page)

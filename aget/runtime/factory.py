@@ -99,12 +99,16 @@ def _scrapy_settings(job: Job) -> dict[str, Any]:
 def _local(
     job: BatchJob | CrawlJob, targets: Sequence[Target], room: int, policy: "LinkPolicy | None", private: bool
 ) -> _Course:
+    from aget.crawling.guided import GuidedTraversal
     from aget.crawling.traversal import LocalTraversal
     from aget.outputs.many import ManifestOutput
 
     output = ManifestOutput(job, private)
-    frontier, traversal = LocalFrontier(room, output), None
-    if policy and isinstance(job, CrawlJob):
+    frontier = LocalFrontier(room, output)
+    traversal: Traversal | None = None
+    if policy and isinstance(job, CrawlJob) and job.query:
+        traversal = GuidedTraversal(policy, job.query, job.limit, frontier, output.journal)
+    elif policy and isinstance(job, CrawlJob):
         traversal = LocalTraversal(policy, job.limit, frontier, output.journal)
     stored = sorted(output.journal.history.targets.values())
     return _Course(stored if job.resume else targets, output, frontier, traversal, output.earlier)

@@ -27,6 +27,8 @@ class History:
     # The links of each page, and what the summary last said beyond its counts.
     found: dict[int, list[Any]] = field(default_factory=dict)
     details: Json = field(default_factory=dict)
+    # With --query, what each page says about it, until the crawl has taken that in.
+    clues: dict[int, Sequence[Any]] = field(default_factory=dict)
     whole_bytes: int = 0
 
 
@@ -56,6 +58,10 @@ class Journal:
 
     def add_found(self, found: Sequence[Any]) -> None:
         self._append({"found": found})
+
+    def add_clues(self, number: int, clues: Sequence[Any]) -> None:
+        self._append({"clues": [number, *clues]})
+        self.history.clues[number] = clues
 
     def add_row(self, row: Json) -> None:
         self._append({"row": row})
@@ -111,6 +117,8 @@ def _take_in(history: History, entry: Json) -> None:
             number in history.targets and _has_outcome(dict(row))
         ):
             history.rows[number] = entry["row"]
+        case {"clues": [int(number), int(), list(), list(), dict(), dict()] as clues}:
+            history.clues[number] = list(clues)[1:]
         case {"details": dict(details)}:
             history.details = details
         case {"options": dict(options)}:

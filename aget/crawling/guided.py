@@ -1,0 +1,133 @@
+"""The order of a crawl with --query."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from aget import urls
+from aget.crawling import traps
+from aget.crawling.clues import Clues, Question, wording
+from aget.crawling.frontier import LocalFrontier
+from aget.crawling.policy import Found, LinkPolicy, key_of
+from aget.crawling.prospects import Prospects
+from aget.crawling.traversal import PASSING_REASONS
+from aget.envelope import Json
+from aget.extraction.document import Link
+from aget.items import Page, Target
+from aget.store.journal import Journal
+
+# Small rounds learn the most from each page. They grow, since each one ranks every waiting link anew.
+ROUND_PAGES, ROUND_GROWTH = 4, 10
+
+
+class GuidedTraversal:
+    """The most promising links first, in an order that does not depend on timing.
+
+    Pages are chosen in rounds, and the next round only once the last has finished. What is chosen depends on
+    the finished pages alone, so a resumed run goes on as a whole one would have.
+    """
+
+    def __init__(
+        self, policy: LinkPolicy, query: str, limit: int, frontier: LocalFrontier, journal: Journal
+    ) -> None:
+        self.policy, self._limit, self._frontier, self._journal = policy, limit, frontier, journal
+        self._question = Question(query)
+        self._prospects = Prospects(self._question)
+        stored = journal.history.targets
+        self._keys = {key_of(urls.resolve(None, policy.start_url) or policy.start_url)}
+        self._keys.update(key_of(target.url) for target in stored.values())
+        self._scheduled = max(stored, default=0) + 1
+        # Links that wait are not among these, since each mention of one adds to its promise.
+        self.known: set[str] = set()
+        self._refused: Counter[str] = Counter()
+        self._passed_over: dict[str, str] = {}
+        self._views: set[str] = set()
+        self._unfinished = {0}
+        self._finished: dict[int, Found] = {}
+
+    async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
+        history = self._journal.history
+        self.policy.sitemap = history.details.get("sitemap")
+        self._unfinished = set(history.targets) - set(history.rows) if history.targets else {0}
+        if 0 in history.found:  # The start page's links decide the scope, which the pages in flight need.
+            self.policy.take_in(Found(*history.found[0]))
+        self._finished = {number: Found(*history.found.pop(number)) for number in history.rows}
+        self._journal.add_targets(await self._next_round())
+        return list(history.targets.values()) or targets
+
+    def study(self, page: Page, from_sitemaps: Sequence[Link]) -> None:
+        if page.snapshot and page.status == "ok":
+            links = [*page.snapshot.document.links, *from_sitemaps]
+            clues = self._question.clues(wording(page.content or "", links))
+            self._journal.add_clues(page.index, clues)
+
+    async def advance(self, found: Found) -> None:
+        self._journal.add_found(found)
+        self._finished[found.number] = found
+        self._unfinished.discard(found.number)
+        self._frontier.add(await self._next_round())
+
+    def would_reach(self, url: str) -> bool:
+        scope, key = self.policy.scope, key_of(url)
+        is_seen = key in self._keys or key in self._passed_over
+        return bool(scope and not self._prospects and not scope.refusal(url) and not is_seen)
+
+    def summary(self) -> Json:
+        waiting = Counter(self._passed_over.values()) + Counter(limit=len(self._prospects))
+        return self.policy.summary(self._refused + waiting)
+
+    async def _next_round(self) -> list[Target]:
+        if self._unfinished:
+            return []
+        for number in sorted(self._finished):
+            self._expand(self._finished.pop(number))
+        room = min(max(ROUND_PAGES, self._scheduled // ROUND_GROWTH), self._limit - self._scheduled)
+        ranked = self._prospects.ranked() if room > 0 else []
+        targets: list[Target] = []
+        for key, target in [entry for entry in ranked if entry[0] not in self._views] or ranked:
+            self._settle(key, target.url)
+            if not await self.policy.robots_allow(target.url):
+                self._refused["robots"] += 1
+                continue
+            targets.append(target._replace(number=self._scheduled + len(targets)))
+            if len(targets) == room:
+                break
+        if ranked and not targets:  # robots.txt barred them all, but other views may be left.
+            return await self._next_round()
+        self._scheduled += len(targets)
+        self._unfinished.update(target.number for target in targets)
+        return targets
+
+    def _expand(self, found: Found) -> None:
+        self.policy.take_in(found)
+        stored = self._journal.history.clues.pop(found.number, None)
+        if found.final_url is None:
+            return
+        self._settle(key_of(found.final_url), found.final_url)
+        links = {link: key_of(link) for link in found.links if link not in self.known}
+        on_this_page = set(links.values())
+        targets = []
+        for link, key in links.items():
+            if key in self._keys:
+                self._refused["tracking"] += link != traps.without_tracking(link)
+                self.known.add(link)
+            elif (reason := self.policy.refusal(link, found)) in PASSING_REASONS:
+                if key not in self._prospects:
+                    self._passed_over[key] = reason or ""
+            elif reason:
+                self._refused[reason] += 1
+                self._settle(key, link)
+            else:
+                self._passed_over.pop(key, None)
+                viewed = self.policy.viewed_key(link, found)
+                if viewed and (viewed in self._keys or viewed in on_this_page or viewed in self._prospects):
+                    self._views.add(key)
+                targets.append((key, Target(0, link, found.depth + 1, found.final_url)))
+        clues = Clues(*stored) if stored else self._question.clues(wording("", ()))
+        self._prospects.add_page(clues, [entry for entry in targets if entry[0] not in self._keys])
+
+    def _settle(self, key: str, link: str) -> None:
+        """The page needs no further thought: it is scheduled, or refused for good."""
+        self._keys.add(key)
+        self.known.add(link)
+        self._prospects.discard(key)
+        self._passed_over.pop(key, None)
