@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 MANIFEST = "manifest.json"
 MANIFEST_MARKDOWN = "manifest.md"
 CHANGES = "changes.md"
+ANSWER = "answer.md"
 DIFF = "changes.diff"
 PREVIOUS = ".aget-previous"
 UNCHECKED = ".aget-unchecked"
@@ -23,6 +24,8 @@ SEARCH_INDEX = ".aget-search.sqlite"
 
 _LOCK = ".aget.lock"
 _TOP_FILES = (MANIFEST, MANIFEST_MARKDOWN, runs.METADATA, journal.NAME, SEARCH_INDEX)
+# Names that only runs with a certain option use.
+_OPTIONAL_FILES = {CHANGES: "since", ANSWER: "query"}
 _ITEM_FILES = (
     *runs.CONTENT_NAMES.values(),
     runs.METADATA,
@@ -66,8 +69,9 @@ def clear(folder: Path) -> None:
     earlier = journal.read(folder)
     owned_folders = {item_folder(folder, index) for index in earlier.targets} if earlier else set()
     top = [folder / name for name in _TOP_FILES if os.path.lexists(folder / name)]
-    if earlier and earlier.header["options"].get("since") and (folder / CHANGES).exists():
-        top.append(folder / CHANGES)
+    for name, option in _OPTIONAL_FILES.items():
+        if earlier and earlier.header["options"].get(option) and (folder / name).exists():
+            top.append(folder / name)
     items = [path for path in folder.glob("items/[0-9]*/*") if path.name in _ITEM_FILES]
     foreign = ([] if earlier else top) + [path for path in items if path.parent not in owned_folders]
     if foreign:
@@ -82,9 +86,9 @@ def clear(folder: Path) -> None:
 
 
 def check_free(folder: Path, name: str) -> None:
-    """For a name that only runs with `--since` use."""
+    """For a name that only runs with `--since` or `--query` use."""
     if (folder / name).exists() and not (
-        (earlier := journal.read(folder)) and earlier.header["options"].get("since")
+        (earlier := journal.read(folder)) and earlier.header["options"].get(_OPTIONAL_FILES.get(name, "since"))
     ):
         raise _in_the_way(folder / name)
 
