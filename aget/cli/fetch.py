@@ -85,8 +85,11 @@ def map_command(**given: Any) -> Result:
 def crawl_command(**given: Any) -> Result:
     """Fetch a page and, breadth first, the pages in its folder that it leads to.
 
+    With --query, the most promising links go first, and the reply is the passages that answer it.
+
     \b
     Examples:
+      aget crawl https://example.com/docs/ --limit 40 --query 'delete a folder'
       aget crawl https://example.com/docs/ --limit 25 --output-dir docs
       aget crawl https://example.com/ --limit 100 --exclude '/blog/*'
       aget crawl https://example.com/docs/ --large --limit 5000 --output-dir run --mirror docs
@@ -110,5 +113,5 @@ def _run(job_type: type[Job], given: dict[str, Any]) -> Result:
     with progress(invocation) as on_page:
         result = launch.run(job, on_page, invocation.verbose)
     if given.get("jsonl"):
-        result.text, result.notes = "", [result.text]
+        result.text, result.notes = "", [*result.notes, result.text]
     return result

@@ -9,9 +9,8 @@ from aget.crawling.clues import Clues, Match, Question
 from aget.items import Target
 
 # The parts of a link's promise, beside its best mention, which counts 1.
-ALL_MENTIONS, ADDRESS, SOURCE, MENTION_COUNT = 0.5, 0.3, 0.2, 0.05
-FULL_LIST, PART_LIST, DEPTH = 0.6, 0.2, 0.02
-RARITY = 1.0
+ALL_MENTIONS, ADDRESS, SOURCE, MENTION_COUNT = 1.0, 0.4, 0.4, 0.2
+FULL_LIST, PART_LIST, DEPTH = 1.2, 0.2, 0.02
 
 
 @dataclass
@@ -79,6 +78,6 @@ class Prospects:
         """A word that is rare on this site counts more. A full match is worth 1."""
         lines = sum(page.lines for page in self._pages)
         counts = map(sum, zip(*(page.lines_with for page in self._pages), strict=True))
-        rarities = [math.log((lines + 200) / (count + 2)) ** RARITY for count in counts]
+        rarities = [math.log((lines + 200) / (count + 2)) for count in counts]
         total = 100 * sum(rarities)
         return [rarity / total for rarity in rarities]

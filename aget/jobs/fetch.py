@@ -13,7 +13,8 @@ from aget.jobs.showing import WHOLE, Showing, base, joined
 
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 2, 8
 DEFAULT_CACHE_TTL = 86_400
-DEFAULT_DEPTH = 2
+DEFAULT_DEPTH, MAX_DEPTH = 2, 5
+DEFAULT_ANSWER_TOKENS = 1500
 MAX_LINKS = 5000
 
 
@@ -215,10 +216,23 @@ class CrawlJob(ManyPagesJob):
         "Links to follow from the start page.",
         default=None,
         low=0,
-        cap=5,
-        shown_default=f"{DEFAULT_DEPTH}, or no limit with --large",
+        cap=MAX_DEPTH,
+        shown_default=f"{DEFAULT_DEPTH}, {MAX_DEPTH} with --query, or no limit with --large",
         tools="crawl",
     )
+    query: str | None = option(
+        "Follow the links that promise an answer to this first, and give the best passages.",
+        default=None,
+        tools="crawl",
+    )
+    max_tokens: int | None = option(
+        "With --query, give at most about N tokens.",
+        default=None,
+        low=1,
+        shown_default=str(DEFAULT_ANSWER_TOKENS),
+    )
+    semantic: bool = option("With --query, rank the passages by meaning too.", default=False)
+    allow_private_content: bool = common.allow_private_content()
     links: LinkRules
     ignore_robots: bool = option("Do not read robots.txt.", default=False)
     follow_actions: bool = option(
@@ -226,9 +240,30 @@ class CrawlJob(ManyPagesJob):
         default=False,
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.query is None:
+            if self.max_tokens or self.semantic:
+                raise usage_error("--max-tokens and --semantic need --query.", "Give a question.")
+        elif not self.query.strip():
+            raise usage_error("--query is empty.", "Give the words to look for.")
+        elif self.redis:
+            retry = "Leave out --redis, or crawl without --query and search the merged run."
+            raise usage_error("--query chooses each page from those before, so it excludes --redis.", retry)
+        elif self.page.content.content_format in ("html", "json"):
+            raise usage_error("--query reads Markdown or text.", "Leave out --content-format.")
+        elif self._has_login and not self.allow_private_content:
+            raise usage_error("The answer would show private pages.", "Add --allow-private-content.")
+
+    @property
+    def _has_login(self) -> bool:
+        return bool(self.page.session) or self.url != urls.without_credentials(self.url)
+
     @property
     def depth_limit(self) -> float:
-        return (float("inf") if self.large else DEFAULT_DEPTH) if self.max_depth is None else self.max_depth
+        if self.max_depth is not None:
+            return self.max_depth
+        return float("inf") if self.large else MAX_DEPTH if self.query else DEFAULT_DEPTH
 
 
 @option_group

@@ -33,6 +33,8 @@ class ManifestOutput:
                 job.resume or (shared_id and stored and stored.header.get("shared_id") == shared_id)
             )
             self.earlier = Earlier.open(job.since, self.folder, goes_on, private) if job.since else None
+            if isinstance(job, CrawlJob) and job.query:
+                output_folder.check_free(self.folder, output_folder.ANSWER)
             if job.mirror:
                 mirror.prepare(job.mirror)
             self.journal = self._reopen(stored, private) if goes_on else self._create(private, shared_id)
@@ -89,6 +91,10 @@ class ManifestOutput:
             self._result = manifest.write(self.folder, self.journal.history, data)
             if self.earlier and not data["summary"].get("interrupted"):
                 output_folder.discard(self.folder / output_folder.PREVIOUS)
+            if isinstance(self._job, CrawlJob) and self._job.query:
+                from aget.outputs.answer import with_answer
+
+                self._result = with_answer(self._result, self._job, self.folder)
         finally:
             self._lock.release()
 

@@ -10,8 +10,8 @@ from aget.jobs.fetch import Job
 from aget.steps import flag
 
 _MAY_CHANGE_ON_RESUME = (
-    "resume retry_failed concurrency delay timeout limit large jsonl mirror brief links".split()
-)
+    "resume retry_failed concurrency delay timeout limit large jsonl mirror brief links max_tokens semantic"
+).split()
 
 
 def build_job(job_type: type[Job], given: Mapping[str, Any]) -> Job:
