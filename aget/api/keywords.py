@@ -102,6 +102,10 @@ class BatchKeywords(TypedDict, total=False):
 
 class CrawlKeywords(TypedDict, total=False):
     max_depth: int | None
+    query: str | None
+    max_tokens: int | None
+    semantic: bool
+    allow_private_content: bool
     any_origin: bool
     any_path: bool
     allow_domain: str | Sequence[str]

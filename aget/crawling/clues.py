@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from aget import urls
 from aget.extraction.document import Link
-from aget.query import synonyms, terms
+from aget.query import terms
 
 # How much a word counts, in percent: as asked or as a synonym, and in the link or only near it.
 ASKED, SYNONYM, NEARBY = 100, 60, 70
@@ -17,7 +17,9 @@ MAX_NESTING = 3
 MAX_MENTIONS = 8
 STEM_CHARS = 6
 
-_LINK = re.compile(r"\[((?:[^\[\]\\\n]|\\.){0,300}+)\]\(<?((?:[^\s()<>]|\([^\s()]*+\))++)>?(?: \"[^\"\n]*+\")?\)")
+_LINK = re.compile(
+    r"\[((?:[^\[\]\\\n]|\\.){0,300}+)\]\(<?((?:[^\s()<>]|\([^\s()]*+\))++)>?(?: \"[^\"\n]*+\")?\)"
+)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _NAME = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=...)(?:ations?|ions?|ings?|ie[sd]|e[sdr]?|ers|(?<!s)s|ly|y)$")
@@ -29,7 +31,8 @@ _FULL_LIST = re.compile(
     re.I,
 )
 _PART_LIST = re.compile(
-    r"\b(?:index|contents|reference|api|library|modules|commands|functions|docs|documentation|manual|guides?|topics)\b", re.I
+    r"\b(?:index|contents|reference|api|library|modules|commands|functions|docs|documentation|manual|guides?|topics)\b",
+    re.I,
 )
 
 # For each word of the question, how much of it a text holds.
@@ -63,13 +66,13 @@ class Clues(NamedTuple):
     """2 for a link that is named like a list of all pages, 1 for that of a part."""
 
 
-class Question:
+class Wanted:
     def __init__(self, query: str) -> None:
         words = {_stem(word): word for word in terms.keywords(query)}
         self.size = len(words)
         self._worth: dict[str, dict[int, int]] = {}
         for place, (stem, word) in enumerate(words.items()):
-            for other in synonyms.of(word):
+            for other in [word]:
                 for part in _stems(other):
                     self._worth.setdefault(part, {})[place] = SYNONYM
             self._worth.setdefault(stem, {})[place] = ASKED

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from aget import urls
 from aget.crawling import traps
-from aget.crawling.clues import Clues, Question, wording
+from aget.crawling.clues import Clues, Wanted, wording
 from aget.crawling.frontier import LocalFrontier
 from aget.crawling.policy import Found, LinkPolicy, key_of
 from aget.crawling.prospects import Prospects
@@ -30,7 +30,7 @@ class GuidedTraversal:
         self, policy: LinkPolicy, query: str, limit: int, frontier: LocalFrontier, journal: Journal
     ) -> None:
         self.policy, self._limit, self._frontier, self._journal = policy, limit, frontier, journal
-        self._question = Question(query)
+        self._question = Wanted(query)
         self._prospects = Prospects(self._question)
         stored = journal.history.targets
         self._keys = {key_of(urls.resolve(None, policy.start_url) or policy.start_url)}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import mul
 
-from aget.crawling.clues import Clues, Match, Question
+from aget.crawling.clues import Clues, Match, Wanted
 from aget.items import Target
 
 # The parts of a link's promise, beside its best mention, which counts 1.
@@ -23,7 +23,7 @@ class _Prospect:
 
 
 class Prospects:
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Wanted) -> None:
         self._question = question
         self._waiting: dict[str, _Prospect] = {}
         self._pages: list[Clues] = []

@@ -6,7 +6,7 @@ from pathlib import Path
 from aget.envelope import Result
 from aget.jobs import values
 from aget.jobs.declaration import options_of
-from aget.jobs.fetch import DEFAULT_ANSWER_TOKENS, CrawlJob
+from aget.jobs.fetch import CrawlJob
 from aget.jobs.query import SearchJob
 from aget.query.search import search
 from aget.store import files
@@ -20,12 +20,12 @@ def with_answer(crawled: Result, job: CrawlJob, folder: Path) -> Result:
         return replace(crawled, data=crawled.data | {"content": "", "matches": []})
     shared = options_of(SearchJob)
     given = {name: value for name, value in values.flatten(job).items() if name in shared}
-    given |= {"manifest": folder, "max_tokens": job.max_tokens or DEFAULT_ANSWER_TOKENS}
+    given |= {"manifest": folder}
     found = search(values.build(SearchJob, given))
     files.write_text(folder / ANSWER, found.text + "\n")
     return replace(
         crawled,
-        data=crawled.data | {key: found.data[key] for key in ("content", "matches")},
+        data=crawled.data | {"content": found.text, "matches": found.data["matches"]},
         text=found.text,
         warnings=crawled.warnings + found.warnings,
         notes=[*crawled.notes, crawled.text, *found.notes],

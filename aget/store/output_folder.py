@@ -88,7 +88,8 @@ def clear(folder: Path) -> None:
 def check_free(folder: Path, name: str) -> None:
     """For a name that only runs with `--since` or `--query` use."""
     if (folder / name).exists() and not (
-        (earlier := journal.read(folder)) and earlier.header["options"].get(_OPTIONAL_FILES.get(name, "since"))
+        (earlier := journal.read(folder))
+        and earlier.header["options"].get(_OPTIONAL_FILES.get(name, "since"))
     ):
         raise _in_the_way(folder / name)
 
