@@ -1,11 +1,14 @@
 """aget mcp."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from aget.cli import flags
 from aget.cli.invocation import Command, current
+from aget.jobs import values
+from aget.jobs.showing import Showing
 
 
 @click.command("mcp", cls=Command)
@@ -18,14 +21,18 @@ from aget.cli.invocation import Command, current
     help="Let the model read files and stored crawls in this folder.",
 )
 @flags.switch("--allow-private-content", "Let the model read every private run.")
+@flags.of(Showing)
 def mcp_command(
-    session: tuple[str, ...], allow_files: tuple[Path, ...], allow_private_content: bool | None
+    session: tuple[str, ...],
+    allow_files: tuple[Path, ...],
+    allow_private_content: bool | None,
+    **showing: Any,
 ) -> None:
     """Serve get, read, map, batch, crawl, search and extract over the Model Context Protocol.
 
     \b
     Examples:
-      aget mcp
+      aget mcp --brief
       aget mcp --session workdocs --allow-files ~/manuals
     """
     from aget.integrations.mcp.consent import Consent
@@ -34,4 +41,8 @@ def mcp_command(
 
     for name in session:
         store.load(name)
-    serve(Consent(session, allow_files, bool(allow_private_content)), current().timeout)
+    serve(
+        Consent(session, allow_files, bool(allow_private_content)),
+        current().timeout,
+        values.build(Showing, showing),
+    )

@@ -16,7 +16,7 @@ class Showing:
     links: Literal["absolute", "short", "none"] | None = option(
         "Write links whole, relative to their page, or as their text.",
         default=None,
-        shown_default="absolute; with --brief short, and a repeated link as its text",
+        shown_default="absolute; with --brief, one short link to each other page",
         tools="get read",
     )
 
@@ -41,7 +41,9 @@ WHOLE = Showing()
 
 
 def base() -> Any:
-    return option("Join a short link to this URL of its page.", default=None, metavar="URL")
+    return option(
+        "Join a short link to this URL of its page.", default=None, metavar="URL", tools="get batch"
+    )
 
 
 def joined(link: str, base: str | None) -> str:

@@ -8,6 +8,7 @@ from aget import urls
 from aget.envelope import Json, Result, present, to_json
 
 FOLLOW = "aget get LINK --base URL"
+FOLLOW_ANY = f"{FOLLOW}; --links short gives every link"
 MAX_TITLE_CHARS = 80
 MAX_LABEL_CHARS = 40
 # With the envelope's own keys this stays under 600 characters.
@@ -56,7 +57,7 @@ def _page(data: Json) -> Json:
         truncated=data.get("limits", {}).get("truncated") or None,
         reading=present(**_only(data.get("reading", {}), ("total_tokens", "next_command"))),
         artifacts=_only(artifacts, ("content", "debug") if is_in_file else ("debug",)),
-        follow=("base" in data and FOLLOW) or None,
+        follow=("base" in data and FOLLOW_ANY) or None,
     )
     omitted = data.get("omitted", {})
     parts = [part | {"label": part["label"][:MAX_LABEL_CHARS]} for part in omitted.get("parts", [])]
@@ -111,7 +112,7 @@ def _search(data: Json) -> Json:
     if "items" in data:
         found |= _without(_pages(data), ("items", "read"))
     found |= {"matches": [_without(match, details) for match in data["matches"]]}
-    return found | ({"follow": FOLLOW} if "](" in data.get("content", "") else {})
+    return found | ({"follow": FOLLOW_ANY} if "](" in data.get("content", "") else {})
 
 
 def _records(data: Json) -> Json:

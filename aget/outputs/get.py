@@ -11,7 +11,7 @@ from aget.items import Page
 from aget.jobs.fetch import GetJob
 from aget.outputs import metadata
 from aget.outputs.base import OnePageOutput, Shown, cut
-from aget.query import omitted
+from aget.query import omitted, shown
 from aget.query.warnings import within_budget
 from aget.store import files, runs
 
@@ -27,28 +27,32 @@ class GetOutput(OnePageOutput):
         super().__init__("", job.page)
         self._job = job
         self._view: View | None = None
+        self._base: Json = {}
         self._refusal: AgetError | None = None
 
     def content_path(self, page: Page, folder: Path) -> Path:
         return self._job.output or folder / runs.CONTENT_NAMES[self.options.content.content_format]
 
     def show(self, page: Page, content: str) -> Shown:
+        showing, final_url = self._job.showing, page.final_url or ""
+        content_format = self.options.content.content_format
+        self._base = shown.base_entry(content, final_url, showing)
         if not self._job.reading:
-            return cut(content, self.options)
-        from aget.query.reading import Whole, read
+            return cut(shown.text_of(content, final_url, content_format, showing), self.options)
+        from aget.query.reading import Whole
 
         url = page.url if "#" in page.url else page.final_url or page.url
         whole = Whole(
             self.run_id,
             url,
             content,
-            self.options.content.content_format,
+            content_format,
             page.anchors,
             page.sensitive,
             page.offered,
         )
         try:
-            self._view = read(whole, self._job.reading)
+            self._view = shown.view_of(whole, final_url, self._job.reading, showing)
         except AgetError as error:  # The page is stored all the same, for `aget read`.
             self._refusal = error
             return Shown("")
@@ -71,7 +75,7 @@ class GetOutput(OnePageOutput):
             raise AgetError.from_json(page.error)
         if self._refusal and page.status == "ok":
             raise self._refusal
-        data, inline = self._data(page), self._job.inline_content
+        data, inline = self._data(page) | self._base, self._job.inline_content
         if self._job.reading.max_tokens:
             data["page_metadata"] = _brief(data["page_metadata"])
         if inline == "always" or (inline == "auto" and not page.sensitive):
@@ -83,7 +87,9 @@ class GetOutput(OnePageOutput):
                 page.offered, self.run_id, page.sensitive, self._job.reading.max_tokens
             )
         warnings = within_budget(page.warnings, self._job.reading.max_tokens)
-        return Result(data, page.content, page.status == "ok", page.error, warnings, steps=steps)
+        steps = [shown.with_flags(step, self._job.showing) for step in steps]
+        notes = shown.link_notes(data, self._job.showing)
+        return Result(data, page.content, page.status == "ok", page.error, warnings, notes, steps=steps)
 
     def _data(self, page: Page) -> Json:
         reading = {"reading": self._view.described} if self._view else {}

@@ -58,13 +58,13 @@ class MapOutput(OnePageOutput):
             raise AgetError.from_json(page.error)
         data, showing = self._data, self._job.showing
         if showing.writes_short and (base := shown.base_of(page.final_url or "")):
-            short = ShortAddresses(base)
+            short = ShortAddresses(page.final_url or "")
             links = [link | {"url": short.of(link["url"])} for link in data["links"]]
             data = data | {"base": base, "links": links}
         text = to_json(data, indent=2) if self._job.output == "json" else _markdown(data)
         if showing.links == "none" and self._job.output != "json":
             text = shown.text_of(text, "", "markdown", showing)
-        return Result(data, text, warnings=page.warnings, notes=shown.base_notes(data))
+        return Result(data, text, warnings=page.warnings, notes=shown.link_notes(data, showing))
 
 
 def _markdown(data: Json) -> str:

@@ -6,10 +6,14 @@ from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
+from aget import urls
 from aget.jobs.showing import Showing
 from aget.query import inline_links
 from aget.query.inline_links import InlineLink
 from aget.query.short_address import ShortAddresses
+
+# A longer one carries data, as the link that runs an example carries its code.
+MAX_ADDRESS_CHARS = 150
 
 _OPENS_BLOCK = re.compile(r"#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|[-=]{2,}\s*$|~~~|\d{1,9}(?=[.)](?:\s|$))")
 _CONTAINERS = re.compile(r"(?:[ >]|[-*+] |\d{1,9}[.)] )*+")
@@ -48,22 +52,24 @@ def shorten_with_anchors(
 
 def _edits(markdown: str, page_url: str, showing: Showing) -> Iterator[Edit]:
     short = ShortAddresses(page_url)
-    latest: dict[str, str] = {}
+    linked = {"", short.of(urls.without_fragment(page_url))}
     for link in inline_links.find(markdown):
         address = markdown[link.address_start : link.address_end]
         if _SUBSCRIPTED.match(markdown, link.start) and not _ADDRESS.match(address):
             continue  # Such as `handlers[0](event)` in a plain text file.
         if showing.links == "none" or (showing.brief and link.is_image):
             yield from _as_text(link)
-            continue
-        if showing.links is None:
-            label = markdown[link.text_start : link.text_end].strip("`*")
-            if latest.get(label) == address:
+        elif showing.links != "absolute":
+            address = short.of(address)
+            if showing.links is None and (_page_of(address) in linked or len(address) > MAX_ADDRESS_CHARS):
                 yield from _as_text(link)
-                continue
-            latest[label] = address
-        if showing.links != "absolute":
-            yield Edit(link.address_start, link.address_end, short.of(address))
+            else:
+                linked.add(_page_of(address))
+                yield Edit(link.address_start, link.address_end, address)
+
+
+def _page_of(address: str) -> str:
+    return urls.without_fragment(address) + urls.route_fragment(address)
 
 
 def _as_text(link: InlineLink) -> tuple[Edit, Edit]:
@@ -102,6 +108,8 @@ def _seam(markdown: str, cut: Edit, before: str, floor: int, room: int) -> Edit:
         is_apart = markdown[cut.start] in "]!"  # Two links, or an image, side by side.
         return cut._replace(text=" " if is_apart else "")
     _, newline, line = before.rpartition("\n")
+    if newline and line.strip().isdigit() and after[:2].rstrip() in (".", ")"):
+        return cut._replace(text="\\")
     if newline and _CONTAINERS.fullmatch(line) and (opening := _OPENS_BLOCK.match(after)):
         digits = opening[0] if opening[0].isdigit() else ""
         return Edit(cut.start, cut.end + len(digits), digits + "\\")

@@ -5,7 +5,8 @@ from aget.errors import usage_error
 from aget.extraction import literal
 from aget.items import estimate_tokens
 from aget.jobs.query import BundleJob
-from aget.query import outline, tokens
+from aget.jobs.showing import Showing
+from aget.query import outline, shown, tokens
 from aget.query.window import window
 from aget.steps import Step
 from aget.store import files, runs
@@ -24,11 +25,12 @@ def bundle(job: BundleJob) -> Result:
         raise usage_error("The manifest has no successful page to bundle.", "Check it, and --first-item.")
     pages = [collection.page(number) for number in numbers]
     is_index = job.format == "llms-txt"
+    about_links = "Links are relative to the source of their page.\n\n" if job.showing.writes_short else ""
     head = f"# {literal.text(_title(pages[0]))}\n\n" + (
-        _summary(pages[0]) + "## Pages\n" if is_index else "## Contents\n"
+        _summary(pages[0]) + "## Pages\n" if is_index else f"{about_links}## Contents\n"
     )
     room = job.max_tokens - tokens.count(head) if job.max_tokens else None
-    entries, bodies, cut_at = _fit(pages, is_index, room)
+    entries, bodies, cut_at = _fit(pages, is_index, room, job.showing)
     if not entries:
         raise usage_error("--max-tokens leaves no room for even one page.", "Raise it.")
     text = head + "".join(entries) + "".join(bodies)
@@ -42,6 +44,7 @@ def bundle(job: BundleJob) -> Result:
         steps.append(
             Step("Read on", "bundle", options=again | {"first_item": numbers[len(entries)], **consent})
         )
+    steps = [shown.with_flags(step, job.showing) for step in steps]
     summary = {
         "pages": len(entries),
         "omitted_pages": left_out,
@@ -53,7 +56,7 @@ def bundle(job: BundleJob) -> Result:
 
 
 def _fit(
-    pages: list[StoredPage], is_index: bool, room: int | None
+    pages: list[StoredPage], is_index: bool, room: int | None, showing: Showing
 ) -> tuple[list[str], list[str], int | None]:
     """The entries of the contents, the pages' texts, and where the last one was cut, if it was."""
     entries: list[str] = []
@@ -63,7 +66,7 @@ def _fit(
         entry = f"\n- {_index_entry(page)}" if is_index else f"\n{number}. [{title}](#page-{number})"
         lead = "" if is_index else f'\n\n---\n\n<a id="page-{number}"></a>Source: {_source(page)}\n\n'
         left = None if room is None else room - tokens.count(entry + lead)
-        content = "" if is_index else page.markdown()
+        content = "" if is_index else shown.text_of(page.markdown(), page.final_url, "markdown", showing)
         least = MIN_PART_TOKENS if entries else 1
         if left is not None and left < least and left < tokens.count(content):
             break

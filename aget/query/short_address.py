@@ -7,7 +7,10 @@ _PARTS = re.compile(r"(https?://[^/?#]+|file://|)(/[^?#]*|)(\?[^#]*|)(#.*|)", re
 
 
 class ShortAddresses:
-    """Joined to the page's URL, by a browser's rules or by RFC 3986, each gives the whole address again."""
+    """Joined to the page's URL, by a browser's rules or by RFC 3986, each gives the whole address again.
+
+    So it does without that URL's query, which can be a secret.
+    """
 
     def __init__(self, page_url: str) -> None:
         parts = _PARTS.fullmatch(page_url)
@@ -22,7 +25,7 @@ class ShortAddresses:
         # The links of a local file are written as bare paths.
         if (origin or "file://") != self._origin or not path or "//" in path:
             return address
-        if (path, query) == (self._path, self._query) and len(fragment) > 1:
+        if path == self._path and not query and not self._query and len(fragment) > 1:
             return fragment
         shortest = min(self._from_folder(path), path, key=len) + query + fragment
         return shortest if shortest.count("(") == shortest.count(")") else address

@@ -23,7 +23,7 @@ def text_of(content: str, final_url: str, content_format: str, showing: Showing)
         return content
     from aget.query.brief import shorten
 
-    return shorten(content, base_of(final_url), showing)
+    return shorten(content, final_url, showing)
 
 
 def view_of(page: "Whole", final_url: str, reading: Reading, showing: Showing) -> "View":
@@ -32,9 +32,10 @@ def view_of(page: "Whole", final_url: str, reading: Reading, showing: Showing) -
     if showing.changes_text and page.content_format == "markdown":
         from aget.query.brief import shorten, shorten_with_anchors
 
-        base = base_of(final_url)
-        text, anchors = shorten_with_anchors(page.text, base, showing, page.anchors)
-        omitted = [part._replace(markdown=shorten(part.markdown, base, showing)) for part in page.omitted]
+        text, anchors = shorten_with_anchors(page.text, final_url, showing, page.anchors)
+        omitted = [
+            part._replace(markdown=shorten(part.markdown, final_url, showing)) for part in page.omitted
+        ]
         page = page._replace(text=text, anchors=anchors, omitted=omitted)
     view = read(page, reading)
     if view.step is None:
@@ -47,13 +48,16 @@ def with_flags(step: Step, showing: Showing) -> Step:
     return step._replace(options={**step.options, **showing.step_options()})
 
 
-def base_entry(text: str, final_url: str, showing: Showing) -> Json:
-    """`data.base`, for a text that may hold short links."""
+def base_entry(whole: str, final_url: str, showing: Showing) -> Json:
+    """`data.base`, for a page whose links are shown short."""
     base = base_of(final_url)
-    return {"base": base} if base and showing.writes_short and "](" in text else {}
+    return {"base": base} if base and showing.writes_short and "](" in whole else {}
 
 
-def base_notes(data: Json) -> list[str]:
+def link_notes(data: Json, showing: Showing) -> list[str]:
+    """How to follow the links of a reply that has this `data`."""
     if "base" not in data:
         return []
-    return [Step("To follow a short link", "get", ["LINK"], {"base": data["base"]}).for_shell()]
+    follow = Step("To follow a short link", "get", ["LINK"], {"base": data["base"]}).for_shell()
+    is_thinned = showing.links is None and "links" not in data
+    return [follow, *(["Each page is linked once; --links short gives every link."] if is_thinned else [])]

@@ -29,10 +29,10 @@ def read_stored(job: ReadJob) -> Result:
         "content": view.text,
         "reading": view.described,
         "omitted": omitted.describe(whole.omitted),
-        **shown.base_entry(view.text, page.final_url, job.showing),
+        **shown.base_entry(whole.text, page.final_url, job.showing),
     }
     steps = [view.step] if view.step else []
     if not job.reading.section and not job.reading.offset:
         steps += omitted.step_to_read(whole.omitted, page.name, page.sensitive, job.reading.max_tokens)
     steps = [shown.with_flags(step, job.showing) for step in steps]
-    return Result(data, view.text, notes=shown.base_notes(data), steps=steps)
+    return Result(data, view.text, notes=shown.link_notes(data, job.showing), steps=steps)

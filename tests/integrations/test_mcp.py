@@ -200,3 +200,23 @@ def test_only_the_command_line_grants_consent(aget, site, tmp_path):
         assert refusal.startswith("usage_error")
 
     drive(scenario, "--session", "named", "--allow-files", tmp_path / "open")
+
+
+def test_a_brief_server_gives_short_links_that_its_tools_follow(site, tmp_path):
+    site["/docs/a"] = (
+        f"<main><h1>A</h1><p>See <a href=b>the next page</a>.{'<p>More words follow here.' * 200}"
+    )
+    site["/docs/b"] = page("Second")
+    (tmp_path / "secret.txt").write_text("hidden")
+
+    async def scenario(client, call):
+        text = await call("get", url=site("/docs/a"), max_tokens=300)
+        assert "[the next page](b)" in text
+        assert "More words" in await call("read", **json.loads(re.search(r"call read with (.*)]", text)[1]))
+        assert "Second" in await call("get", url="b", base=re.search(r"base of links (\S+)]", text)[1])
+        assert site("/docs/b") in await call("read", run=run_of(text), links="absolute")
+        assert "\nb the next page" in await call("map", url=site("/docs/a"))
+        refusal = await call("get", fails=True, url="secret.txt", base=f"{tmp_path.as_uri()}/")
+        assert "--allow-files" in refusal
+
+    drive(scenario, "--brief")

@@ -136,7 +136,10 @@ def test_a_stored_page_can_be_read_searched_and_extracted(call, docs):
 
 
 def test_map(call, docs):
-    assert call("map", url=docs("/docs/"))["data"]["links"][0]["url"] == docs("/docs/flags")
+    listed = call("map", url=docs("/docs/"))["data"]
+    assert call("fetch", url=listed["links"][0]["url"], base=listed["url"])["data"]["url"] == docs(
+        "/docs/flags"
+    )
 
 
 def test_batch(call, docs):

@@ -14,6 +14,7 @@ from aget.store.cache import age_notes
 
 MAX_LINE_CHARS = 2000
 MAX_WARNINGS = 5
+_SERVERS_OWN = ("allow_private_content", "brief")
 # What the lines under a page's content take, and the line under a list that is cut.
 PAGE_NOTES_TOKENS = 90
 LIST_NOTE_TOKENS = 12
@@ -33,7 +34,9 @@ def with_budget(steps: list[Step], max_tokens: int) -> list[Step]:
 def page(content: str, data: Json, where: Json, steps: list[Step], warnings: list[str]) -> str:
     """`where` holds the arguments by which `read` finds the page."""
     notes = [to_json(where)]
-    if data.get("final_url", data["url"]) != data["url"]:
+    if "base" in data:
+        notes.append(f"base of links {data['base'][:MAX_LINE_CHARS]}")
+    if data.get("final_url", data["url"]) not in (data["url"], data.get("base")):
         notes.append(f"final URL {data['final_url'][:MAX_LINE_CHARS]}")
     onward = [*_age(data), *(f"[{step.purpose}, {_call(step, where)}]" for step in steps)]
     return "\n".join(
@@ -62,6 +65,7 @@ def links(reply: Reply, max_tokens: int, offset: int) -> str:
     lines = [f"{link['url']} {link['text'][:100]}".rstrip() for link in reply.data["links"]]
     summary = reply.data["summary"]
     head = f"{summary['emitted']} links in scope, of {summary['discovered']} on the page."
+    head += f" Their base is {reply.data['base'][:MAX_LINE_CHARS]}" if "base" in reply.data else ""
     notes = [*_age(reply.data["source"]), *_warnings(within_budget(reply.warnings, max_tokens))]
     room = max_tokens - tokens.count("\n".join([head, *notes]))
     return "\n".join([head, bounded(lines, room, offset), *notes])
@@ -130,5 +134,5 @@ def _call(step: Step, where: Json | None = None) -> str:
     """Only `read` is a tool and a step alike. Consent is never a parameter."""
     if step.command != "read":
         return f"ask the user to run {shlex.join(step.argv())}"
-    options = {name: value for name, value in step.given_options().items() if name != "allow_private_content"}
+    options = {name: value for name, value in step.given_options().items() if name not in _SERVERS_OWN}
     return f"call read with {to_json((where or {'run': step.operands[0]}) | options)}"

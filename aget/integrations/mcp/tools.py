@@ -1,6 +1,7 @@
 """The tools. Their docstrings are what a model reads."""
 
 import asyncio
+import dataclasses
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from aget.jobs import values
 from aget.jobs.declaration import REQUIRED, Option, options_of
 from aget.jobs.fetch import MAX_LINKS, BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.jobs.query import ExtractJob, ReadJob, SearchJob
+from aget.jobs.showing import WHOLE, Showing, joined
 from aget.query.fields import extract_fields
 from aget.query.search import search
 from aget.query.stored_page import read_stored
@@ -32,8 +34,8 @@ class Tool(NamedTuple):
 
 
 class Toolbox:
-    def __init__(self, consent: Consent, timeout: int) -> None:
-        self._consent, self._timeout = consent, timeout
+    def __init__(self, consent: Consent, timeout: int, showing: Showing = WHOLE) -> None:
+        self._consent, self._timeout, self._showing = consent, timeout, showing
 
     def tools(self) -> dict[str, Tool]:
         page, listing = budget(PAGE_TOKENS), budget(LIST_TOKENS)
@@ -64,7 +66,8 @@ class Toolbox:
         run, item = given.pop("run"), given.pop("item")
         name, is_allowed = self._consent.page(run, item)
         job = values.build(
-            ReadJob, replies.for_content(given) | {"run_id": name, "allow_private_content": is_allowed}
+            ReadJob,
+            self._shown(replies.for_content(given)) | {"run_id": name, "allow_private_content": is_allowed},
         )
         result = await asyncio.to_thread(read_stored, job)
         where = {"run": name} if item is None else {"run": run, "item": item}
@@ -96,7 +99,7 @@ class Toolbox:
         """Find the sections of a stored run that best match some words or identifiers. Each match begins
         with the arguments that `read` needs beside the run."""
         max_tokens, source = given.pop("max_tokens"), self._source(given.pop("run"))
-        result = await asyncio.to_thread(search, values.build(SearchJob, given | source))
+        result = await asyncio.to_thread(search, values.build(SearchJob, self._shown(given) | source))
         return replies.matches(result.data["matches"], max_tokens)
 
     async def extract(self, given: Json, ctx: Context) -> str:
@@ -112,6 +115,9 @@ class Toolbox:
         lines = [to_json({"url": record["url"][:2000], **record["values"]}) for record in records]
         return replies.bounded(lines, given["max_tokens"], given["offset"])
 
+    def _shown(self, given: Json) -> Json:
+        return given | {"brief": self._showing.brief, "links": given.get("links") or self._showing.links}
+
     def _source(self, run: str) -> Json:
         is_one_page = run == "last" or (run.startswith("run-") and not run.endswith(("-batch", "-crawl")))
         source, is_allowed = self._consent.page(run, None) if is_one_page else self._consent.collection(run)
@@ -121,7 +127,7 @@ class Toolbox:
         self, job_type: type[Job], given: Json, addresses: list[str], ctx: Context | None = None
     ) -> api.Reply:
         session = given["session"]
-        self._consent.check_fetch(addresses, session)
+        self._consent.check_fetch([joined(address, given.get("base")) for address in addresses], session)
         reports: list[asyncio.Task[None]] = []
 
         def report(done: int, total: int) -> None:
@@ -129,8 +135,10 @@ class Toolbox:
                 reports.append(asyncio.create_task(ctx.report_progress(done, total)))
 
         reply = await api.run_async(
-            job_type, given | {"session": session and [session], "timeout": self._timeout}, report
+            job_type,
+            self._shown(given) | {"session": session and [session], "timeout": self._timeout},
+            report,
         )
         await asyncio.gather(*reports)
         self._consent.own_runs.add(reply.run_id)
-        return reply
+        return dataclasses.replace(reply, data=reply.full_data)
