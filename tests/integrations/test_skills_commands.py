@@ -28,7 +28,7 @@ def test_every_command_runs_and_gives_what_it_promises(aget, site, tmp_path):
         ANSWER,
         ANSWER,
         '"Value": "64"',
-        "/docs/guide",
+        "[guide](guide)",
         "2 succeeded",
         "2 succeeded",
     ]
