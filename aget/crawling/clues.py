@@ -15,6 +15,8 @@ ASKED, SYNONYM, NEARBY = 100, 60, 70
 NEARBY_CHARS = 120
 MAX_NESTING = 3
 MAX_MENTIONS = 8
+# Further links of one page are known by their text alone.
+MAX_LINKS_IN_CONTEXT = 40_000
 STEM_CHARS = 6
 
 _LINK = re.compile(
@@ -112,7 +114,7 @@ def wording(content: str, links: Sequence[Link]) -> Wording:
         indent = len(line) - len(line.lstrip())
         while above and above[-1][0] >= indent:
             above.pop()
-        for url, start, end in spans:
+        for url, start, end in spans[: MAX_LINKS_IN_CONTEXT + len(links) - len(mentions)]:
             nearby = _stems(text[max(0, start - NEARBY_CHARS) : end + NEARBY_CHARS])
             own = _stems(f"{text[start:end]} {url.partition('#')[2]}")
             page = url if urls.route(url) else url.partition("#")[0]

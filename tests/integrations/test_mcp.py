@@ -220,3 +220,9 @@ def test_a_brief_server_gives_short_links_that_its_tools_follow(site, tmp_path):
         assert "--allow-files" in refusal
 
     drive(scenario, "--brief")
+
+
+def test_crawl_answers_a_query(shop):
+    reply = reply_to("crawl", url=shop(), limit=2, query="price table of tea")
+    assert "The price of tea is below." in reply and run_of(reply).endswith("-crawl")
+    assert "/long" not in shop.paths

@@ -13,7 +13,7 @@ from aget.steps import Step
 from aget.store.cache import age_notes
 
 MAX_LINE_CHARS = 2000
-MAX_WARNINGS = 5
+MAX_WARNINGS = MAX_BEST_ITEMS = 5
 _SERVERS_OWN = ("allow_private_content", "brief")
 # What the lines under a page's content take, and the line under a list that is cut.
 PAGE_NOTES_TOKENS = 90
@@ -91,6 +91,17 @@ def manifest(reply: Reply, max_tokens: int) -> str:
         ]
     )
     return f"{head}\n{bounded(lines, max_tokens - tokens.count(head), None)}"
+
+
+def answer(reply: Reply) -> str:
+    """Of a crawl with a query."""
+    counts = {key: reply.data["summary"][key] for key in ("succeeded", "failed")}
+    items = list(dict.fromkeys(match["item"] for match in reply.data["matches"]))
+    where = to_json({"run": reply.run_id, **counts, "best_items": items[:MAX_BEST_ITEMS]})
+    notes = [f"{where} For more, call search with this run, or read with it and an item."]
+    return "\n".join(
+        [reply.data["content"], "", *notes, *_age(*reply.data["items"]), *_warnings(reply.warnings)]
+    )
 
 
 def matches(found: list[Json], max_tokens: int) -> str:

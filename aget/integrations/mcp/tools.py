@@ -90,10 +90,12 @@ class Toolbox:
 
     async def crawl(self, given: Json, ctx: Context) -> str:
         """Fetch and store a page and the pages in its folder that it leads to. Gives a run and a list of
-        items, not their content."""
+        items, not their content. With `query`, goes where the answer is likeliest and gives the passages."""
         max_tokens = given.pop("max_tokens")
+        if given["query"] is not None:  # `_fetch` asks for the user's consent to a session.
+            given |= replies.for_content({"max_tokens": max_tokens, "allow_private_content": True})
         reply = await self._fetch(CrawlJob, given | {"concurrency": CONCURRENCY}, [given["url"]], ctx)
-        return replies.manifest(reply, max_tokens)
+        return replies.answer(reply) if reply.data.get("matches") else replies.manifest(reply, max_tokens)
 
     async def search(self, given: Json, ctx: Context) -> str:
         """Find the sections of a stored run that best match some words or identifiers. Each match begins
