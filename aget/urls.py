@@ -45,7 +45,8 @@ def http_url(url: str) -> str:
     raise AgetError(
         Reason.BAD_URL,
         f"{without_credentials(url)[:200]!r} is not a URL that aget can fetch.",
-        "Give a whole address that starts with https://, http://, file:// or raw:.",
+        "Give a whole address that starts with https://, http://, file:// or raw:. "
+        "A short link needs --base, the URL of its page.",
     )
 
 

@@ -1,6 +1,6 @@
 """The envelope's `data` under `--brief`: what an agent acts on. The run's files keep the rest."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,8 +11,9 @@ FOLLOW = "aget get LINK --base URL"
 FOLLOW_ANY = f"{FOLLOW}; --links short gives every link"
 MAX_TITLE_CHARS = 80
 MAX_LABEL_CHARS = 40
+MATCHES_BESIDE_CONTENT = 3
 # With the envelope's own keys this stays under 600 characters.
-MAX_PAGE_CHARS = 470
+MAX_PAGE_CHARS = 430
 
 _ITEM_KEYS = ("index", "url", "status", "title", "reason", "error", "warnings", "doubt", "change")
 _MATCH_DETAILS = ("score", "char_start", "char_end", "item")
@@ -63,11 +64,28 @@ def _page(data: Json) -> Json:
     parts = [part | {"label": part["label"][:MAX_LABEL_CHARS]} for part in omitted.get("parts", [])]
     if parts:
         page["omitted"] = {"tokens": omitted["tokens"], "parts": parts}
-    while len(parts) > 1 and len(to_json(page)) > MAX_PAGE_CHARS:
+    if title and "content" in data:
+        page["title"] = title[:MAX_TITLE_CHARS]
+    for _ in _give_way(page):
+        if len(to_json(page)) <= MAX_PAGE_CHARS:
+            break
+    return page | _only(data, ("content",))
+
+
+def _give_way(page: Json) -> Iterator[None]:
+    """Removes one thing after another, the least needed first."""
+    yield
+    page.pop("title", None)
+    yield
+    while len(parts := page.get("omitted", {}).get("parts", [])) > 1:
         parts.pop()  # `--section omitted` gives them all.
-    titled = page | present(title=title[:MAX_TITLE_CHARS])
-    is_title_shown = "content" in data and len(to_json(titled)) <= MAX_PAGE_CHARS
-    return (titled if is_title_shown else page) | _only(data, ("content",))
+        yield
+    page.get("reading", {}).pop("total_tokens", None)
+    yield
+    if "follow" in page:
+        page["follow"] = FOLLOW
+        yield
+        del page["follow"]
 
 
 def _is_elsewhere(asked: str, final: str) -> bool:
@@ -103,7 +121,11 @@ def _map(data: Json) -> Json:
 
 
 def _search(data: Json) -> Json:
-    details = (*_MATCH_DETAILS, "snippet", "title") if data.get("content") else _MATCH_DETAILS
+    matches, details = data["matches"], [*_MATCH_DETAILS]
+    if data.get("content"):  # It has the passages themselves, so a match only says how to read on.
+        matches, details = matches[:MATCHES_BESIDE_CONTENT], [*details, "snippet", "title"]
+    if all("next_command" in match for match in matches):
+        details.append("page")
     source = data.get("source", {})
     found = _without(data, ("schema_version", "summary", "source", "artifacts", "items", "start_url"))
     found |= present(source=_only(source, ("artifact", "final_url")))
@@ -111,7 +133,7 @@ def _search(data: Json) -> Json:
         found["source"]["final_url"] = "raw:"
     if "items" in data:
         found |= _without(_pages(data), ("items", "read"))
-    found |= {"matches": [_without(match, details) for match in data["matches"]]}
+    found |= {"matches": [_without(match, details) for match in matches]}
     return found | ({"follow": FOLLOW_ANY} if "](" in data.get("content", "") else {})
 
 

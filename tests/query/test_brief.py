@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 import aget as api
 from aget import urls
+from aget.envelope import Result, to_json
 from aget.jobs.showing import Showing
+from aget.outputs.brief_data import briefly
 from aget.query.brief import shorten
 from aget.query.short_address import ShortAddresses
 from aget.query.shown import base_of
@@ -100,6 +102,33 @@ def test_a_get_is_small_and_its_link_can_be_followed_as_it_says(aget, site, url)
     assert (envelope["data"]["url"], envelope["data"]["redirected"]) == (url, True)
     follow = envelope["data"]["follow"].partition(";")[0].replace("LINK", "job.html").replace("URL", url)
     assert "Jobs" in aget(*shlex.split(follow)[1:]).stdout
+
+
+def test_a_crowded_envelope_keeps_the_next_command_and_the_largest_omitted_part():
+    run_id = "run-25408-1798303487943572477"
+    command = [
+        "aget",
+        "read",
+        run_id,
+        "--section",
+        "section-12",
+        "--max-tokens",
+        "500",
+        "--offset",
+        "44402",
+        "--brief",
+    ]
+    parts = [{"id": f"omitted-{n}", "label": "Comments " * 9, "tokens": 900 - n} for n in range(3)]
+    data = {"run_id": run_id, "url": f"{PAGE}?{'x' * 40}", "base": PAGE, "sensitive": False, "content": ""}
+    data |= {"content_format": "markdown", "page_metadata": {"title": "Long " * 30}}
+    data |= {
+        "reading": {"total_tokens": 9000, "next_command": command},
+        "omitted": {"tokens": 2697, "parts": parts},
+    }
+    envelope = briefly(Result(data)).envelope("get", 1000)
+    assert len(to_json(envelope)) < 600
+    assert envelope["data"]["reading"]["next_command"] == command
+    assert envelope["data"]["omitted"]["parts"][0]["id"] == "omitted-0"
 
 
 def test_the_stored_page_and_the_cache_stay_whole(aget, url):
