@@ -32,6 +32,8 @@ def outer_html(root: Element, resolve: Resolver, options: BackendOptions, *more:
         attributes = element.items()
         element.attrib.clear()
         for name, value in attributes:
+            if name.startswith("data-aget-"):  # aget's own marks are no part of the page.
+                continue
             if name in ("href", "src") and not value.startswith("#"):
                 value = resolve(value) or value
                 if value.startswith(("javascript:", "data:")):

@@ -23,6 +23,14 @@ _BUILDS_PAGE = re.compile(
     r"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\(|document\.write|attachShadow"
     r"|\.(?:innerHTML|textContent|innerText)\s*\+?=[^=]|insertAdjacent|body\.(?:append|prepend)"
 )
+_ZERO_COUNT = re.compile(r"0\s+[^\W\d]|[^\d(]+\(0\)$")
+_NOTHING = re.compile(
+    r"there (?:are|is) no\b|nothing (?:here|found|to show)|no (?:\w+ ){1,3}(?:yet|found)\b", re.IGNORECASE
+)
+_MAY_BE_HIDDEN = etree.XPath(
+    "ancestor-or-self::*[@hidden or contains(@style, 'none') or contains(@class, 'hid')"
+    " or contains(@class, 'none')]"
+)
 
 
 def code_of(root: tree.Element) -> str | None:
@@ -53,15 +61,27 @@ def is_shell_tree(root: tree.Element, code: str) -> bool:
     if size > MAX_SHELL_CHARS:
         return False
     holders = [e for e in empty if e.tag in tree.BLOCK_TAGS or "-" in str(e.tag)]
-    is_external = _EXTERNAL in code
+    # A plea for JavaScript or an external script is a weak sign, and yields to the page's own explanation.
+    is_unexplained = not _says_it_has_nothing(body)
+    is_external = _EXTERNAL in code and is_unexplained
     return bool(
         (not size and body.find(".//img") is None)
-        or pleads
+        or (pleads and is_unexplained)
         or any(text.strip() and _is_placeholder(text) for text in map(str, body.itertext()))
         or any(
             "-" in str(e.tag) or (e.get("id") and (is_external or e.get("id", "") in code)) for e in holders
         )
         or (body.find(".//p") is None and _BUILDS_PAGE.search(code))
+    )
+
+
+def _says_it_has_nothing(body: tree.Element) -> bool:
+    """A shell can hold such words too, but hidden until its script needs them."""
+    return any(
+        not _MAY_BE_HIDDEN(e)
+        for e in body.iter()
+        if _NOTHING.match((e.text or "").strip())
+        or (e.tag in ("h1", "h2", "h3") and _ZERO_COUNT.match(tree.line_of(e)))
     )
 
 

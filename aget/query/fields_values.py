@@ -1,5 +1,6 @@
 """The value of each type of field."""
 
+import copy
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -91,6 +92,8 @@ def _line(element: Element) -> str:
 
 def _part(element: Element, attribute: str) -> str | None:
     if attribute == "html":
+        element = copy.deepcopy(element)
+        etree.strip_attributes(element, "data-aget-shadow", "data-aget-hidden")
         children = (etree.tostring(child, method="html", encoding="unicode") for child in element)
         text = element.text or ""
         return (text if element.tag in ("script", "style") else html.escape(text, False)) + "".join(children)

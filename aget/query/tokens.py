@@ -1,19 +1,84 @@
-"""Estimates how many tokens a model's tokenizer makes of a text, without its vocabulary."""
+"""Estimates how many tokens the o200k tokenizer makes of a text, without its vocabulary.
+
+The text is split into words, numbers and runs of marks, as the tokenizer splits it. Each piece costs the
+sum of weights for its length, its script and its groups of letters. training/tokens.py fits the weights.
+"""
 
 import re
+from array import array
+from functools import cache, lru_cache
+from pathlib import Path
+from zlib import crc32
 
-_PIECE = re.compile(
-    r" ?[A-Za-z]{1,8}|\d{1,3}| ?[!-/:-@\[-`{-~]{1,2}|\s{1,16}| ?[\x80-\u1fff]{1,3}|.", re.DOTALL
+WEIGHTS = Path(__file__).with_name("tokens.bin")
+SLOTS = 1 << 16
+# Weights are whole numbers, of this many to a token.
+UNIT = 32
+# A cut may fall inside a longer piece, such as a clause of Chinese.
+MAX_WORD_CHARS = 16
+
+_WIDE_MARKS = r"\x80-\xbf\u2000-\u2bff\u3000-\u3004\u3008-\u303f\uff00-\uff65\U0001f000-\U0001faff"
+_MARK = rf"[!-/:-@\[-`{{-~{_WIDE_MARKS}]"
+_LOWER = rf"[^\x00-`{{-\x7f{_WIDE_MARKS}]"
+PIECE = re.compile(
+    rf"(?:[ \t]|{_MARK})?(?:[A-Z]{{0,32}}+{_LOWER}{{1,32}}(?:'(?:[stmd]|re|ve|ll))?|[A-Z]{{1,32}})"
+    rf"|[0-9]{{1,3}}| ?{_MARK}{{1,64}}[\r\n/]{{0,4}}|\s{{0,64}}[\r\n]|\s{{1,64}}(?!\S)|\s{{1,64}}|."
 )
+_LENGTHS = 80
+_BLOCKS = 4096
 
 
 def count(text: str) -> int:
-    return sum(1 for _ in _PIECE.finditer(text))
+    return -(-sum(_cost(piece[0]) for piece in PIECE.finditer(text)) // UNIT)
 
 
 def reach(text: str, start: int, max_tokens: int) -> int:
     """The furthest `end` at which `text[start:end]` fits. It reads no further than that."""
-    for used, piece in enumerate(_PIECE.finditer(text, start), 1):
-        if used > max_tokens:
-            return piece.start()
+    left = max_tokens * UNIT
+    for match in PIECE.finditer(text, start):
+        piece = match[0]
+        if (cost := _cost(piece)) > left:
+            sizes = range(len(piece) - 1, 0, -1) if len(piece) > MAX_WORD_CHARS else ()
+            return match.start() + next((size for size in sizes if _cost(piece[:size]) <= left), 0)
+        left -= cost
     return len(text)
+
+
+def prior(piece: str) -> int:
+    """What the weights correct. A script that they never saw costs about a token for each byte."""
+    return UNIT * max(
+        1, len(piece.encode(errors="replace")) - piece.isascii() * len(piece) - piece.count(" ")
+    )
+
+
+def features(piece: str) -> list[int]:
+    """The places of the piece's weights."""
+    edged = f"\0{piece}\0"
+    groups = [edged[at : at + size] for size in (2, 3, 4) for at in range(len(edged) - size + 1)]
+    if not piece.isascii():
+        groups += piece
+    hashed = SLOTS - _LENGTHS - _BLOCKS
+    return [
+        hashed + _BLOCKS + min(len(piece), _LENGTHS - 1),
+        *(hashed + _block(ord(char)) for char in piece),
+        *(crc32(group.encode(errors="replace")) % hashed for group in groups),
+    ]
+
+
+def _block(code: int) -> int:
+    """Characters that cost alike: each ASCII one alone, Han, Hangul, or neighbours in Unicode."""
+    if code < 0x80:
+        return code
+    if 0x4E00 <= code < 0xA000 or 0xAC00 <= code < 0xD7B0:
+        return 0x80 + (code >= 0xAC00)
+    return min(0x80 + code // 64, _BLOCKS - 1)
+
+
+@lru_cache(maxsize=1 << 15)
+def _cost(piece: str) -> int:
+    return max(UNIT * 3 // 4, prior(piece) + sum(map(_weights().__getitem__, features(piece))))
+
+
+@cache
+def _weights() -> "array[int]":
+    return array("b", WEIGHTS.read_bytes())

@@ -27,6 +27,13 @@ SCRIPT = "<script src='/a.js'></script>"
         (f"<h1>Loading data</h1><p>Use the importer.</p>{SCRIPT}", False),
         (f"<div id=root><p>{'Rendered on the server. ' * 30}</p></div><div id=modal></div>{SCRIPT}", False),
         ("<div id=root></div><script type=application/json>{}</script>", False),
+        (
+            "<noscript>Needs JavaScript</noscript><h2>0 Tags</h2><ul id=list></ul><script src=a.js></script>",
+            False,
+        ),
+        ("<h1>Orders</h1><p>No orders yet.</p><ul id=list></ul><script src=a.js></script>", False),
+        ("<h1>Orders</h1><p hidden>No orders yet.</p><ul id=list></ul><script src=a.js></script>", True),
+        ("<h2>0 Releases</h2><ul id=list></ul><script>fill('list')</script>", True),
     ],
 )
 def test_shells_are_told_from_short_pages(html, expected):

@@ -57,6 +57,13 @@ def test_html_keys():
     assert markdown(html, *options, content_format="html") == '<div>\n  <p lang="de" data-a="1">a</p>\n</div>'
 
 
+def test_agets_own_marks_are_not_data_attributes():
+    html = "<div data-a=1><template shadowrootmode=open><p>a</p></template></div>"
+    assert (
+        markdown(html, "keep_data_attributes=yes", content_format="html") == '<div data-a="1"><p>a</p></div>'
+    )
+
+
 def test_lists_accumulate():
     assert markdown("<h2>a</h2><h3>b</h3>c", "excluded_tags=h2", "excluded_tags=h3") == "c"
 

@@ -37,7 +37,7 @@ async def capture(page: Page, element: ElementHandle | None, action: Action, aud
     if action.html:
         root = await _read(page, element, audit)
         chosen = tree.select(root, f"[{_MARK}]")[0] if element else root
-        etree.strip_attributes(root, _MARK, "data-aget-hidden")
+        etree.strip_attributes(root, _MARK, "data-aget-hidden", "data-aget-shadow")
         markup = _markup(chosen) if element else f"<!DOCTYPE html>{_markup(root)}"
         taken.append(("capture-html", "html", f"{markup}\n".encode(errors="replace")))
     if action.screenshot:
