@@ -15,7 +15,7 @@ from aget.store.runs import StoredPage
 
 MAX_DESCRIPTION_CHARS = 160
 # A page is cut to fit only where this much of it would show.
-MIN_PART_TOKENS = 50
+MIN_PART_TOKENS = 20
 
 
 def bundle(job: BundleJob) -> Result:
