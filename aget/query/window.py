@@ -80,7 +80,12 @@ def _unit_start(text: str, least: int, limit: int, is_lined: bool) -> int | None
     if is_lined and (line_end := text.rfind("\n", max(0, least - 1), limit + 1)) >= 0:
         return line_end + 1
     link = _OPEN_LINK.search(text, least, limit)
-    return link.start() if link else None
+    if not link:
+        return None
+    # The bullet or emphasis that opens the link goes with it.
+    before = text[least : link.start()]
+    line, newline, marks = before.rpartition("\n")
+    return least + (len(line) + 1 if newline and not marks.strip(" >-+*_") else len(before.rstrip("*_")))
 
 
 def _cut(text: str, least: int, limit: int) -> tuple[int, int]:

@@ -44,6 +44,12 @@ def test_a_cut_splits_no_link():
         assert part.count("[") == part.count(")")
 
 
+def test_a_cut_leaves_no_bullet_without_its_link():
+    item = "  - **[The long guide to tides](https://example.com/guides/tides/spring/and/neap.html)**"
+    for budget in range(200, 230):
+        assert window(f"{item}\n" * 50, 0, budget)[0].endswith(item)
+
+
 def test_warnings_keep_to_their_share_of_the_budget():
     warnings = ["The frame is missing. " * 100, "Another.", "A third."]
     kept = within_budget(warnings, 800)
