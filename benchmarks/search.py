@@ -14,7 +14,7 @@ from urllib.parse import urljoin
 import lxml.html
 from harness import BIN, manual, race, serve, shell
 
-from aget.query import index, outline
+from aget.query import index, outline, ranking
 from aget.query.search import across_pages
 from aget.store.collection import Collection
 
@@ -80,7 +80,8 @@ def questions(name: str, collection: Collection, parity: int, main: bool) -> lis
 
 
 def ours(collection: Collection):
-    return lambda query: [hit.page for hit in across_pages(index.search(collection, query))[:3]]
+    database = index.open_index(collection)
+    return lambda query: [hit.page for hit in across_pages(ranking.rank([database], query))[:3]]
 
 
 def share_found(search, asked) -> float:

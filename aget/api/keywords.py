@@ -8,6 +8,7 @@ from typing import Literal, TypedDict
 class GetKeywords(TypedDict, total=False):
     base: str | None
     query: str | None
+    semantic: bool
     outline: bool
     section: str | Sequence[str]
     max_tokens: int | None

@@ -88,9 +88,11 @@ def _backend_form(ctx: click.Context, param: click.Parameter, options: tuple[str
     return options
 
 
-def _run_folder(ctx: click.Context, param: click.Parameter, given: str | None) -> str | None:
+def _run_folder(ctx: click.Context, param: click.Parameter, given: Any) -> Any:
     from aget.store import runs
 
+    if isinstance(given, tuple):
+        return tuple(_run_folder(ctx, param, each) for each in given)
     is_run_id = given and given.startswith("run-") and given.endswith(("-batch", "-crawl"))
     return str(runs.find(given)) if given and is_run_id and not Path(given).exists() else given
 

@@ -21,11 +21,13 @@ from aget.jobs.showing import Showing
     help="Let the model read files and stored crawls in this folder.",
 )
 @flags.switch("--allow-private-content", "Let the model read every private run.")
+@flags.switch("--semantic", "Match every query by meaning too, with a small local model.")
 @flags.of(Showing)
 def mcp_command(
     session: tuple[str, ...],
     allow_files: tuple[Path, ...],
     allow_private_content: bool | None,
+    semantic: bool | None,
     **showing: Any,
 ) -> None:
     """Serve get, read, map, batch, crawl, search and extract over the Model Context Protocol.
@@ -37,12 +39,16 @@ def mcp_command(
     """
     from aget.integrations.mcp.consent import Consent
     from aget.integrations.mcp.server import serve
+    from aget.query.semantic import loaded_model
     from aget.sessions import store
 
+    if semantic:
+        loaded_model()
     for name in session:
         store.load(name)
     serve(
         Consent(session, allow_files, bool(allow_private_content)),
         current().timeout,
         values.build(Showing, showing),
+        bool(semantic),
     )

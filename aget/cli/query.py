@@ -34,6 +34,7 @@ def search_command(**given: Any) -> Result:
     \b
     Examples:
       aget search --manifest docs --query 'connection timeout'
+      aget search --manifest docs --query 'how do I undo a commit' --max-tokens 1500 --semantic
     """
     return _search(given)
 

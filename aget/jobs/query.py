@@ -8,6 +8,7 @@ from aget.jobs import common
 from aget.jobs.declaration import option, option_group
 from aget.jobs.showing import WHOLE, Showing
 
+_SEMANTIC = "Match the query by meaning too, with a small local model. For English."
 _MANIFEST = "A batch or crawl: its manifest, its folder or its run id."
 
 
@@ -16,6 +17,7 @@ class Reading:
     """Which part of a page to give."""
 
     query: str | None = option("Give the parts that match best.", default=None, tools="get read")
+    semantic: bool = option(_SEMANTIC, default=False)
     outline: bool = option("Give the headings, with section ids and sizes.", default=False, tools="get read")
     section: tuple[str, ...] = option(
         "Give this section, by its id, heading or anchor; fragment is the one that the URL names.",
@@ -29,6 +31,8 @@ class Reading:
     def __post_init__(self) -> None:
         if self.query is not None and (self.outline or self.offset or not self.query.strip()):
             raise usage_error("--query needs words, and combines with neither --outline nor --offset.")
+        if self.semantic and self.query is None:
+            raise usage_error("--semantic needs a question.", "Add --query.")
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -50,9 +54,18 @@ class ReadJob:
 @option_group
 class SearchJob:
     artifact: str | None = common.artifact()
-    manifest: Path | None = option(_MANIFEST, default=None)
-    query: str = option("Words or identifiers to look for.", tools="search")
-    max_results: int = option("Matches to give.", default=8, low=1, high=50, tools="search")
+    manifest: tuple[Path, ...] = option(f"{_MANIFEST} Repeat it to search several.", default=())
+    query: str = option("A question, words or identifiers to look for.", tools="search")
+    max_tokens: int | None = option(
+        "Give the best passages themselves, in about N tokens.", default=None, low=1
+    )
+    semantic: bool = option(_SEMANTIC, default=False)
+    max_results: int | None = option(
+        "Matches to give.", default=None, shown_default="8", low=1, high=50, tools="search"
+    )
+    for_tools: bool = option(
+        "Begin each passage with the arguments of MCP's read.", default=False, form="elsewhere"
+    )
     context_chars: int = option("Length of a snippet.", default=240, low=1, high=2000)
     allow_private_content: bool = common.allow_private_content()
     output: Literal["markdown", "json"] = option("Form of the list.", default="markdown")
@@ -61,7 +74,7 @@ class SearchJob:
     def __post_init__(self) -> None:
         if not self.query.strip():
             raise usage_error("--query is empty.", "Give the words to look for.")
-        if (self.artifact is None) == (self.manifest is None):
+        if (self.artifact is None) == (not self.manifest):
             raise usage_error("A search needs one source.", "Give a run id or a manifest.")
 
 

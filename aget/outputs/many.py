@@ -12,7 +12,7 @@ from aget.jobs.fetch import BatchJob, CrawlJob
 from aget.outputs import manifest, metadata, mirror, stream
 from aget.outputs.base import Ending, Shown, cut
 from aget.outputs.changes import Earlier
-from aget.query import shown
+from aget.query import semantic, shown
 from aget.store import files, journal, output_folder, runs
 from aget.store.journal import History, Journal
 
@@ -21,6 +21,8 @@ class ManifestOutput:
     def __init__(self, job: BatchJob | CrawlJob, private: bool, shared_id: str | None = None) -> None:
         """`shared_id` names the job in Redis, if there is one: a worker that restarts keeps its pages."""
         self._job = job
+        if isinstance(job, CrawlJob) and job.semantic:
+            semantic.loaded_model()  # If it cannot be had, say so before the crawl.
         self.run_id = runs.new_id(job.command)
         self.folder = job.resume or job.output_dir or runs.folder_of(self.run_id)
         self.options = job.page
@@ -111,9 +113,13 @@ class ManifestOutput:
         return options | ({"url": urls.without_credentials(options["url"])} if "url" in options else {})
 
     def _create(self, private: bool, shared_id: str | None) -> Journal:
-        output_folder.clear(self.folder)
+        since = self._job.since
+        output_folder.clear(self.folder, keeps_index=since is not None)
         header = {"command": self._job.command, "run_id": self.run_id, "sensitive": private}
-        return Journal.create(self.folder, header | {"shared_id": shared_id, "options": self._options()})
+        created = Journal.create(self.folder, header | {"shared_id": shared_id, "options": self._options()})
+        if since:
+            output_folder.share_index(since if since.is_dir() else since.parent, self.folder)
+        return created
 
     def _reopen(self, history: History | None, private: bool) -> Journal:
         if history is None:

@@ -1,42 +1,49 @@
-"""The one ranking behind search, search-page and `--query`: a weighted sum of BM25 scores from SQLite's FTS5.
+"""The one ranking behind search, search-page and `--query`. It weighs BM25 scores from SQLite's FTS5.
 
-Each kind of evidence has its own table. As columns of one, FTS5 would let a match in the body use up
-the credit for a word, and a heading would add little.
+A name is looked for where pages define things. A question is matched word by word, each with its synonyms.
 """
 
-import re
 import sqlite3
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from math import inf
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from heapq import nlargest
+from math import exp, log, log1p
 from typing import NamedTuple
 
-from aget import urls
-from aget.query import omitted, outline, terms
-from aget.query.passages import Passage, passages
+from aget.query import synonyms, terms
+from aget.query.entries import NAMES_EACH
+from aget.query.tables import PAGE_TABLES
 
-# Evidence for a passage: its text, its heading, what it defines, and the words that it stresses.
-PASSAGE_WEIGHTS = {"body": 1.0, "heading": 0.3, "term": 0.5, "stress": 0.2}
-# Evidence for its page: title and address, all the text, and what links from other pages call it.
-PAGE_WEIGHTS = {"title": 0.4, "page": 1.0, "links": 0.35}
-# A passage that is mostly links, such as a table of contents, only points at the answer.
-LINK_PENALTY = 0.4
-# With this many keywords, a query is a question rather than a name.
-QUESTION_KEYWORDS = 4
+# The tables are described in `entries`. "meaning" is a passage's text, matched with synonyms too.
+NAME_WEIGHTS = {
+    "body": 1.0,
+    "heading": 0.3,
+    "term": 0.5,
+    "stress": 0.2,
+    "meaning": 0.1,
+    "title": 0.4,
+    "page": 1.0,
+    "links": 0.35,
+}
+# In log odds, for evidence that is scaled to the best candidate's. Fitted on model-written questions.
+QUESTION_WEIGHTS = {
+    "meaning": 4.6,
+    "body": 0.4,
+    "lead": 2.0,
+    "coverage": 2.9,
+    "stress": 1.2,
+    "page": 2.4,
+    "links": 1.1,
+    "inlinks": 3.8,
+}
+# A score is the odds to this power, so that a quarter of the best is still worth a look.
+SCORE_POWER = 0.25
+SYNONYM_WEIGHT = 0.7
+UNMATCHED_SCORE = 0.5
 MAX_CANDIDATES = 200
-MAX_NAME_CHARS = 120
-MIN_ROWS, PADDING_ROWS = 200, 5
-# The rows of a name table for one passage or page share the upper part of their rowid.
-NAMES_EACH = 256
 
-_TABLE = (
-    "CREATE VIRTUAL TABLE {} USING fts5(text, content='', tokenize='porter unicode61 remove_diacritics 2')"
-)
-_LINK = re.compile(r"\[([^\[\]\n]*)\]\((http[^\s()#]*)")
-_LINK_TEXT = re.compile(r"\[[^\[\]\n]*\]")
-_ROW_START = re.compile(r"^[ >]*\| ([^|\n]{1,80})\|", re.MULTILINE)
-_CODE_AT_START = re.compile(r"^[ >]*(?:- )?[\[*]*`([^`\n]+)`", re.MULTILINE)
-_STRESSED = re.compile(r"(?<![\w*])\*+([^\W_][^*`\n]{2,60})\*")
+# For a word, the others that may stand for it, and how much each counts.
+Related = Callable[[str], Mapping[str, float]]
 
 
 class Hit(NamedTuple):
@@ -48,146 +55,141 @@ class Hit(NamedTuple):
     anchor: str | None
     start: int
     end: int
+    trail: str
+    definition_start: int
+    definition_end: int
     score: float
+    source: int = 0
+    """Which of the indexes that were searched."""
+
+    @property
+    def section_key(self) -> tuple[int, int, int]:
+        return self.source, self.page, self.section
+
+    def definition_in(self, text: str) -> str:
+        """The signature that the passage goes on explaining, if that lies before it."""
+        return text[self.definition_start : self.definition_end] if self.definition_start < self.start else ""
 
 
-class Ranking:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self.database = database
-        self._sizes: defaultdict[str, list[int]] = defaultdict(list)
-        self._pages: dict[str, int] = {}
-        self._link_texts: defaultdict[str, list[str]] = defaultdict(list)
+class _Candidate(NamedTuple):
+    hit: Hit
+    prior: float
+    evidence: dict[str, float]
 
-    @classmethod
-    def create(cls) -> "Ranking":
-        database = sqlite3.connect(":memory:")
-        for table in (*PASSAGE_WEIGHTS, *PAGE_WEIGHTS):
-            database.execute(_TABLE.format(table))
-        database.execute(f"CREATE TABLE passages ({', '.join(Hit._fields)})")
-        return cls(database)
 
-    def add_passages(self, page: int, text: str, anchors: Mapping[str, int]) -> None:
-        sections = outline.sections(text)
-        named = outline.anchors_by_offset(anchors)
-        places = sorted(((offset, name) for name, offset in anchors.items()), reverse=True)
-        for section in sections:
-            above = [link.heading for link in [*outline.ancestors(section, sections), section] if link.level]
-            for passage in passages(text, section):
-                body = outline.without_link_targets(text[passage.start : passage.end]).replace("\\", "")
-                weight = 1 - LINK_PENALTY * sum(map(len, _LINK_TEXT.findall(body))) / max(1, len(body))
-                place = (
-                    page,
-                    section.number,
-                    section.heading,
-                    section.start,
-                    section.end,
-                    named.get(section.start),
-                )
-                row = "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-                number = (
-                    self.database.execute(row, (*place, passage.start, passage.end, weight)).lastrowid or 0
-                )
-                definition = _definition(text, passage)
-                defined = [*_ROW_START.findall(body), *_CODE_AT_START.findall(body)]
-                if passage.definition and passage.definition.start == passage.start:
-                    defined.append(definition)
-                while places and places[-1][0] < passage.end:
-                    defined.append(places.pop()[1])
-                self._add_text("body", number, " | ".join([*above[-2:], definition, body]))
-                self._add_names("heading", number, above[-1:] if passage.start == section.start else [])
-                self._add_names("term", number, (name.partition("(")[0] for name in defined))
-                self._add_names("stress", number, _STRESSED.findall(body))
+def rank(
+    indexes: Sequence[sqlite3.Connection], query: str, related: Related | None = None, at_least: int = 0
+) -> list[Hit]:
+    """Passages, best first; ties go by position. Those that match no word fill up to `at_least`."""
+    if not (expression := terms.expression(query)):
+        return []
+    concepts = [
+        {**(related(word) if related else {}), **dict.fromkeys(synonyms.of(word), SYNONYM_WEIGHT), word: 1.0}
+        for word in terms.keywords(query)
+    ]
+    is_question = terms.is_question(query)
+    weights = QUESTION_WEIGHTS if is_question else NAME_WEIGHTS
+    candidates = [
+        candidate
+        for source, database in enumerate(indexes)
+        for candidate in _Evidence(database, expression, concepts).candidates(list(weights), source, at_least)
+    ]
+    hits = _as_answers(candidates, len(concepts)) if is_question else _as_definitions(candidates)
+    return in_order(hits)
 
-    def add_page(self, page: int, url: str, title: str, text: str) -> None:
-        self._pages[url] = page
-        self._add_text("page", page, outline.without_link_targets(text).replace("\\", ""))
-        first = next((text[b.start : b.end] for b in outline.blocks(text) if b.level), "")
-        file_name = urls.path(url).rstrip("/").rpartition("/")[2].removesuffix(".html")
-        self._add_names("title", page, [title, outline.plain(first), file_name])
-        for label, target in set(_LINK.findall(text)):
-            if target != url:
-                self._link_texts[target].append(label)
 
-    def finish(self) -> None:
-        for url, page in self._pages.items():
-            self._add_text("links", page, " | ".join(sorted(self._link_texts[url])))
-        for table in (*PASSAGE_WEIGHTS, *PAGE_WEIGHTS):
-            self._pad(table)
-            self.database.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+def in_order(hits: list[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: (-hit.score, hit.source, hit.page, hit.start))
 
-    def search(self, query: str) -> list[Hit]:
-        """Passages, best first; ties go by position."""
-        if not (expression := terms.expression(query)):
-            return []
-        by_passage, by_page = (
-            self._scores(weights, expression) for weights in (PASSAGE_WEIGHTS, PAGE_WEIGHTS)
+
+def _as_definitions(candidates: list[_Candidate]) -> list[Hit]:
+    return [
+        hit._replace(
+            score=hit.score
+            * (sum(NAME_WEIGHTS[kind] * each for kind, each in evidence.items()) or UNMATCHED_SCORE)
         )
-        if len(keywords := terms.keywords(query)) >= QUESTION_KEYWORDS:
-            by_passage = self._by_coverage(by_passage, keywords)
-        wanted = f"SELECT rowid, * FROM passages WHERE rowid IN ({', '.join(map(str, by_passage))})"
-        hits = [
-            Hit(*row)._replace(score=row[-1] * (by_passage[number] + by_page.get(row[0], 0)))
-            for number, *row in self.database.execute(wanted)
-        ]
-        return sorted(hits, key=lambda hit: (-hit.score, hit.page, hit.start))
+        for hit, _, evidence in candidates
+    ]
 
-    def _scores(self, weights: Mapping[str, float], expression: str) -> dict[int, float]:
-        total: defaultdict[int, float] = defaultdict(float)
-        for table, weight in weights.items():
-            for number, score in self.best(table, expression).items():
-                total[number] += weight * score
-        return total
 
-    def _by_coverage(self, scores: dict[int, float], keywords: list[str]) -> dict[int, float]:
-        """Else a short entry named after one word of a question outranks the paragraph that has them all."""
-        held: Counter[int] = Counter()
-        for word in keywords:
-            rows = self.database.execute("SELECT rowid FROM body(?)", [terms.quoted(word)])
-            held.update(rowid // NAMES_EACH for (rowid,) in rows)
-        return {number: score * (held[number] + 1) / (len(keywords) + 1) for number, score in scores.items()}
+def _as_answers(candidates: list[_Candidate], concepts: int) -> list[Hit]:
+    tops = {kind: max((c.evidence[kind] for c in candidates), default=0) or 1 for kind in QUESTION_WEIGHTS}
+    # Where even the best holds little of the question, being the best says little.
+    trust = min(1, 2 * tops["coverage"] / concepts)
+    odds = [
+        prior + trust * sum(weight * evidence[kind] / tops[kind] for kind, weight in QUESTION_WEIGHTS.items())
+        for _, prior, evidence in candidates
+    ]
+    return [c.hit._replace(score=exp(SCORE_POWER * each)) for c, each in zip(candidates, odds, strict=True)]
 
-    def best(self, table: str, expression: str) -> dict[int, float]:
+
+class _Evidence:
+    """The evidence that one index has for one query."""
+
+    def __init__(
+        self, database: sqlite3.Connection, expression: str, concepts: list[dict[str, float]]
+    ) -> None:
+        self._run, self._expression = database.execute, expression
+        (self._passages,) = self._run("SELECT rows FROM sizes WHERE name = 'body'").fetchone()
+        self._concepts = [self._levelled(concept) for concept in concepts]
+
+    def candidates(self, kinds: list[str], source: int, at_least: int) -> list[_Candidate]:
+        scores = {
+            kind: self._best(kind) for kind in kinds if kind not in ("meaning", "lead", "coverage", "inlinks")
+        }
+        scores["meaning"], coverage = self._by_concept("body")
+        if "lead" in kinds:
+            scores["lead"] = self._by_concept("lead")[0]
+        found = (
+            nlargest(2 * MAX_CANDIDATES, each, each.__getitem__)
+            for kind, each in scores.items()
+            if kind not in PAGE_TABLES
+        )
+        wanted = {passage_id for best in found for passage_id in best}
+        if len(wanted) < at_least:
+            wanted |= {each for (each,) in self._run("SELECT id FROM passages LIMIT ?", [at_least])}
+        rows = self._run(
+            "SELECT number, pages.prior, inlinks, passages.* FROM passages JOIN pages ON pages.id = page_id "
+            f"WHERE passages.id IN ({', '.join(map(str, wanted))})"
+        )
+        candidates = []
+        for number, prior, inlinks, passage_id, page_id, *spot, own_prior in rows:
+            evidence = {
+                kind: each.get(page_id if kind in PAGE_TABLES else passage_id, 0)
+                for kind, each in scores.items()
+            }
+            if "coverage" in kinds:
+                evidence |= {"coverage": coverage.get(passage_id, 0), "inlinks": log1p(inlinks)}
+            hit = Hit._make([number, *spot, source])  # Its weight is its score so far.
+            candidates.append(_Candidate(hit, prior + own_prior, evidence))
+        return candidates
+
+    def _best(self, table: str) -> dict[int, float]:
         found = f"SELECT rowid, -rank FROM {table}(?) ORDER BY rank, rowid LIMIT {MAX_CANDIDATES}"
-        rows = self.database.execute(found, [expression]).fetchall()
+        rows = self._run(found, [self._expression]).fetchall()
         return {rowid // NAMES_EACH: score for rowid, score in reversed(rows)}
 
-    def _pad(self, table: str) -> None:
-        """FTS5 gives no weight to a word that half of the rows have, as many do in a small table."""
-        sizes = self._sizes[table]
-        if 0 < len(sizes) < MIN_ROWS:
-            filler = f"{terms.NO_WORD} " * (sum(sizes) // len(sizes))
-            for rowid in range(-len(sizes) - PADDING_ROWS, 0):
-                self.database.execute(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", (rowid, filler))
+    def _by_concept(self, table: str) -> tuple[dict[int, float], dict[int, float]]:
+        """Each passage's score, and how many concepts it holds. Of a concept's words only the best counts."""
+        total: defaultdict[int, float] = defaultdict(float)
+        held: defaultdict[int, float] = defaultdict(float)
+        for concept in self._concepts:
+            best: dict[int, tuple[float, float]] = {}
+            for word, (likeness, weight) in concept.items():
+                found = f"SELECT rowid / {NAMES_EACH}, -rank * ? FROM {table}(?)"
+                for passage_id, score in self._run(found, (weight, terms.quoted(word))):
+                    if passage_id not in best or best[passage_id][0] < score:
+                        best[passage_id] = score, likeness
+            for passage_id, (score, likeness) in best.items():
+                total[passage_id] += score
+                held[passage_id] += likeness
+        return total, held
 
-    def _add_text(self, table: str, number: int, text: str) -> None:
-        self._insert(table, number * NAMES_EACH, terms.indexable(text))
+    def _levelled(self, concept: dict[str, float]) -> dict[str, tuple[float, float]]:
+        """Each word's likeness and weight. A rare synonym must not count for more than the word itself."""
+        own = self._rarity(max(concept, key=concept.__getitem__))
+        return {word: (each, each * min(1, own / self._rarity(word))) for word, each in concept.items()}
 
-    def _add_names(self, table: str, number: int, names: Iterable[str]) -> None:
-        distinct = dict.fromkeys(name.strip()[:MAX_NAME_CHARS] for name in names if name.strip())
-        for place, name in zip(range(NAMES_EACH), distinct, strict=False):
-            self._insert(table, number * NAMES_EACH + place, f"{terms.indexable(name)} {terms.whole(name)}")
-
-    def _insert(self, table: str, rowid: int, text: str) -> None:
-        self.database.execute(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", (rowid, text))
-        if len(self._sizes[table]) < MIN_ROWS:
-            self._sizes[table].append(text.count(" ") + 1)
-
-
-def rank_page(text: str, anchors: Mapping[str, int], query: str, content_end: float = inf) -> list[Hit]:
-    """What lies past `content_end` are the omitted parts."""
-    ranking = Ranking.create()
-    try:
-        ranking.add_passages(0, text, anchors)
-        ranking.finish()
-        hits = ranking.search(query)
-    finally:
-        ranking.database.close()
-    weighed = (
-        hit._replace(score=hit.score * omitted.WEIGHT) if hit.start >= content_end else hit for hit in hits
-    )
-    return sorted(weighed, key=lambda hit: -hit.score)
-
-
-def _definition(text: str, passage: Passage) -> str:
-    block = passage.definition
-    return outline.plain(text[block.start : block.end])[:MAX_NAME_CHARS] if block else ""
+    def _rarity(self, word: str) -> float:
+        (count,) = self._run("SELECT count(*) FROM body(?)", [terms.quoted(word)]).fetchone()
+        return log((self._passages + 1) / (count + 0.5))

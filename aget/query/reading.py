@@ -55,10 +55,10 @@ def read(page: Whole, options: Reading) -> View:
         onward = {} if text != page.text else None
     elif options.query:
         from aget.query.excerpt import excerpt
-        from aget.query.ranking import rank_page
+        from aget.query.finding import rank_page
 
         within = [(section.start, section.tree_end) for section in chosen] or [(0, len(full))]
-        ranked = rank_page(full, page.anchors, options.query, len(page.text))
+        ranked = rank_page(full, page.anchors, options.query, len(page.text), options.semantic)
         text, shown, place = excerpt(full, sections, ranked, within, max_tokens)
         onward = None
         if place:

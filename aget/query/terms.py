@@ -5,6 +5,7 @@ import unicodedata
 from itertools import pairwise
 
 MAX_QUERY_WORDS = 64
+QUESTION_WORDS = 4
 # FTS5 takes a private-use character for a letter. No query can hold one.
 NO_WORD = "\ue000"
 
@@ -22,7 +23,7 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SPELLED_OUT = {ord("_"): "0", ord("-"): "1", ord("+"): "2", ord("#"): "3", ord(":"): None}
 _FILLERS = frozenset(
     "a an and are as at be by can do does for from has have how i if in is it its me my of on or should "
-    "that the there this to was what when where which who why will with you".split()
+    "that the there this to was what when where which who why will with you am could did our we would your".split()
 )
 
 
@@ -45,6 +46,12 @@ def words(query: str) -> list[str]:
 def keywords(query: str) -> list[str]:
     every = words(query)
     return list(dict.fromkeys([word for word in every if word not in _FILLERS] or every))
+
+
+def is_question(query: str) -> bool:
+    """As opposed to a name, which is short or an identifier."""
+    plain = [word for word in query.split() if not _IDENTIFIER.search(word) and "(" not in word]
+    return len(plain) >= QUESTION_WORDS or (not query.isascii() and len(keywords(query)) >= QUESTION_WORDS)
 
 
 def expression(query: str) -> str | None:

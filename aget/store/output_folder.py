@@ -64,7 +64,7 @@ def is_locked(folder: Path) -> bool:
     return False
 
 
-def clear(folder: Path) -> None:
+def clear(folder: Path, keeps_index: bool = False) -> None:
     """Remove an earlier run's files. Refuse, touching nothing, if a name that aget uses is someone else's."""
     earlier = journal.read(folder)
     owned_folders = {item_folder(folder, index) for index in earlier.targets} if earlier else set()
@@ -78,7 +78,8 @@ def clear(folder: Path) -> None:
         raise _in_the_way(foreign[0])
     # The journal goes last, since it says whose the other files are.
     for path in items + sorted(top, key=lambda path: path.name == journal.NAME):
-        path.unlink()
+        if path.name != SEARCH_INDEX or not keeps_index:
+            path.unlink()
     discard(folder / UNCHECKED)
     for emptied in owned_folders:
         with contextlib.suppress(OSError):
@@ -124,6 +125,12 @@ def discard(own: Path) -> None:
 
 def item_files(item: Path) -> list[Path]:
     return [path for path in item.glob("*") if path.name in _ITEM_FILES]
+
+
+def share_index(source: Path, target: Path) -> None:
+    """A later run starts from the earlier one's search index, and changes only its own copy."""
+    with contextlib.suppress(OSError):
+        os.link(source / SEARCH_INDEX, target / SEARCH_INDEX, follow_symlinks=False)
 
 
 def link_item(source: Path, target: Path) -> None:

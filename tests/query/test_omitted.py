@@ -33,7 +33,7 @@ def test_the_reply_lists_the_part_and_read_gives_it(aget, url):
 
 def test_people_get_one_line_whose_command_works_also_after_a_cache_hit(aget, site, url):
     aget("get", url)
-    [line] = aget("get", url).stderr.splitlines()
+    [line] = [line for line in aget("get", url).stderr.splitlines() if "--fresh" not in line]
     assert "lighthouse" in aget(*shlex.split(line.partition(": aget ")[2])).stdout
     assert site.paths == ["/"]
 

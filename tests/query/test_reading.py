@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from aget.query import outline, tokens
 from aget.query.excerpt import excerpt
-from aget.query.ranking import rank_page
+from aget.query.finding import rank_page
 from aget.query.window import window
 from aget.steps import Step
 from support.markdown import render

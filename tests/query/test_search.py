@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aget.query.ranking import rank_page
+from aget.query.finding import rank_page
 from support.markdown import render
 
 TEXT = """# Guide

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Collection
 
 from aget.api import Reply
-from aget.envelope import Json, present, to_json
+from aget.envelope import Json, to_json
 from aget.errors import AgetError
 from aget.query import tokens
 from aget.query.warnings import within_budget
@@ -102,14 +102,6 @@ def answer(reply: Reply) -> str:
     return "\n".join(
         [reply.data["content"], "", *notes, *_age(*reply.data["items"]), *_warnings(reply.warnings)]
     )
-
-
-def matches(found: list[Json], max_tokens: int) -> str:
-    lines = []
-    for match in found:
-        where = to_json(present(item=match.get("item"), section=[match["section_id"]]))
-        lines.append(f"{where} {match['heading']} {match.get('url', '')}\n  {match['snippet']}")
-    return bounded(lines, max_tokens, None) or "No matches."
 
 
 def bounded(lines: list[str], max_tokens: int, offset: int | None) -> str:

@@ -62,10 +62,10 @@ class ToolServer(MCPServer):
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)])
 
 
-def serve(consent: Consent, timeout: int, showing: Showing = WHOLE) -> None:
+def serve(consent: Consent, timeout: int, showing: Showing = WHOLE, semantic: bool = False) -> None:
     logins = f" Allowed sessions: {', '.join(consent.sessions)}." if consent.sessions else ""
     links = SHORT_LINKS if showing.writes_short else ""
-    server = ToolServer(Toolbox(consent, timeout, showing).tools(), INSTRUCTIONS + links + logins)
+    server = ToolServer(Toolbox(consent, timeout, showing, semantic).tools(), INSTRUCTIONS + links + logins)
     startup.collect_rarely()
     client.worker()  # It warms up while the client connects.
     server.run("stdio")

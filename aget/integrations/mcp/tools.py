@@ -34,8 +34,11 @@ class Tool(NamedTuple):
 
 
 class Toolbox:
-    def __init__(self, consent: Consent, timeout: int, showing: Showing = WHOLE) -> None:
+    def __init__(
+        self, consent: Consent, timeout: int, showing: Showing = WHOLE, semantic: bool = False
+    ) -> None:
         self._consent, self._timeout, self._showing = consent, timeout, showing
+        self._semantic = semantic
 
     def tools(self) -> dict[str, Tool]:
         page, listing = budget(PAGE_TOKENS), budget(LIST_TOKENS)
@@ -98,11 +101,12 @@ class Toolbox:
         return replies.answer(reply) if reply.data.get("matches") else replies.manifest(reply, max_tokens)
 
     async def search(self, given: Json, ctx: Context) -> str:
-        """Find the sections of a stored run that best match some words or identifiers. Each match begins
-        with the arguments that `read` needs beside the run."""
-        max_tokens, source = given.pop("max_tokens"), self._source(given.pop("run"))
-        result = await asyncio.to_thread(search, values.build(SearchJob, self._shown(given) | source))
-        return replies.matches(result.data["matches"], max_tokens)
+        """Give the passages of a stored run that best answer a question, or match some words or identifiers.
+        Each begins with the arguments that `read` needs beside the run."""
+        source = self._source(given.pop("run"))
+        job = values.build(SearchJob, self._shown(given) | source | {"for_tools": True})
+        result = await asyncio.to_thread(search, job)
+        return "\n".join([result.text, *(f"Warning: {warning}" for warning in result.warnings)])
 
     async def extract(self, given: Json, ctx: Context) -> str:
         """Take structured values from the pages of a stored run, as one line of JSON for each page."""
@@ -118,7 +122,9 @@ class Toolbox:
         return replies.bounded(lines, given["max_tokens"], given["offset"])
 
     def _shown(self, given: Json) -> Json:
-        return given | {"brief": self._showing.brief, "links": given.get("links") or self._showing.links}
+        """With what the server's command line says of every reply."""
+        shown = {"brief": self._showing.brief, "links": given.get("links") or self._showing.links}
+        return given | shown | ({"semantic": True} if self._semantic and given.get("query") else {})
 
     def _source(self, run: str) -> Json:
         is_one_page = run == "last" or (run.startswith("run-") and not run.endswith(("-batch", "-crawl")))
