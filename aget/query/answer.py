@@ -1,5 +1,6 @@
 """`search --max-tokens`: the best passages themselves, each under its headings and its source."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -7,14 +8,20 @@ from aget import urls
 from aget.extraction import literal
 from aget.jobs.showing import Showing
 from aget.query import brief, outline, tokens
+from aget.query.passages import is_prose
 from aget.query.ranking import Hit
 from aget.query.window import GAP, window
 
 MAX_PASSAGES_TRIED = 40
 MIN_SHARE_OF_BEST_SCORE = 0.1
 MAX_HEADINGS = 3
+# After this many, a passage keeps only a short example.
+WHOLE_PASSAGES = 2
+SHORT_EXAMPLE_CHARS = 350
 # A passage is left out when this share of its wording has been shown already.
 MAX_SHARE_REPEATED = 0.8
+
+_VERSIONS = re.compile(r"\| Version \| Changes \|")
 
 
 class Origin(NamedTuple):
@@ -55,7 +62,10 @@ def write_answer(
         hit for hit in hits[:MAX_PASSAGES_TRIED] if hit.score >= MIN_SHARE_OF_BEST_SCORE * hits[0].score
     ):
         page, key = origin_of(hit), (hit.source, hit.page, hit.section, hit.definition_start)
-        pieces = {span: brief.shorten(text, page.url, showing) for span, text in _pieces(hit, page.text)}
+        pieces = {
+            span: brief.shorten(text, page.url, showing)
+            for span, text in _pieces(hit, page.text, len(groups) >= WHOLE_PASSAGES)
+        }
         wording = _wording(page.text[hit.start : hit.end])
         if len(wording & shown) >= MAX_SHARE_REPEATED * len(wording) or (
             not any(pieces.values()) and len(hits) > 1
@@ -90,7 +100,7 @@ def with_anchor(url: str, anchor: str | None) -> str:
     return f"{urls.without_fragment(url)}#{anchor}" if anchor and not urls.route(url) else url
 
 
-def _pieces(hit: Hit, text: str) -> list[tuple[tuple[int, int], str]]:
+def _pieces(hit: Hit, text: str, is_minor: bool) -> list[tuple[tuple[int, int], str]]:
     """The passage and its signature, each whole in itself though it may be cut from a code block or table."""
     section, start, end = (
         text[hit.section_start : hit.section_end],
@@ -107,9 +117,21 @@ def _pieces(hit: Hit, text: str) -> list[tuple[tuple[int, int], str]]:
         first, last = blocks[0], blocks[-1]
         piece = window(section[first.start : end], max(0, start - first.start), None)[0]
         piece += f"\n{last.fence}" if last.fence and end < last.end else ""
+    piece = _trimmed(piece) if is_minor else piece
     signature = hit.definition_in(text)
     above = [((hit.definition_start, hit.definition_end), signature)] if signature else []
     return [*above, ((hit.start, hit.end), piece)]
+
+
+def _trimmed(piece: str) -> str:
+    """Without long examples and tables of versions, if it has prose that speaks for it."""
+    blocks = [(block, piece[block.start : block.end]) for block in outline.blocks(piece)]
+    if not any(is_prose(words) for _, words in blocks):
+        return piece
+    for block, words in reversed(blocks):
+        if (block.fence and len(words) > SHORT_EXAMPLE_CHARS) or _VERSIONS.match(words):
+            piece = piece[: block.start] + GAP + piece[block.end :]
+    return piece
 
 
 def _wording(markdown: str) -> set[tuple[str, ...]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from aget import urls
 from aget.query import outline, terms
 from aget.query.outline import Section
-from aget.query.passages import Passage, passages
+from aget.query.passages import Passage, is_prose, passages
 
 MAX_NAME_CHARS = 120
 MAX_LEAD_CHARS = 200
@@ -116,8 +116,9 @@ class Entries:
 
 def _lead(body: str) -> str:
     """A heading or signature, and the sentence that says what it is about."""
-    name, _, rest = body.partition("\n\n")
-    return f"{name[:MAX_NAME_CHARS]} | {rest[:MAX_LEAD_CHARS].partition('. ')[0]}"
+    name, *paragraphs = body.split("\n\n")
+    first = next((each for each in paragraphs if is_prose(each)), paragraphs[0] if paragraphs else "")
+    return f"{name[:MAX_NAME_CHARS]} | {first[:MAX_LEAD_CHARS].partition('. ')[0]}"
 
 
 def _names(first_row: int, names: Iterable[str]) -> list[tuple[int, str]]:

@@ -15,7 +15,7 @@ from aget.store.collection import Collection
 from aget.store.output_folder import SEARCH_INDEX
 
 # Raise it when the same pages would be indexed otherwise.
-VERSION = 2
+VERSION = 3
 
 
 def open_index(collection: Collection) -> sqlite3.Connection:

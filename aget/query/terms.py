@@ -23,7 +23,8 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SPELLED_OUT = {ord("_"): "0", ord("-"): "1", ord("+"): "2", ord("#"): "3", ord(":"): None}
 _FILLERS = frozenset(
     "a an and are as at be by can do does for from has have how i if in is it its me my of on or should "
-    "that the there this to was what when where which who why will with you am could did our we would your".split()
+    "that the there this to was what when where which who why will with you "
+    "am into some something could did our we would your".split()
 )
 
 

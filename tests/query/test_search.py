@@ -142,7 +142,7 @@ def test_a_bundle_keeps_its_budget_and_says_how_to_go_on(aget, docs):
     assert len(Path(data["artifacts"]["content"]).read_text()) <= 401
     assert (data["summary"]["pages"], data["summary"]["omitted_pages"]) == (1, 2)
     rest, more = (aget.data(*command[1:]) for command in data["summary"]["next_commands"])
-    assert (rest["content"][:10], more["summary"]["pages"]) == ("## Backups", 2)
+    assert (rest["content"][:10], more["summary"]["pages"]) == ("## Backups", 1)
 
 
 def test_llms_txt_lists_each_page_with_a_description(aget, site, docs):
