@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from aget import urls
 from aget.extraction.document import Link
-from aget.query import terms
+from aget.query import synonyms, terms
 
 # How much a word counts, in percent: as asked or as a synonym, and in the link or only near it.
 ASKED, SYNONYM, NEARBY = 100, 60, 70
@@ -74,7 +74,7 @@ class Wanted:
         self.size = len(words)
         self._worth: dict[str, dict[int, int]] = {}
         for place, (stem, word) in enumerate(words.items()):
-            for other in [word]:
+            for other in synonyms.of(word):
                 for part in _stems(other):
                     self._worth.setdefault(part, {})[place] = SYNONYM
             self._worth.setdefault(stem, {})[place] = ASKED

@@ -6,11 +6,11 @@ from pathlib import Path
 from aget.envelope import Result
 from aget.jobs import values
 from aget.jobs.declaration import options_of
-from aget.jobs.fetch import CrawlJob
+from aget.jobs.fetch import DEFAULT_ANSWER_TOKENS, CrawlJob
 from aget.jobs.query import SearchJob
 from aget.query.search import search
 from aget.store import files
-from aget.store.output_folder import ANSWER
+from aget.store.output_folder import ANSWER, check_free
 
 
 def with_answer(crawled: Result, job: CrawlJob, folder: Path) -> Result:
@@ -20,14 +20,23 @@ def with_answer(crawled: Result, job: CrawlJob, folder: Path) -> Result:
         return replace(crawled, data=crawled.data | {"content": "", "matches": []})
     shared = options_of(SearchJob)
     given = {name: value for name, value in values.flatten(job).items() if name in shared}
-    given |= {"manifest": folder}
+    given |= {"manifest": [folder], "max_tokens": job.max_tokens or DEFAULT_ANSWER_TOKENS}
     found = search(values.build(SearchJob, given))
     files.write_text(folder / ANSWER, found.text + "\n")
     return replace(
         crawled,
-        data=crawled.data | {"content": found.text, "matches": found.data["matches"]},
+        data=crawled.data | {key: found.data[key] for key in ("content", "matches")},
         text=found.text,
         warnings=crawled.warnings + found.warnings,
         notes=[*crawled.notes, crawled.text, *found.notes],
         steps=crawled.steps + found.steps,
     )
+
+
+def prepare(job: CrawlJob, folder: Path) -> None:
+    """Refuse before the first request what would fail after the last."""
+    check_free(folder, ANSWER)
+    if job.semantic:
+        from aget.query.semantic import loaded_model
+
+        loaded_model()

@@ -36,7 +36,9 @@ class ManifestOutput:
             )
             self.earlier = Earlier.open(job.since, self.folder, goes_on, private) if job.since else None
             if isinstance(job, CrawlJob) and job.query:
-                output_folder.check_free(self.folder, output_folder.ANSWER)
+                from aget.outputs.answer import prepare
+
+                prepare(job, self.folder)
             if job.mirror:
                 mirror.prepare(job.mirror)
             self.journal = self._reopen(stored, private) if goes_on else self._create(private, shared_id)

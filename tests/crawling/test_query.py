@@ -4,10 +4,10 @@ import sys
 import pytest
 
 from aget import api
-from support.cli import ROOT
+from support.cli import ROOT, read_manifest
 from support.site import Reply, wait_until
 
-QUESTION = "remove a directory, delete a folder"
+QUESTION = "how to delete a folder"
 ANSWER = "Call prune to remove a directory with all that it holds."
 QUICK = ["--delay", 0, "--cache-policy", "off"]
 
@@ -36,6 +36,17 @@ def manual(site):
 
 def paths(data, site):
     return [item["url"].removeprefix(site.origin) for item in data["items"]]
+
+
+def test_the_reply_is_that_of_a_search_and_the_manifest_keeps_its_keys(aget, manual, tmp_path):
+    plain = aget.data("crawl", manual(), "--limit", 12, *QUICK)
+    data = aget.data("crawl", manual(), "--query", QUESTION, "--limit", 12, "--output-dir", tmp_path, *QUICK)
+    found = aget.data("search", "--manifest", tmp_path, "--query", QUESTION, "--max-tokens", 1500)
+    assert "/answer" not in paths(plain, manual) and "content" not in plain
+    assert ANSWER in data["content"]
+    assert (data["content"], data["matches"]) == (found["content"], found["matches"])
+    assert read_manifest(tmp_path).keys() == plain.keys() <= data.keys()
+    assert (data["summary"]["fetched"], data["summary"]["refused"]) == (12, {"limit": 22})
 
 
 @pytest.mark.parametrize(
