@@ -27,7 +27,7 @@ def passages(text: str, section: Section) -> Iterator[Passage]:
     for block in _pieces(text, section.blocks):
         words = outline.without_link_targets(text[block.start : block.end])
         defines = not block.level and _defines(words, text, block)
-        # A short code sample stays with the sentence that introduces it, and parameters with their description.
+        # An example stays with the sentence that introduces it, and parameters with their description.
         room = PASSAGE_CHARS if is_explained and not block.fence else 2 * PASSAGE_CHARS
         if size and (defines or size + len(words) > room):
             yield Passage(start, end, definition)
