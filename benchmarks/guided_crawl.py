@@ -45,7 +45,8 @@ def measure(origin: str, questions: list[dict], flags: list[str]) -> Counter[str
         searched = aget("search", "--manifest", plain["artifacts"]["manifest"], *asking)
         wanted = {f"{origin}/{answer['page']}" for answer in item["answers"]}
         for name, run, reply in (("breadth first", plain, searched), ("--query", guided, guided)):
-            counts[f"{name} fetched the page"] += any(row["url"] in wanted for row in run["items"])
+            rows = json.loads(Path(run["artifacts"]["manifest"]).read_bytes())["items"]
+            counts[f"{name} fetched the page"] += any(row["url"] in wanted for row in rows)
             counts[f"{name} answered"] += holds(reply["content"], item["answers"])
     return counts
 
