@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from pathlib import Path
+from typing import NamedTuple, Protocol, Self
 
 from aget import urls
 from aget.envelope import Json, present
@@ -43,6 +44,11 @@ class Target(NamedTuple):
         raise ValueError("not a target")
 
 
+class Cached(Protocol):
+    def place(self, role: str, path: Path, text: str) -> None:
+        """Write a file of a run, sharing it with the cache."""
+
+
 @dataclass(eq=False, repr=False)
 class Snapshot:
     """A fetched and extracted page. The cache stores these."""
@@ -55,6 +61,7 @@ class Snapshot:
     rendered: bool = False
     etag: str | None = None
     last_modified: str | None = None
+    cached: Cached | None = None
 
     def with_content(self, content: str) -> Self:
         return replace(self, document=replace(self.document, content=content))

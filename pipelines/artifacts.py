@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 class ArtifactsPipeline:
     def __init__(self, delivery: Delivery) -> None:
         self._delivery, self._output = delivery, delivery.output
+        # In a folder that the user named, the content is theirs to edit, and so a copy.
+        self._shares_content = self._output.folder == runs.folder_of(self._output.run_id)
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
@@ -41,9 +43,10 @@ class ArtifactsPipeline:
             path = self._output.content_path(page, folder)
             if path:
                 _write_reading_aids(page, folder)
+            is_edited = page.is_edited
             self._cut(page, page.snapshot, whole)
             if path:
-                _write_content(page, whole, path, folder)
+                _write_content(page, whole, path, folder, self._shares_content and not is_edited)
             _write_source(page, page.snapshot, path, folder)
             self._write_screenshot(page, folder)
         files.write_json(folder / runs.METADATA, self._output.describe(page, whole, folder))
@@ -81,18 +84,30 @@ def _settle_title(page: Page, snapshot: Snapshot) -> None:
 
 def _write_reading_aids(page: Page, folder: Path) -> None:
     if page.anchors:
-        files.write_text(folder / runs.ANCHORS, to_json(page.anchors))
+        _place(page, "anchors", folder / runs.ANCHORS, to_json(page.anchors))
     if page.omitted:
         page.offered = page.omitted
         stored = {"schema_version": runs.OMITTED_FORMAT, "parts": [part._asdict() for part in page.omitted]}
-        files.write_text(folder / runs.OMITTED, to_json(stored))
+        _place(page, "omitted", folder / runs.OMITTED, to_json(stored))
 
 
-def _write_content(page: Page, whole: str, path: Path, folder: Path) -> None:
-    write = files.write_text if path.parent == folder else files.write_users_file
-    page.artifacts["content"] = str(write(path, f"{page.content}\n"))
-    if page.content != whole:  # `aget read` can give the rest.
-        files.write_text(folder / runs.WHOLE, whole + "\n")
+def _write_content(page: Page, whole: str, path: Path, folder: Path, is_shared: bool) -> None:
+    is_cut = page.content != whole
+    if path.parent == folder:
+        role = "view" if is_cut else "content"
+        _place(page, role if is_shared else None, path, f"{page.content}\n")
+    else:
+        files.write_users_file(path, f"{page.content}\n")
+    page.artifacts["content"] = str(path)
+    if is_cut:  # `aget read` can give the rest.
+        _place(page, "content", folder / runs.WHOLE, whole + "\n")
+
+
+def _place(page: Page, role: str | None, path: Path, text: str) -> None:
+    if role and page.snapshot and page.snapshot.cached and not page.sensitive:
+        page.snapshot.cached.place(role, path, text)
+    else:
+        files.write_text(path, text)
 
 
 def _write_source(page: Page, snapshot: Snapshot, content_path: Path | None, folder: Path) -> None:
@@ -101,4 +116,5 @@ def _write_source(page: Page, snapshot: Snapshot, content_path: Path | None, fol
     if path == content_path:
         page.artifacts["source_html"] = str(path)
     elif html is not None and not page.sensitive:
-        page.artifacts["source_html"] = str(files.write_text(path, html))
+        _place(page, "source", path, html)
+        page.artifacts["source_html"] = str(path)

@@ -11,7 +11,8 @@ class CachePipeline(RunComponent):
         if page.is_cacheable and page.snapshot and page.cache and not page.is_edited:
             try:
                 snapshot = page.snapshot.with_content(page.content or "")
-                self.run.cache.store(page.cache["key"], snapshot, page.cache.get("site_ttl_seconds"))
+                key, site_ttl = page.cache["key"], page.cache.get("site_ttl_seconds")
+                page.snapshot.cached = self.run.cache.store(key, snapshot, site_ttl)
             except OSError as error:
                 page.warnings.append(f"The page was not cached: {error.strerror}.")
         return item

@@ -1,23 +1,19 @@
-"""Extracted public pages, one checksummed file an entry, shared between processes without locks."""
+"""Decides which pages the cache may hold and answer. Processes share it without locks."""
 
-import contextlib
 import json
 import time
-import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from pathlib import Path
 
 from aget import urls
 from aget.envelope import Json, present
-from aget.extraction.document import EXTRACTOR_VERSION, Document, Link, OmittedPart
+from aget.extraction.document import EXTRACTOR_VERSION
 from aget.items import Snapshot
 from aget.jobs import units, values
 from aget.jobs.fetch import DEFAULT_CACHE_TTL, PageOptions
-from aget.store import files
-
-_CHECKSUM_BYTES = 4
+from aget.store.cache_entry import CacheEntry
+from aget.store.cache_space import CacheSpace
 
 
 @dataclass(eq=False, repr=False)
@@ -56,10 +52,10 @@ class Cache:
         self._policy = "refresh" if refresh and options.policy == "auto" else options.policy
         self._options = options
         self._private = private or bool(options.session)
-        self._folder = files.home() / "cache"
+        self._space = CacheSpace()
         self._shaping = json.dumps([EXTRACTOR_VERSION, options.render, values.flatten(options.content)])
 
-    def look_up(self, url: str) -> Lookup:
+    def look_up(self, url: str, content_only: bool = False) -> Lookup:
         options = self._options
         ttl = DEFAULT_CACHE_TTL if options.cache_ttl is None else options.cache_ttl
         lookup = Lookup("miss", "cache entry not found", self._policy, ttl)
@@ -76,9 +72,10 @@ class Cache:
         lookup = replace(lookup, key=key)
         if self._policy == "refresh":
             return replace(lookup, status="refresh", reason="a fresh copy was asked for")
-        if not (entry := self._read(key)):
+        entry = CacheEntry(self._space, key)
+        if not (stored := entry.read(content_only)):
             return lookup
-        stored_at, site_ttl, snapshot = entry
+        snapshot, stored_at, site_ttl = stored
         age = time.time() - stored_at
         lookup = replace(lookup, age_seconds=max(0, int(age)))
         if not 0 <= age < ttl:
@@ -87,36 +84,18 @@ class Cache:
             reason = "the site asks for revalidation"
         else:
             reason = "cache entry is fresh"
+            entry.note_use()
             return replace(lookup, status="hit", reason=reason, fresh=snapshot, site_ttl_seconds=site_ttl)
         return replace(lookup, status="stale", reason=reason, stale=snapshot, stale_site_ttl_seconds=site_ttl)
 
-    def store(self, key: str, snapshot: Snapshot, site_ttl: int | None = None) -> None:
-        times = {"stored_at": time.time(), "site_ttl": site_ttl}
-        payload = json.dumps(vars(snapshot) | {"document": vars(snapshot.document)} | times).encode()
-        files.make_folder(self._folder)
-        files.write_bytes(self._path(key), _checksum(key, payload) + payload)
+    def store(self, key: str, snapshot: Snapshot, site_ttl: int | None = None) -> CacheEntry | None:
+        """None for a page that is larger than the cache."""
+        entry = CacheEntry(self._space, key)
+        return entry if entry.write(snapshot, site_ttl) else None
 
     def forget(self, lookup: Lookup) -> None:
         if lookup.key:
-            with contextlib.suppress(OSError):
-                self._path(lookup.key).unlink()
-
-    def _read(self, key: str) -> tuple[float, int | None, Snapshot] | None:
-        try:
-            data = self._path(key).read_bytes()
-            payload = data[_CHECKSUM_BYTES:]
-            if data[:_CHECKSUM_BYTES] != _checksum(key, payload):
-                return None
-            entry = json.loads(payload)
-            document = Document(**entry.pop("document"))
-            document.links = [Link(*link) for link in document.links]
-            document.omitted = [OmittedPart(*part) for part in document.omitted]
-            return entry.pop("stored_at"), entry.pop("site_ttl"), Snapshot(document=document, **entry)
-        except (OSError, ValueError, TypeError, KeyError):
-            return None
-
-    def _path(self, key: str) -> Path:
-        return self._folder / f"{key}.page"
+            CacheEntry(self._space, lookup.key).remove()
 
 
 def age_notes(pages: Iterable[Json], refresh: str = "add --fresh") -> list[str]:
@@ -129,7 +108,3 @@ def age_notes(pages: Iterable[Json], refresh: str = "add --fresh") -> list[str]:
     if len(caches) == 1:
         return [f"From the cache, {age} old. To refresh, {refresh}."]
     return [f"{len(ages)} of {len(caches)} pages from the cache, up to {age} old. To refresh, {refresh}."]
-
-
-def _checksum(key: str, payload: bytes) -> bytes:
-    return zlib.crc32(payload, zlib.crc32(key.encode())).to_bytes(_CHECKSUM_BYTES)

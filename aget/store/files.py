@@ -1,11 +1,19 @@
 """Private files that appear whole or not at all."""
 
+import contextlib
 import json
 import os
+import stat
 from pathlib import Path
 from typing import Any
 
 from aget.envelope import to_json
+
+# An edit in place would reach every name of a file. Windows cannot delete what is read-only.
+SHARED = 0o400 if os.name == "posix" else 0o600
+
+# A file's size and time, which any write changes.
+Stamp = tuple[int, int]
 
 
 def home() -> Path:
@@ -28,15 +36,54 @@ def private(path: str, flags: int) -> int:
 
 
 def write_bytes(path: Path, data: bytes) -> Path:
-    unfinished = path.with_name(f".aget-{os.urandom(6).hex()}.tmp")
-    try:
-        with open(unfinished, "xb", opener=private) as file:
-            file.write(data)
-        unfinished.replace(path)
-    except OSError as error:
-        unfinished.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from None
+    write_stamped(path, data)
     return path
+
+
+def write_stamped(path: str | Path, data: bytes | memoryview, mode: int = 0o600) -> Stamp:
+    # Plain strings and no buffer: a crawl does this several times a page.
+    unfinished = f"{os.path.dirname(path) or '.'}/.aget-{os.urandom(6).hex()}.tmp"  # noqa: PTH120
+    try:
+        with open(unfinished, "xb", 0, opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            rest = memoryview(data)
+            while rest:
+                rest = rest[file.write(rest) :]
+            stamp = stamp_of(file.fileno())
+        os.replace(unfinished, path)  # noqa: PTH105
+    except OSError as error:
+        remove(unfinished)
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    return stamp
+
+
+def stamp_of(file: str | Path | int) -> Stamp:
+    status = os.stat(file)  # noqa: PTH116
+    return status.st_size, status.st_mtime_ns
+
+
+def remove(path: str | Path) -> None:
+    with contextlib.suppress(OSError):
+        os.unlink(path)  # noqa: PTH108
+
+
+def link(existing: str | Path, path: Path, stamp: Stamp) -> bool:
+    """Give a file a second name, if it still has this stamp and the file system allows it."""
+    try:
+        os.link(existing, path)
+    except OSError:
+        return False
+    if stamp_of(path) == stamp:
+        return True
+    path.unlink()
+    return False
+
+
+def share(existing: Path, path: Path) -> Path:
+    """Put a stored file in a second place: as a link if it is read-only, else as a copy."""
+    status = existing.lstat()
+    if status.st_mode == stat.S_IFREG | SHARED and link(existing, path, (status.st_size, status.st_mtime_ns)):
+        return path
+    return write_bytes(path, existing.read_bytes())
 
 
 def write_text(path: Path, text: str) -> Path:

@@ -84,7 +84,7 @@ async def test_errors_and_private_responses_are_never_stored(site, home, reply):
 async def test_a_damaged_entry_is_a_miss(site, home, damage):
     site["/"] = page("Home")
     await get(site())
-    (entry,) = home.glob("cache/*")
+    (entry,) = home.glob("cache/*.page")
     entry.write_bytes(damage(entry.read_bytes()))
     assert [await status(site()), await status(site())] == ["miss", "hit"]
 
