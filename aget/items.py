@@ -9,7 +9,7 @@ from aget import urls
 from aget.envelope import Json, present
 from aget.errors import AgetError, Code
 from aget.extraction.document import Document, OmittedPart
-from aget.extraction.doubt import Doubt
+from aget.extraction.doubt import EMPTY_WARNING, Doubt
 
 CHARS_PER_TOKEN = 4
 
@@ -139,6 +139,7 @@ class Page(_Attachments):
         self.usage = usage_of(document.content, snapshot.fetched_bytes)
         if (snapshot.status_code or 0) >= 400:
             self.fail(_http_error(snapshot.status_code or 0))
+            self.warnings = [warning for warning in self.warnings if not warning.startswith(EMPTY_WARNING)]
         elif self.doubt == Doubt.NOT_FOUND:
             self.warnings.append("The page says that what you asked for was not found. Check the address.")
         return self

@@ -12,6 +12,12 @@ from aget.limits import MAX_URL_CHARS
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _USERINFO = re.compile(r"^(\s*[A-Za-z][\w+.-]*://)[^/?#\\]*@")
+# All up to the last @, where a password may hold anything.
+_TYPED_USERINFO = re.compile(
+    r"^(\s*[\"'<(]?(?:[A-Za-z][\w+.-]*:|https?)?/{2,}|\s*https?:/?|(?!mailto:)(?=[^/?#:]*:)).*@", re.I | re.S
+)
+# These parse, but with a part of the password as the port, the query or the fragment.
+_SPLIT_PASSWORD = re.compile(r"\w+://[^/?#:]*:(?:[^/?#]*(?:#[^/]*|\?[^/=]*)|/[^/]*)@")
 _ROUTE_ANCHOR = re.compile(r"[?&]id=([^&#?]*+)$")
 _QUERY_OR_FRAGMENT = re.compile(r"([?#]).*", re.DOTALL)
 
@@ -40,8 +46,14 @@ def http_url(url: str) -> str:
     """The URL to request for what the user typed."""
     if len(url) > MAX_URL_CHARS:
         raise AgetError(Code.LIMIT_EXCEEDED, f"The URL is longer than {MAX_URL_CHARS:,} characters.")
-    if is_http(url) and (absolute := resolve(None, url)):
+    if _is_well_formed(url) and is_http(url) and (absolute := resolve(None, url)):
         return without_fragment(absolute)
+    if is_http(url) and url != without_credentials(url):
+        raise AgetError(
+            Reason.BAD_URL,
+            f"The address of {without_credentials(url)[:200]!r} with its password is malformed.",
+            "In a password, write # as %23, / as %2F and ? as %3F. Or use aget session import header.",
+        )
     raise AgetError(
         Reason.BAD_URL,
         f"{without_credentials(url)[:200]!r} is not a URL that aget can fetch.",
@@ -102,8 +114,24 @@ def split_route_anchor(url: str) -> tuple[str, str]:
     return url, ""
 
 
-def without_credentials(url: str) -> str:
+def without_userinfo(url: str) -> str:
+    """For a URL that has been parsed."""
     return _USERINFO.sub(r"\1", url)
+
+
+def without_credentials(url: str) -> str:
+    """For whatever was typed: a password must not show just because its address is malformed."""
+    if "@" not in url or is_raw(url) or is_file(url):
+        return url
+    return without_userinfo(url) if _is_well_formed(url) else _TYPED_USERINFO.sub(r"\1", url)
+
+
+def _is_well_formed(url: str) -> bool:
+    return "@" not in url or (
+        bool(re.match(r"\w+://[^/]", url))
+        and not _SPLIT_PASSWORD.match(url)
+        and resolve(None, url) is not None
+    )
 
 
 def redacted(url: str) -> str:

@@ -93,6 +93,7 @@ def _run(argv: list[str]) -> int:
     try:
         return int(cli.main(argv, "aget", standalone_mode=False, obj=invocation) or 0)
     except click.UsageError as error:
+        error.message = _without_passwords(error.message, argv)  # type: ignore[misc]
         if invocation.envelope:
             is_bare = isinstance(error, click.exceptions.NoArgsIsHelpError)
             message = "Missing command." if is_bare else error.format_message()
@@ -110,6 +111,16 @@ def _run(argv: list[str]) -> int:
             raise
         _report(invocation, explain_failure(error))
     return 1
+
+
+def _without_passwords(message: str, argv: list[str]) -> str:
+    """Click quotes the words that it does not understand."""
+    from aget import urls
+
+    for word in (word.partition("=")[2] if word.startswith("--") else word for word in argv):
+        if (safe := urls.without_credentials(word)) != word:
+            message = message.replace(word, safe).replace(repr(word), repr(safe))
+    return message
 
 
 def _report(invocation: Invocation, error: AgetError) -> None:

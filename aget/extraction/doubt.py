@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+EMPTY_WARNING = "The content is empty."
+
 
 class Doubt(StrEnum):
     """A page in doubt is never cached or mirrored, and its manifest row names the doubt."""

@@ -6,7 +6,7 @@ from importlib import import_module
 from aget.envelope import to_json
 from aget.extraction import input_types
 from aget.extraction.document import Document, Source
-from aget.extraction.doubt import Doubt
+from aget.extraction.doubt import EMPTY_WARNING, Doubt
 from aget.extraction.metadata import front_matter
 from aget.jobs.content import ContentOptions
 
@@ -43,7 +43,7 @@ def _warn_if_empty(document: Document, options: ContentOptions) -> None:
             advice = "To see its menus too, use --full-page."
         else:
             advice = "If a browser shows more, try --render always." if document.source_html else ""
-        document.warnings.append(f"The content is empty. {advice}".rstrip())
+        document.warnings.append(f"{EMPTY_WARNING} {advice}".rstrip())
 
 
 def _as_json(source: Source, document: Document) -> str:

@@ -30,7 +30,7 @@ class Resolver:
         page, mark, fragment = reference.strip().partition("#")
         if page not in self._known:
             absolute = urls.resolve(self.base_url, page)
-            self._known[page] = absolute and urls.without_credentials(absolute)
+            self._known[page] = absolute and urls.without_userinfo(absolute)
         absolute = self._known[page]
         return absolute and absolute + mark + fragment
 

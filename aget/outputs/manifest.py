@@ -16,7 +16,7 @@ from aget.store.journal import History
 from aget.store.output_folder import MANIFEST, MANIFEST_MARKDOWN
 
 FORMAT = "aget.manifest.v1"
-MAX_FAILURES_SHOWN = 20
+MAX_CAUSES_SHOWN, MAX_URLS_OF_A_CAUSE = 10, 3
 # The key of a row's `content_digest`, which only the journal keeps.
 DIGEST = "digest"
 MAX_URL_CHARS_SHOWN = 200
@@ -142,16 +142,28 @@ def _markdown(command: str, data: Json) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _failures(rows: list[Json]) -> list[str]:
+    """Each cause once, the most common first."""
+    by_cause: dict[str, list[Json]] = {}
+    for row in (row for row in rows if row["status"] == "failed"):
+        by_cause.setdefault(row["error"]["message"], []).append(row)
+    lines = []
+    for message, failed in sorted(by_cause.items(), key=lambda cause: -len(cause[1]))[:MAX_CAUSES_SHOWN]:
+        cause = f"{message} {failed[0]['error'].get('retry', '')}".rstrip()
+        shown = [row["url"][:MAX_URL_CHARS_SHOWN] for row in failed[:MAX_URLS_OF_A_CAUSE]]
+        if len(failed) == 1:
+            lines.append(f"  {shown[0]}: {cause}")
+            continue
+        shown += [f"... and {len(failed) - len(shown)} more"] * (len(failed) > len(shown))
+        lines += [f"  {len(failed)} pages: {cause}", *(f"    {url}" for url in shown)]
+    if len(by_cause) > MAX_CAUSES_SHOWN:
+        lines.append(f"  ... and {len(by_cause) - MAX_CAUSES_SHOWN} more causes, listed in the manifest.")
+    return lines
+
+
 def _report(data: Json) -> str:
     lines = [_counts(data["summary"])]
-    failures = [row for row in data["items"] if row["status"] == "failed"]
-    for row in failures[:MAX_FAILURES_SHOWN]:
-        error = row["error"]
-        lines.append(
-            f"  {row['url'][:MAX_URL_CHARS_SHOWN]}: {error['message']} {error.get('retry', '')}".rstrip()
-        )
-    if len(failures) > MAX_FAILURES_SHOWN:
-        lines.append(f"  ... and {len(failures) - MAX_FAILURES_SHOWN} more failures, listed in the manifest.")
+    lines += _failures(data["items"])
     if warned := [row for row in data["items"] if "warnings" in row]:
         lines.append(f"Pages with warnings: {len(warned)}. The first: {warned[0]['warnings'][0]}")
     if duplicates := data["summary"].get("duplicates"):

@@ -17,6 +17,7 @@ _IDENTIFIER = re.compile(
     r"|(?<![\w-])(?:_++|--?)[^\W\d_][^\W_]*+_*+"  # __init__, --all, -v
     r"|\b\w(?:\+\+|#)"  # C++
 )
+_REMARK = re.compile(r"\([^()]*+\)")
 _CAPITALS = re.compile(r"\b[A-Z]{2,}\b")
 _CAMEL_CASE = re.compile(r"\b[A-Za-z]*?[a-z][A-Z]\w*")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -50,8 +51,8 @@ def keywords(query: str) -> list[str]:
 
 
 def is_question(query: str) -> bool:
-    """As opposed to a name, which is short or an identifier."""
-    plain = [word for word in query.split() if not _IDENTIFIER.search(word) and "(" not in word]
+    """As opposed to a name, which is short or an identifier, perhaps with a remark in brackets."""
+    plain = [word for word in _REMARK.sub(" ", query).split() if not _IDENTIFIER.search(word)]
     return len(plain) >= QUESTION_WORDS or (not query.isascii() and len(keywords(query)) >= QUESTION_WORDS)
 
 

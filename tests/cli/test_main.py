@@ -131,3 +131,16 @@ def test_people_are_told_when_they_got_another_page(aget, site):
         == f"Redirected to {site('/home')}?<redacted>\n"
     )
     assert aget("get", site("/docs")).stderr == ""
+
+
+def test_failures_are_summed_up_by_cause(aget, site):
+    site["/down"] = Reply(status=500)
+    lines = aget(
+        "batch", site("/down"), *(site(f"/{number}") for number in range(30)), code=1
+    ).stdout.splitlines()
+    assert lines[1:-1] == [
+        "  30 pages: The server answered with HTTP 404. Check the address.",
+        *(f"    {site(f'/{number}')}" for number in range(3)),
+        "    ... and 27 more",
+        f"  {site('/down')}: The server answered with HTTP 500. Try again later.",
+    ]
