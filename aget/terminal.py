@@ -1,6 +1,7 @@
 """Writing for people: page text never reaches the terminal as a control sequence."""
 
 import io
+import os
 import re
 import sys
 from typing import TextIO
@@ -18,9 +19,19 @@ def escaped(text: str) -> str:
 
 
 def use_utf8() -> None:
+    _fill_closed_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def _fill_closed_streams() -> None:
+    """Else the next file that is opened would take the stream's number, and get its output."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            stream = open(os.devnull, mode, encoding="utf-8")  # noqa: PTH123, SIM115
+            os.set_inheritable(stream.fileno(), True)
+            setattr(sys, name, stream)
 
 
 def show(text: str) -> None:

@@ -5,10 +5,12 @@ from typing import Any
 import click
 
 from aget.cli import flags
-from aget.cli.invocation import Group
+from aget.cli.invocation import Group, current
 from aget.envelope import Json, Result
 from aget.jobs import units, values
 from aget.store import artifacts
+
+RUNS_SHOWN = 20
 
 
 @click.group("artifacts", cls=Group)
@@ -17,11 +19,22 @@ def artifacts_command() -> None:
 
 
 @artifacts_command.command("list")
-def list_command() -> Result:
+@click.option(
+    "--limit",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help=f"List only the newest N; 0 lists all. Default: {RUNS_SHOWN}, or all with --envelope json.",
+)
+def list_command(limit: int | None) -> Result:
     """List the runs, newest first."""
-    data = artifacts.list_runs()
+    if limit is None and not current().envelope:
+        limit = RUNS_SHOWN
+    data = artifacts.list_runs(limit or None)
     lines = [f"{_line(run)}  ({units.duration(run['age_seconds'])} ago)" for run in data["runs"]]
-    total = f"Runs: {data['summary']['count']}, {units.size(data['summary']['total_size_bytes'])}."
+    summary = data["summary"]
+    total = f"Runs: {summary['count']}, {units.size(summary['disk_bytes'])}."
+    if older := summary["total_count"] - summary["count"]:
+        total += f" Older runs: {older}. To list them all, add --limit 0."
     return Result(data, "\n".join([*lines, total]))
 
 

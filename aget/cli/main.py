@@ -33,6 +33,7 @@ COMMANDS = {
     "interact": ("interact", "Run a plan of actions in a browser."),
     "session": ("session", "Save and manage logins."),
     "artifacts": ("artifacts", "List, inspect and delete stored runs."),
+    "cache": ("cache", "Measure or empty the cache."),
     "mcp": ("mcp", "Serve aget's tools to an agent, over standard input and output."),
     "setup-skills": ("setup_skills", "Teach your coding agents to use aget."),
     "ask": ("ask", "Ask a question about this computer, not the web."),

@@ -153,13 +153,25 @@ def _is_damaged(folder: Path) -> bool:
 
 
 def _size() -> Check:
-    from aget.store import artifacts
+    from aget.store.artifacts import bytes_taken
+    from aget.store.cache_space import CacheSpace
 
-    size = artifacts.list_runs()["summary"]["total_size_bytes"]
-    message = f"The runs take {units.size(size)}."
-    if size > LARGE_STORE_BYTES:
-        return Check("artifacts.size", "warn", message, "See aget artifacts prune --max-bytes 500MB.")
-    return Check("artifacts.size", "ok", message)
+    try:
+        cache = CacheSpace().describe()
+    except AgetError as error:
+        return Check("artifacts.size", "fail", error.message, error.retry)
+    except OSError as error:
+        return Check("artifacts.size", "fail", f"Cannot list {error.filename}: {error.strerror}.", _FIX_HOME)
+    sizes = bytes_taken(*(files.home() / name for name in ("runs", "cache", "models")))
+    of_runs, _, of_models = sizes
+    detail = (
+        f"The cache takes {units.size(cache['size_bytes'])} of at most {units.size(cache['max_bytes'])}"
+        + (f", and the models {units.size(of_models)}" if of_models else "")
+        + f". With shared files counted once, that is {units.size(sum(sizes))}."
+    )
+    remedy = "To free space, see aget artifacts prune --max-bytes 500MB and aget cache clear."
+    status: Literal["ok", "warn"] = "warn" if of_runs > LARGE_STORE_BYTES else "ok"
+    return Check("artifacts.size", status, f"The runs take {units.size(of_runs)}.", remedy, detail)
 
 
 def _chrome() -> Iterator[Check]:

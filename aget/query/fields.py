@@ -30,7 +30,7 @@ def extract_fields(job: ExtractJob) -> Result:
     about = {"sensitive": bool(private)}
     only = records[0] if job.artifact else {}
     result = derived.store("extract", "extract", data, markdown or "No pages.", job.output, only | about)
-    result.warnings += warnings
+    result.warnings += [*(warning for page in pages for warning in page.warnings), *warnings]
     return result
 
 

@@ -43,6 +43,7 @@ class _Sources:
             Collection(path, job.allow_private_content) for path in dict.fromkeys(job.manifest)
         ]
         self._single = runs.find_page(job.artifact) if job.artifact else None
+        self.warnings = self._single.warnings if self._single else ()
         self.content_end = 0
         if page := self._single:
             page.check_consent(job.allow_private_content)
@@ -109,6 +110,7 @@ def search(job: SearchJob) -> Result:
     command = "search-page" if job.artifact else "search"
     result = derived.store(command, "search", data, text, job.output, data["source"] | extra)
     result.steps += steps
+    result.warnings += sources.warnings
     if job.semantic and not loaded_model().reads(job.query):
         result.warnings.append("--semantic knows English only, so this search went by keywords.")
     return result

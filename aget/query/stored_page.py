@@ -35,4 +35,5 @@ def read_stored(job: ReadJob) -> Result:
     if not job.reading.section and not job.reading.offset:
         steps += omitted.step_to_read(whole.omitted, page.name, page.sensitive, job.reading.max_tokens)
     steps = [shown.with_flags(step, job.showing) for step in steps]
-    return Result(data, view.text, notes=shown.link_notes(data, job.showing), steps=steps)
+    notes = shown.link_notes(data, job.showing)
+    return Result(data, view.text, warnings=list(page.warnings), notes=notes, steps=steps)

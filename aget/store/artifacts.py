@@ -4,7 +4,8 @@ import contextlib
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -40,8 +41,12 @@ class _RunFolder:
             self.error = str(getattr(error, "strerror", error))
 
     @cached_property
+    def statuses(self) -> dict[Path, os.stat_result]:
+        return dict(_file_statuses(self.folder))
+
+    @property
     def sizes(self) -> dict[Path, int]:
-        return dict(_file_sizes(self.folder))
+        return {path: status.st_size for path, status in self.statuses.items()}
 
     @property
     def size(self) -> int:
@@ -85,10 +90,49 @@ class _RunFolder:
             shutil.rmtree(self.folder.rename(doomed))
 
 
-def list_runs() -> Json:
+class _Space:
+    """What some runs take. A file with several names counts once, and is freed with its last name."""
+
+    def __init__(self, folders: Iterable[_RunFolder] = ()) -> None:
+        self.taken = self.freed = 0
+        self._names: Counter[tuple[int, int]] = Counter()
+        self._removed: Counter[tuple[int, int]] = Counter()
+        for run in folders:
+            self.add(run)
+
+    def add(self, run: _RunFolder) -> None:
+        for status in run.statuses.values():
+            file = status.st_dev, status.st_ino
+            self.taken += 0 if self._names[file] else status.st_size
+            self._names[file] += 1
+
+    def remove(self, run: _RunFolder) -> None:
+        for status in run.statuses.values():
+            file = status.st_dev, status.st_ino
+            self._removed[file] += 1
+            self.taken -= status.st_size if self._removed[file] == self._names[file] else 0
+            self.freed += status.st_size if self._removed[file] == status.st_nlink else 0
+
+
+def bytes_taken(*folders: Path) -> list[int]:
+    """What each folder adds to the disk beyond those before it."""
+    seen, sizes = set(), []
+    for folder in folders:
+        sizes.append(0)
+        for _, status in _file_statuses(folder):
+            if (file := (status.st_dev, status.st_ino)) not in seen:
+                sizes[-1] += status.st_size
+                if status.st_nlink > 1:
+                    seen.add(file)
+    return sizes
+
+
+def list_runs(limit: int | None = None) -> Json:
+    """The summary is that of the listed runs, but for `total_count`."""
     listed: list[Json] = []
-    for folder, modified in runs.newest_first():
-        run = _RunFolder(folder)
+    found, space = runs.newest_first(), _Space()
+    for folder, modified in found[:limit]:
+        space.add(run := _RunFolder(folder))
         listed.append(
             run.describe()
             | {
@@ -102,6 +146,8 @@ def list_runs() -> Json:
     summary = {
         "count": len(listed),
         "total_size_bytes": sum(run["size_bytes"] for run in listed),
+        "disk_bytes": space.taken,
+        "total_count": len(found),
         "sensitive_count": sum(run["sensitive"] for run in listed),
         "malformed_count": sum(not run["metadata"]["valid"] for run in listed),
     }
@@ -112,9 +158,10 @@ def inspect(run_id: str) -> Json:
     run = _RunFolder(runs.find_page(run_id).folder if run_id == "last" else runs.find(run_id))
     data = run.describe()
     data["metadata"] |= present(value=_redact(run.metadata))
-    paths = sorted({*run.sizes, *filter(None, [run.content])})
+    sizes = run.sizes
+    paths = sorted({*sizes, *filter(None, [run.content])})
     data["files"] = [
-        run.describe_file(path) | {"kind": _kind(run, path)} | present(size_bytes=run.sizes.get(path))
+        run.describe_file(path) | {"kind": _kind(run, path)} | present(size_bytes=sizes.get(path))
         for path in paths
     ]
     return data
@@ -124,14 +171,15 @@ def delete(run_id: str, confirmed: bool) -> Json:
     run = _RunFolder(runs.find(run_id))
     if not confirmed:
         raise usage_error(f"Deleting {run_id} cannot be undone.", "Add --yes to delete it.")
-    freed = run.size
+    space = _Space([run])
+    space.remove(run)
     run.remove()
     return {
         "run_id": run_id,
         "deleted": True,
         "deleted_paths": [str(run.folder)],
         "preserved_external_paths": run.external_paths,
-        "freed_bytes": freed,
+        "freed_bytes": space.freed,
     }
 
 
@@ -161,18 +209,18 @@ def prune(job: PruneJob) -> Json:
     max_bytes = None if job.max_bytes is None else units.parse_size(job.max_bytes)
     dry_run = not job.yes
     found = [(_RunFolder(folder), modified) for folder, modified in runs.newest_first()]
-    total = sum(run.size for run, _ in found)
+    space = _Space(run for run, _ in found)
     chosen = []
     for run, modified in reversed(found[job.keep_last or 0 :]):
         selected = (
             (older_than is None and max_bytes is None)
             or (older_than is not None and time.time() - modified >= older_than)
-            or (max_bytes is not None and total > max_bytes)
+            or (max_bytes is not None and space.taken > max_bytes)
         )
         # A resumed run has its metadata already, and another process than its id names.
         if selected and not runs.is_in_progress(run.folder) and not output_folder.is_locked(run.folder):
             chosen.append(run)
-            total -= run.size
+            space.remove(run)
     if not dry_run:
         for run in chosen:
             run.remove()
@@ -181,16 +229,16 @@ def prune(job: PruneJob) -> Json:
         "dry_run": dry_run,
         "would_delete": ids,
         "deleted": [] if dry_run else ids,
-        "would_free_bytes": sum(run.size for run in chosen),
+        "would_free_bytes": space.freed,
         "preserved_external_paths": [path for run in chosen for path in run.external_paths],
     }
 
 
-def _file_sizes(folder: Path) -> Iterator[tuple[Path, int]]:
+def _file_statuses(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
     for parent, _, names in os.walk(folder):
         for name in names:
             with contextlib.suppress(OSError):
-                yield Path(parent, name), Path(parent, name).lstat().st_size
+                yield Path(parent, name), Path(parent, name).lstat()
 
 
 def _kind(run: _RunFolder, path: Path) -> str:

@@ -28,6 +28,7 @@ CONTENT_NAMES = {
     "text": "content.txt",
     "json": "content.json",
 }
+MAX_URL_CHARS_SHOWN = 200
 
 _RUN_ID = re.compile(r"run-[A-Za-z0-9-]+")
 _LIST_HINT = "aget artifacts list shows the runs."
@@ -78,6 +79,8 @@ class StoredPage(NamedTuple):
 
     folder: Path
     metadata: Json
+    warnings: tuple[str, ...] = ()
+    """Why it may not be the page that was meant."""
 
     @property
     def name(self) -> str:
@@ -194,7 +197,16 @@ def find_page(run_id: str) -> StoredPage:
             return page
     if run_id != "last":
         return read_page(find(run_id))
+    failed = None
     for folder, _ in newest_first():
-        with contextlib.suppress(AgetError):
-            return read_page(folder)
+        try:
+            page = read_page(folder)
+        except AgetError:
+            is_get = folder.name.count("-") == 2  # The ids of other commands end in their name.
+            failed = failed or (folder.name if is_get and not is_in_progress(folder) else None)
+            continue
+        if not failed:
+            return page
+        shown = urls.redacted(page.shown_url)[:MAX_URL_CHARS_SHOWN]
+        return page._replace(warnings=(f"The last get ({failed}) failed. This is the earlier page, {shown}",))
     raise usage_error("No page has been fetched yet.", "Run aget get first.")

@@ -22,6 +22,7 @@ from aget.jobs.showing import WHOLE, Showing, joined
 from aget.query.fields import extract_fields
 from aget.query.search import search
 from aget.query.stored_page import read_stored
+from aget.store import runs
 
 PAGE_TOKENS, LIST_TOKENS = 4000, 1500
 CRAWL_PAGES, MAX_BATCH_URLS, CONCURRENCY = 25, 1000, 4
@@ -75,7 +76,7 @@ class Toolbox:
         result = await asyncio.to_thread(read_stored, job)
         where = {"run": name} if item is None else {"run": run, "item": item}
         steps = replies.with_budget(result.steps, given["max_tokens"])
-        return replies.page(result.text, result.data, where, steps, result.warnings)
+        return replies.page(result.text, result.data, where, steps, _about(run) + result.warnings)
 
     async def map(self, given: Json, ctx: Context) -> str:
         """List the links of one page without following them: by default, those within its own folder."""
@@ -103,10 +104,10 @@ class Toolbox:
     async def search(self, given: Json, ctx: Context) -> str:
         """Give the passages of a stored run that best answer a question, or match some words or identifiers.
         Each begins with the arguments that `read` needs beside the run."""
-        source = self._source(given.pop("run"))
+        source = self._source(run := given.pop("run"))
         job = values.build(SearchJob, self._shown(given) | source | {"for_tools": True})
         result = await asyncio.to_thread(search, job)
-        return "\n".join([result.text, *(f"Warning: {warning}" for warning in result.warnings)])
+        return "\n".join([result.text, *(f"Warning: {warning}" for warning in _about(run) + result.warnings)])
 
     async def extract(self, given: Json, ctx: Context) -> str:
         """Take structured values from the pages of a stored run, as one line of JSON for each page."""
@@ -119,7 +120,8 @@ class Toolbox:
         )
         records = (await asyncio.to_thread(extract_fields, job)).data["records"]
         lines = [to_json({"url": record["url"][:2000], **record["values"]}) for record in records]
-        return replies.bounded(lines, given["max_tokens"], given["offset"])
+        shown = replies.bounded(lines, given["max_tokens"], given["offset"])
+        return "\n".join([shown, *(f"Warning: {warning}" for warning in _about(given["run"]))])
 
     def _shown(self, given: Json) -> Json:
         """With what the server's command line says of every reply."""
@@ -150,3 +152,8 @@ class Toolbox:
         await asyncio.gather(*reports)
         self._consent.own_runs.add(reply.run_id)
         return dataclasses.replace(reply, data=reply.full_data)
+
+
+def _about(run: str) -> list[str]:
+    """Jobs are given the page that consent was checked for, so they cannot know that `last` was asked for."""
+    return list(runs.find_page(run).warnings) if run == "last" else []
