@@ -61,7 +61,7 @@ class PageSpider(Spider, Generic[J]):
         with halt.on_failure():
             await self.seed()
             while not halt.is_stopped and frontier.awaits_others():
-                if target := frontier.take():
+                if target := self.run.slots.take():
                     yield request_for(target, self)
                 else:
                     await asyncio.sleep(POLL_SECONDS)

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from scrapy.settings import BaseSettings
 
@@ -43,10 +43,8 @@ def connect(job: BatchJob | CrawlJob, targets: Sequence[Target], settings: BaseS
 class SharedFrontier(LocalFrontier):
     """Leases targets from Redis, one at a time, into a local queue."""
 
-    def __init__(
-        self, max_in_flight: int, output: ManifestOutput, shared: RedisJob, on_take: Callable[[], None]
-    ) -> None:
-        super().__init__(max_in_flight, output)
+    def __init__(self, output: ManifestOutput, shared: RedisJob, on_take: Callable[[], None]) -> None:
+        super().__init__(output)
         self._shared, self._on_take, self._history = shared, on_take, output.journal.history
         self._leases: dict[int, str] = {}
         shared.join()
@@ -55,15 +53,15 @@ class SharedFrontier(LocalFrontier):
         self._ledger.promise(repeats)
         self._shared.seed(targets, len(targets) + len(repeats))
 
-    def take(self) -> Target | None:
-        if not self._waiting and self.has_room() and (lease := self._shared.take()):
+    def take(self, busy: Collection[str] = ()) -> Target | None:
+        if not self.has_waiting() and (lease := self._shared.take()):
             target = _leased_target(lease)
             if target.number not in self._leases:  # Else this worker was taken for dead, and has it still.
                 self._accept(target, lease)
         if not self._leases:
             # A lease whose reply was lost, or that a snapshot brought back, would else never end.
             self._shared.give_back()
-        return super().take()
+        return super().take(busy)
 
     def finish(self, number: int) -> None:
         super().finish(number)

@@ -19,6 +19,7 @@ from aget.runtime.halt import Halt
 from aget.runtime.hops import HopRules
 from aget.runtime.pool import ExtractionPool
 from aget.runtime.run import Run
+from aget.runtime.slots import Slots
 from aget.sessions.replay import Replay
 from aget.store.cache import Cache
 
@@ -56,15 +57,13 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
     many = job if isinstance(job, ManyPagesJob) else None
     if isinstance(job, GetJob | MapJob):
         output = GetOutput(job) if isinstance(job, GetJob) else MapOutput(job)
-        course = _Course(targets, output, LocalFrontier(1, output))
+        course = _Course(targets, output, LocalFrontier(output))
     else:
-        # With --fail-fast, no page starts before the last one's outcome is known.
-        room = concurrency * (1 if job.stops_at_failure else BACKLOG_FACTOR)
         course = (
-            _shared(job, targets, room, policy, crawler)
-            if job.redis
-            else _local(job, targets, room, policy, private)
+            _shared(job, targets, policy, crawler) if job.redis else _local(job, targets, policy, private)
         )
+    # With --fail-fast, no page starts before the last one's outcome is known.
+    room = concurrency * (1 if many and many.stops_at_failure else BACKLOG_FACTOR)
     return Run(
         job=job,
         targets=course.targets,
@@ -76,6 +75,7 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
         cache=Cache(job.page, private, refresh=course.earlier is not None),
         pool=ExtractionPool(None if many and many.large else concurrency),
         frontier=course.frontier,
+        slots=Slots(course.frontier, room),
         delivery=Delivery(course.output, halt),
         traversal=course.traversal,
         robots=robots,
@@ -97,14 +97,14 @@ def _scrapy_settings(job: Job) -> dict[str, Any]:
 
 
 def _local(
-    job: BatchJob | CrawlJob, targets: Sequence[Target], room: int, policy: "LinkPolicy | None", private: bool
+    job: BatchJob | CrawlJob, targets: Sequence[Target], policy: "LinkPolicy | None", private: bool
 ) -> _Course:
     from aget.crawling.guided import GuidedTraversal
     from aget.crawling.traversal import LocalTraversal
     from aget.outputs.many import ManifestOutput
 
     output = ManifestOutput(job, private)
-    frontier = LocalFrontier(room, output)
+    frontier = LocalFrontier(output)
     traversal: Traversal | None = None
     if policy and isinstance(job, CrawlJob) and job.query:
         traversal = GuidedTraversal(policy, job.query, job.limit, frontier, output.journal)
@@ -117,7 +117,6 @@ def _local(
 def _shared(
     job: BatchJob | CrawlJob,
     targets: Sequence[Target],
-    room: int,
     policy: "LinkPolicy | None",
     crawler: Crawler,
 ) -> _Course:
@@ -132,7 +131,7 @@ def _shared(
     output = ManifestOutput(job, private=False, shared_id=shared.id)
     traversal = SharedTraversal(policy, job, shared) if policy and isinstance(job, CrawlJob) else None
     on_take = traversal.learn_scope if traversal else lambda: None
-    return _Course(targets, output, SharedFrontier(room, output, shared, on_take), traversal)
+    return _Course(targets, output, SharedFrontier(output, shared, on_take), traversal)
 
 
 async def _allow_all(url: str) -> bool:

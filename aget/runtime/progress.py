@@ -23,6 +23,7 @@ class Progress(RunComponent):
         run = self.run
         with run.halt.on_failure():
             page = run.delivery.arrived(item)
+            run.slots.finish(page.index)
             # A page that the disk refused stays leased, and so goes to another worker.
             if not run.halt.failure:
                 run.frontier.finish(page.index)

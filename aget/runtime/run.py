@@ -16,6 +16,7 @@ from aget.runtime.delivery import Delivery
 from aget.runtime.halt import Halt
 from aget.runtime.hops import HopRules
 from aget.runtime.pool import ExtractionPool
+from aget.runtime.slots import Slots
 from aget.sessions.replay import Replay
 from aget.store.cache import Cache
 
@@ -40,6 +41,7 @@ class Run:
     cache: Cache
     pool: ExtractionPool
     frontier: Frontier
+    slots: Slots
     delivery: Delivery
     # Only for a crawl, or with --since.
     traversal: "Traversal | None"

@@ -38,7 +38,7 @@ class FrontierScheduler(RunComponent, BaseScheduler):
         if self._next_hops:
             return self._next_hops.popleft()
         with self.run.halt.on_failure():
-            if target := self.run.frontier.take():
+            if target := self.run.slots.take():
                 return request_for(target, self.crawler.spider)
         return None
 
