@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from aget.cli import flags
-from aget.cli.invocation import Command
+from aget.cli.invocation import Command, Invocation
 from aget.distributed.merge import merge
 from aget.envelope import Result
 from aget.jobs import values
@@ -21,4 +21,7 @@ def merge_command(**given: Any) -> Result:
     Examples:
       aget merge worker-1 worker-2 --output-dir site
     """
-    return merge(values.build(MergeJob, given))
+    result = merge(values.build(MergeJob, given))
+    if click.get_current_context().ensure_object(Invocation).envelope:
+        result.data["items"] = list(result.data["items"])
+    return result

@@ -1,18 +1,24 @@
 """`aget merge`: the folders of a shared job's workers, as one run."""
 
 import contextlib
-from collections.abc import Iterable
+import heapq
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 
-from aget.envelope import Result
+from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, usage_error
 from aget.jobs.fetch import MergeJob
 from aget.outputs import manifest, mirror
 from aget.store import files, journal, output_folder, runs
+from aget.store.disk_table import DiskTable
 from aget.store.journal import History, Journal
+
+TARGETS_A_LINE = 1000
 
 
 def merge(job: MergeJob) -> Result:
+    """Rows stay on disk, and so do the result's `items`. Only a mirror needs them all at once."""
     histories = {folder: _history(folder) for folder in job.folders}
     header = next(iter(histories.values())).header
     if any(history.header["shared_id"] != header["shared_id"] for history in histories.values()):
@@ -21,7 +27,7 @@ def merge(job: MergeJob) -> Result:
         )
     if job.mirror and header["options"]["content_format"] != "markdown":
         raise usage_error("--mirror needs Markdown pages.")
-    _check_numbers(histories.values())
+    _check_numbers(histories)
     run_id = runs.new_id(header["command"])
     target = job.output_dir or runs.folder_of(run_id)
     if target.resolve() in {folder.resolve() for folder in histories}:
@@ -30,26 +36,26 @@ def merge(job: MergeJob) -> Result:
         for folder in [*histories, target]:
             locks.callback(output_folder.lock(folder).release)
         output_folder.clear(target)
-        merged = Journal.create(target, header | {"run_id": run_id})
+        merged = Journal.create(target, header | {"run_id": run_id}, DiskTable)
         for history in histories.values():
-            merged.add_targets(list(history.targets.values()))
-        # A page that two workers fetched, because one was taken for dead, counts once: its success first.
-        rows = [
-            (row, folder)
-            for folder, history in histories.items()
-            for row in history.rows.values()
-            if row["status"] != "ok" or output_folder.has_page(folder, row)
-        ]
-        for row, folder in sorted(rows, key=lambda pair: (pair[0]["index"], pair[0]["status"] != "ok")):
-            if row["index"] not in merged.history.rows:
-                _copy_item(folder, target, row["index"])
-                merged.add_row(output_folder.point_into(target, row["index"], row))
+            targets = iter(history.targets.values())
+            while some := list(itertools.islice(targets, TARGETS_A_LINE)):
+                merged.add_targets(some)
+        for number, copies in _rows_by_number(histories):
+            whole = (c for c in copies if c[0]["status"] != "ok" or output_folder.has_page(c[1], c[0]))
+            # A page that two workers fetched, because one was taken for dead, counts once: its success first.
+            if best := min(whole, key=lambda copy: copy[0]["status"] != "ok", default=None):
+                _copy_item(best[1], target, number)
+                merged.add_row(output_folder.point_into(target, number, best[0]))
         details = max(
             (h.details for h in histories.values()),
             key=lambda d: (d.get("scheduled", 0), d.get("done", False)),
         )
         is_whole = details.get("done") and len(merged.history.rows) >= details["scheduled"]
-        data = manifest.build(target, merged.history, details | {"workers": len(histories)}, not is_whole)
+        details = details | {"workers": len(histories)}
+        data = manifest.build(
+            target, merged.history, details, not is_whole, dict if job.mirror else DiskTable
+        )
         if job.mirror:
             mirror.write(job.mirror, data, target)
         result = manifest.write(target, merged.history, data)
@@ -62,7 +68,7 @@ def merge(job: MergeJob) -> Result:
 
 
 def _history(folder: Path) -> History:
-    history = journal.read(folder)
+    history = journal.read(folder, DiskTable)
     if history is None or not history.header.get("shared_id"):
         raise usage_error(
             f"{folder} is not the folder of a --redis worker.", "Give each worker's --output-dir."
@@ -70,12 +76,19 @@ def _history(folder: Path) -> History:
     return history
 
 
-def _check_numbers(histories: Iterable[History]) -> None:
+def _rows_by_number(histories: dict[Path, History]) -> Iterator[tuple[int, list[tuple[Json, Path]]]]:
+    """In order, each number with every worker's row for it."""
+    streams = (zip(h.rows.values(), itertools.repeat(folder)) for folder, h in histories.items())
+    in_order = heapq.merge(*streams, key=lambda copy: copy[0]["index"])
+    for number, copies in itertools.groupby(in_order, key=lambda copy: copy[0]["index"]):
+        yield number, list(copies)
+
+
+def _check_numbers(histories: dict[Path, History]) -> None:
     """A Redis that goes back to a snapshot gives out numbers again, and one page would hide another."""
-    addresses: dict[int, str] = {}
-    for row in (row for history in histories for row in history.rows.values()):
-        if addresses.setdefault(row["index"], row["url"]) != row["url"]:
-            message = f"Two pages have the number {row['index']}, so Redis lost data during the job."
+    for number, copies in _rows_by_number(histories):
+        if len({row["url"] for row, _ in copies}) > 1:
+            message = f"Two pages have the number {number}, so Redis lost data during the job."
             raise usage_error(message, "Run it again under another --job.")
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterable, Iterator, MutableMapping
 from pathlib import Path
 
 from aget import urls
@@ -12,7 +13,7 @@ from aget.items import Page, wants_login
 from aget.steps import Step
 from aget.store import files, runs
 from aget.store.cache import age_notes
-from aget.store.journal import History
+from aget.store.journal import History, NewTable
 from aget.store.output_folder import MANIFEST, MANIFEST_MARKDOWN
 
 FORMAT = "aget.manifest.v1"
@@ -41,21 +42,23 @@ _REASONS = {
 }
 
 
-def build(folder: Path, history: History, details: Json, interrupted: bool) -> Json:
+def build(folder: Path, history: History, details: Json, interrupted: bool, table: NewTable = dict) -> Json:
+    """With a `table` on disk, `items` is no list, but reads its rows each time that it is gone through."""
     command, options = history.header["command"], history.header["options"]
-    rows = [
-        history.rows.get(index) or Page.of(target).skip("interrupted").row()
-        for index, target in sorted(history.targets.items())
-    ]
+    rows, firsts = table(), table()
+    statuses, duplicates = Counter[str](), 0
+    for index in sorted(history.targets) if table is dict else history.targets:
+        row = history.rows.get(index) or Page.of(history.targets[index]).skip("interrupted").row()
+        rows[index] = row = _marked(row, firsts) if command == "crawl" else row
+        statuses[row["status"]] += 1
+        duplicates += "duplicate_of" in row
     # A worker's pages that it did not finish have gone back to the others.
     is_done = not interrupted and details.get("done", len(history.rows) == len(rows))
-    statuses = Counter(row["status"] for row in rows)
     counts = {"succeeded": statuses["ok"], "failed": statuses["failed"], "skipped": statuses["skipped"]}
     if command == "crawl":
         summary = {"limit": options["limit"], "fetched": statuses["ok"] + statuses["failed"], **counts}
         summary |= {"scope": None, "refused": {}}  # There are no details when Redis has failed.
-        rows = _with_duplicates_marked(rows)
-        summary |= present(duplicates=sum("duplicate_of" in row for row in rows) or None)
+        summary |= present(duplicates=duplicates or None)
     else:
         summary = {"requested": len(rows), **counts}
     summary |= present(job=options.get("job")) | details | ({} if is_done else {"interrupted": True})
@@ -66,7 +69,7 @@ def build(folder: Path, history: History, details: Json, interrupted: bool) -> J
         "summary": summary,
         "artifacts": artifacts,
         **present(start_url=options.get("url")),
-        "items": rows,
+        "items": list(rows.values()) if table is dict else rows.values(),
     }
 
 
@@ -74,8 +77,8 @@ def write(folder: Path, history: History, data: Json) -> Result:
     command, summary, artifacts = history.header["command"], data["summary"], data["artifacts"]
     interrupted = bool(summary.get("interrupted"))
     ok = not summary["failed"] and not interrupted
-    files.write_text(folder / MANIFEST, _one_row_a_line(data))
-    files.write_text(folder / MANIFEST_MARKDOWN, _markdown(command, data))
+    files.write_pieces(folder / MANIFEST, _one_row_a_line(data))
+    files.write_pieces(folder / MANIFEST_MARKDOWN, _markdown(command, data))
     metadata = {"schema_version": runs.FORMAT, "ok": ok, "command": command, "url": data.get("start_url")}
     metadata["sensitive"] = history.header["sensitive"]
     files.write_json(folder / runs.METADATA, metadata | {"artifacts": artifacts, "summary": summary})
@@ -92,12 +95,15 @@ def _expiry(command: str, folder: Path, data: Json) -> Json | None:
     return AgetError(error.kind, error.message, f"{error.retry} ({resume})").to_json()
 
 
-def _one_row_a_line(data: Json) -> str:
+def _one_row_a_line(data: Json) -> Iterator[str]:
     """Indenting every row would take Python's slow encoder, and double the file."""
     head = to_json({key: value for key, value in data.items() if key != "items"}, indent=2).removesuffix(
         "\n}"
     )
-    return head + ',\n  "items": [\n    ' + ",\n    ".join(map(to_json, data["items"])) + "\n  ]\n}\n"
+    yield head + ',\n  "items": [\n    '
+    for number, row in enumerate(data["items"]):
+        yield ",\n    " * bool(number) + to_json(row)
+    yield "\n  ]\n}\n"
 
 
 def content_digest(page: Page, whole: str) -> str | None:
@@ -108,19 +114,17 @@ def content_digest(page: Page, whole: str) -> str | None:
     return hashlib.sha256(whole.encode(errors="replace")).hexdigest()[:32] if whole.strip() else None
 
 
-def _with_duplicates_marked(rows: list[Json]) -> list[Json]:
+def _marked(row: Json, firsts: MutableMapping[str, int]) -> Json:
     """Several links can redirect to one page, and several pages can have one content."""
-    first: dict[str, int] = {}
-    marked = [{key: value for key, value in row.items() if key != DIGEST} for row in rows]
-    for row, shown in zip(rows, marked, strict=True):
-        if row["status"] == "ok":
-            keys = [key for key in (urls.duplicate_key(row["final_url"]), row.get(DIGEST)) if key]
-            original = next((first[key] for key in keys if key in first), row["index"])
-            for key in keys:
-                first.setdefault(key, original)
-            if original != row["index"]:
-                shown["duplicate_of"] = original
-    return marked
+    shown = {key: value for key, value in row.items() if key != DIGEST}
+    if row["status"] == "ok":
+        keys = [key for key in (urls.duplicate_key(row["final_url"]), row.get(DIGEST)) if key]
+        original = next((firsts[key] for key in keys if key in firsts), row["index"])
+        for key in keys:
+            firsts.setdefault(key, original)
+        if original != row["index"]:
+            shown["duplicate_of"] = original
+    return shown
 
 
 def _counts(summary: Json) -> str:
@@ -128,21 +132,21 @@ def _counts(summary: Json) -> str:
     return ("Interrupted: " if summary.get("interrupted") else "") + (", ".join(counts) or "No pages") + "."
 
 
-def _markdown(command: str, data: Json) -> str:
-    lines = [f"# aget {command}", "", _counts(data["summary"]), ""]
+def _markdown(command: str, data: Json) -> Iterator[str]:
+    yield f"# aget {command}\n\n{_counts(data['summary'])}\n\n"
     for row in data["items"]:
         url = literal.code(row["url"][:MAX_URL_CHARS_SHOWN])
         if row["status"] == "ok":
             content = "/".join(Path(row["artifacts"]["content"]).parts[-3:])
-            lines.append(f"- {literal.link(row.get('title') or 'Page ' + str(row['index']), content)} {url}")
-            lines[-1] += f" (repeats page {row['duplicate_of']})" if "duplicate_of" in row else ""
+            repeats = f" (repeats page {row['duplicate_of']})" if "duplicate_of" in row else ""
+            title = row.get("title") or f"Page {row['index']}"
+            yield f"- {literal.link(title, content)} {url}{repeats}\n"
         else:
             cause = row["error"]["message"] if "error" in row else row["reason"]
-            lines.append(f"- {row['status']}: {url} {literal.text(cause)}")
-    return "\n".join(lines) + "\n"
+            yield f"- {row['status']}: {url} {literal.text(cause)}\n"
 
 
-def _failures(rows: list[Json]) -> list[str]:
+def _failures(rows: Iterable[Json]) -> list[str]:
     """Each cause once, the most common first."""
     by_cause: dict[str, list[Json]] = {}
     for row in (row for row in rows if row["status"] == "failed"):
@@ -164,8 +168,9 @@ def _failures(rows: list[Json]) -> list[str]:
 def _report(data: Json) -> str:
     lines = [_counts(data["summary"])]
     lines += _failures(data["items"])
-    if warned := [row for row in data["items"] if "warnings" in row]:
-        lines.append(f"Pages with warnings: {len(warned)}. The first: {warned[0]['warnings'][0]}")
+    if warned := sum("warnings" in row for row in data["items"]):
+        first = next(row["warnings"][0] for row in data["items"] if "warnings" in row)
+        lines.append(f"Pages with warnings: {warned}. The first: {first}")
     if duplicates := data["summary"].get("duplicates"):
         lines.append(f"Pages that repeat another: {duplicates}.")
     lines += age_notes(data["items"])

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import stat
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +89,19 @@ def share(existing: Path, path: Path) -> Path:
 
 def write_text(path: Path, text: str) -> Path:
     return write_bytes(path, text.encode(errors="replace"))
+
+
+def write_pieces(path: Path, pieces: Iterable[str]) -> None:
+    """For text that is too long to hold."""
+    unfinished = path.with_name(f".aget-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(unfinished, "x", encoding="utf-8", errors="replace", newline="", opener=private) as file:
+            file.writelines(pieces)
+        unfinished.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        remove(unfinished)
 
 
 def write_json(path: Path, value: Any) -> Path:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +14,9 @@ from aget.store import files
 FORMAT = "aget.journal.v1"
 NAME = "journal.jsonl"
 
+NewTable = Callable[[], MutableMapping[Any, Any]]
+"""`dict`, or `DiskTable` for more rows than memory holds."""
+
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 
@@ -22,8 +25,8 @@ class History:
     """What a journal holds."""
 
     header: Json
-    targets: dict[int, Target] = field(default_factory=dict)
-    rows: dict[int, Json] = field(default_factory=dict)
+    targets: MutableMapping[int, Target] = field(default_factory=dict)
+    rows: MutableMapping[int, Json] = field(default_factory=dict)
     # The links of each page, and what the summary last said beyond its counts.
     found: dict[int, list[Any]] = field(default_factory=dict)
     details: Json = field(default_factory=dict)
@@ -38,8 +41,8 @@ class Journal:
         self._is_torn = False
 
     @classmethod
-    def create(cls, folder: Path, header: Json) -> Self:
-        history = History({"schema_version": FORMAT, **header})
+    def create(cls, folder: Path, header: Json, table: NewTable = dict) -> Self:
+        history = History({"schema_version": FORMAT, **header}, table(), table())
         files.write_text(folder / NAME, to_json(history.header) + "\n")
         return cls(folder, history)
 
@@ -83,7 +86,7 @@ class Journal:
         self._is_torn = False
 
 
-def read(folder: Path) -> History | None:
+def read(folder: Path, table: NewTable = dict) -> History | None:
     """A folder's history up to the first torn or damaged line, or None when aget wrote no journal there."""
     history = None
     try:
@@ -96,7 +99,7 @@ def read(folder: Path) -> History | None:
                 and header["options"].keys()
                 and isinstance(header["sensitive"], bool)
             ):
-                history = History(header, whole_bytes=len(first))
+                history = History(header, table(), table(), whole_bytes=len(first))
                 while (line := lines.readline()).endswith(b"\n"):
                     _take_in(history, json.loads(line))
                     history.whole_bytes += len(line)
