@@ -1,15 +1,22 @@
 """`--since`: asks only for what has changed, and answers a 304 with the earlier run's copy."""
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
 from aget.download.fetch import fetch_of
 from aget.download.responses import ask_if_changed, is_at
 from aget.runtime.run import RunComponent
+from aget.store.cache import shaping_of
+from aget.store.extraction_record import EarlierCopy
 from aget.store.runs import SOURCE, StoredPage
 
 
 class SinceMiddleware(RunComponent):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._shaping = shaping_of(self.run.job.page)
+
     def process_request(self, request: Request) -> None:
         if self.run.earlier and fetch_of(request).target:
             page = self._reusable(request)
@@ -19,16 +26,19 @@ class SinceMiddleware(RunComponent):
     def process_response(self, request: Request, response: Response) -> Response:
         if response.status != 304 or not (page := self._reusable(request)):
             return response
-        validators, source = page.metadata["validators"], page.source_html()
         fetch = fetch_of(request)
         fetch.keep_out_of_cache()
+        if copy := EarlierCopy.of(page, self._shaping):
+            fetch.snapshot = copy.snapshot
+            return response
+        validators, source = page.metadata["validators"], page.source_html()
         fetch.content_type = page.metadata["content_type"]
         headers = {
             "Content-Type": "text/plain" if source is None else "text/html",
             "ETag": validators.get("etag"),
             "Last-Modified": validators.get("last_modified"),
         }
-        # The page is extracted again, so that its links are followed and changed options apply.
+        # The page is extracted again, since the options or aget itself have changed.
         return TextResponse(response.url, headers=headers, body=source or page.content(), encoding="utf-8")
 
     def _reusable(self, request: Request) -> StoredPage | None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import functools
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -24,6 +25,7 @@ GONE_STATUSES = (404, 410)
 OUTAGE_MIN_PAGES = 5
 # difflib's time can grow with the square of the lines that differ.
 MAX_DIFF_LINES = 5000
+PAGES_KEPT_OPEN = 512
 
 
 class Earlier:
@@ -32,6 +34,8 @@ class Earlier:
     def __init__(self, runs: Sequence[Listing], gone: Sequence[Json] = ()) -> None:
         """`gone` is what this run has concluded already, if it had ended and is resumed."""
         self._gone = gone
+        # A page is asked for before its request, after its response, and to compare.
+        self.page = functools.lru_cache(PAGES_KEPT_OPEN)(self._page)
         self._was_listed = any(run.summary.get("sitemap") for run in runs)
         self._rows: dict[str, tuple[Listing, Json]] = {}
         for run in runs:
@@ -57,7 +61,7 @@ class Earlier:
         gone = [row for run in _listings([folder], private) for row in run.gone]
         return cls(_listings([folder / UNCHECKED], private), gone)
 
-    def page(self, url: str) -> StoredPage | None:
+    def _page(self, url: str) -> StoredPage | None:
         run, row = self._rows.get(urls.identity(url), (None, {}))
         with contextlib.suppress(AgetError):  # A damaged item is as good as none.
             return run.page(row["index"]) if run else None

@@ -13,7 +13,8 @@ from aget.outputs import manifest, metadata, mirror, stream
 from aget.outputs.base import Ending, Shown, cut
 from aget.outputs.changes import Earlier
 from aget.query import semantic, shown
-from aget.store import files, journal, output_folder, runs
+from aget.store import extraction_record, files, journal, output_folder, runs
+from aget.store.cache import shaping_of
 from aget.store.journal import History, Journal
 
 
@@ -26,6 +27,7 @@ class ManifestOutput:
         self.run_id = runs.new_id(job.command)
         self.folder = job.resume or job.output_dir or runs.folder_of(self.run_id)
         self.options = job.page
+        self._shaping = None if job.page.content.markdown_converter else shaping_of(job.page)
         self._result: Result | None = None
         self._digests: dict[int, str | None] = {}
         self._lock = output_folder.lock(self.folder)
@@ -69,6 +71,15 @@ class ManifestOutput:
     def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
         if self.earlier:
             self.earlier.compare(page, whole, folder)
+        is_reusable = (
+            page.status == "ok"
+            and not (page.sensitive or page.doubt)
+            and hash(whole) == page.extracted_hash
+            and page.snapshot
+            and (page.snapshot.etag or page.snapshot.last_modified)
+        )
+        if whole is not None and page.snapshot and is_reusable and self._shaping:
+            extraction_record.write(folder, page.snapshot, whole, self._shaping)
         if whole and isinstance(self._job, CrawlJob):
             self._digests[page.index] = manifest.content_digest(page, whole)
         if page.content:  # Its files are written, whole. The item goes on to feeds and `--jsonl`.

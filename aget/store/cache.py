@@ -53,7 +53,7 @@ class Cache:
         self._options = options
         self._private = private or bool(options.session)
         self._space = CacheSpace()
-        self._shaping = json.dumps([EXTRACTOR_VERSION, options.render, values.flatten(options.content)])
+        self._shaping = shaping_of(options)
 
     def look_up(self, url: str, content_only: bool = False) -> Lookup:
         options = self._options
@@ -96,6 +96,11 @@ class Cache:
     def forget(self, lookup: Lookup) -> None:
         if lookup.key:
             CacheEntry(self._space, lookup.key).remove()
+
+
+def shaping_of(options: PageOptions) -> str:
+    """Equal whenever one body would give one content."""
+    return json.dumps([EXTRACTOR_VERSION, options.render, values.flatten(options.content)])
 
 
 def age_notes(pages: Iterable[Json], refresh: str = "add --fresh") -> list[str]:

@@ -20,6 +20,7 @@ ANSWER = "answer.md"
 DIFF = "changes.diff"
 PREVIOUS = ".aget-previous"
 UNCHECKED = ".aget-unchecked"
+EXTRACTION = "extraction.json"
 SEARCH_INDEX = ".aget-search.sqlite"
 
 _LOCK = ".aget.lock"
@@ -34,6 +35,7 @@ _ITEM_FILES = (
     runs.WHOLE,
     runs.ANCHORS,
     runs.OMITTED,
+    EXTRACTION,
     DIFF,
 )
 

@@ -189,3 +189,23 @@ async def test_a_page_that_was_skipped_is_unchecked(site, tmp_path):
     for addresses in ([site("/a")], [site("/a"), site("/b")]):
         items = await batch(*addresses, since=tmp_path, fail_fast=True, concurrency=1)
         assert {item["change"] for item in items} == {"unchecked"}
+
+
+def test_an_unchanged_page_is_reused_whole_unless_its_copy_or_the_options_changed(aget, site, tmp_path):
+    def tagged(body):
+        return lambda request: (
+            Reply(status=304) if request.headers["If-None-Match"] else Reply(body, headers={"ETag": '"1"'})
+        )
+
+    site["/"], site["/a"] = tagged(page("Home", "/a")), tagged(page("First"))
+    out = tmp_path / "out"
+    again = ["crawl", site(), "--limit", 5, "--output-dir", out, "--since", out]
+    aget(*again)
+    before = {path: path.read_bytes() for path in out.glob("items/*/*") if path.name != "metadata.json"}
+    inode = (out / "items/000000/extraction.json").stat().st_ino
+    (out / "items/000001/content.md").write_text("An edit of my own.\n")
+    assert [row["change"] for row in aget.data(*again)["items"]] == ["unchanged", "changed"]
+    assert {path: path.read_bytes() for path in before} == before
+    assert (out / "items/000000/extraction.json").stat().st_ino == inode
+    aget(*again, "--selector", "h1", "--any-path")
+    assert (out / "items/000000/content.md").read_text() == "# Home\n"
