@@ -111,9 +111,14 @@ def set_aside(folder: Path) -> None:
         discard(aside)
     if (folder / UNCHECKED).exists():
         (folder / UNCHECKED).replace(files.make_folder(aside) / UNCHECKED)
-    for item in folder.glob("items/[0-9]*"):
-        for path in item_files(item):
-            path.replace(files.make_folder(aside / "items" / item.name) / path.name)
+    moved = files.make_folder(aside / "items")
+    for item in list(folder.glob("items/[0-9]*")):
+        is_all_ours = item.is_dir() and not item.is_symlink() and set(os.listdir(item)) <= set(_ITEM_FILES)  # noqa: PTH208
+        if is_all_ours and not (moved / item.name).exists():
+            item.rename(moved / item.name)
+        else:
+            for path in item_files(item):
+                path.replace(files.make_folder(moved / item.name) / path.name)
     (folder / MANIFEST).replace(files.make_folder(aside) / MANIFEST)
 
 
