@@ -167,6 +167,7 @@ export function defineTools(tool: typeof Tool) {
         limit: z.number().int().describe("Pages to fetch, 1 to 100."),
         max_depth: count("Links to follow from the start page, 0 to 5."),
         ...manyPages,
+        query: text("A question: go where its answer is likeliest, and give the passages."),
         ...links,
         ...content,
         ...fetching,
@@ -176,7 +177,8 @@ export function defineTools(tool: typeof Tool) {
     search_page: tool({
       description: "Rank the sections of a fetched page (artifact), or of a batch or crawl (manifest)." + DATA,
       args: {
-        query: z.string().describe("Words or identifiers to look for."),
+        query: z.string().describe("A question, words or identifiers to look for."),
+        max_tokens: count("Give the best passages themselves, within this budget."),
         artifact,
         manifest,
         max_results: count("Matches to give, 1 to 50."),
