@@ -49,7 +49,10 @@ class ArtifactsPipeline:
                 _write_content(page, whole, path, folder, self._shares_content and not is_edited)
             _write_source(page, page.snapshot, path, folder)
             self._write_screenshot(page, folder)
-        files.write_json(folder / runs.METADATA, self._output.describe(page, whole, folder))
+        # Only unindented JSON is encoded in C, which counts when a run has many pages.
+        indent = 2 if folder is self._output.folder else None
+        metadata = to_json(self._output.describe(page, whole, folder), indent)
+        files.write_text(folder / runs.METADATA, metadata + "\n")
 
     def _cut(self, page: Page, snapshot: Snapshot, whole: str) -> None:
         """From here on, the item holds what is shown of its content."""

@@ -1,7 +1,5 @@
 """Keeps a reply's warnings in proportion to its budget."""
 
-from aget.query import tokens
-
 SHARE_OF_BUDGET = 0.1
 # However small the budget, a warning must still say what is missing.
 MIN_TOKENS = 60
@@ -10,6 +8,8 @@ MIN_TOKENS = 60
 def within_budget(warnings: list[str], max_tokens: int | None) -> list[str]:
     if max_tokens is None:
         return warnings
+    from aget.query import tokens
+
     room, kept = max(MIN_TOKENS, int(max_tokens * SHARE_OF_BUDGET)), list[str]()
     for warning in warnings:
         end = tokens.reach(warning, 0, room)

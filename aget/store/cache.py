@@ -2,9 +2,9 @@
 
 import json
 import time
+from _blake2 import blake2b  # What hashlib gives, without the 3 ms of loading OpenSSL.
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from hashlib import blake2b
 
 from aget import urls
 from aget.envelope import Json, present

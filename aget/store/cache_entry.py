@@ -84,7 +84,6 @@ class CacheEntry:
         if not self._space.fits([*sizes, 1]):
             self.remove()
             return False
-        files.make_folder(self._space.folder)
         written: list[int] = []
         try:
             for role, data in large.items():
@@ -92,7 +91,7 @@ class CacheEntry:
                 self._bodies[role] = _Body(texts[role] or "", stamp)
                 record[role] = [zlib.crc32(data), *stamp]
             payload = f"{json.dumps(record)}\n{links}".encode()
-            written.append(files.write_stamped(self._record, self._checksum(payload) + payload)[0])
+            written.append(self._write(self._record, self._checksum(payload) + payload)[0])
         finally:
             if written:
                 self._space.note_written(self._key, written)
@@ -139,7 +138,18 @@ class CacheEntry:
             if (stamp := files.stamp_of(path))[0] == len(data) and Path(path).read_bytes() == data:
                 return stamp
         written.append(len(data))
-        return files.write_stamped(path, data, files.SHARED)
+        return self._write(path, data, files.SHARED)
+
+    def _write(self, path: str, data: bytes, mode: int = 0o600) -> files.Stamp:
+        """Checksums tell a part from the whole, so only a file that exists needs a rename."""
+        try:
+            return files.create(path, data, mode)
+        except (FileExistsError, FileNotFoundError):
+            files.make_folder(self._space.folder)
+            return files.write_stamped(path, data, mode)
+        except OSError:
+            files.remove(path)
+            raise
 
     def _read_body(self, role: str, recorded: str | list[int], skip: bool = False) -> str:
         if isinstance(recorded, str):

@@ -43,18 +43,27 @@ def write_bytes(path: Path, data: bytes) -> Path:
 
 def write_stamped(path: str | Path, data: bytes | memoryview, mode: int = 0o600) -> Stamp:
     # Plain strings and no buffer: a crawl does this several times a page.
+    path = os.fspath(path)
     unfinished = f"{os.path.dirname(path) or '.'}/.aget-{os.urandom(6).hex()}.tmp"  # noqa: PTH120
     try:
-        with open(unfinished, "xb", 0, opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            rest = memoryview(data)
-            while rest:
-                rest = rest[file.write(rest) :]
-            stamp = stamp_of(file.fileno())
+        stamp = create(unfinished, data, mode)
         os.replace(unfinished, path)  # noqa: PTH105
     except OSError as error:
         remove(unfinished)
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        raise OSError(error.errno, error.strerror, path) from None
     return stamp
+
+
+def create(path: str, data: bytes | memoryview, mode: int = 0o600) -> Stamp:
+    """Write a new file in place, which only suits a reader that can tell a part from the whole."""
+    file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), mode)
+    try:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[os.write(file, rest) :]
+        return stamp_of(file)
+    finally:
+        os.close(file)
 
 
 def stamp_of(file: str | Path | int) -> Stamp:
