@@ -52,6 +52,8 @@ EXTENSIONS_BASE = {
 
 # How long a silent --redis worker keeps its pages.
 AGET_LEASE_SECONDS = 10
+# How long it waits for a Redis that has stopped answering.
+AGET_REDIS_PATIENCE_SECONDS = 30
 
 # MODULE.CLASS of your own subclass of markdownify's MarkdownConverter, in place of aget's Markdown writer.
 AGET_MARKDOWN_CONVERTER = None

@@ -12,7 +12,9 @@ from aget.crawling.frontier import LocalFrontier
 from aget.crawling.policy import Found, LinkPolicy, key_of
 from aget.crawling.scope import Scope
 from aget.crawling.traversal import PASSING_REASONS
-from aget.distributed.redis_job import VIEW_OF, RedisJob
+from aget.distributed.connection import PROBE_SECONDS
+from aget.distributed.redis_job import RedisJob
+from aget.distributed.scripts import VIEW_OF
 from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
 from aget.items import Target
@@ -40,56 +42,72 @@ def connect(job: BatchJob | CrawlJob, targets: Sequence[Target], settings: BaseS
     return RedisJob(job.redis or "", job.job or "", options, defaults, settings)
 
 
-class SharedFrontier(LocalFrontier):
-    """Leases targets from Redis, one at a time, into a local queue."""
+class SharedFrontier:
+    """Leases targets from Redis, one at a time. The workers share each host's turns and pauses."""
 
     def __init__(self, output: ManifestOutput, shared: RedisJob, on_take: Callable[[], None]) -> None:
-        super().__init__(output)
-        self._shared, self._on_take, self._history = shared, on_take, output.journal.history
+        self._output, self._shared, self._on_take = output, shared, on_take
         self._leases: dict[int, str] = {}
+        self._own_pauses = LocalFrontier(output)  # They hold while Redis is away, too.
+        self.scheduled = 0
         shared.join()
 
     def seed(self, targets: Sequence[Target], repeats: Sequence[Target] = ()) -> None:
-        self._ledger.promise(repeats)
+        self._output.promise(repeats)
         self._shared.seed(targets, len(targets) + len(repeats))
 
     def take(self, busy: Collection[str] = ()) -> Target | None:
-        if not self.has_waiting() and (lease := self._shared.take()):
-            target = _leased_target(lease)
+        while lease := self._shared.take(busy, self._leases.values()):
+            target = lease.target
+            if self._output.journal.history.targets.get(target.number, target).url != target.url:
+                message = "Redis has lost a part of this job, and gave out a page's number twice."
+                raise AgetError(Code.BACKEND_UNAVAILABLE, message, "Run it again under another --job.")
             if target.number not in self._leases:  # Else this worker was taken for dead, and has it still.
-                self._accept(target, lease)
-        if not self._leases:
-            # A lease whose reply was lost, or that a snapshot brought back, would else never end.
-            self._shared.give_back()
-        return super().take(busy)
+                self._leases[target.number] = lease.stored
+                self._output.promise([target])
+                self.scheduled += 1
+                self._on_take()
+                return target
+        return None
+
+    # A failure of Redis is not the page's, so these three leave it to `awaits_others` to raise.
+
+    def claim_turn(self, host: str, delay: float) -> float:
+        with contextlib.suppress(AgetError):
+            if (wait := self._shared.claim_turn(host, delay)) is not None:
+                return wait
+            if not delay:
+                return self._own_pauses.paused_for(host)
+        return PROBE_SECONDS
+
+    def pause(self, host: str, seconds: float) -> None:
+        self._own_pauses.pause(host, seconds)
+        with contextlib.suppress(AgetError):
+            self._shared.pause(host, seconds)
+
+    def paused_for(self, host: str) -> float:
+        with contextlib.suppress(AgetError):
+            return max(self._shared.paused_for(host), self._own_pauses.paused_for(host))
+        return 0
 
     def finish(self, number: int) -> None:
-        super().finish(number)
         if lease := self._leases.pop(number, None):
             self._shared.finish(lease)
 
+    def drain(self) -> list[Target]:
+        """What has not started is no worker's to remove."""
+        return []
+
+    def has_waiting(self) -> bool:
+        """What waits in Redis counts under `awaits_others`."""
+        return False
+
     def awaits_others(self) -> bool:
-        return self._shared.progress() != (0, 0)
+        return self._shared.has_work()
 
     def close(self) -> Json:
         self._shared.leave()
-        scheduled = int(self._shared.get("scheduled") or 0)
-        return {"job": self._shared.name, "scheduled": scheduled, "done": not self.awaits_others()}
-
-    def _accept(self, target: Target, lease: str) -> None:
-        self._leases[target.number] = lease
-        if self._history.targets.get(target.number, target).url != target.url:
-            message = "Redis has lost a part of this job, and gave out a page's number twice."
-            raise AgetError(Code.BACKEND_UNAVAILABLE, message, "Run it again under another --job.")
-        self.add([target])
-        self._on_take()
-
-
-def _leased_target(lease: str) -> Target:
-    with contextlib.suppress(ValueError):
-        if urls.is_http((target := Target.from_json(json.loads(lease))).url):
-            return target
-    raise usage_error("The job's queue holds something that aget did not put there.", "Use another --job.")
+        return {"job": self._shared.name, "scheduled": self._shared.scheduled, "done": self._shared.is_done}
 
 
 class SharedTraversal:
@@ -101,7 +119,7 @@ class SharedTraversal:
 
     def learn_scope(self) -> None:
         """From the worker that fetched the start page."""
-        if self.policy.scope is None and (stored := self._shared.get("scope")):
+        if self.policy.scope is None and (stored := self._shared.scope()):
             self.policy.scope = Scope(self._job.links, self._job.url, **json.loads(stored))
 
     async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
@@ -112,7 +130,7 @@ class SharedTraversal:
         if found.final_url is None or self.policy.scope is None:
             return
         if found.number == 0:
-            self._shared.put("scope", json.dumps(self.policy.scope.to_json()))
+            self._shared.set_scope(json.dumps(self.policy.scope.to_json()))
         own = [found.final_url, *([] if found.number else [urls.resolve(None, self._job.url) or ""])]
         decided = [(key_of(url), "alias", Target(0, url)) for url in own]
         passed, views = {}, []

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 import redis
 
+from aget.store import journal
 from support.cli import read_manifest
 from support.servers import free_port
 from support.sessions import save_session
@@ -114,7 +115,7 @@ def test_merge_notices_a_folder_that_was_not_copied_whole(aget, site, redis_url,
 def test_a_lease_that_a_snapshot_brings_back_ends(aget, site, redis_url, tmp_path, path):
     def bring_back(request):
         store = redis.Redis.from_url(redis_url)
-        store.hset("aget:{a}:leases", f'[0,"{site(path)}",0,null]', store.hkeys("aget:{a}:workers")[0])
+        store.hset("aget:{a}:leases", f'[0,"{site(path)}",0,null]', store.hvals("aget:{a}:leases")[0])
         return page("A")
 
     site["/"], site["/a"] = page("Home", "/a"), bring_back
@@ -123,3 +124,43 @@ def test_a_lease_that_a_snapshot_brings_back_ends(aget, site, redis_url, tmp_pat
         assert aget.data(*command)["summary"]["succeeded"] == 2
     else:
         assert "number twice" in aget.error(*command)["message"]
+
+
+def test_the_routes_of_an_app_are_pages_of_their_own(aget, site, redis_url, tmp_path):
+    site["/"] = """<!doctype html><title>App</title><div id="app"></div><script>
+    const show = () => {
+      const name = location.hash.slice(2) || "home";
+      app.innerHTML = `<nav><a href="#/one">One</a> <a href="#/two">Two</a></nav>
+        <main><h1>Route ${name}</h1><p>This is the text of ${name}, written out at some length.</p></main>`;
+    };
+    addEventListener("hashchange", show); show();</script>"""
+    items = aget.data(*worker(site(), 9, redis_url, tmp_path / "one"))["items"]
+    assert [item["url"] for item in items] == [site(), site("/#/one"), site("/#/two")]
+    merged = aget.data("merge", tmp_path / "one")["items"]
+    assert [content(item).splitlines()[0] for item in merged] == [
+        "# Route home",
+        "# Route one",
+        "# Route two",
+    ]
+    assert not any("duplicate_of" in item for item in merged)
+
+
+def test_a_job_of_the_first_format_is_taken_over(aget, site, redis_url, tmp_path):
+    site["*"] = page("Page")
+    targets = [[number, site(f"/{number}"), 0, None] for number in range(4)]
+    command = ["batch", *(target[1] for target in targets), "--redis", redis_url, "--output-dir", tmp_path]
+    aget(*command[:-1], tmp_path / "sample", "--job", "sample")
+    store = redis.Redis.from_url(redis_url, decode_responses=True)
+    options = json.loads(store.hget("aget:{sample}:state", "options"))
+    options |= {"format": "aget.redis_job.v1", "job": "a"}
+    store.hset("aget:{a}:state", mapping={"options": json.dumps(options), "id": "first", "scheduled": 4})
+    store.sadd("aget:{a}:seen", *map(json.dumps, targets))
+    store.hset("aget:{a}:leases", json.dumps(targets[1]), "dead")
+    store.rpush("aget:{a}:queue", *map(json.dumps, targets[2:]))
+    assert [item["index"] for item in aget.data(*command, "--job", "a")["items"]] == [1, 2, 3]
+    assert journal.read(tmp_path).header["shared_id"] == "first"  # So the earlier folders merge with it.
+    # An earlier worker compares these two before it joins, and before each change.
+    state = store.hgetall("aget:{a}:state")
+    assert (state["id"], json.loads(state["options"])["format"]) == ("", "aget.redis_job.v2")
+    store.hset("aget:{a}:state", "options", json.dumps(options | {"format": "aget.redis_job.v9"}))
+    assert "later release" in aget.error(*command, "--job", "a")["message"]
