@@ -149,17 +149,20 @@ def _markdown(command: str, data: Json) -> Iterator[str]:
 def _failures(rows: Iterable[Json]) -> list[str]:
     """Each cause once, the most common first."""
     by_cause: dict[str, list[Json]] = {}
+    counts = Counter[str]()
     for row in (row for row in rows if row["status"] == "failed"):
-        by_cause.setdefault(row["error"]["message"], []).append(row)
+        counts[message := row["error"]["message"]] += 1
+        if counts[message] <= MAX_URLS_OF_A_CAUSE:
+            by_cause.setdefault(message, []).append(row)
     lines = []
-    for message, failed in sorted(by_cause.items(), key=lambda cause: -len(cause[1]))[:MAX_CAUSES_SHOWN]:
-        cause = f"{message} {failed[0]['error'].get('retry', '')}".rstrip()
-        shown = [row["url"][:MAX_URL_CHARS_SHOWN] for row in failed[:MAX_URLS_OF_A_CAUSE]]
-        if len(failed) == 1:
+    for message, count in counts.most_common(MAX_CAUSES_SHOWN):
+        cause = f"{message} {by_cause[message][0]['error'].get('retry', '')}".rstrip()
+        shown = [row["url"][:MAX_URL_CHARS_SHOWN] for row in by_cause[message]]
+        if count == 1:
             lines.append(f"  {shown[0]}: {cause}")
             continue
-        shown += [f"... and {len(failed) - len(shown)} more"] * (len(failed) > len(shown))
-        lines += [f"  {len(failed)} pages: {cause}", *(f"    {url}" for url in shown)]
+        shown += [f"... and {count - len(shown)} more"] * (count > len(shown))
+        lines += [f"  {count} pages: {cause}", *(f"    {url}" for url in shown)]
     if len(by_cause) > MAX_CAUSES_SHOWN:
         lines.append(f"  ... and {len(by_cause) - MAX_CAUSES_SHOWN} more causes, listed in the manifest.")
     return lines

@@ -105,11 +105,14 @@ def shaping_of(options: PageOptions) -> str:
 
 def age_notes(pages: Iterable[Json], refresh: str = "add --fresh") -> list[str]:
     """A line that tells a reader of the pages that the site was not asked about, if there are any."""
-    caches = [page.get("cache") or {} for page in pages]
-    ages = [cache["age_seconds"] for cache in caches if cache.get("status") == "hit"]
-    if not ages:
+    count = hits = oldest = 0
+    for page in pages:
+        count += 1
+        if (cache := page.get("cache") or {}).get("status") == "hit":
+            hits, oldest = hits + 1, max(oldest, cache["age_seconds"])
+    if not hits:
         return []
-    age = units.duration(max(ages))
-    if len(caches) == 1:
+    age = units.duration(oldest)
+    if count == 1:
         return [f"From the cache, {age} old. To refresh, {refresh}."]
-    return [f"{len(ages)} of {len(caches)} pages from the cache, up to {age} old. To refresh, {refresh}."]
+    return [f"{hits} of {count} pages from the cache, up to {age} old. To refresh, {refresh}."]

@@ -3,7 +3,7 @@
 import pickle
 import sqlite3
 import weakref
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterator, MutableMapping, ValuesView
 from typing import Any
 
 from aget.errors import AgetError, Code
@@ -36,6 +36,12 @@ class DiskTable(MutableMapping[Any, Any]):
     def __len__(self) -> int:
         return int(self._run("SELECT count(*) FROM entries").fetchone()[0])
 
+    def values(self) -> ValuesView[Any]:
+        return _Values(self)
+
+    def read_values(self) -> Iterator[Any]:
+        return (pickle.loads(value) for (value,) in self._run("SELECT value FROM entries ORDER BY key"))
+
     def _run(self, statement: str, *values: Any) -> sqlite3.Cursor:
         try:
             return self._db.execute(statement, values)
@@ -44,3 +50,12 @@ class DiskTable(MutableMapping[Any, Any]):
             raise AgetError(Code.IO, message, "Set TMPDIR to a folder with room.") from None
         except OverflowError:
             raise ValueError("not a key") from None
+
+
+class _Values(ValuesView[Any]):
+    """One query for them all, and not one for each."""
+
+    _mapping: DiskTable
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._mapping.read_values()
