@@ -1,4 +1,4 @@
-"""Retries 429 and 503 with backoff, as far as the page's time budget goes."""
+"""Retries 429 and 503 with backoff, as far as the page's time budget goes. `Retry-After` pauses the host."""
 
 import asyncio
 import time
@@ -7,24 +7,30 @@ from email.utils import mktime_tz, parsedate_tz
 from scrapy import Request
 from scrapy.http import Response
 
+from aget import urls
 from aget.download.fetch import fetch_of
 from aget.runtime.run import RunComponent
 
 RETRY_STATUSES = (429, 503)
 MAX_RETRIES = 3
 FIRST_BACKOFF_SECONDS = 0.5
+MAX_PAUSE = 365 * 86_400
 
 
 class RetryMiddleware(RunComponent):
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         fetch = fetch_of(request)
-        if response.status not in RETRY_STATUSES or fetch.retries >= MAX_RETRIES:
+        if response.status not in RETRY_STATUSES:
             return response
-        asked = retry_after((response.headers.get("Retry-After") or b"").decode("latin-1"))
+        asked = min(retry_after((response.headers.get("Retry-After") or b"").decode("latin-1")), MAX_PAUSE)
         pause = max(asked, FIRST_BACKOFF_SECONDS * 2**fetch.retries)
-        if pause >= self.run.seconds_left(fetch):
+        if asked > 0:
+            with self.run.halt.on_failure():
+                self.run.frontier.pause(urls.host(request.url), asked)
+        if fetch.retries >= MAX_RETRIES or pause >= self.run.seconds_left(fetch):
             return response
-        # The request keeps its slot meanwhile, so that the run as a whole slows down.
+        # The page still counts at its own host, which so gets fewer requests meanwhile.
+        self.run.slots.step_aside(fetch.target)
         await self.run.halt.unless_stopped(asyncio.sleep(pause))
         fetch.retries += 1
         fetch.seconds_spent += pause

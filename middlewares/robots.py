@@ -9,7 +9,9 @@ from aget.runtime.run import RunComponent
 
 class RobotsMiddleware(RunComponent):
     async def process_request(self, request: Request) -> None:
-        await self.run.hops.check_robots(fetch_of(request), request.url)
+        fetch = fetch_of(request)
+        with self.run.slots.aside_if_waiting(fetch.target):
+            await self.run.hops.check_robots(fetch, request.url)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         if response.url != request.url:

@@ -1,12 +1,14 @@
 """The order of a crawl with --query."""
 
+import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from aget import urls
 from aget.crawling import traps
 from aget.crawling.clues import Clues, Wanted, wording
 from aget.crawling.frontier import LocalFrontier
+from aget.crawling.order import RobotsWait
 from aget.crawling.policy import Found, LinkPolicy, key_of
 from aget.crawling.prospects import Prospects
 from aget.crawling.traversal import PASSING_REASONS
@@ -23,7 +25,8 @@ class GuidedTraversal:
     """The most promising links first, in an order that does not depend on timing.
 
     Pages are chosen in rounds, and the next round only once the last has finished. What is chosen depends on
-    the finished pages alone, so a resumed run goes on as a whole one would have.
+    the finished pages alone, so a resumed run goes on as a whole one would have. A page that hangs leaves
+    its round, and counts for the one in which it comes.
     """
 
     def __init__(
@@ -43,6 +46,8 @@ class GuidedTraversal:
         self._views: set[str] = set()
         self._unfinished = {0}
         self._finished: dict[int, Found] = {}
+        self._robots = RobotsWait(policy.robots_allow)
+        self._choosing = asyncio.Lock()
 
     async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
         history = self._journal.history
@@ -64,7 +69,17 @@ class GuidedTraversal:
         self._journal.add_found(found)
         self._finished[found.number] = found
         self._unfinished.discard(found.number)
-        self._frontier.add(await self._next_round())
+        async with self._choosing:
+            self._frontier.add(await self._next_round())
+
+    async def go_on(self, hangs: Callable[[Target], bool]) -> None:
+        targets = self._journal.history.targets
+        if self._choosing.locked() or not self._unfinished:
+            return
+        if all(number and hangs(targets[number]) for number in self._unfinished):
+            self._unfinished.clear()
+            async with self._choosing:
+                self._frontier.add(await self._next_round())
 
     def would_reach(self, url: str) -> bool:
         scope, key = self.policy.scope, key_of(url)
@@ -83,7 +98,12 @@ class GuidedTraversal:
         room = min(max(ROUND_PAGES, self._scheduled // ROUND_GROWTH), self._limit - self._scheduled)
         ranked = self._prospects.ranked() if room > 0 else []
         targets: list[Target] = []
-        for key, target in [entry for entry in ranked if entry[0] not in self._views] or ranked:
+        pages = [entry for entry in ranked if entry[0] not in self._views] or ranked
+        waiting = 0
+        for key, target in pages:
+            if not await self._robots.has_rules(target.url):
+                waiting += 1
+                continue
             self._settle(key, target.url)
             if not await self.policy.robots_allow(target.url):
                 self._refused["robots"] += 1
@@ -92,6 +112,8 @@ class GuidedTraversal:
             if len(targets) == room:
                 break
         if ranked and not targets:  # robots.txt barred them all, but other views may be left.
+            if waiting == len(pages):
+                await self._robots.next_arrival()
             return await self._next_round()
         self._scheduled += len(targets)
         self._unfinished.update(target.number for target in targets)

@@ -2,13 +2,15 @@
 
 import asyncio
 import itertools
+import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from aget import urls
 from aget.crawling import traps
 from aget.crawling.frontier import LocalFrontier
+from aget.crawling.order import PATIENCE_SECONDS, RobotsWait
 from aget.crawling.policy import Found, LinkPolicy, key_of
 from aget.envelope import Json
 from aget.items import Target
@@ -42,7 +44,8 @@ class LocalTraversal:
 
     Pages finish in any order, but their links are admitted in the order that the pages were
     scheduled. So every concurrency gives the same pages, at the same depths, up to the limit.
-    Other views of known pages wait until no page is left.
+    Other views of known pages wait until no page is left. A page or a robots.txt that holds others up
+    for long loses its place: its links are admitted when it comes.
 
     In a resumed run, the stored targets keep their numbers whatever has changed since, such as robots.txt.
     """
@@ -60,6 +63,11 @@ class LocalTraversal:
         self._views: dict[str, Target] = {}  # They get their numbers when their turn comes.
         self._next_to_expand = 0
         self._finished: dict[int, Found] = {}
+        self._finished_at: dict[int, float] = {}  # Of the same pages, the earliest first.
+        self._late: set[int] = set()
+        self._robots = RobotsWait(policy.robots_allow)
+        # By origin, the links whose robots.txt is late, each with its key and whether it is a view.
+        self._undecided: dict[str, list[tuple[str, Target, bool]]] = {}
         self._expanding = asyncio.Lock()
 
     async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
@@ -74,10 +82,29 @@ class LocalTraversal:
         self._journal.add_found(found)
         self._frontier.add(await self._admit(found))
 
+    async def go_on(self, hangs: Callable[[Target], bool]) -> None:
+        if self._expanding.locked() or not (self._finished or self._undecided or self._views):
+            return
+        async with self._expanding:
+            targets = await self._decide()
+            while self._is_overdue(self._next_to_expand, hangs):
+                self._late.add(self._next_to_expand)
+                self._next_to_expand += 1
+                targets += await self._expand_finished()
+            self._frontier.add(targets + await self._expand_in_order(bool(targets)))
+
+    def _is_overdue(self, number: int, hangs: Callable[[Target], bool]) -> bool:
+        if number in self._finished:
+            return False
+        if self._finished:
+            return time.monotonic() - next(iter(self._finished_at.values())) > PATIENCE_SECONDS
+        target = self._journal.history.targets.get(number)
+        return bool(self._views and target and hangs(target))
+
     def would_reach(self, url: str) -> bool:
         scope, key = self.policy.scope, key_of(url)
         is_seen = key in self._keys or key in self._passed_over or key in self._promised
-        is_cut_short = self._refused["limit"] or self._views
+        is_cut_short = self._refused["limit"] or self._views or self._undecided
         return bool(scope and not is_cut_short and not scope.refusal(url) and not is_seen)
 
     def summary(self) -> Json:
@@ -85,21 +112,43 @@ class LocalTraversal:
         return self.policy.summary(self._refused + waiting)
 
     async def _admit(self, found: Found) -> list[Target]:
-        if found.number < self._next_to_expand:  # A page that is fetched again, in a resumed run.
+        if found.number < self._next_to_expand:  # It is late, or fetched again in a resumed run.
             async with self._expanding:
-                return await self._expand(found) + await self._expand_in_order()
+                self._late.discard(found.number)
+                targets = await self._expand(found)
+                return targets + await self._expand_in_order(bool(targets))
         self._finished[found.number] = found
+        self._finished_at.setdefault(found.number, time.monotonic())
         if self._expanding.locked():
             return []
         async with self._expanding:
             return await self._expand_in_order()
 
-    async def _expand_in_order(self) -> list[Target]:
+    async def _expand_in_order(self, has_more: bool = False) -> list[Target]:
+        targets = await self._decide() + await self._expand_finished()
+        while self._next_to_expand >= self._scheduled:
+            targets += self._release_views()
+            if targets or has_more or self._late or not self._undecided:
+                break
+            await self._robots.next_arrival()  # Else the crawl would end here.
+            targets += await self._decide()
+        return targets
+
+    async def _expand_finished(self) -> list[Target]:
         targets = []
-        while self._next_to_expand in self._finished:
+        while (number := self._next_to_expand) in self._finished:
             self._next_to_expand += 1
-            targets += await self._expand(self._finished.pop(self._next_to_expand - 1))
-        return targets + (self._release_views() if self._next_to_expand >= self._scheduled else [])
+            del self._finished_at[number]
+            targets += await self._expand(self._finished.pop(number))
+        return targets
+
+    async def _decide(self) -> list[Target]:
+        """Admit the links whose robots.txt has come at last."""
+        targets = []
+        for origin in [origin for origin in self._undecided if await self._robots.has_rules(origin)]:
+            for key, target, is_view in self._undecided.pop(origin):
+                targets += await self._place(key, target, is_view)
+        return targets
 
     def _release_views(self) -> list[Target]:
         room = max(0, self._limit - self._scheduled)
@@ -127,28 +176,30 @@ class LocalTraversal:
             else:
                 viewed = self.policy.viewed_key(link, found)
                 is_view = viewed in self._keys or viewed in on_this_page
-                if (reason := await self._refusal(link, found, is_view)) in PASSING_REASONS:
+                if (reason := self.policy.refusal(link, found)) in PASSING_REASONS:
                     self._passed_over[key] = reason or ""
                     continue
                 self._passed_over.pop(key, None)
-                target = Target(0, link, found.depth + 1, found.final_url)
                 if reason:
                     self._refused[reason] += 1
-                elif is_view:
-                    self._views[key] = target
                 else:
-                    targets.append(self._numbered(target))
+                    targets += await self._place(key, Target(0, link, found.depth + 1, found.final_url), is_view)
             self._keys.add(key)
             self.known.add(link)
         return targets
 
-    async def _refusal(self, link: str, found: Found, is_view: bool) -> str | None:
-        if reason := self.policy.refusal(link, found):
-            return reason
-        if is_view:
-            return None if await self.policy.robots_allow(link) else "robots"
-        if self._scheduled - len(self._promised) >= self._limit:
-            return "limit"
-        if not await self.policy.robots_allow(link):
-            return "robots"
-        return "limit" if self._scheduled >= self._limit else None
+    async def _place(self, key: str, target: Target, is_view: bool) -> list[Target]:
+        """A link that only the limit or robots.txt can still refuse."""
+        if not is_view and self._scheduled - len(self._promised) >= self._limit:
+            self._refused["limit"] += 1
+        elif not await self._robots.has_rules(target.url):
+            self._undecided.setdefault(urls.origin(target.url), []).append((key, target, is_view))
+        elif not await self.policy.robots_allow(target.url):
+            self._refused["robots"] += 1
+        elif is_view:
+            self._views[key] = target
+        elif self._scheduled >= self._limit:
+            self._refused["limit"] += 1
+        else:
+            return [self._numbered(target)]
+        return []

@@ -10,10 +10,12 @@ import pytest
 from scrapy import Request
 
 from aget.crawling import traps
+from aget.crawling.frontier import LocalFrontier
 from aget.download import robots
 from aget.jobs.fetch import MapJob
 from aget.middlewares.pace import PaceMiddleware
 from aget.runtime.halt import Halt
+from aget.runtime.slots import Slots
 from support.site import Reply, page
 from support.spiders import crawl, in_reactor, run
 
@@ -136,7 +138,9 @@ def test_an_address_that_nests_itself_is_repeating():
 
 @in_reactor
 async def test_a_busy_moment_does_not_shorten_the_next_pause():
-    run = SimpleNamespace(delay=0.05, halt=Halt())
+    frontier = LocalFrontier(ledger=None)
+    run = SimpleNamespace(delay=0.05, halt=Halt(), frontier=frontier, slots=Slots(frontier, 4, False))
+    run.job = SimpleNamespace(page=SimpleNamespace(timeout=30))
     pace, left = PaceMiddleware(SimpleNamespace(spider=SimpleNamespace(run=run))), []
 
     async def send():
