@@ -21,7 +21,6 @@ from aget.jobs.fetch import Job, LinkRules
 from aget.runtime.factory import open_run
 from aget.runtime.resume import build_job
 from aget.runtime.run import Run
-from aget.runtime.scheduler import request_for
 from aget.runtime.snapshots import take_snapshot
 from aget.runtime.verdict import judge
 
@@ -56,15 +55,15 @@ class PageSpider(Spider, Generic[J]):
         """The link rule: what a finished page's links lead to."""
 
     async def start(self) -> AsyncIterator[Any]:
-        """The scheduler takes its requests from the frontier. Only a shared one needs watching."""
+        """The scheduler takes its requests from the frontier. A shared one keeps the spider open."""
         halt, frontier = self.run.halt, self.run.frontier
         with halt.on_failure():
             await self.seed()
+            self.run.slots.freed.set()
             while not halt.is_stopped and frontier.awaits_others():
-                if target := self.run.slots.take():
-                    yield request_for(target, self)
-                else:
-                    await asyncio.sleep(POLL_SECONDS)
+                await asyncio.sleep(POLL_SECONDS)
+        return
+        yield
 
     async def parse(self, response: Response, **_: Any) -> list[Page]:
         assert response.request is not None
@@ -86,7 +85,9 @@ class PageSpider(Spider, Generic[J]):
     async def failed(self, failure: Failure) -> list[Page]:
         if self.run.halt.is_stopped:
             return []
-        page = self._page(fetch_of(failure.request))  # type: ignore[attr-defined]
+        fetch = fetch_of(failure.request)  # type: ignore[attr-defined]
+        self.run.slots.downloaded(fetch.target)
+        page = self._page(fetch)
         return await self._finish(page.fail(explain(failure.value or Exception())))
 
     def closed(self, reason: str) -> None:

@@ -69,6 +69,7 @@ class LocalTraversal:
         # By origin, the links whose robots.txt is late, each with its key and whether it is a view.
         self._undecided: dict[str, list[tuple[str, Target, bool]]] = {}
         self._expanding = asyncio.Lock()
+        self._is_going_on = False
 
     async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
         """Going through the stored links as the first run did leaves the traversal where it was."""
@@ -86,12 +87,14 @@ class LocalTraversal:
         if self._expanding.locked() or not (self._finished or self._undecided or self._views):
             return
         async with self._expanding:
+            self._is_going_on = True
             targets = await self._decide()
             while self._is_overdue(self._next_to_expand, hangs):
                 self._late.add(self._next_to_expand)
                 self._next_to_expand += 1
                 targets += await self._expand_finished()
             self._frontier.add(targets + await self._expand_in_order(bool(targets)))
+            self._is_going_on = False
 
     def _is_overdue(self, number: int, hangs: Callable[[Target], bool]) -> bool:
         if number in self._finished:
@@ -119,7 +122,8 @@ class LocalTraversal:
                 return targets + await self._expand_in_order(bool(targets))
         self._finished[found.number] = found
         self._finished_at.setdefault(found.number, time.monotonic())
-        if self._expanding.locked():
+        # Some page must stay unfinished until its links are in, or the engine would close.
+        if self._expanding.locked() and not self._is_going_on:
             return []
         async with self._expanding:
             return await self._expand_in_order()
@@ -183,7 +187,9 @@ class LocalTraversal:
                 if reason:
                     self._refused[reason] += 1
                 else:
-                    targets += await self._place(key, Target(0, link, found.depth + 1, found.final_url), is_view)
+                    targets += await self._place(
+                        key, Target(0, link, found.depth + 1, found.final_url), is_view
+                    )
             self._keys.add(key)
             self.known.add(link)
         return targets

@@ -19,7 +19,7 @@ from aget.runtime.halt import Halt
 from aget.runtime.hops import HopRules
 from aget.runtime.pool import ExtractionPool
 from aget.runtime.run import Run
-from aget.runtime.slots import Slots
+from aget.runtime.slots import MAX_HANGING_AT_A_HOST, Slots
 from aget.sessions.replay import Replay
 from aget.store.cache import Cache
 
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     from aget.crawling.traversal import Traversal
     from aget.outputs.changes import Earlier
 
-# Pages that may be downloading or awaiting extraction, for each unit of concurrency.
-BACKLOG_FACTOR = 4
 THROTTLE_START_DELAY = 0.1
 
 
@@ -46,6 +44,8 @@ class _Course(NamedTuple):
 def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
     crawler.settings.setdict(_scrapy_settings(job), priority="spider")
     concurrency = crawler.settings.getint("CONCURRENT_REQUESTS") or 1
+    # `Slots` keeps this limit. Scrapy would count the requests that only wait.
+    crawler.settings.set("CONCURRENT_REQUESTS", 0, priority=crawler.settings.maxpriority())
     halt, replay = Halt(), Replay(job.page.session)
     private = bool(replay.sessions) or any(t.url != urls.without_credentials(t.url) for t in targets)
     robots = policy = None
@@ -62,8 +62,6 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
         course = (
             _shared(job, targets, policy, crawler) if job.redis else _local(job, targets, policy, private)
         )
-    # With --fail-fast, no page starts before the last one's outcome is known.
-    room = concurrency * (1 if many and many.stops_at_failure else BACKLOG_FACTOR)
     return Run(
         job=job,
         targets=course.targets,
@@ -75,7 +73,7 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
         cache=Cache(job.page, private, refresh=course.earlier is not None),
         pool=ExtractionPool(None if many and many.large else concurrency),
         frontier=course.frontier,
-        slots=Slots(course.frontier, room),
+        slots=Slots(course.frontier, concurrency, keeps_order=bool(many and many.stops_at_failure)),
         delivery=Delivery(course.output, halt),
         traversal=course.traversal,
         robots=robots,
@@ -88,7 +86,7 @@ def _scrapy_settings(job: Job) -> dict[str, Any]:
     concurrency = many.requests_at_once if many else 1
     return {
         "CONCURRENT_REQUESTS": concurrency,
-        "CONCURRENT_REQUESTS_PER_DOMAIN": concurrency,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": concurrency + MAX_HANGING_AT_A_HOST,
         "USER_AGENT": job.page.user_agent,
         "AUTOTHROTTLE_ENABLED": bool(many and many.large and many.delay is None),
         "AUTOTHROTTLE_START_DELAY": THROTTLE_START_DELAY,

@@ -73,7 +73,7 @@ class FrontierScheduler(RunComponent, BaseScheduler):
                 continue
             if request := self.next_request():
                 engine.crawl(request)  # It then asks for the rest.
-            elif run.slots.has_free() and isinstance(run.traversal, Ordered):
+            elif run.frontier.scheduled and run.slots.has_free() and isinstance(run.traversal, Ordered):
                 with run.halt.on_failure():
                     await run.traversal.go_on(run.slots.hangs)
 
