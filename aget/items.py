@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, Self
 
 from aget import urls
 from aget.envelope import Json, present
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Code, Reason
 from aget.extraction.document import Document, OmittedPart
 from aget.extraction.doubt import EMPTY_WARNING, Doubt
 
@@ -196,4 +196,6 @@ def _http_error(status: int) -> AgetError:
         retry = "Try again later."
     else:
         retry = "Check the address."
-    return AgetError(Code.HTTP, f"The server answered with HTTP {status}.", retry)
+    return AgetError(
+        Reason.RATE_LIMITED if status == 429 else Code.HTTP, f"The server answered with HTTP {status}.", retry
+    )

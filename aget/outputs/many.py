@@ -155,7 +155,7 @@ class ManifestOutput:
         if row["status"] == "ok":
             return output_folder.has_page(self.folder, row)
         if row["status"] == "failed":
-            was_put_off = row["error"].get("reason") == "host_paused" or row.get("status_code") == 429
+            was_put_off = row["error"].get("reason") in ("host_paused", "rate_limited")
             is_mendable = row["error"]["code"] == "io_error" or wants_login(row) or was_put_off
             return not self._job.retry_failed and not is_mendable
         return bool(row["reason"] != "fail_fast")

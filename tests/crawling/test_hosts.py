@@ -109,7 +109,9 @@ async def test_a_hanging_robots_txt_holds_up_no_other_host_and_is_still_obeyed(h
 def test_a_crawl_that_lost_its_order_keeps_its_limit_and_resumes(aget, site, tmp_path):
     start = tree_of_pages(site, 20)
     site["/1"] = held_until(site, "/9", site.routes["/1"])
-    first = aget.data("crawl", start, "--limit", 11, "--output-dir", tmp_path / "out")["items"]
+    first = aget.data("crawl", start, "--limit", 11, "--max-depth", 5, "--output-dir", tmp_path / "out")[
+        "items"
+    ]
     assert (len(first), statuses(first)) == (11, {"ok"})
     whole = aget.data("crawl", "--resume", tmp_path / "out", "--limit", 25)["items"]
     assert [item["url"] for item in whole[:11]] == [item["url"] for item in first]
