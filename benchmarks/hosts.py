@@ -1,6 +1,7 @@
 """Many hosts on loopback: a list sorted by host beside a mixed one, and hanging hosts beside none."""
 
 import asyncio
+import contextlib
 import tempfile
 import time
 from collections.abc import Collection, Sequence
@@ -20,12 +21,13 @@ async def batch(
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         host = int(writer.get_extra_info("sockname")[0].rpartition(".")[2])
-        while line := await reader.readline():
-            if line == b"\r\n" and host not in hanging:
-                asked.append(time.monotonic())
-                await asyncio.sleep(latency)
-                writer.write(REPLY)
-                answered.append(time.monotonic())
+        with contextlib.suppress(ConnectionError):
+            while line := await reader.readline():
+                if line == b"\r\n" and host not in hanging:
+                    asked.append(time.monotonic())
+                    await asyncio.sleep(latency)
+                    writer.write(REPLY)
+                    answered.append(time.monotonic())
         writer.close()
 
     servers = {host: await asyncio.start_server(serve, f"127.0.0.{host}", 0) for host in dict(pages)}
