@@ -1,6 +1,7 @@
 """What a page declares about itself in JSON-LD."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -50,13 +51,20 @@ def types_of(thing: Thing) -> set[str]:
     return {str(name).rpartition("/")[2] for name in (declared if isinstance(declared, list) else [declared])}
 
 
-def _top_level(script: str) -> Iterator[Thing]:
+def parsed(script: str) -> list[Thing]:
+    """Numbers that JSON cannot hold stay text."""
+    text = script.strip().removeprefix("<!--").removesuffix("-->").rstrip("; \n")
     try:
-        parsed = json.loads(
-            script.strip().removeprefix("<!--").removesuffix("-->").rstrip("; \n"), strict=False
-        )
+        return each(json.loads(text, strict=False, parse_constant=str, parse_float=finite))
     except (ValueError, RecursionError):
-        return
-    for top in each(parsed):
+        return []
+
+
+def finite(number: str) -> float | str:
+    return float(number) if math.isfinite(float(number)) else number
+
+
+def _top_level(script: str) -> Iterator[Thing]:
+    for top in parsed(script):
         for thing in [top, *each(top.get("@graph"))]:
             yield from (thing, *each(thing.get("mainEntity")))

@@ -82,9 +82,9 @@ class SearchJob:
 class ExtractJob:
     artifact: str | None = common.artifact()
     manifest: Path | None = option(_MANIFEST, default=None)
-    field: tuple[Literal["headings", "links", "tables", "definitions", "metadata"], ...] = option(
-        "A built-in field.", default=()
-    )
+    field: tuple[
+        Literal["headings", "links", "tables", "definitions", "metadata", "records", "structured"], ...
+    ] = option("A built-in field.", default=())
     schema: Path | None = option("A JSON file of fields, such as CSS selectors.", default=None)
     inline_fields: tuple[str, ...] = option(
         "Entries of a schema's fields, each as JSON, for callers that cannot write a file.",

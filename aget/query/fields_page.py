@@ -1,8 +1,8 @@
 """The forms in which the fields of `aget extract` read one stored page."""
 
 import json
-import math
 import re
+from copy import deepcopy
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -12,6 +12,7 @@ from lxml import etree
 from aget.errors import usage_error
 from aget.extraction import cleanup, tree
 from aget.extraction.document import METADATA_KEYS
+from aget.extraction.linked_data import finite
 from aget.extraction.links import Resolver
 from aget.extraction.parts import PageParts
 from aget.extraction.tree import Element
@@ -43,7 +44,7 @@ class PageForms:
     def parsed_json(self) -> Any:
         try:
             # int() refuses NaN and Infinity, as JSON does.
-            return json.loads(self.page.content(), parse_constant=int, parse_float=_finite)
+            return json.loads(self.page.content(), parse_constant=int, parse_float=finite)
         except (ValueError, RecursionError):
             message = f"A json field needs JSON, and the content of {self.page.name} is not."
             raise usage_error(message, "Fetch it with --content-format json.") from None
@@ -58,10 +59,35 @@ class PageForms:
             roots = self._narrow(root, resolve)
         else:
             resolve, roots = Resolver(base_url), [self._from_text()]
-        for link in (link for part in roots for link in part.iter("a")):
-            if reference := link.get("href", "").strip():
-                link.set("href", resolve(reference) or reference)
+        _make_absolute(roots, resolve)
         return roots
+
+    @cached_property
+    def visible(self) -> Element:
+        """All that a reader sees, since the main content may lack parts of a listing's cards."""
+        if self._markup is None or self._options.selector or self._options.exclude_selector:
+            body = etree.Element("body")
+            body.extend(map(deepcopy, self.content))
+            return body
+        parts = PageParts(tree.parse(self._markup), self.resolve, ContentOptions(full_page=True))
+        parts.clean_up(dict.fromkeys(METADATA_KEYS))
+        _make_absolute(parts.roots, self.resolve)
+        return parts.roots[0]
+
+    @cached_property
+    def resolve(self) -> Resolver:
+        given = self._options.backend.base_url
+        root = None if given or self._markup is None else self.html
+        return Resolver(given or inputs.base_url(self.page.final_url), root)
+
+    @property
+    def source(self) -> Element:
+        """The page as it was sent, with its scripts and attributes."""
+        if self._source is None:
+            reason = "Private pages keep none" if self.page.sensitive else "It was not an HTML page"
+            message = f"A structured field needs the page's source, and {self.page.name} has none. {reason}."
+            raise usage_error(message, "Try --field records or --field tables.")
+        return self.html
 
     def caveat(self, field_type: str) -> str | None:
         """What a private page, which keeps no source, has lost that a built-in field needs."""
@@ -128,6 +154,12 @@ class PageForms:
         return body
 
 
+def _make_absolute(roots: list[Element], resolve: Resolver) -> None:
+    for link in (link for part in roots for link in part.iter("a")):
+        if reference := link.get("href", "").strip():
+            link.set("href", resolve(reference) or reference)
+
+
 def _close_terms(root: Element) -> None:
     """libxml2 nests a `dt` or `dd` inside the one before it when that one's end tag is left out."""
     for part in list(root.iter("dt", "dd")):
@@ -150,7 +182,3 @@ def _restore_definitions(body: Element) -> None:
             for term in terms:
                 term.tag = "dt"
             etree.SubElement(item, "dd").extend(rest)
-
-
-def _finite(number: str) -> float | str:
-    return float(number) if math.isfinite(float(number)) else number

@@ -13,12 +13,14 @@ from aget.jobs import inputs
 from aget.jobs.css import check_selector
 
 MAX_REASON_CHARS = 200
+MAX_DEPTH = 8
 
 _EXAMPLE = 'A schema looks like {"fields": [{"name": "title", "type": "selector", "selector": "h1"}]}.'
 _TYPES_BY_KEY = {
     "selector": ("selector",),
     "attribute": ("selector",),
     "multiple": ("selector",),
+    "fields": ("selector",),
     "path": ("json", "metadata"),
 }
 _ATTRIBUTE_NAME = re.compile(r"[^\s{}\x00-\x1f\ud800-\udfff]+")
@@ -31,9 +33,12 @@ class Field(NamedTuple):
     attribute: str | None = None
     multiple: bool | None = None
     path: str | None = None
+    fields: tuple[Any, ...] = ()
+    """Fields of its own, for each match."""
 
     def to_json(self) -> Json:
-        return {key: value for key, value in self._asdict().items() if value is not None}
+        own = self._asdict() | {"fields": [field.to_json() for field in self.fields] or None}
+        return {key: value for key, value in own.items() if value is not None}
 
 
 def gather(built_in: Iterable[str], schema: Path | None, inline: Sequence[str]) -> list[Field]:
@@ -46,6 +51,10 @@ def gather(built_in: Iterable[str], schema: Path | None, inline: Sequence[str]) 
         raise usage_error(
             "There is nothing to extract.", "Give --field, or --schema with at least one field."
         )
+    return _distinct(fields)
+
+
+def _distinct(fields: list[Field]) -> list[Field]:
     by_name: dict[str, Field] = {}
     for field in fields:
         if by_name.setdefault(field.name, field) != field:
@@ -71,10 +80,33 @@ def _read(schema: Any, origin: str) -> list[Field]:
     from jsonschema import Draft202012Validator
 
     rules = json.loads(files("aget.schemas").joinpath("fields.json").read_bytes())
+    if _depth(schema) > MAX_DEPTH:
+        raise usage_error(f"{origin} nests its fields more than {MAX_DEPTH} deep.", _EXAMPLE)
     if error := next(Draft202012Validator(rules).iter_errors(schema), None):
         # The message starts with the value, which may be the whole file.
         raise usage_error(f"{origin}, at {error.json_path}: {error.message[-MAX_REASON_CHARS:]}.", _EXAMPLE)
-    return [_checked(Field(*map(entry.get, Field._fields))) for entry in schema["fields"]]
+    return list(map(_field, schema["fields"]))
+
+
+def _depth(schema: Any) -> int:
+    level, depth = [schema], 0
+    while level := [
+        inner
+        for each in level
+        if isinstance(each, dict) and isinstance(each.get("fields"), list)
+        for inner in each["fields"]
+    ]:
+        depth += 1
+    return depth
+
+
+def _field(entry: Json) -> Field:
+    given = {key: value for key, value in entry.items() if key in Field._fields}
+    inner = _distinct(list(map(_field, entry.get("fields", ()))))
+    if any(field.type != "selector" for field in inner) or (inner and entry.get("attribute")):
+        message = f"The field {entry['name']!r} has fields of its own, which take the place of its attribute."
+        raise usage_error(message, "Give each of them the type selector, and give it no attribute.")
+    return _checked(Field(**given)._replace(fields=tuple(inner)))
 
 
 def _checked(field: Field) -> Field:

@@ -16,7 +16,9 @@ from aget.extraction.text_writer import write_text
 from aget.extraction.tree import Element
 from aget.jobs.css import css
 from aget.query.fields_page import PageForms
+from aget.query.fields_records import records
 from aget.query.fields_schema import Field
+from aget.query.fields_structured import structured
 from aget.query.fields_tables import tables
 
 # More words before a colon make a sentence, not a term.
@@ -33,11 +35,24 @@ def value_of(field: Field, forms: PageForms) -> Any:
     if field.type == "json":
         return _at(forms.parsed_json, field.path or "")
     if field.type == "selector":
-        matches = Selector(root=forms.html, type="html").css(css(field.selector or ""))
-        parts = (_part(match.root, field.attribute or "text") for match in matches)
-        found = (part for part in parts if part is not None)
-        return list(found) if field.multiple else next(found, None)
+        return _selected(field, forms.html)
+    if field.type == "structured":
+        return structured(forms.source, forms.resolve)
+    if field.type == "records":
+        return records(forms.visible, forms.content, forms.resolve)
     return [entry for root in forms.content for entry in OF_CONTENT[field.type](root)]
+
+
+def _selected(field: Field, root: Element) -> Any:
+    matches = [match.root for match in Selector(root=root, type="html").css(css(field.selector or ""))]
+    if field.fields:
+        parts: Iterable[Any] = (
+            {inner.name: _selected(inner, match) for inner in field.fields} for match in matches
+        )
+    else:
+        parts = (_part(match, field.attribute or "text") for match in matches)
+    found = (part for part in parts if part is not None)
+    return list(found) if field.multiple else next(found, None)
 
 
 def _headings(root: Element) -> Iterator[Json]:

@@ -192,7 +192,7 @@ export function defineTools(tool: typeof Tool) {
       args: {
         artifact,
         manifest,
-        field: z.array(z.enum(["headings", "links", "tables", "definitions", "metadata"])).optional()
+        field: z.array(z.enum(["headings", "links", "tables", "definitions", "metadata", "records", "structured"])).optional()
           .describe("Built-in fields."),
         schema: text('The path of a file like {"fields":[{"name":"title","type":"selector","selector":"h1"}]}.'),
         allow_private_content,
