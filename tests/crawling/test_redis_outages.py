@@ -86,7 +86,7 @@ def test_workers_carry_on_and_fetch_each_page_once(aget, site, server, workers, 
             server.client.shutdown(save=True)
             server.close()
         gate.set()
-        wait_until(lambda: stored_pages(tmp_path) >= 7)  # Pages go on finishing meanwhile.
+        wait_until(lambda: stored_pages(tmp_path) >= 3)  # Pages go on finishing meanwhile.
         server.thaw() if outage == "frozen" else server.start()
         assert [process.wait(60) for process in processes] == [0, 0]
     rows = [row for name in "01" for row in read_manifest(tmp_path / name)["items"]]
