@@ -22,10 +22,14 @@ _ASIDE_NAME = re.compile(r"(?i)related|recommend|recently|sidebar|carousel|slide
 _STATE_NAME = re.compile(r"\d|^(?:first|last|odd|even|active|is-|has-)")
 
 
-def find_cards(body: Element, content_links: Collection[str]) -> list[Element]:
+def find_cards(body: Element, content_links: Collection[str], own_url: str) -> list[Element]:
     """`content_links` are the addresses in the page's main content, which the listing should share."""
     groups: defaultdict[tuple[object, ...], list[Element]] = defaultdict(list)
-    leading = tree.with_ancestors(link for link in body.iter("a") if page_of(link))
+    # Links to the page itself with another query sort or filter it.
+    own = ("", own_url.partition("?")[0])
+    leading = tree.with_ancestors(
+        link for link in body.iter("a") if page_of(link).partition("?")[0] not in own or _names_item(link)
+    )
     for element in body.iterdescendants():
         if element in leading and (parent := element.getparent()) is not None:
             above = parent.getparent()
@@ -52,6 +56,10 @@ def page_of(link: Element) -> str:
     return re.sub(r"[?&](?:variant|colou?r|size|dwvar_\w+)=.*", "", address)
 
 
+def _names_item(link: Element) -> bool:
+    return bool(re.search(r"[?&](?:\w*id|p|t|item|topic|title|product)=", page_of(link), re.IGNORECASE))
+
+
 def main_link(card: Element) -> Element:
     """The link of its heading, or else to the page that the card says most about."""
     links = [link for link in card.iter("a") if page_of(link)]
@@ -76,7 +84,9 @@ def _scored(elements: list[Element], content_links: Collection[str]) -> tuple[fl
     for element in elements:
         text = tree.line_of(element)
         around = list(element.iterancestors())
-        if not 0 < len(text) <= MAX_CARD_CHARS or not members.isdisjoint(around) or _is_in_frame(around):
+        if not 0 < len(text) <= MAX_CARD_CHARS or not members.isdisjoint(around):
+            continue
+        if _is_in_frame(around, is_wanted=money.has_price(text) and element.find(".//img") is not None):
             continue
         if (page := page_of(main_link(element))) in seen:
             continue
@@ -98,11 +108,12 @@ def _worth(card: Element, text: str) -> float:
     return worth * (1.5 if headings else 1) * min(1, MAX_PAGES_OF_CARD / len(pages))
 
 
-def _is_in_frame(ancestors: list[Element]) -> bool:
+def _is_in_frame(ancestors: list[Element], is_wanted: bool) -> bool:
+    """A grid may lie in a wrapper that is named after its filters, so names do not rule out a product."""
     for element in ancestors:
         if element.tag in ("main", "body"):
             break
-        if element.tag in ("nav", "footer", "header") or _is_menu(element):
+        if element.tag in ("nav", "footer", "header") or (not is_wanted and _is_menu(element)):
             return True
     return False
 

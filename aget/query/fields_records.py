@@ -15,7 +15,7 @@ _NOT_TITLE_NAME = re.compile(r"(?i)brand|vendor|author|user|colou?r|swatch|sub-?
 _FORMER_NAME = re.compile(
     r"(?i)compare|strike|line-through|(?<![a-z])(?:old|was|original|list|msrp|rrp)(?![a-z])"
 )
-_NOT_THE_PRICE = re.compile(r"(?i)(?:save|saving|shipping|delivery|over|you save)\W{0,3}$")
+_NOT_THE_PRICE = re.compile(r"(?i)\b(?:save|saving|shipping|delivery|over|you save)\W{0,3}$")
 _NOT_THE_PRICE_AFTER = re.compile(r"(?i)\s*(?:off\b|shipping|delivery|/ ?(?:kg|100|oz|l\b))")
 _FORMERLY = re.compile(r"(?i)\b(?:was|rrp|msrp|list price|original price|compared? (?:at|to))\W{0,3}$")
 _COUNT_BEFORE_PRICE = re.compile(r"(?<=\d) (?=[$£€¥]\d)")
@@ -29,7 +29,7 @@ _CALL = re.compile(
 def records(body: Element, content: list[Element], resolve: Resolver) -> list[Json]:
     """Every object has the same keys, with null for what its card lacks."""
     content_links = {page_of(link) for root in content for link in root.iter("a")}
-    cards = find_cards(body, content_links)
+    cards = find_cards(body, content_links, resolve("?") or "")
     for card in cards:
         _part_words(card)
     titles = [_titles(card) for card in cards]
@@ -107,6 +107,7 @@ def _prices(card: Element, text: str) -> tuple[str | None, str | None]:
     }
     shown: dict[float, str] = {}
     text = _COUNT_BEFORE_PRICE.sub("; ", text)
+    last_end, last_amount = -9, 0.0
     for match in money.PRICE.finditer(text):
         before, amount = (
             text[max(0, match.start() - 20) : match.start()],
@@ -115,6 +116,11 @@ def _prices(card: Element, text: str) -> tuple[str | None, str | None]:
         if not _NOT_THE_PRICE.search(before) and not _NOT_THE_PRICE_AFTER.match(text, match.end()):
             shown.setdefault(amount, match[0])
             struck |= {amount} if _FORMERLY.search(before) else set()
+            if (
+                match.start() - last_end <= 1 and amount != last_amount
+            ):  # Side by side, the higher is struck out.
+                struck.add(max(amount, last_amount))
+            last_end, last_amount = match.end(), amount
     if len(shown) > 1:
         shown.pop(0, None)  # A placeholder that a script would fill in.
     if len(shown) == 2 and not struck and _ON_SALE.search(text):
