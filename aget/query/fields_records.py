@@ -107,7 +107,7 @@ def _prices(card: Element, text: str) -> tuple[str | None, str | None]:
     }
     shown: dict[float, str] = {}
     text = _COUNT_BEFORE_PRICE.sub("; ", text)
-    last_end, last_amount = -9, 0.0
+    last_end, last_amount = 0, 0.0
     for match in money.PRICE.finditer(text):
         before, amount = (
             text[max(0, match.start() - 20) : match.start()],
@@ -117,7 +117,7 @@ def _prices(card: Element, text: str) -> tuple[str | None, str | None]:
             shown.setdefault(amount, match[0])
             struck |= {amount} if _FORMERLY.search(before) else set()
             if (
-                match.start() - last_end <= 1 and amount != last_amount
+                text[last_end : match.start()] in ("", " ", "; ") and last_end and amount != last_amount
             ):  # Side by side, the higher is struck out.
                 struck.add(max(amount, last_amount))
             last_end, last_amount = match.end(), amount
