@@ -60,7 +60,7 @@ class PaceMiddleware(RunComponent):
         if run.halt.is_stopped:
             raise Interrupted
         if pause > run.job.page.timeout:
-            raise _paused(host, pause)
+            raise _paused(host, pause, is_shared=bool(getattr(run.job, "redis", None)))
         if crawl_delay > MAX_CRAWL_DELAY and seconds > max(run.delay, pause):
             raise AgetError(
                 Code.LIMIT_EXCEEDED,
@@ -70,10 +70,11 @@ class PaceMiddleware(RunComponent):
         return seconds
 
 
-def _paused(host: str, seconds: float) -> AgetError:
+def _paused(host: str, seconds: float, is_shared: bool) -> AgetError:
+    step = "Fetch it under another --job" if is_shared else "Go on with --resume"
     end = datetime.now().astimezone() + timedelta(seconds=math.ceil(seconds))
     return AgetError(
         Reason.HOST_PAUSED,
         f"{host} asked for a pause that is longer than --timeout, so this page was not requested.",
-        f"Go on with --resume after {end:%Y-%m-%d %H:%M:%S %Z}, or wait with a larger --timeout.",
+        f"{step} after {end:%Y-%m-%d %H:%M:%S %Z}, or wait with a larger --timeout.",
     )
