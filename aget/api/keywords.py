@@ -115,6 +115,7 @@ class CrawlKeywords(TypedDict, total=False):
     content_type: str | Sequence[str]
     sitemap: bool
     ignore_robots: bool
+    documents: bool
     follow_actions: bool
     output_dir: str | Path | None
     concurrency: int | None

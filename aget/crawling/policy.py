@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from aget import urls
 from aget.crawling import traps, views
-from aget.crawling.scope import Scope, ends_login, is_textless
+from aget.crawling.scope import Scope, ends_login, is_document, is_textless
 from aget.envelope import Json, present
 from aget.extraction.document import Link
 from aget.items import Page
@@ -70,7 +70,8 @@ class LinkPolicy:
             return "logout"
         if not self._job.follow_actions and views.changes_something(link):
             return "action"
-        if is_textless(link) and not self._job.links.include:
+        is_asked_for = self._job.links.include or (self._job.documents and is_document(link))
+        if is_textless(link) and not is_asked_for:
             return "file_type"
         if traps.repeats_itself(link):
             return "repeating_path"

@@ -23,6 +23,7 @@ _TEXTLESS_EXTENSIONS = frozenset(
     "7z apk avi avif bmp bz2 deb dmg eot epub exe flac gif gz ico iso jar jpeg jpg m4a mkv mov mp3 mp4 msi "
     "ogg otf png rar rpm svg tar tgz tif tiff ttf wav webm webp whl woff woff2 xz zip zst".split()
 )
+_DOCUMENT_NAME = re.compile(r"\.(?:epub|bmp|gif|jpe?g|png|tiff?|webp|(?<!\.tar\.)gz)$", re.IGNORECASE)
 _LOGOUT = r"(?:log|sign)[-_ ]?(?:me )?(?:out|off)"
 _LOGOUT_ADDRESS = re.compile(
     rf"(?:^|[/=?&:_-]|user|do|3A)(?:{_LOGOUT}|end[-_]?session|session/(?:destroy|end)|abmelden|deconnexion)"
@@ -122,6 +123,11 @@ def is_textless(url: str) -> bool:
     """Whether the URL names an image, archive or the like. A wiki's `File:Map.png` is a page."""
     name = urls.path(url).rpartition("/")[2]
     return _extension(name) in _TEXTLESS_EXTENSIONS and ":" not in name
+
+
+def is_document(url: str) -> bool:
+    """Whether aget can read a file that `is_textless`: a book, a picture of text or a gzipped document."""
+    return bool(_DOCUMENT_NAME.search(urls.path(url)))
 
 
 def ends_login(link: Link) -> bool:

@@ -235,6 +235,9 @@ class CrawlJob(ManyPagesJob):
     allow_private_content: bool = common.allow_private_content()
     links: LinkRules
     ignore_robots: bool = option("Do not read robots.txt.", default=False)
+    documents: bool = option(
+        "Follow links to books, images and gzipped files too.", default=False, tools="crawl"
+    )
     follow_actions: bool = option(
         "Follow links that edit, create or delete, and other views of a page, like any link.",
         default=False,
