@@ -131,23 +131,6 @@ def test_code_keeps_indentation_and_blank_lines():
     assert body(page) == ["<pre>if a &lt; b:\n    x  = 1\n\n        y()</pre>"]
 
 
-def grid(*rows: tuple[str, ...]) -> str:
-    return "".join(
-        text(72 + 100 * x, 700 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)
-    )
-
-
-def test_a_full_grid_is_a_table():
-    assert body(grid(("Fruit", "Stock"), ("Apple", "3"), ("Pear", "14"))) == [
-        "<table><tr><th>Fruit</th><th>Stock</th></tr><tr><td>Apple</td><td>3</td></tr>"
-        "<tr><td>Pear</td><td>14</td></tr></table>"
-    ]
-
-
-def test_uneven_rows_stay_one_to_a_line():
-    assert body(grid(("A", "B", "C"), ("1", "2"), ("3", "4", "5"))) == ["<p>A B C<br>1 2<br>3 4 5</p>"]
-
-
 def test_links():
     link = "/Annots[<</Subtype/Link/Rect[99 695 150 712]/A<</S/URI/URI(https://example.org/?a&b)>>>>]"
     assert body(text(72, 700, "Read") + text(100, 700, "the guide"), page_entries=link) == [

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from itertools import pairwise
 from statistics import median
 
+from aget.extraction.pdf.grid import Table
 from aget.extraction.pdf.text import UNSPACED_SCRIPT, TextLine
 
 HEADING_SIZE = 1.15  # times the body's
@@ -28,7 +29,7 @@ RAGGED_EDGE = 3
 MIN_MEASURE = 20
 
 MARKER = re.compile(r"[•◦▪▫■□●○‣⁃∙·*–-]|(?P<number>[0-9]{1,3})[.)]")
-_LEADER = re.compile(r"(?:\. ?){5}")
+LEADER = re.compile(r"(?:\. ?){5}")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -38,18 +39,25 @@ class BlockKind(Enum):
     ITEM = auto()
     CODE = auto()
     ROWS = auto()
+    TABLE = auto()
 
 
 @dataclass
 class TextBlock:
     kind: BlockKind
     lines: list[TextLine]
+    table: Table | None = None
 
 
-def blocks_of(columns: list[list[TextLine]], body_size: float) -> list[TextBlock]:
+def blocks_of(parts: list[list[TextLine] | Table], body_size: float) -> list[TextBlock]:
     blocks: list[TextBlock] = []
-    for lines in columns:
-        found = _in_column(lines)
+    for part in parts:
+        if isinstance(part, Table):
+            blocks.append(
+                TextBlock(BlockKind.TABLE, [line for cell in part.cells for line in cell.lines], part)
+            )
+            continue
+        found = _in_column(part)
         for block in found:
             if _is_heading(block, body_size):
                 block.kind = BlockKind.HEADING
@@ -59,9 +67,9 @@ def blocks_of(columns: list[list[TextLine]], body_size: float) -> list[TextBlock
     return blocks
 
 
-def cells_of(line: TextLine) -> list[TextLine]:
+def cells_of(line: TextLine, gap: float = CELL_GAP) -> list[TextLine]:
     cells = [[line.phrases[0]]]
-    gap = CELL_GAP * line.size
+    gap *= line.size
     if sum(word.text[0].islower() for word in line.words) >= MIN_WORDS_OF_PROSE:
         # Justification widens every space, where a table widens only some.
         spaces = median(b.left - a.right for a, b in pairwise(line.words))
@@ -96,7 +104,7 @@ def _kind(line: TextLine) -> BlockKind:
     cells = len(cells_of(line)) if len(line.phrases) > 1 else 1
     if len(line.words) > 1 and MARKER.fullmatch(line.words[0].text) and cells <= 2:
         return BlockKind.ITEM
-    return BlockKind.ROWS if cells > 1 or _LEADER.search(line.text) else BlockKind.PARAGRAPH
+    return BlockKind.ROWS if cells > 1 or LEADER.search(line.text) else BlockKind.PARAGRAPH
 
 
 def _continues(block: TextBlock, line: TextLine, kind: BlockKind, leading: float, edge: float) -> bool:
@@ -148,7 +156,7 @@ def _is_heading(block: TextBlock, body_size: float) -> bool:
     ):
         return False
     text = " ".join(line.text for line in block.lines)
-    if len(text) > MAX_HEADING_LENGTH or _LEADER.search(text) or len(_LETTER.findall(text)) < 2:
+    if len(text) > MAX_HEADING_LENGTH or LEADER.search(text) or len(_LETTER.findall(text)) < 2:
         return False
     if block.kind is not BlockKind.PARAGRAPH and (len(cells_of(first)) > 2 or not text[0].isalnum()):
         return False

@@ -30,7 +30,8 @@ def _dots(page: pdfium.PdfPage) -> list[tuple[float, float]]:
 
 def _marked(phrase: Phrase, dots: list[tuple[float, float]]) -> Phrase:
     em = phrase.size
-    for x, y in dots:
+    for across, y in dots:
+        x = -across if phrase.words[0].mirrored else across
         if 0 < phrase.baseline - y < MAX_RISE * em and MIN_DISTANCE < (phrase.left - x) / em < MAX_DISTANCE:
             bullet = phrase.words[0]._replace(text="•", left=x, right=x, monospaced=False, url=None)
             return phrase._replace(words=[bullet, *phrase.words], left=x)

@@ -8,12 +8,13 @@ from pypdfium2 import raw
 
 from aget.errors import AgetError, Code
 from aget.extraction.pdf.blocks import blocks_of
-from aget.extraction.pdf.columns import in_reading_order
+from aget.extraction.pdf.drawing import Drawing
 from aget.extraction.pdf.info import head_of
+from aget.extraction.pdf.layout import parts_of
 from aget.extraction.pdf.margins import without_margins
 from aget.extraction.pdf.markup import Writer
-from aget.extraction.pdf.reader import PageReader
-from aget.extraction.pdf.text import Phrase, body_size
+from aget.extraction.pdf.reader import Layer, PageReader
+from aget.extraction.pdf.text import body_size
 
 MAX_PAGES = 10_000
 
@@ -30,7 +31,8 @@ def to_html(data: bytes) -> tuple[str, list[str]]:
         head = head_of(pdf)
         pages = [_read_page(pdf, index) for index in range(len(pdf))]
     warnings = _check_for_text(pages)
-    return f"<html><head>{head}</head><body>{_body([page or [[]] for page in pages])}</body></html>", warnings
+    body = _body([page or [Layer([], Drawing())] for page in pages])
+    return f"<html><head>{head}</head><body>{body}</body></html>", warnings
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
@@ -51,7 +53,7 @@ def _damaged() -> AgetError:
     return AgetError(Code.UNSUPPORTED_CONTENT, "The PDF is damaged or incomplete.", "Get another copy.")
 
 
-def _read_page(pdf: pdfium.PdfDocument, index: int) -> list[list[Phrase]] | None:
+def _read_page(pdf: pdfium.PdfDocument, index: int) -> list[Layer] | None:
     try:
         with closing(pdf[index]) as page:
             return PageReader(page).read()
@@ -59,7 +61,7 @@ def _read_page(pdf: pdfium.PdfDocument, index: int) -> list[list[Phrase]] | None
         return None
 
 
-def _check_for_text(pages: list[list[list[Phrase]] | None]) -> list[str]:
+def _check_for_text(pages: list[list[Layer] | None]) -> list[str]:
     damaged = [number for number, page in enumerate(pages, 1) if page is None]
     blank = [number for number, page in enumerate(pages, 1) if page == []]
     if not any(pages):
@@ -80,11 +82,13 @@ def _name_pages(numbers: list[int]) -> str:
     return f"pages {named}" if numbers[1:] else f"page {named}"
 
 
-def _body(pages: list[list[list[Phrase]]]) -> str:
-    size = body_size(phrase for page in pages for phrase in page[0])
-    trimmed = without_margins([page[0] for page in pages], size)
+def _body(pages: list[list[Layer]]) -> str:
+    size = body_size(phrase for page in pages for phrase in page[0].phrases)
+    trimmed = without_margins([page[0].phrases for page in pages], size)
     laid_out = [
-        blocks_of([column for phrases in (main, *page[1:]) for column in in_reading_order(phrases)], size)
+        blocks_of(
+            [part for layer in (Layer(main, page[0].drawing), *page[1:]) for part in parts_of(*layer)], size
+        )
         for main, page in zip(trimmed, pages, strict=True)
     ]
     writer = Writer([block for blocks in laid_out for block in blocks])

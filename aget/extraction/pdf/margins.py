@@ -9,6 +9,8 @@ from aget.extraction.pdf.text import Phrase, TextLine, lines_of
 MIN_REPEATS = 3
 MAX_MARGIN_LINES = 2
 MIN_GAP_TO_BODY = 1.7  # ems, between baselines
+MAX_ROW_STEP = 3  # ems
+MIN_TABLE_COLUMNS = 3
 MAX_RELATIVE_SIZE = 1.15
 POSITION_STEP = 4  # points
 
@@ -58,10 +60,20 @@ def _outer_lines(lines: list[TextLine]) -> list[TextLine]:
     for inwards in (lines, lines[::-1]):
         for count in range(1, min(MAX_MARGIN_LINES + 1, len(lines))):
             line, inner = inwards[count - 1], inwards[count]
+            if _heads(line, inner):
+                break
             if abs(line.baseline - inner.baseline) > MIN_GAP_TO_BODY * line.size:
                 outer |= {id(line): line for line in inwards[:count]}
                 break
     return list(outer.values())
+
+
+def _heads(line: TextLine, below: TextLine) -> bool:
+    """Whether the line is the header that a long table repeats on each page."""
+    return (
+        0 < below.baseline - line.baseline < MAX_ROW_STEP * line.size
+        and len(line.phrases) >= len(below.phrases) >= MIN_TABLE_COLUMNS
+    )
 
 
 def _patterns(line: TextLine, index: int) -> Iterator[_Pattern]:

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 from html import escape
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
-from aget.extraction.pdf.blocks import INDENT, MARKER, BlockKind, TextBlock, cells_of
-from aget.extraction.pdf.text import SUPERSCRIPT_RISE, UNSPACED_SCRIPT, WORD_GAP, TextLine, Word
+from aget.extraction.pdf.blocks import INDENT, MARKER, BlockKind, TextBlock
+from aget.extraction.pdf.direction import LEFT_TO_RIGHT, RIGHT_TO_LEFT, is_right_to_left
+from aget.extraction.pdf.grid import Table
+from aget.extraction.pdf.text import SUPERSCRIPT_RISE, UNSPACED_SCRIPT, WORD_GAP, TextLine, Word, phrase_of
 
 DEEPEST_HEADING = 4
-MIN_TABLE_ROWS = 3
 MAX_CODE_COLUMN = 400
 MAX_LIST_DEPTH = 8
 BLANK_LINE = 1.6  # times the smallest step between lines
@@ -43,6 +44,8 @@ class Writer:
                 yield from map(self._block, group)
 
     def _block(self, block: TextBlock) -> str:
+        if block.table:
+            return self._table(block.table)
         if block.kind is BlockKind.CODE:
             return f"<pre>{escape(_code(block.lines), quote=False)}</pre>"
         if block.kind is BlockKind.ROWS:
@@ -70,15 +73,25 @@ class Writer:
         yield from (f"</li></{tag}>" for tag, _, _ in reversed(opened))
 
     def _rows(self, lines: list[TextLine]) -> str:
-        rows = [cells_of(line) for line in lines]
-        if not _is_grid(rows):  # The cells of a tight table are closer together.
-            rows = [[TextLine([phrase]) for phrase in line.phrases] for line in lines]
-        if not _is_grid(rows):
-            return f"<p>{'<br>'.join(_LEADER.sub(' … ', self._inline([line])) for line in lines)}</p>"
+        return f"<p>{'<br>'.join(_LEADER.sub(' … ', self._inline([line])) for line in lines)}</p>"
+
+    def _table(self, table: Table) -> str:
+        height = max(cell.rows.stop for cell in table.cells)
+        columns = range(max(cell.columns.stop for cell in table.cells))
+        places = {place: cell for cell in table.cells for place in product(cell.rows, cell.columns)}
+        step = -1 if _runs_against_page(table) else 1
         written = []
-        for index, row in enumerate(rows):
-            tag = "td" if index else "th"
-            written.append(f"<tr>{''.join(f'<{tag}>{self._inline([cell])}</{tag}>' for cell in row)}</tr>")
+        for row in range(height):
+            tag = "th" if row < table.header_rows else "td"
+            written.append("<tr>")
+            for column in columns[::step]:
+                if not (cell := places.get((row, column))):
+                    written.append(f"<{tag}></{tag}>")
+                elif (row, column) == (cell.rows[0], cell.columns[::step][0]):
+                    spans = (("colspan", len(cell.columns)), ("rowspan", len(cell.rows)))
+                    attributes = "".join(f' {name}="{count}"' for name, count in spans if count > 1)
+                    written.append(f"<{tag}{attributes}>{self._inline(cell.lines)}</{tag}>")
+            written.append("</tr>")
         return f"<table>{''.join(written)}</table>"
 
     def _inline(self, lines: list[TextLine], skip: int = 0) -> str:
@@ -127,18 +140,17 @@ def _is_spaced(before: Word, word: Word, wrapped: bool) -> bool:
     return gap > WORD_GAP
 
 
-def _is_grid(rows: list[list[TextLine]]) -> bool:
-    if len(rows) < MIN_TABLE_ROWS or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
-        return False
-    if any(_LEADER.search(cell.text) for row in rows for cell in row):
-        return False
-    return all(
-        max(cell.right for cell in column) < min(cell.left for cell in following)
-        for column, following in pairwise(zip(*rows, strict=True))
-    )
+def _runs_against_page(table: Table) -> bool:
+    words = [word for phrase in table.phrases for word in phrase.words]
+    text = "".join(word.text for word in words)
+    if words[0].mirrored:
+        return not RIGHT_TO_LEFT.search(text) and bool(LEFT_TO_RIGHT.search(text))
+    return is_right_to_left([text])
 
 
 def _code(lines: list[TextLine]) -> str:
+    if lines[0].words[0].mirrored:
+        lines = [TextLine([phrase_of([word.flipped() for word in line.words], 0)]) for line in lines]
     widths = sorted((word.right - word.left) / len(word.text) for line in lines for word in line.words)
     pitch = max(widths[len(widths) // 2], 1)
     margin = min(line.left for line in lines)

@@ -11,7 +11,9 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from aget.extraction.pdf.bullets import with_bullets
-from aget.extraction.pdf.text import SUPERSCRIPT_RISE, UNSPACED_SCRIPT, Phrase, Word, phrases_of
+from aget.extraction.pdf.direction import RIGHT_TO_LEFT, is_right_to_left, pieces_of
+from aget.extraction.pdf.drawing import Drawing, drawing_of
+from aget.extraction.pdf.text import SUPERSCRIPT_RISE, UNSPACED_SCRIPT, Phrase, Word, arranged, phrases_of
 from aget.extraction.pdf.visibility import Box, Ink, Visibility, ink_of
 
 MAX_LINKS_PER_PAGE = 500
@@ -37,6 +39,13 @@ _READABLE: dict[int, str | None] = {
 }
 
 
+class Layer(NamedTuple):
+    """The text that runs in one direction, and the page's lines as seen from that side."""
+
+    phrases: list[Phrase]
+    drawing: Drawing
+
+
 class _Style(NamedTuple):
     turns: int
     baseline: float
@@ -55,12 +64,13 @@ class PageReader:
         self._styles: dict[int, _Style] = {}
         self._fonts: dict[bytes, tuple[bool, bool]] = {}
 
-    def read(self) -> list[list[Phrase]]:
-        """The phrases for each direction that text runs in, starting with the main one."""
+    def read(self) -> list[Layer]:
+        """A layer for each direction that text runs in, starting with the main one."""
         characters = self._characters()
         found = [part for match in _WORD.finditer(characters) for part in self._place(*match.span())]
         visibility = Visibility(self._page, [style.ink for _, _, style in found])
         links = list(self._links())
+        is_mixed = bool(RIGHT_TO_LEFT.search(characters))
         directions: dict[int, list[Word]] = {}
         for span, box, style in found:
             text = characters[span].translate(_READABLE)
@@ -75,11 +85,32 @@ class PageReader:
             code = style.monospaced and style.ink is not Ink.NONE and not UNSPACED_SCRIPT.search(text)
             spaced = characters[span.start - 1 : span.start] == " "
             word = Word(text, left, right, style.baseline, style.size, style.bold, code, url, spaced)
-            directions.setdefault(style.turns, []).append(word)
+            # Characters outside the basic plane take two indices, and are left as PDFium gives them.
+            in_pieces = is_mixed and max(text) <= "\uffff"
+            words = self._pieces(word, characters, span, style.turns) if in_pieces else [word]
+            directions.setdefault(style.turns, []).extend(words)
         return [
-            phrases_of(words) if turns else with_bullets(phrases_of(words), self._page)
+            self._layer(words, turns, is_mixed)
             for turns, words in sorted(directions.items(), key=lambda entry: -len(entry[1]))
         ]
+
+    def _pieces(self, word: Word, characters: str, span: slice, turns: int) -> list[Word]:
+        glyphs = [
+            (text, *_extent(self._box(index), turns))
+            for index, character in enumerate(characters[span], span.start)
+            if (text := character.translate(_READABLE)) and not "\ud800" <= text <= "\udfff"
+        ]
+        return [
+            word._replace(text=text, left=left, right=right, after_space=word.after_space and not index)
+            for index, (text, left, right) in enumerate(pieces_of(glyphs))
+            if text
+        ] or [word]
+
+    def _layer(self, words: list[Word], turns: int, is_mixed: bool) -> Layer:
+        mirrored = is_mixed and is_right_to_left(word.text for word in words)
+        phrases = phrases_of(arranged(words, mirrored) if is_mixed else words)
+        phrases = phrases if turns else with_bullets(phrases, self._page)
+        return Layer(phrases, drawing_of(self._page, turns, mirrored))
 
     def _characters(self) -> str:
         """The page's text, with one character for each of PDFium's indices."""

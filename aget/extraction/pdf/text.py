@@ -1,4 +1,7 @@
-"""Positioned text. Coordinates are in points, turned so that text runs rightwards and y grows downwards."""
+"""Positioned text. Coordinates are in points, turned so that text runs rightwards and y grows downwards.
+
+A right-to-left page is mirrored, so that its columns, lists and tables are found like any others.
+"""
 
 import re
 from collections import Counter
@@ -7,6 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from aget.extraction.pdf.direction import RIGHT_TO_LEFT, is_right_to_left, reading_order, with_brackets_facing
+
 # Distances are in ems. The first is just under the narrowest usual gutter.
 PHRASE_GAP = 0.85
 WORD_GAP = 0.15
@@ -14,7 +19,6 @@ BASELINE_SHIFT = 0.5
 SUPERSCRIPT_RISE = 0.2
 
 UNSPACED_SCRIPT = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 class Word(NamedTuple):
@@ -27,6 +31,10 @@ class Word(NamedTuple):
     monospaced: bool
     url: str | None
     after_space: bool
+    mirrored: bool = False
+
+    def flipped(self) -> "Word":
+        return self._replace(left=-self.right, right=-self.left, mirrored=not self.mirrored)
 
 
 class Phrase(NamedTuple):
@@ -54,8 +62,8 @@ class TextLine:
     @cached_property
     def words(self) -> list[Word]:
         words = [word for phrase in self.phrases for word in phrase.words]
-        if 2 * sum(bool(_RIGHT_TO_LEFT.match(word.text)) for word in words) > len(words):
-            return _right_to_left(words)
+        if words[-1].mirrored or RIGHT_TO_LEFT.search("".join(word.text for word in words)):
+            return _in_reading_order(words)
         return words
 
     @cached_property
@@ -78,12 +86,22 @@ def phrases_of(words: Iterable[Word]) -> list[Phrase]:
             runs[-1].append(word)
         else:
             runs.append([word])
-    phrases = []
-    for drawn, run in enumerate(runs):
-        main = sorted(run, key=lambda word: word.size)[len(run) // 2]
-        right = max(word.right for word in run)
-        phrases.append(Phrase(run, run[0].left, right, main.baseline, main.size, drawn))
-    return phrases
+    return [phrase_of(run, drawn) for drawn, run in enumerate(runs)]
+
+
+def phrase_of(words: list[Word], drawn: int) -> Phrase:
+    main = sorted(words, key=lambda word: word.size)[len(words) // 2]
+    return Phrase(words, words[0].left, max(word.right for word in words), main.baseline, main.size, drawn)
+
+
+def arranged(words: list[Word], mirrored: bool) -> list[Word]:
+    """Words of both directions, with each line's in the order that they stand in."""
+    lines: list[list[Word]] = []
+    for word in map(Word.flipped, words) if mirrored else words:
+        if not lines or abs(word.baseline - lines[-1][0].baseline) > BASELINE_SHIFT * word.size:
+            lines.append([])
+        lines[-1].append(word)
+    return [word for line in lines for word in sorted(line, key=lambda word: word.left)]
 
 
 def lines_of(phrases: Iterable[Phrase]) -> list[TextLine]:
@@ -118,11 +136,30 @@ def _follows(before: Word, word: Word) -> bool:
     )
 
 
-def _right_to_left(words: list[Word]) -> list[Word]:
-    runs: list[list[Word]] = [[]]
-    for word in sorted(words, key=lambda word: word.left):
-        if _RIGHT_TO_LEFT.search(word.text):
-            runs += [[word], []]
+def _in_reading_order(pieces: list[Word]) -> list[Word]:
+    mirrored = pieces[-1].mirrored
+    pieces = sorted(pieces, key=lambda piece: piece.left, reverse=mirrored)
+    texts = [piece.text for piece in pieces]
+    is_mixed = any(map(RIGHT_TO_LEFT.search, texts))
+    from_right = (is_mixed or texts[-1] == "•") if mirrored else is_right_to_left(texts)
+    words: list[Word] = []
+    order = reading_order(texts, from_right)
+    # On entering or leaving a run that is turned round, the space is the one at that run's edge.
+    slots = range(len(order) - 1, -1, -1) if from_right else range(len(order))
+    for before, index, slot in zip([-1, *order], order, slots, strict=False):
+        piece = pieces[index]
+        a, b = (before, index) if abs(index - before) == 1 else (slot, slot + 1 if from_right else slot - 1)
+        if (
+            words
+            and max(pieces[b].left - pieces[a].right, pieces[a].left - pieces[b].right)
+            < WORD_GAP * piece.size
+        ):
+            last = words[-1]
+            if (last.size, last.url) == (piece.size, piece.url):
+                left, right = min(last.left, piece.left), max(last.right, piece.right)
+                words[-1] = last._replace(text=last.text + piece.text, left=left, right=right)
+            else:
+                words.append(piece._replace(after_space=False))
         else:
-            runs[-1].append(word)
-    return [word for run in reversed(runs) for word in run]
+            words.append(piece._replace(after_space=True))
+    return [word._replace(text=with_brackets_facing(word.text)) for word in words] if is_mixed else words
