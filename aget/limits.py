@@ -1,10 +1,13 @@
 """Limits on input. The manual's page on fetching states them."""
 
-from aget.errors import AgetError, Code
+import os
+
+from aget.errors import AgetError, Code, usage_error
 
 DEFAULT_TIMEOUT = 60
 MAX_BODY_BYTES = 64 * 1024 * 1024
 MAX_HEADER_BYTES = 256 * 1024
+MAX_PAGE_MEMORY_MB = 2048
 MAX_REDIRECTS = 10
 MAX_URL_CHARS = 16_384
 
@@ -14,4 +17,22 @@ def body_too_large() -> AgetError:
         Code.LIMIT_EXCEEDED,
         f"The body is larger than {MAX_BODY_BYTES // 2**20} MB.",
         "Download it with another tool and give aget a part of it.",
+    )
+
+
+def max_page_memory() -> int:
+    """In bytes, for the worker that reads one page."""
+    given = os.environ.get("AGET_PAGE_MEMORY_MB") or str(MAX_PAGE_MEMORY_MB)
+    if not (given.isdecimal() and len(given) < 10 and int(given) >= 100):
+        raise usage_error(
+            "AGET_PAGE_MEMORY_MB is no whole number of 100 or more.", "Correct it, or unset it."
+        )
+    return int(given) * 2**20
+
+
+def out_of_memory(max_bytes: int) -> AgetError:
+    return AgetError(
+        Code.LIMIT_EXCEEDED,
+        f"Reading the page takes more memory than is free, or than its limit of {max_bytes // 2**20} MB.",
+        "Raise AGET_PAGE_MEMORY_MB, or download it with another tool and give aget a part of it.",
     )

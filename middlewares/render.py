@@ -10,17 +10,21 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from aget import urls
-from aget.download.fetch import fetch_of
+from aget.download.fetch import Fetch, fetch_of
 from aget.download.responses import header_of, text_of
 from aget.errors import AgetError, Code
 from aget.extraction import input_types
 from aget.extraction.doubt import Doubt
+from aget.extraction.partial import may_have_gap, withholds_body
 from aget.jobs import inputs
+from aget.runtime import tasks
 from aget.runtime.run import RunComponent
 
 if TYPE_CHECKING:
     from aget.browser.renderer import Renderer
-    from aget.extraction.partial import Gap
+
+# Up to this size, a look that parses nothing costs less here than the trip to a worker.
+MAX_BYTES_GLANCED_AT = 1024 * 1024
 
 _DESCRIBE_THE_TRANSFER = (
     "content-encoding",
@@ -43,11 +47,11 @@ class RenderMiddleware(RunComponent):
         if not fetch.target or fetch.snapshot or 300 <= response.status < 400 or not _is_html(response):
             return response
         may_render = self._options.render != "never"
-        if may_render and self._is_required(request, response):
+        if may_render and await self._is_required(request, response):
             return await self._render(request, response)
         if not urls.is_http(request.url) or response.status >= 300:
             return response
-        if not (gap := self._gap(response, fetch.target.url)):
+        if not (gap := await self._gap(response, fetch)):
             return response
         advice = "--render auto shows it as a browser does."
         if may_render:
@@ -58,20 +62,23 @@ class RenderMiddleware(RunComponent):
                     raise
                 advice = str(error)
         fetch.doubt = Doubt.NOT_RENDERED
-        fetch.content_warnings.append(f"The page {gap.value}, but was not rendered. {advice}")
+        fetch.content_warnings.append(f"The page {gap}, but was not rendered. {advice}")
         return response
 
-    def _gap(self, response: Response, asked_url: str) -> "Gap | None":
-        from aget.extraction.partial import Gap, find_gap
+    async def _gap(self, response: Response, fetch: Fetch) -> str | None:
+        assert fetch.target is not None
+        backend, has_route = self._options.content.backend, bool(urls.inner_route(fetch.target.url))
+        page = (
+            text_of(response),
+            response.url,
+            backend.process_iframes is not False,
+            backend.flatten_shadow_dom,
+        )
+        if not has_route and len(response.body) <= MAX_BYTES_GLANCED_AT and not may_have_gap(*page):
+            return None
+        return await self.run.pool.call(fetch, tasks.gap_of, *page, has_route)
 
-        backend = self._options.content.backend
-        frames = backend.process_iframes is not False
-        gap = find_gap(text_of(response), response.url, frames, backend.flatten_shadow_dom)
-        if not gap and urls.inner_route(asked_url) and b"<script" in response.body.lower():
-            gap = Gap.ROUTE
-        return gap if gap and not _is_bot_check(response) else None
-
-    def _is_required(self, request: Request, response: Response) -> bool:
+    async def _is_required(self, request: Request, response: Response) -> bool:
         content = self._options.content
         backend, is_remote = content.backend, urls.is_http(request.url)
         asked = [key for key in backend.in_group("Browser") if backend.given[key] is not False]
@@ -85,9 +92,8 @@ class RenderMiddleware(RunComponent):
             return True
         if not content.wait_for_selector or response.status >= 400:
             return False
-        from aget.extraction import tree
-
-        return not tree.select(tree.parse(text_of(response)), content.wait_for_selector)
+        page = text_of(response), content.wait_for_selector
+        return not await self.run.pool.call(fetch_of(request), tasks.has_match, *page)
 
     async def _render(self, request: Request, response: Response) -> Response:
         from aget.browser import chrome
@@ -95,7 +101,6 @@ class RenderMiddleware(RunComponent):
         chrome.require()
         from aget.browser.guard import RAW_URL, Visit
         from aget.browser.renderer import Renderer
-        from aget.extraction.partial import withholds_body
 
         self._renderer = self._renderer or Renderer(self.crawler.settings, self.run.replay, self._options)
         await self.run.halt.unless_stopped(self._renderer.ready())
@@ -117,7 +122,7 @@ class RenderMiddleware(RunComponent):
             fetch.seconds_spent += time.monotonic() - started
         fetch.screenshot = rendered.screenshot
         fetch.content_warnings += rendered.warnings
-        if withholds_body(rendered.html):
+        if await self.run.pool.call(fetch, withholds_body, rendered.html):
             fetch.content_warnings.append(
                 "The page shows only part of the article that it declares. The rest may need a login."
             )
@@ -150,13 +155,6 @@ def _is_local(request: Request, response: Response) -> bool:
     return (
         not urls.is_http(request.url) or urls.is_local(request.url) or bool(address and not address.is_global)
     )
-
-
-def _is_bot_check(response: Response) -> bool:
-    """Running its script would be a way around it."""
-    from aget.extraction import obstacles, tree
-
-    return obstacles.find(tree.parse(text_of(response))) == Doubt.BOT_CHECK
 
 
 def _headers(response: Response) -> list[tuple[str, str]]:

@@ -73,6 +73,8 @@ class PageSpider(Spider, Generic[J]):
             page.fill(fetch.snapshot or await take_snapshot(response, fetch, self.run))
             judge(page, self.run.replay)
             page.is_cacheable = page.status == "ok" and not page.doubt and fetch.is_cacheable
+        except Interrupted:
+            return []
         except AgetError as error:
             page.fail(error)
         except Exception as error:  # One bad page never stops a run.

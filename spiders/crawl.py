@@ -1,10 +1,14 @@
+import contextlib
+
 from aget import urls
 from aget.crawling.guided import GuidedTraversal
-from aget.crawling.hidden_links import warn_of_hidden_links
+from aget.crawling.hidden_links import has_selector, hidden_link_warnings
 from aget.crawling.traversal import Traversal
+from aget.errors import AgetError
 from aget.extraction.document import Link
 from aget.items import Page, Target, wants_login
 from aget.jobs.fetch import CrawlJob
+from aget.runtime.pool import Stopwatch
 
 from .base import PageSpider
 
@@ -32,8 +36,10 @@ class CrawlSpider(PageSpider[CrawlJob]):
             page.warnings.append(
                 "The start page redirected. If that was to a login form, the session has expired."
             )
-        if page.index == 0 and self.job.depth_limit:
-            warn_of_hidden_links(page, self.job)
+        if page.index == 0 and self.job.depth_limit and has_selector(self.job):
+            with contextlib.suppress(AgetError):  # It is only advice.
+                clock = Stopwatch(page.elapsed_ms / 1000)
+                page.warnings += await self.run.pool.call(clock, hidden_link_warnings, page, self.job)
         if page.index == 0 and self.job.links.sitemap:
             listed, is_whole = await self.read_sitemaps(page, self.job.links)
             policy.sitemap = "read" if is_whole else "incomplete"

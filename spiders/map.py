@@ -1,11 +1,13 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
+from aget.errors import AgetError, Interrupted
 from aget.items import Page, Target
 from aget.jobs.fetch import MapJob
+from aget.runtime.pool import Stopwatch
 
 from .base import PageSpider
-from .map_rule import list_links, page_of_artifact
+from .map_rule import choose_links, list_links, page_of_artifact
 
 
 class MapSpider(PageSpider[MapJob]):
@@ -24,4 +26,14 @@ class MapSpider(PageSpider[MapJob]):
 
     async def follow(self, page: Page) -> None:
         listed, _ = await self.read_sitemaps(page, self.job.links) if self.job.links.sitemap else ([], True)
-        list_links(page, self.job, listed)
+        if not page.snapshot or page.status != "ok":
+            return
+        try:
+            clock = Stopwatch(page.elapsed_ms / 1000)
+            page.link_list, page.warnings = await self.run.pool.call(
+                clock, choose_links, page, self.job, listed
+            )
+        except Interrupted:
+            raise
+        except AgetError as error:
+            page.fail(error)

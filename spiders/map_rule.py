@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from aget import urls
-from aget.crawling.hidden_links import warn_of_hidden_links
+from aget.crawling.hidden_links import hidden_link_warnings
 from aget.crawling.scope import Scope, guess_type
-from aget.envelope import present
+from aget.envelope import Json, present
 from aget.errors import usage_error
 from aget.extraction import input_types
 from aget.extraction.document import Link, Source
@@ -16,10 +16,14 @@ from aget.store import runs
 
 
 def list_links(page: Page, job: MapJob, from_sitemaps: Sequence[Link] = ()) -> Page:
-    """The first `--max-links` that are in scope, sorted."""
-    if not page.snapshot or page.status != "ok":
-        return page
-    warn_of_hidden_links(page, job)
+    if page.snapshot and page.status == "ok":
+        page.link_list, page.warnings = choose_links(page, job, from_sitemaps)
+    return page
+
+
+def choose_links(page: Page, job: MapJob, from_sitemaps: Sequence[Link]) -> tuple[Json, list[str]]:
+    """The first `--max-links` that are in scope, sorted, and all of the page's warnings."""
+    assert page.snapshot is not None
     document, base_url = page.snapshot.document, inputs.base_url(page.snapshot.final_url)
     scope = Scope.around(job.links, page.url, base_url, (link.url for link in document.links))
     survivors: dict[str, Link] = {}
@@ -44,8 +48,7 @@ def list_links(page: Page, job: MapJob, from_sitemaps: Sequence[Link] = ()) -> P
         | present(content_type=guess_type(url))
         for url, text in kept
     ]
-    page.link_list = {"summary": summary, "links": links}
-    return page
+    return {"summary": summary, "links": links}, page.warnings + hidden_link_warnings(page, job)
 
 
 def page_of_artifact(job: MapJob) -> Page:

@@ -13,10 +13,12 @@ from aget.errors import explain_failure
 from aget.jobs import values
 from aget.jobs.fetch import JOB_TYPES, Job
 from aget.launch import direct
-from aget.runtime import startup
+from aget.runtime import startup, workers
 
 if TYPE_CHECKING:
     from scrapy.crawler import AsyncCrawlerRunner
+
+WARM_WORKERS = 2
 
 
 class Server:
@@ -72,8 +74,9 @@ def main() -> None:
     # Nothing that a library prints may land among the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    workers.reserve.kept_between_runs = WARM_WORKERS
+    workers.reserve.warm_up()
     startup.import_scrapy()
-    import aget.extraction.converters.html  # noqa: F401
     from aget.launch import crawlers
 
     crawlers.run_reactor(lambda runner: Server(runner, replies).serve(), verbose=False, is_long=True)

@@ -5,7 +5,7 @@ import contextlib
 import http.client
 import json
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
 from playwright import async_api as pw
@@ -16,9 +16,8 @@ from aget.browser.guard import tab_id
 from aget.browser.settle import Traffic, settle
 from aget.errors import AgetError, Code, Reason, timed_out
 from aget.extraction import input_types
-from aget.extraction.document import Source
+from aget.extraction.document import Document, Source
 from aget.extraction.doubt import Doubt
-from aget.extraction.extract import extract
 from aget.items import Page, Snapshot
 from aget.jobs.fetch import CurrentTabJob, PageOptions
 from aget.store.cache import Cache
@@ -31,14 +30,17 @@ SETTLING_SECONDS = 2
 READING_SHARE = 0.2
 PRIVACY_WARNING = "This came from your own browser, and may be private."
 
+# Takes the tab's markup, and the seconds that reading it took.
+Extract = Callable[[Source, float], Awaitable[Document]]
 
-def read_tab(tab_job: CurrentTabJob) -> Page:
+
+def read_tab(tab_job: CurrentTabJob, extract: Extract) -> Page:
     job, port = tab_job.get, tab_job.cdp_port
     page = Page(0, job.url, sensitive=True, warnings=[PRIVACY_WARNING])
     page.cache = Cache(job.page, private=True).look_up(job.url).to_json()
     started = time.monotonic()
     try:
-        page.fill(asyncio.run(_read(page, job.page, port)))
+        page.fill(asyncio.run(_read(page, job.page, port, extract)))
     except AgetError as error:
         page.fail(error)
     except (pw.TimeoutError, TimeoutError):
@@ -53,10 +55,10 @@ def read_tab(tab_job: CurrentTabJob) -> Page:
     return page
 
 
-async def _read(page: Page, options: PageOptions, port: int) -> Snapshot:
+async def _read(page: Page, options: PageOptions, port: int, extract: Extract) -> Snapshot:
     content, backend = options.content, options.content.backend
     async with attached(port, options.timeout) as tab, asyncio.timeout(options.timeout):
-        seconds = options.timeout * (1 - READING_SHARE)
+        started, seconds = time.monotonic(), options.timeout * (1 - READING_SHARE)
         if not (content.wait_for_selector or backend.scan_full_page or backend.wait_for_images):
             seconds = min(seconds, SETTLING_SECONDS + backend.delay_before_return_html)
         page.warnings += await settle(tab, Traffic(tab), content, time.monotonic() + seconds)
@@ -67,7 +69,8 @@ async def _read(page: Page, options: PageOptions, port: int) -> Snapshot:
             page.screenshot = await tab.screenshot(caret="initial")
     url = urls.without_credentials(dom.url)
     page.warnings += dom.warnings
-    document = extract(Source(url, url, input_types.HTML, dom.html, rendered=True), content)
+    source = Source(url, url, input_types.HTML, dom.html, rendered=True)
+    document = await extract(source, time.monotonic() - started)
     return Snapshot(url, document, dom.status, content_type, len(dom.html.encode(errors="replace")), True)
 
 

@@ -10,13 +10,16 @@ from aget.jobs import inputs
 from aget.jobs.fetch import CrawlJob, MapJob
 
 
-def warn_of_hidden_links(page: Page, job: CrawlJob | MapJob) -> None:
+def has_selector(job: CrawlJob | MapJob) -> bool:
+    return bool(job.page.content.selector or job.page.content.backend.css_selector)
+
+
+def hidden_link_warnings(page: Page, job: CrawlJob | MapJob) -> list[str]:
     """Warns if most of the page's links in scope lie outside the selection."""
-    options = job.page.content
-    if not (options.selector or options.backend.css_selector) or page.status != "ok" or not page.snapshot:
-        return
+    if not has_selector(job) or page.status != "ok" or not page.snapshot:
+        return []
     if not (html := page.snapshot.document.source_html):
-        return
+        return []
     from aget.extraction import links, tree
 
     root, base_url = tree.parse(html), inputs.base_url(page.snapshot.final_url)
@@ -29,7 +32,8 @@ def warn_of_hidden_links(page: Page, job: CrawlJob | MapJob) -> None:
 
     kept = pages(page.snapshot.document.links)
     if len(hidden := pages(everything) - kept) > len(kept):
-        page.warnings.append(
+        return [
             f"--selector hid {len(hidden)} of this page's {len(hidden) + len(kept)} links in scope. To keep "
             "every link, choose the content with --backend-option aget.target_elements=SELECTOR instead."
-        )
+        ]
+    return []

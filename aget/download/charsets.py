@@ -8,6 +8,8 @@ from w3lib import encoding
 
 # UTF-8 with a stray byte is still UTF-8. Text in other encodings forms far fewer valid sequences by chance.
 MIN_UTF8_CHARS_PER_FAULT = 4
+# The detector reads only a few megabytes a second.
+MAX_BYTES_GUESSED_FROM = 1024 * 1024
 
 _SHIFT_TO_JAPANESE = (b"\x1b$B", b"\x1b$@")
 
@@ -37,5 +39,11 @@ def _guess(response: Response) -> str:
     from chardetng_py import detect
 
     domain = re.search(r"\.([a-z][a-z0-9-]*)\.?$", urlparse_cached(response).hostname or "")
-    name: str = detect(response.body, allow_utf8=True, tld=domain[1].encode() if domain else None)
+    first = re.search(rb"[\x1b\x80-\xff]", response.body)
+    sample = response.body[max(0, first.start() - 1024) if first else 0 :]
+    if len(sample) > MAX_BYTES_GUESSED_FROM:
+        # The detector rules out an encoding whose last character is cut. These bytes are part of none.
+        end = max(sample.rfind(byte, 0, MAX_BYTES_GUESSED_FROM) for byte in b"\n <")
+        sample = sample[: end if end > MAX_BYTES_GUESSED_FROM // 2 else MAX_BYTES_GUESSED_FROM]
+    name: str = detect(sample, allow_utf8=True, tld=domain[1].encode() if domain else None)
     return encoding.resolve_encoding(name) or name

@@ -59,13 +59,23 @@ _NO_TEXT = frozenset(
 )
 
 
-def find_gap(html: str, url: str, frames: bool = True, shadow_roots: bool = True) -> Gap | None:
-    """`frames` and `shadow_roots` say whether the reader wants what those hold."""
+def may_have_gap(html: str, url: str, frames: bool, shadow_roots: bool) -> bool:
+    """A quick look that parses nothing, and clears most pages."""
+    return any(_signs(html, url, frames, shadow_roots)[1:])
+
+
+def _signs(html: str, url: str, frames: bool, shadow_roots: bool) -> tuple[bool, bool, bool, bool]:
     has_script, paragraphs = "<script" in html or "<SCRIPT" in html, html.count("</p>")
     is_short = has_script and paragraphs < MIN_PARAGRAPHS_OF_STATIC_PAGE
     has_state = has_script and paragraphs < MIN_PARAGRAPHS_OF_WHOLE_BODY and (is_short or _STATE.search(html))
     has_frames = frames and any(_may_be_own(tag, url) for tag in _FRAME_TAG.findall(html))
     has_custom = shadow_roots and has_script and any(map(_may_hold_text, set(_CUSTOM_END.findall(html))))
+    return is_short, bool(has_state), has_frames, has_custom
+
+
+def find_gap(html: str, url: str, frames: bool = True, shadow_roots: bool = True) -> Gap | None:
+    """`frames` and `shadow_roots` say whether the reader wants what those hold."""
+    is_short, has_state, has_frames, has_custom = _signs(html, url, frames, shadow_roots)
     if not (has_state or has_frames or has_custom):
         return None
     root = tree.parse(html)

@@ -21,6 +21,9 @@ def run_all(
     jobs: Sequence[Job], verbose: bool = False, on_page: OnPage | None = None
 ) -> list[Result | AgetError]:
     """Run jobs in turn. A process can call this once."""
+    from aget.runtime.workers import reserve
+
+    reserve.warm_up()
     startup.import_scrapy()
     from aget.launch.crawlers import run_once
 

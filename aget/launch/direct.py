@@ -1,5 +1,7 @@
 """Jobs that need no request: cache hits, stored pages and the current tab. This never imports Scrapy."""
 
+import contextlib
+
 from aget.envelope import Result
 from aget.items import Page, Target
 from aget.jobs.fetch import CurrentTabJob, GetJob, Job, MapJob
@@ -26,9 +28,14 @@ def answer_from_disk(job: Job) -> Result | None:
 
 
 def read_current_tab(job: CurrentTabJob) -> Result:
-    from aget.browser.current_tab import read_tab
+    from aget.runtime.pool import ExtractionPool, Stopwatch
 
-    return _deliver(read_tab(job), GetOutput(job.get))
+    options = job.get.page
+    with contextlib.closing(ExtractionPool(1, options.timeout, Halt())) as pool:
+        from aget.browser.current_tab import read_tab
+
+        page = read_tab(job, lambda source, spent: pool.extract(Stopwatch(spent), source, options.content))
+    return _deliver(page, GetOutput(job.get))
 
 
 def _deliver(page: Page, output: Output) -> Result:

@@ -71,7 +71,7 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
         replay=replay,
         hops=HopRules(replay, robots, policy, halt),
         cache=Cache(job.page, private, refresh=course.earlier is not None),
-        pool=ExtractionPool(None if many and many.large else concurrency),
+        pool=ExtractionPool(None if many and many.large else concurrency, job.page.timeout, halt),
         frontier=course.frontier,
         slots=Slots(course.frontier, concurrency, keeps_order=bool(many and many.stops_at_failure)),
         delivery=Delivery(course.output, halt),

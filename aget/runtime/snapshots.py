@@ -5,7 +5,7 @@ from scrapy.http import Response
 from aget import urls
 from aget.download.fetch import Fetch
 from aget.download.responses import header_of, is_whole_range, may_be_cut_off, text_of
-from aget.errors import AgetError, Reason
+from aget.errors import AgetError, Interrupted, Reason
 from aget.extraction import input_types
 from aget.extraction.document import Document, Source
 from aget.extraction.doubt import Doubt
@@ -25,10 +25,10 @@ async def take_snapshot(response: Response, fetch: Fetch, run: Run) -> Snapshot:
         kind = input_types.recognise(content_type, response.body)
         body = text_of(response) if kind.is_text else response.body
         source = Source(final_url, inputs.base_url(final_url), kind, body, is_rendered)
-        document = await run.pool.extract(source, run.job.page.content, run.frontier.scheduled)
-    except AgetError:
+        document = await run.pool.extract(fetch, source, run.job.page.content)
+    except AgetError as error:
         # The status says more than the fact that an error page is unreadable.
-        if response.status < 400:
+        if response.status < 400 or isinstance(error, Interrupted):
             raise
         document = Document("")
     if may_be_cut_off(response):
