@@ -51,7 +51,7 @@ def _deliver(page: Page, output: Output) -> Result:
 
 def _cached_page(job: GetJob | MapJob) -> Page | None:
     assert job.url is not None
-    lookup = Cache(job.page).look_up(job.url)
+    lookup = Cache(job.page).look_up(job.url, content_only=isinstance(job, GetJob))
     if lookup.fresh is None:
         return None
     page = Page.of(Target(0, job.url)).fill(lookup.fresh)
