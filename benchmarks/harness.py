@@ -43,10 +43,11 @@ def serve(folder: Path) -> Iterator[str]:
             server.terminate()
 
 
-def shell(command: str) -> Callable[[], None]:
-    def run() -> None:
-        if not subprocess.run(command, shell=True, check=True, capture_output=True).stdout:
+def shell(command: str) -> Callable[[], bytes]:
+    def run() -> bytes:
+        if not (output := subprocess.run(command, shell=True, check=True, capture_output=True).stdout):
             sys.exit(f"No output from: {command}")
+        return output
 
     return run
 

@@ -30,7 +30,7 @@ LAYERS = """
     runtime
     spiders middlewares pipelines
     launch
-    logins api
+    logins api resident
     integrations
     cli
     __main__

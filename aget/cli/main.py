@@ -34,6 +34,7 @@ COMMANDS = {
     "session": ("session", "Save and manage logins."),
     "artifacts": ("artifacts", "List, inspect and delete stored runs."),
     "cache": ("cache", "Measure or empty the cache."),
+    "warm": ("warm", "Keep aget loaded, so that commands start at once."),
     "mcp": ("mcp", "Serve aget's tools to an agent, over standard input and output."),
     "setup-skills": ("setup_skills", "Teach your coding agents to use aget."),
     "ask": ("ask", "Ask a question about this computer, not the web."),
@@ -72,10 +73,15 @@ def cli() -> None:
     """
 
 
-def main() -> NoReturn:
+def main(is_lost: bool = False) -> NoReturn:
+    """`is_lost` says that the warm process died on the command, whose output may have begun."""
     terminal.use_utf8()
-    code = _run(_imply_get(sys.argv[1:]))
-    _exit(code)
+    if is_lost:
+        from aget.resident.calls import ended
+
+        _report(Invocation(envelope=_asks_for_envelope(sys.argv)), ended())
+        _exit(1)
+    _exit(run(sys.argv[1:]))
 
 
 def _exit(code: int) -> NoReturn:
@@ -89,7 +95,8 @@ def _exit(code: int) -> NoReturn:
     os._exit(code)
 
 
-def _run(argv: list[str]) -> int:
+def run(argv: list[str]) -> int:
+    argv = imply_get(argv)
     invocation = Invocation(envelope=_asks_for_envelope(argv))
     try:
         return int(cli.main(argv, "aget", standalone_mode=False, obj=invocation) or 0)
@@ -135,7 +142,7 @@ def _asks_for_envelope(argv: list[str]) -> bool:
     return "--envelope=json" in argv or ("--envelope", "json") in itertools.pairwise(argv)
 
 
-def _imply_get(argv: list[str]) -> list[str]:
+def imply_get(argv: list[str]) -> list[str]:
     previous = "--"
     for word in argv:
         if word.lower().startswith(("http://", "https://")):

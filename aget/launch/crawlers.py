@@ -4,9 +4,10 @@ import asyncio
 import logging
 import signal
 from collections.abc import Callable, Coroutine, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
+from scrapy.resolver import dnscache
 from scrapy.settings import Settings
 
 from aget.envelope import Result
@@ -18,6 +19,8 @@ from aget.runtime.progress import page_finished
 from aget.runtime.run import run_of
 
 T = TypeVar("T")
+
+_kept: AsyncCrawlerProcess | None = None
 
 
 def own_settings(verbose: bool = False) -> Settings:
@@ -73,22 +76,35 @@ def run_once(jobs: Sequence[Job], on_page: OnPage | None, verbose: bool) -> list
     return run_reactor(lambda runner: _in_turn(runner, jobs, on_page), verbose, is_long)
 
 
+def keep_reactor(settings: dict[str, Any]) -> None:
+    """Start the reactor for good, so that this process can run command after command."""
+    global _kept
+    (combined := own_settings()).setdict(settings, priority="project")
+    _kept = AsyncCrawlerProcess(combined)
+    (loop := asyncio.get_event_loop()).call_soon(loop.stop)
+    _kept.start(stop_after_crawl=False, install_signal_handlers=False)
+
+
 def run_reactor(
     work: Callable[[AsyncCrawlerRunner], Coroutine[None, None, T]], verbose: bool, is_long: bool
 ) -> T:
-    """Do some work on a reactor that cannot be started again. Ctrl-C cancels the work."""
-    process = AsyncCrawlerProcess(own_settings(verbose))
+    """Do some work on a reactor that, unless it is kept, cannot be started again. Ctrl-C cancels the work."""
+    process = _kept or AsyncCrawlerProcess(own_settings(verbose))
     logging.getLogger("asyncio").setLevel(logging.WARNING)
     from twisted.internet import reactor
 
     loop = asyncio.get_event_loop()
     task = loop.create_task(work(process))
-    task.add_done_callback(lambda _: reactor.stop())  # type: ignore[misc]
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
-    if is_long:
-        startup.collect_rarely()
-    process.start(stop_after_crawl=False, install_signal_handlers=False)
+    if _kept:
+        dnscache.clear()  # Its entries never expire.
+        loop.run_until_complete(asyncio.wait([task]))
+    else:
+        task.add_done_callback(lambda _: reactor.stop())  # type: ignore[misc]
+        if is_long:
+            startup.collect_rarely()
+        process.start(stop_after_crawl=False, install_signal_handlers=False)
     if task.cancelled():
         raise KeyboardInterrupt
     return task.result()

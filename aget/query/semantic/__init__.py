@@ -24,6 +24,13 @@ def loaded_model() -> "RelevanceModel":
     return RelevanceModel(prepared_folder())
 
 
+def is_on_disk() -> bool:
+    """Whether `loaded_model` would neither download nor convert anything."""
+    from aget.query.semantic.preparation import is_prepared
+
+    return is_prepared()
+
+
 def _how_to_install() -> str:
     """By the libraries' own names, which works wherever aget itself came from."""
     import shlex

@@ -22,16 +22,27 @@ VERSION = 1
 _DOWNLOAD = f"hf download {NAME} {' '.join(SOURCE_FILES)} --local-dir model"
 
 
+def is_prepared() -> bool:
+    return all((_folder() / name).is_file() for name in (GRAPH, TOKENIZER, TABLES))
+
+
 def prepared_folder() -> Path:
-    own = Path(given).expanduser().absolute() if (given := os.environ.get(FOLDER_VARIABLE)) else None
-    folder = files.home() / "models" / f"{_stamp(own) if own else REVISION[:16]}-v{VERSION}"
-    if not all((folder / name).is_file() for name in (GRAPH, TOKENIZER, TABLES)):
+    own, folder = _own_source(), _folder()
+    if not is_prepared():
         source = own or _downloaded()
         with tempfile.TemporaryDirectory(dir=files.make_folder(folder.parent)) as scratch:
             _prepare(source, Path(scratch))
             for path in Path(scratch).iterdir():
                 path.replace(files.make_folder(folder) / path.name)
     return folder
+
+
+def _own_source() -> Path | None:
+    return Path(given).expanduser().absolute() if (given := os.environ.get(FOLDER_VARIABLE)) else None
+
+
+def _folder() -> Path:
+    return files.home() / "models" / f"{_stamp(own) if (own := _own_source()) else REVISION[:16]}-v{VERSION}"
 
 
 def _stamp(folder: Path) -> str:

@@ -1,0 +1,69 @@
+"""aget warm."""
+
+import click
+
+from aget.cli.invocation import Group
+from aget.envelope import Json, Result
+from aget.resident import calls
+
+IDLE_SECONDS = 3600
+
+
+@click.group("warm", cls=Group)
+def warm_command() -> None:
+    """Keep aget loaded, so that commands start at once. Their output is the same either way.
+
+    \b
+    Examples:
+      aget warm start
+      aget warm status
+      aget warm stop
+    """
+
+
+@warm_command.command("start")
+@click.option(
+    "--idle",
+    type=click.IntRange(min=1),
+    default=IDLE_SECONDS,
+    metavar="SECONDS",
+    help=f"End after this long without a command. Default: {IDLE_SECONDS}.",
+)
+def start(idle: int) -> Result:
+    """Load Scrapy, Chrome and the search model, and keep them for later commands."""
+    request = {"do": "warm", "environment": calls.environment(), "idle_seconds": idle}
+    return _described(calls.ask(calls.reach_or_start(), request))
+
+
+@warm_command.command("stop")
+def stop() -> Result:
+    """Let commands run alone again. Open browsers stay, unless another version of aget holds them."""
+    if reached := calls.reach():
+        line, is_same = reached
+        state = calls.ask(line, {"do": "cool" if is_same else "quit"})
+        if is_same and state["browsers"]:
+            return _described(state)
+    return _described(None)
+
+
+@warm_command.command("status")
+def status() -> Result:
+    """Say whether aget is warm, and what it holds."""
+    if not (reached := calls.reach()):
+        return _described(None)
+    line, is_same = reached
+    result = _described(calls.ask(line, {"do": "status"}))
+    if not is_same:
+        result.warnings.append("It is of another installation, so commands run alone. Run aget warm start.")
+    return result
+
+
+def _described(state: Json | None) -> Result:
+    if state is None:
+        return Result({"running": False, "warm": False, "browsers": 0}, "Not warm.")
+    text = "Not warm."
+    if state["warm"]:
+        text = f"Warm, with {', '.join(state['loaded'])} loaded. Commands served: {state['served']}."
+    if state["browsers"]:
+        text += f" Open browsers: {state['browsers']}."
+    return Result({"running": True, **state}, f"{text} Process: {state['pid']}.")

@@ -1,0 +1,1 @@
+"""The process that stays between commands, for open browsers and for `aget warm`."""

@@ -1,0 +1,128 @@
+"""The resident process: it answers its own user on the socket, and ends once it holds nothing."""
+
+import asyncio
+import contextlib
+import fcntl
+import json
+import os
+import signal
+import socket
+import time
+from pathlib import Path
+
+from aget import __version__
+from aget.envelope import Json
+from aget.errors import explain_failure
+from aget.resident import scratch, wire
+from aget.resident.address import socket_path
+from aget.resident.warm import WarmWorker
+from aget.store import files
+
+WATCH_SECONDS = 0.5
+# For the command that started the process to make its request.
+FIRST_CALL_SECONDS = 10
+MAX_REQUEST_BYTES = 64 << 20
+
+
+class Resident:
+    def __init__(self, path: Path) -> None:
+        self._path, self._installation = path, wire.installation()
+        self._warm: WarmWorker | None = None
+        self._callers = 0
+        self._expected_until = time.monotonic() + FIRST_CALL_SECONDS
+        self._ended = asyncio.Event()
+
+    async def serve(self) -> None:
+        listener = socket.socket(socket.AF_UNIX)
+        self._path.unlink(missing_ok=True)
+        wire.by_short_path(listener.bind, str(self._path))
+        self._path.chmod(0o600)
+        self._inode = self._path.stat().st_ino
+        self._server = await asyncio.start_unix_server(self._attend, sock=listener, limit=MAX_REQUEST_BYTES)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, self._end)
+        while not self._ended.is_set():
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._ended.wait(), WATCH_SECONDS)
+            if self._warm and self._warm.is_spent:
+                self._cool()
+            if not self._is_reachable() or not (self._callers or self._is_needed()):
+                self._end()
+
+    async def _attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._callers += 1
+        try:
+            with contextlib.suppress(OSError, ValueError):  # The caller has gone, or is no aget.
+                if wire.is_own_user(writer.get_extra_info("socket")):
+                    await self._converse(reader, writer)
+        finally:
+            self._callers -= 1
+            writer.close()
+
+    async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        writer.write(wire.encode({"installation": self._installation, "warm": bool(self._warm)}))
+        request = json.loads(await reader.readline())
+        if request["do"] == "command":
+            if not (self._warm and self._warm.take(writer.get_extra_info("socket").fileno())):
+                writer.write(wire.encode({"ready": False}))
+            return
+        try:
+            reply = await self._answer(request)
+        except Exception as error:  # One caller's failure is no other's.
+            reply = {"error": explain_failure(error).to_json()}
+        if request["do"] in ("warm", "open"):
+            self._expected_until = 0
+        if self._callers == 1 and not self._is_needed():
+            self._end()  # Before the reply, so that the caller's next command finds nothing.
+        writer.write(wire.encode(reply))
+        await writer.drain()
+
+    async def _answer(self, request: Json) -> Json:
+        """Every version understands `status`, `cool` and `quit`."""
+        match request["do"]:
+            case "warm":
+                self._cool()  # The new worker has this caller's environment.
+                self._warm = WarmWorker(request["environment"], request["idle_seconds"])
+                await self._warm.ready()
+            case "cool":
+                self._cool()
+            case "quit":
+                self._end()
+        warmth = self._warm.describe() if self._warm else {}
+        return {"pid": os.getpid(), "version": __version__, "warm": bool(self._warm), "browsers": 0, **warmth}
+
+    def _is_needed(self) -> bool:
+        return bool(self._warm) or time.monotonic() < self._expected_until
+
+    def _is_reachable(self) -> bool:
+        try:
+            return self._path.stat().st_ino == self._inode
+        except OSError:
+            return False
+
+    def _cool(self) -> None:
+        if self._warm:
+            self._warm.stop()
+        self._warm = None
+
+    def _end(self) -> None:
+        if self._is_reachable():
+            files.remove(self._path)
+        self._server.close()
+        self._cool()
+        self._ended.set()
+
+
+def main() -> None:
+    path = Path(socket_path())
+    with open(path.with_name("lock"), "a", opener=files.private) as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return
+        scratch.adopt()
+        asyncio.run(Resident(path).serve())
+
+
+if __name__ == "__main__":
+    main()
