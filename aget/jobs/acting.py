@@ -1,0 +1,50 @@
+"""What interact and browse have in common: the tab to act in, and the user's consent."""
+
+from aget import urls
+from aget.errors import usage_error
+from aget.jobs import common
+from aget.jobs.declaration import option, option_group
+
+
+@option_group
+class ActingJob:
+    source: str = option("The page.", form="operand", metavar="URL|current-tab")
+    cdp_port: int | None = common.cdp_port(default=None)
+    session: tuple[str, ...] = common.session()
+    timeout: int = common.timeout()
+    allow_actions: bool = option("Consent to acting on the page; always required.", default=False)
+    allow_private_content: bool = option("Consent to current-tab or --session.", default=False)
+    allow_sensitive_input: bool = option("Consent to typing text marked as sensitive.", default=False)
+    allow_submit: bool = option("Consent to submitting forms.", default=False)
+    capture_screenshot: bool = option("Consent to screenshots.", default=False)
+
+    def __post_init__(self) -> None:
+        if self.is_current_tab != (self.cdp_port is not None):
+            raise usage_error("current-tab and --cdp-port go together.", "Give both, or a URL alone.")
+        if self.is_current_tab and self.session:
+            raise usage_error("The current tab has its own logins.", "Leave out --session.")
+        if not (self.is_current_tab or self.is_local):
+            urls.http_url(self.source)
+
+    @property
+    def is_current_tab(self) -> bool:
+        return self.source == "current-tab"
+
+    @property
+    def is_local(self) -> bool:
+        return urls.is_raw(self.source) or urls.is_file(self.source)
+
+    @property
+    def is_private(self) -> bool:
+        has_credentials = self.source != urls.without_credentials(self.source)
+        return self.is_current_tab or bool(self.session) or has_credentials
+
+    def require_consent(self, needed: dict[str, str]) -> None:
+        """`needed` gives the reason for each further flag. All are named at once, so the user is asked once."""
+        missing = {}
+        if not self.allow_actions:
+            missing["--allow-actions"] = "Actions can change things on the site."
+        if (self.is_current_tab or self.session) and not self.allow_private_content:
+            missing["--allow-private-content"] = "The page may be private."
+        if missing := missing | needed:
+            raise usage_error(" ".join(missing.values()), f"To consent, add {' '.join(missing)}.")

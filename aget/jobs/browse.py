@@ -1,0 +1,191 @@
+"""The jobs of browse: opening a browser, each step in it, and closing it."""
+
+from pathlib import Path
+from typing import Any
+
+from aget.errors import usage_error
+from aget.jobs.acting import ActingJob
+from aget.jobs.content import ContentOptions
+from aget.jobs.declaration import option, option_group, options_of
+from aget.jobs.query import Reading
+from aget.jobs.showing import WHOLE, Showing
+
+DEFAULT_VIEW_TOKENS = 1200
+DEFAULT_ACTION_TIMEOUT_MS = 5000
+MAX_MILLISECONDS = 600_000
+
+
+def _target(**more: Any) -> Any:
+    return option(
+        "A reference such as e12, a visible name or label, or css=SELECTOR.", form="operand", **more
+    )
+
+
+@option_group
+class OpenJob(ActingJob):
+    max_tokens: int = option("Give at most about N tokens in each reply.", default=DEFAULT_VIEW_TOKENS, low=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require_consent({})
+
+
+@option_group
+class ViewingJob:
+    """A step that replies with the page, or with what changed in it."""
+
+    max_tokens: int | None = option(
+        "Give at most about N tokens.", default=None, low=1, shown_default="as given to open"
+    )
+
+
+@option_group
+class LookJob(ViewingJob):
+    """Show the page's main content and its controls."""
+
+    query: str | None = option("Give the controls and lines of the whole page that match.", default=None)
+    offset: int = option("Read on from here, as an earlier reply said.", default=0, low=0)
+
+    def __post_init__(self) -> None:
+        if self.query is not None and not self.query.strip():
+            raise usage_error("--query is empty.", "Give the words to look for.")
+
+
+@option_group
+class TimedJob(ViewingJob):
+    timeout_ms: int | None = option(
+        "Time allowed for the action.",
+        default=None,
+        low=1,
+        high=MAX_MILLISECONDS,
+        shown_default=str(DEFAULT_ACTION_TIMEOUT_MS),
+    )
+
+
+@option_group
+class ClickJob(TimedJob):
+    """Click a link, a button or anything else."""
+
+    target: str = _target()
+
+
+@option_group
+class TypeJob(TimedJob):
+    """Replace the text of a field."""
+
+    target: str = _target()
+    text: str = option("The text to type.", form="operand")
+    submit: bool = option("Press Enter afterwards.", default=False)
+    sensitive: bool = option("Keep the text out of replies and of the record.", default=False)
+
+
+@option_group
+class SelectJob(TimedJob):
+    """Choose an option of a menu."""
+
+    target: str = _target()
+    choice: str = option("The option's label or value.", form="operand", metavar="OPTION")
+
+
+@option_group
+class CheckJob(TimedJob):
+    """Tick a checkbox or a radio button."""
+
+    target: str = _target()
+    off: bool = option("Clear the checkbox instead.", default=False)
+
+
+@option_group
+class PressJob(TimedJob):
+    """Press a key, in the target or wherever the focus is."""
+
+    key: str = option("A key such as Enter, Escape, ArrowDown or Shift+Tab.", form="operand")
+    target: str | None = _target(default=None)
+
+
+@option_group
+class ScrollJob(TimedJob):
+    """Scroll, so that the page loads more."""
+
+    target: str = option(
+        "down, up, top, bottom, or a target to bring into view.", default="down", form="operand"
+    )
+
+
+@option_group
+class BackJob(TimedJob):
+    """Go back one page."""
+
+
+@option_group
+class GotoJob(TimedJob):
+    """Go to another address of the same origin."""
+
+    url: str = option("A URL, or a path such as /issues.", form="operand")
+
+
+@option_group
+class WaitJob(TimedJob):
+    """Wait for a text or a target to appear, for a time, or until the page has settled."""
+
+    target: str | None = _target(default=None)
+    gone: bool = option("Wait until the target has gone.", default=False)
+    duration_ms: int | None = option("Wait this long.", default=None, low=0, high=MAX_MILLISECONDS)
+
+    def __post_init__(self) -> None:
+        if self.target is not None and self.duration_ms is not None:
+            raise usage_error("A wait is for a target or for --duration-ms.", "Give one of them.")
+        if self.gone and self.target is None:
+            raise usage_error("--gone needs a target.", "Give the text or the element that should go.")
+
+
+@option_group
+class ScreenshotJob:
+    """Take a picture of what is in view, or of a target."""
+
+    target: str | None = _target(default=None)
+    full_page: bool = option("Take the whole page.", default=False)
+    output: Path | None = option("Write the picture to this file too.", default=None)
+
+
+@option_group
+class ReadPageJob:
+    """Read the page as get would, without controls."""
+
+    reading: Reading
+    showing: Showing = WHOLE
+    content: ContentOptions
+
+    def __post_init__(self) -> None:
+        self.reading.check_format(self.content.content_format)
+        self.showing.check_format(self.content.content_format)
+
+
+@option_group
+class CloseJob:
+    """Close the browser, or let go of the user's tab."""
+
+    save_plan: Path | None = option("Write the steps as a plan for interact.", default=None, metavar="FILE")
+
+
+StepJob = ViewingJob | ScreenshotJob | ReadPageJob
+# A job's docstring is its command's help.
+STEPS: dict[str, type[StepJob]] = {
+    "look": LookJob,
+    "click": ClickJob,
+    "type": TypeJob,
+    "select": SelectJob,
+    "check": CheckJob,
+    "press": PressJob,
+    "scroll": ScrollJob,
+    "back": BackJob,
+    "goto": GotoJob,
+    "wait": WaitJob,
+    "screenshot": ScreenshotJob,
+    "read": ReadPageJob,
+}
+
+
+def operands_of(job: type) -> list[str]:
+    """The positional arguments, in order."""
+    return [name for name, declared in options_of(job).items() if declared.form == "operand"]
