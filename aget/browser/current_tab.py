@@ -6,6 +6,7 @@ import http.client
 import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
+from http import HTTPStatus
 from typing import Any
 
 from playwright import async_api as pw
@@ -25,6 +26,8 @@ from aget.store.cache import Cache
 HOST = "127.0.0.1"
 MAX_REPLY_BYTES = 4 * 1024 * 1024
 ANSWER_SECONDS = 5
+# Where Chrome listens when remote debugging is turned on in its own settings.
+CONSENT_PATH = "/devtools/browser"
 # The user is looking at the page, so it has loaded. A live feed would never settle.
 SETTLING_SECONDS = 2
 READING_SHARE = 0.2
@@ -77,17 +80,14 @@ async def _read(page: Page, options: PageOptions, port: int, extract: Extract) -
 @contextlib.asynccontextmanager
 async def attached(port: int, seconds: float) -> AsyncIterator[pw.Page]:
     """The visible tab. Leaving only disconnects."""
-    address, recent = await asyncio.to_thread(_discover, port, min(seconds, ANSWER_SECONDS))
+    path, recent = await asyncio.to_thread(_discover, port, min(seconds, ANSWER_SECONDS))
     async with pw.async_playwright() as playwright:
         try:
             browser = await playwright.chromium.connect_over_cdp(
-                address, no_defaults=True, timeout=seconds * 1000
+                f"ws://{HOST}:{port}{path}", no_defaults=True, timeout=seconds * 1000
             )
-        except pw.TimeoutError:
-            message = "One of the browser's tabs does not answer."
-            raise AgetError(Code.TIMEOUT, message, "Close any open dialog or frozen tab.") from None
-        except pw.Error:
-            raise _no_browser(port) from None
+        except pw.Error as error:
+            raise _not_connected(error, port, asks_consent=path == CONSENT_PATH) from None
         for context in browser.contexts:
             # With no listener, Playwright would dismiss the dialogs of every tab.
             context.on("dialog", lambda _: None)
@@ -95,13 +95,16 @@ async def attached(port: int, seconds: float) -> AsyncIterator[pw.Page]:
 
 
 def _discover(port: int, seconds: float) -> tuple[str, list[str]]:
-    """The browser's address, and its tabs from the most recently used.
+    """The path of the browser's WebSocket, and its tabs from the most recently used.
 
     Playwright's own look-up would obey proxy variables, and go to whatever host the reply names.
     """
     try:
-        path = urls.path(_ask(port, "/json/version", seconds)["webSocketDebuggerUrl"])
-        return f"ws://{HOST}:{port}{path}", [tab["id"] for tab in _ask(port, "/json/list", seconds)]
+        version = _ask(port, "/json/version", seconds)
+        if version is None:
+            return CONSENT_PATH, []
+        tabs = _ask(port, "/json/list", seconds)
+        return urls.path(version["webSocketDebuggerUrl"]), [tab["id"] for tab in tabs]
     except (OSError, http.client.HTTPException, ValueError, LookupError, TypeError, AttributeError):
         raise _no_browser(port) from None
 
@@ -109,14 +112,27 @@ def _discover(port: int, seconds: float) -> tuple[str, list[str]]:
 def _ask(port: int, path: str, seconds: float) -> Any:
     with contextlib.closing(http.client.HTTPConnection(HOST, port, timeout=seconds)) as connection:
         connection.request("GET", path)
-        return json.loads(connection.getresponse().read(MAX_REPLY_BYTES))
+        reply = connection.getresponse()
+        return None if reply.status == HTTPStatus.NOT_FOUND else json.loads(reply.read(MAX_REPLY_BYTES))
+
+
+def _not_connected(error: pw.Error, port: int, *, asks_consent: bool) -> AgetError:
+    is_late = isinstance(error, pw.TimeoutError)
+    if asks_consent and (is_late or "403 Forbidden" in error.message):
+        retry = "Run this again, and ask the user to press Allow in the dialog that Chrome shows."
+        return AgetError(Code.REQUIRES_USER_ACTION, "Chrome did not get the user's consent.", retry)
+    if is_late:
+        message = "One of the browser's tabs does not answer."
+        return AgetError(Code.TIMEOUT, message, "Close any open dialog or frozen tab.")
+    return _no_browser(port)
 
 
 def _no_browser(port: int) -> AgetError:
     return AgetError(
         Code.BACKEND_UNAVAILABLE,
         f"No Chrome answers on {HOST}:{port}.",
-        f"Start it with --remote-debugging-port={port} and a --user-data-dir of its own.",
+        "Turn on chrome://inspect/#remote-debugging, and give the port that it shows. "
+        f"Or start Chrome with --remote-debugging-port={port} and a --user-data-dir of its own.",
     )
 
 

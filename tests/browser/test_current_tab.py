@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from support.current_tab import UsersChrome, write_plan
+from support.current_tab import EverydayChrome, UsersChrome, write_plan
 from support.sessions import app, shows
 from support.site import Reply, page, wait_until
 
@@ -69,6 +69,16 @@ def test_a_blank_tab_is_passed_over_and_the_options_of_get_apply(aget, chrome, s
 
 def test_a_browser_without_a_page_is_an_error(aget, chrome):
     assert aget.error(*reading(chrome.port))["message"] == "The browser has no web page open."
+
+
+def test_everyday_chrome_is_read_only_when_its_user_allows(aget, loopback_chromium, site, tmp_path):
+    site["/"] = "<h1>Inbox</h1><p>Two letters have come.</p><script>fetch('/loaded')</script>"
+    with EverydayChrome(loopback_chromium, tmp_path, site()) as chrome:
+        wait_until(lambda: "/loaded" in site.paths)
+        _, refusal = chrome.answer(aget.start("--envelope", "json", *reading(chrome.port)), allow=False)
+        content, warnings = chrome.answer(aget.start(*reading(chrome.port)), allow=True)
+    assert json.loads(refusal)["error"]["code"] == "requires_user_action"
+    assert content == "# Inbox\n\nTwo letters have come.\n", warnings
 
 
 def test_nothing_is_asked_without_consent(aget, site):

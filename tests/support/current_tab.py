@@ -5,12 +5,13 @@ As a program, this runs many small plans over one connection, which saves second
 
 import asyncio
 import http.client
+import itertools
 import json
 import os
 import signal
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from support.site import wait_until
@@ -65,6 +66,43 @@ class UsersChrome:
             if tab["url"] != "about:blank":
                 self.ask(f"close/{tab['id']}")
         wait_until(lambda: {tab["url"] for tab in self.tabs().values()} == {"about:blank"})
+
+
+class EverydayChrome:
+    """Chromium in a window, with remote debugging turned on in its settings. Each connection needs consent."""
+
+    def __init__(self, command, profile, url):
+        settings = {"devtools": {"remote_debugging": {"user-enabled": True}}}
+        (profile / "Local State").write_text(json.dumps(settings))
+        flags = ["--no-sandbox", "--no-first-run", "--no-proxy-server", "--disable-background-networking"]
+        self._command = [command, *flags, "--test-type", f"--user-data-dir={profile}", url]
+        self._port_file = profile / "DevToolsActivePort"
+
+    def __enter__(self):
+        screen = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1100x700x24"]
+        self._screen = subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        self._env = os.environ | {"DISPLAY": f":{self._screen.stdout.readline().strip()}"}
+        self._process = subprocess.Popen(
+            self._command, env=self._env, stderr=subprocess.DEVNULL, start_new_session=True
+        )
+        wait_until(lambda: self._port_file.exists() and "\n" in self._port_file.read_text())
+        self.port = int(self._port_file.read_text().split()[0])
+        return self
+
+    def __exit__(self, *_):
+        os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        self._screen.terminate()
+        self._screen.communicate()
+
+    def answer(self, asking, *, allow):
+        """Work the dialog until the process that asks has its answer."""
+        # Allow is the last button. How far down it is depends on the fonts.
+        for height in itertools.cycle([316, 290, 342, 264, 368]):
+            act = ["mousemove", "698", str(height), *(["click", "1"] if allow else ["key", "Escape"])]
+            subprocess.run(["xdotool", *act], env=self._env, check=True)
+            with suppress(subprocess.TimeoutExpired):
+                return asking.communicate(timeout=0.7)
 
 
 def write_plan(folder, *actions, **defaults):
