@@ -98,8 +98,9 @@ class EverydayChrome:
     def answer(self, asking, *, allow):
         """Work the dialog until the process that asks has its answer."""
         # Allow is the last button. How far down it is depends on the fonts.
-        for height in itertools.cycle([316, 290, 342, 264, 368]):
-            act = ["mousemove", "698", str(height), *(["click", "1"] if allow else ["key", "Escape"])]
+        heights = itertools.cycle(["316", "290", "342", "264", "368"])
+        while True:
+            act = ["mousemove", "698", next(heights), *(["click", "1"] if allow else ["key", "Escape"])]
             subprocess.run(["xdotool", *act], env=self._env, check=True)
             with suppress(subprocess.TimeoutExpired):
                 return asking.communicate(timeout=0.7)
