@@ -40,7 +40,7 @@ class ActingJob:
         return self.is_current_tab or bool(self.session) or has_credentials
 
     def require_consent(self, needed: dict[str, str]) -> None:
-        """`needed` gives the reason for each further flag. All are named at once, so the user is asked once."""
+        """`needed` gives the reason for each further flag. All are named together, to ask the user once."""
         missing = {}
         if not self.allow_actions:
             missing["--allow-actions"] = "Actions can change things on the site."
