@@ -17,7 +17,7 @@ from aget.outputs.brief_data import briefly
 from aget.query import shown
 from aget.runtime.resume import build_job
 from aget.steps import Step
-from aget.store import files
+from aget.store import files, runs
 
 __all__ = ["AgetError", "Reply", "run", "run_async"]
 
@@ -46,8 +46,11 @@ class Reply:
             if item["status"] == "ok":
                 path = Path(item["artifacts"]["content"])
                 content = files.read_text(path).removesuffix("\n")
-                if path.suffix == ".md":
-                    content = shown.text_of(content, item["final_url"], "markdown", self.showing)
+                if path.suffix == ".md" and self.showing.changes_text:
+                    content_type = runs.read_page(path.parent).content_type
+                    content = shown.text_of(
+                        content, item["final_url"], "markdown", self.showing, content_type
+                    )
                 yield item["url"], content
 
 

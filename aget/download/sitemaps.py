@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from lxml import etree
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.utils.sitemap import Sitemap
 
 from aget import urls
@@ -15,7 +16,9 @@ from aget.crawling.scope import Scope
 from aget.download import robots
 from aget.download.exceptions import explain
 from aget.download.fetch import Fetch
+from aget.download.responses import text_of
 from aget.extraction import links
+from aget.extraction.data.feeds import Feed
 from aget.extraction.document import Link
 from aget.limits import MAX_BODY_BYTES, body_too_large
 
@@ -25,6 +28,7 @@ MAX_URLS = 1_000_000
 MAX_WARNINGS = 3
 
 _HEAD_BYTES = 10_000
+_START = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)")
 _END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex)\s*>|<(?:urlset|sitemapindex)[^<>]*/>")
 _GZIP = b"\x1f\x8b"
 
@@ -34,22 +38,29 @@ class Sitemaps:
         self._crawler, self._scope, self._robots = crawler, scope, site_robots
         self.links: dict[str, Link] = {}
         self.warnings: list[str] = []
+        self._asked: set[str] = set()
+        self._refused: set[str] = set()
 
     async def read(self, is_stopped: Callable[[], bool]) -> None:
         origin = self._scope.origin
         named = [url for given in (await self._rules()).sitemaps if (url := urls.resolve(origin, given))]
         folders = dict.fromkeys([origin + self._scope.path_prefix, f"{origin}/"])
-        guesses = [] if named else [f"{folder}sitemap.xml" for folder in folders]
-        guesses += [f"{folder}llms.txt" for folder in folders]
-        waiting, asked = deque((url, 0) for url in [*named, *guesses]), set[str]()
+        await self._read_all(named, [], is_stopped)
+        # A staging or moved site often names a sitemap elsewhere, and has its own in the usual place.
+        names = ["llms.txt"] if named and self._refused.isdisjoint(named) else ["sitemap.xml", "llms.txt"]
+        guesses = [folder + name for name in names for folder in folders]
+        await self._read_all(guesses, guesses, is_stopped)
+
+    async def _read_all(self, first: list[str], guesses: list[str], is_stopped: Callable[[], bool]) -> None:
+        waiting = deque((url, 0) for url in first)
         while waiting and not is_stopped():
             url, depth = waiting.popleft()
-            if url in asked:
+            if url in self._asked:
                 continue
-            if len(asked) >= MAX_FILES or len(self.links) >= MAX_URLS:
+            if len(self._asked) >= MAX_FILES or len(self.links) >= MAX_URLS:
                 self._warn(url, f"The limit is {MAX_FILES:,} files and {MAX_URLS:,} URLs.")
                 break
-            asked.add(url)
+            self._asked.add(url)
             try:
                 if depth > MAX_NESTING:
                     self._warn(url, f"It lies more than {MAX_NESTING} indexes deep.")
@@ -103,6 +114,10 @@ class Sitemaps:
                 link.url: link for link in links.in_text(body.decode(errors="replace"), resolve)[0]
             }
             return
+        is_sitemap = _START.search(body, 0, _HEAD_BYTES)
+        if not is_sitemap and (feed := Feed.parse(text_of(Response(url, body=body)), url)):
+            self.links |= {link.url: link for link in feed.links()[: MAX_URLS - len(self.links)]}
+            return
         if b"urlset" not in body[:_HEAD_BYTES] and b"sitemapindex" not in body[:_HEAD_BYTES]:
             if not is_guess:  # Many sites answer any address with a page.
                 self._warn(url, "It is not a sitemap.")
@@ -119,5 +134,6 @@ class Sitemaps:
             self._warn(url, "It is cut off, so only its start was used.")
 
     def _warn(self, url: str, cause: str) -> None:
+        self._refused.add(url)
         if len(self.warnings) < MAX_WARNINGS:
             self.warnings.append(f"The sitemap {urls.redacted(url)[:200]} was not read. {cause}")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from aget.errors import AgetError, Code
+from aget.extraction.media_types import media_type_of
 
 _SNIFFED_BYTES = 1024
 _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
@@ -75,7 +76,7 @@ TABLE: tuple[tuple[InputType, Callable[[Sample], bool]], ...] = (
 
 
 def recognise(content_type: str | None, body: bytes) -> InputType:
-    media_type = (content_type or "").partition(";")[0].strip().lower()
+    media_type = media_type_of(content_type)
     sample = Sample(media_type, body[:_SNIFFED_BYTES].removeprefix(codecs.BOM_UTF8))
     for input_type, knows in TABLE:
         if (sample.is_text or not input_type.is_text) and knows(sample):

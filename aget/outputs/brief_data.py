@@ -6,6 +6,7 @@ from pathlib import Path
 
 from aget import urls
 from aget.envelope import Json, Result, present, to_json
+from aget.extraction.media_types import is_prose
 
 FOLLOW = "aget get LINK --base URL"
 FOLLOW_ANY = f"{FOLLOW}; --links short gives every link"
@@ -59,7 +60,10 @@ def _page(data: Json) -> Json:
         reading=present(**_only(data.get("reading", {}), ("total_tokens", "next_command"))),
         artifacts=_only(artifacts, ("content", "debug") if is_in_file else ("debug",)),
         follow=("base" in data and FOLLOW_ANY) or None,
+        raw=data.get("raw"),
     )
+    if not is_prose(data.get("content_type", "text/html")):
+        page |= present(next_url=(data.get("page_metadata") or {}).get("next_url"))
     omitted = data.get("omitted", {})
     parts = [part | {"label": part["label"][:MAX_LABEL_CHARS]} for part in omitted.get("parts", [])]
     if parts:

@@ -7,12 +7,14 @@ from aget import urls
 from aget.envelope import Json, Result, present
 from aget.errors import AgetError, Reason
 from aget.extraction.document import METADATA_KEYS
+from aget.extraction.media_types import is_prose
 from aget.items import Page
 from aget.jobs.fetch import GetJob
 from aget.outputs import metadata
 from aget.outputs.base import OnePageOutput, Shown, cut
 from aget.query import omitted, shown
 from aget.query.warnings import within_budget
+from aget.steps import Step
 from aget.store import files, runs
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 TRACE_FORMAT = "aget.debug_trace.v1"
 MAX_BRIEF_CHARS = 160
+NEXT_PAGE = "Next page"
 
 
 class GetOutput(OnePageOutput):
@@ -30,15 +33,17 @@ class GetOutput(OnePageOutput):
         self._base: Json = {}
         self._refusal: AgetError | None = None
 
-    def content_path(self, page: Page, folder: Path) -> Path:
+    def content_path(self, page: Page, folder: Path) -> Path | None:
         return self._job.output or folder / runs.CONTENT_NAMES[self.options.content.content_format]
 
     def show(self, page: Page, content: str) -> Shown:
         showing, final_url = self._job.showing, page.final_url or ""
         content_format = self.options.content.content_format
-        self._base = shown.base_entry(content, final_url, showing)
+        content_type = page.snapshot.content_type if page.snapshot else None
         if not self._job.reading:
-            return cut(shown.text_of(content, final_url, content_format, showing), self.options)
+            text = shown.text_of(content, final_url, content_format, showing, content_type)
+            self._base = shown.base_entry(final_url, showing, content, text)
+            return cut(text, self.options)
         from aget.query.reading import Whole
 
         url = page.url if "#" in page.url else page.final_url or page.url
@@ -50,12 +55,14 @@ class GetOutput(OnePageOutput):
             page.anchors,
             page.sensitive,
             page.offered,
+            content_type,
         )
         try:
             self._view = shown.view_of(whole, final_url, self._job.reading, showing)
         except AgetError as error:  # The page is stored all the same, for `aget read`.
             self._refusal = error
             return Shown("")
+        self._base = shown.base_entry(final_url, showing, content, self._view.text)
         return cut(self._view.text, self.options, self._view.described["cut"])
 
     def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
@@ -88,8 +95,18 @@ class GetOutput(OnePageOutput):
             )
         warnings = within_budget(page.warnings, self._job.reading.max_tokens)
         steps = [shown.with_flags(step, self._job.showing) for step in steps]
+        steps += self._next_page(page)
         notes = shown.link_notes(data, self._job.showing)
         return Result(data, page.content, page.status == "ok", page.error, warnings, notes, steps=steps)
+
+    def _next_page(self, page: Page) -> list[Step]:
+        """A web page shows its own pager. Data does not. A login is never offered to another origin."""
+        url = (page.page_metadata or {}).get("next_url")
+        if not url or not page.snapshot or is_prose(page.snapshot.content_type):
+            return []
+        is_same_site = urls.origin(url) == urls.origin(page.snapshot.final_url)
+        options = {"session": list(self.options.session) if is_same_site else []}
+        return [Step(NEXT_PAGE, "get", [url], options | self._job.showing.step_options())]
 
     def _data(self, page: Page) -> Json:
         reading = {"reading": self._view.described} if self._view else {}
@@ -112,4 +129,5 @@ class GetOutput(OnePageOutput):
 
 def _brief(page_metadata: Json) -> Json:
     """Under a token budget, metadata must not outweigh the content. `metadata.json` keeps it all."""
-    return {key: (value := page_metadata.get(key)) and value[:MAX_BRIEF_CHARS] for key in METADATA_KEYS}
+    cut = {key: (value := page_metadata.get(key)) and value[:MAX_BRIEF_CHARS] for key in METADATA_KEYS}
+    return cut | {"next_url": page_metadata.get("next_url")}  # Part of an address is of no use.

@@ -84,7 +84,8 @@ class ManifestOutput:
             self._digests[page.index] = manifest.content_digest(page, whole)
         if page.content:  # Its files are written, whole. The item goes on to feeds and `--jsonl`.
             content_format, showing = self.options.content.content_format, self._job.showing
-            page.content = shown.text_of(page.content, page.final_url or "", content_format, showing)
+            url, content_type = page.final_url or "", page.snapshot.content_type if page.snapshot else None
+            page.content = shown.text_of(page.content, url, content_format, showing, content_type)
         return metadata.with_outcome(page, folder, metadata.describe(page, self.run_id, self.options))
 
     def record(self, page: Page) -> None:

@@ -66,7 +66,8 @@ def _fit(
         entry = f"\n- {_index_entry(page)}" if is_index else f"\n{number}. [{title}](#page-{number})"
         lead = "" if is_index else f'\n\n---\n\n<a id="page-{number}"></a>Source: {_source(page)}\n\n'
         left = None if room is None else room - tokens.count(entry + lead)
-        content = "" if is_index else shown.text_of(page.markdown(), page.final_url, "markdown", showing)
+        whole = "" if is_index else page.markdown()
+        content = shown.text_of(whole, page.final_url, "markdown", showing, page.content_type)
         least = MIN_PART_TOKENS if entries else 1
         if left is not None and left < least and left < tokens.count(content):
             break

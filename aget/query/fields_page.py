@@ -11,6 +11,7 @@ from lxml import etree
 
 from aget.errors import usage_error
 from aget.extraction import cleanup, tree
+from aget.extraction.data.base import Data
 from aget.extraction.document import METADATA_KEYS
 from aget.extraction.linked_data import finite
 from aget.extraction.links import Resolver
@@ -39,6 +40,10 @@ class PageForms:
                 "Fetch it with --content-format html." if self.page.sensitive else "Use a built-in field.",
             )
         return tree.parse(self._markup)
+
+    @cached_property
+    def data(self) -> Data | None:
+        return self.page.data()
 
     @cached_property
     def parsed_json(self) -> Any:
@@ -142,7 +147,7 @@ class PageForms:
         from markdown_it import MarkdownIt
 
         if self._markup is None:
-            text = self.page.markdown()
+            text = self.data.markdown() if self.data and self.data.has_prose else self.page.markdown()
         elif (verbatim := tree.body_of(self.html).find("pre")) is not None and not verbatim.tail:
             text = tree.text_of(verbatim)  # A text body, which the html format wraps.
         else:

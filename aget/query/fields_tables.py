@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from aget.envelope import Json, present
 from aget.errors import AgetError, Code
 from aget.extraction import tree
+from aget.extraction.data.base import DataTable
 from aget.extraction.markdown.tables import MAX_SPAN, Rows, rows_of
 from aget.extraction.text_writer import write_text
 from aget.extraction.tree import Element
@@ -20,6 +21,11 @@ def tables(root: Element) -> Iterator[Json]:
         if rows := rows_of(table) or _irregular_rows(table):
             caption = table.find("caption")
             yield _records(rows) | present(caption=None if caption is None else tree.line_of(caption))
+
+
+def of_data(table: DataTable) -> Json:
+    headers = _distinct(table.headers)
+    return {"headers": headers, "rows": [dict(zip(headers, row, strict=True)) for row in table.rows]}
 
 
 def _irregular_rows(table: Element) -> Rows:

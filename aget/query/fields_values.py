@@ -19,7 +19,7 @@ from aget.query.fields_page import PageForms
 from aget.query.fields_records import records
 from aget.query.fields_schema import Field
 from aget.query.fields_structured import structured
-from aget.query.fields_tables import tables
+from aget.query.fields_tables import of_data, tables
 
 # More words before a colon make a sentence, not a term.
 MAX_TERM_WORDS = 6
@@ -40,6 +40,11 @@ def value_of(field: Field, forms: PageForms) -> Any:
         return structured(forms.source, forms.resolve)
     if field.type == "records":
         return records(forms.visible, forms.content, forms.resolve)
+    if field.type in OF_CONTENT and (data := forms.data):
+        own = [*map(of_data, data.tables())] if field.type == "tables" else []
+        if own and not data.has_prose:
+            return own
+        return [*own, *(entry for root in forms.content for entry in OF_CONTENT[field.type](root))]
     return [entry for root in forms.content for entry in OF_CONTENT[field.type](root)]
 
 

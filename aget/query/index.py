@@ -15,7 +15,7 @@ from aget.store.collection import Collection
 from aget.store.output_folder import SEARCH_INDEX
 
 # Raise it when the same pages would be indexed otherwise.
-VERSION = 3
+VERSION = 4
 
 
 def open_index(collection: Collection) -> sqlite3.Connection:
@@ -69,7 +69,7 @@ def _filled(
         if (digest := hashlib.sha256(described.encode()).hexdigest()) in unclaimed:
             tables.renumber(unclaimed.pop(digest), number)
         elif digest not in seen:
-            entries = Entries(page.markdown(), anchors)
+            entries = Entries(page.searched_text(), anchors)
             entries.describe_page(page.shown_url, title)
             tables.add(entries, number, page.shown_url, digest)
         seen.add(digest)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from aget.envelope import Json
@@ -14,6 +14,9 @@ from aget.query import omitted, outline, tokens
 from aget.query.outline import Section
 from aget.query.window import GAP, window
 from aget.steps import Step
+
+if TYPE_CHECKING:
+    from aget.extraction.data.base import Data
 
 MAX_HEADING_CHARS = 120
 MAX_SECTIONS_LISTED = 50
@@ -29,6 +32,7 @@ class Whole(NamedTuple):
     anchors: Mapping[str, int]
     sensitive: bool
     omitted: Sequence[OmittedPart] = ()
+    content_type: str | None = "text/html"
 
 
 class View(NamedTuple):
@@ -66,9 +70,7 @@ def read(page: Whole, options: Reading) -> View:
             onward = {"section": [place.section.id], **budget, "offset": skipped or None}
     else:
         selected = _outline(full, sections, chosen) if options.outline else _text_of(full, chosen)
-        if options.offset > len(selected):
-            message = f"--offset lies past the end, which is at {len(selected)}."
-            raise usage_error(message, "Use the arguments that the earlier reply gave.")
+        _check_offset(options, selected)
         text, offset = window(selected, options.offset, max_tokens)
         target = _target(page, chosen, options)
         if target and (_is_fragment(options.section[0]) or (offset and target >= offset)):
@@ -80,6 +82,30 @@ def read(page: Whole, options: Reading) -> View:
     elif onward is None and (chosen or options.query) and text.strip() != page.text.strip():
         onward = {"outline": True, **budget}
     return _describe(page, text, shown, onward, is_cut, is_miss=bool(options.query and not text))
+
+
+def read_data(page: Whole, data: "Data", options: Reading) -> View | None:
+    """None for data that is read by the sections of its Markdown."""
+    from aget.query.data_reading import select
+
+    found = select(data, options, _read(page, "To see its shape", {"outline": True}))
+    if found is None:
+        return None
+    text, is_cut, budget = found.text, found.is_cut, {"max_tokens": options.max_tokens}
+    onward: Json = {"section": [found.next_section]} if found.next_section else {"outline": True}
+    if not options.query:
+        _check_offset(options, text)
+        text, offset = window(text, options.offset, options.max_tokens)
+        if is_cut := offset is not None:
+            onward = {"outline": options.outline, "section": list(options.section), "offset": offset}
+    is_miss = bool(options.query and not text)
+    return _describe(page, text, [], onward | budget, is_cut and bool(options.max_tokens), is_miss)
+
+
+def _check_offset(options: Reading, selected: str) -> None:
+    if options.offset > len(selected):
+        message = f"--offset lies past the end, which is at {len(selected)}."
+        raise usage_error(message, "Use the arguments that the earlier reply gave.")
 
 
 def _with_omitted(page: Whole, options: Reading) -> str:

@@ -47,7 +47,7 @@ class _Sources:
         self.content_end = 0
         if page := self._single:
             page.check_consent(job.allow_private_content)
-            self.content_end = len(content := page.markdown())
+            self.content_end = len(content := page.searched_text())
             text = omitted.appended(content, omitted.searchable(page.omitted()))
             self._origins[0, 0] = Origin(page.shown_url, page.title, text, page.anchors())
 
@@ -68,7 +68,7 @@ class _Sources:
     def origin_of(self, hit: Hit) -> Origin:
         if (key := (hit.source, hit.page)) not in self._origins:
             page = self.page_of(hit)
-            self._origins[key] = Origin(page.shown_url, page.title, page.markdown(), page.anchors())
+            self._origins[key] = Origin(page.shown_url, page.title, page.searched_text(), page.anchors())
         return self._origins[key]
 
     def described(self) -> Json:

@@ -18,6 +18,7 @@ def read_stored(job: ReadJob) -> Result:
         page.anchors(),
         page.sensitive,
         page.omitted(),
+        page.content_type,
     )
     job.showing.check_format(page.content_format)
     view = shown.view_of(whole, page.final_url, job.reading, job.showing)
@@ -29,7 +30,7 @@ def read_stored(job: ReadJob) -> Result:
         "content": view.text,
         "reading": view.described,
         "omitted": omitted.describe(whole.omitted),
-        **shown.base_entry(whole.text, page.final_url, job.showing),
+        **shown.base_entry(page.final_url, job.showing, whole.text, view.text),
     }
     steps = [view.step] if view.step else []
     if not job.reading.section and not job.reading.offset:

@@ -16,7 +16,7 @@ PASSAGE_TABLES = ("body", "lead", "heading", "term", "stress")
 PAGE_TABLES = ("title", "page", "links")
 MIN_ROWS, PADDING_ROWS = 200, 5
 
-_TEXT_TABLE = (
+TEXT_TABLE = (
     "CREATE VIRTUAL TABLE {} USING fts5(text, content='', tokenize='porter unicode61 remove_diacritics 2');"
 )
 _SCHEMA = f"""
@@ -36,7 +36,7 @@ class Tables:
     def __init__(self, database: sqlite3.Connection, can_remove: bool = True) -> None:
         self._database, self._can_remove = database, can_remove
         if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'pages'").fetchone():
-            database.executescript(_SCHEMA + "".join(map(_TEXT_TABLE.format, PASSAGE_TABLES + PAGE_TABLES)))
+            database.executescript(_SCHEMA + "".join(map(TEXT_TABLE.format, PASSAGE_TABLES + PAGE_TABLES)))
         self._sizes = {name: [0, 0] for name in PASSAGE_TABLES + PAGE_TABLES}
         self._sizes |= {name: size for name, *size in database.execute("SELECT * FROM sizes")}
         self._relinked: set[str] = set()

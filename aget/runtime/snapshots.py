@@ -1,9 +1,12 @@
 """Turns a response into a snapshot of its page."""
 
+from dataclasses import replace
+
 from scrapy.http import Response
 
 from aget import urls
 from aget.download.fetch import Fetch
+from aget.download.link_header import paging_links
 from aget.download.responses import header_of, is_whole_range, may_be_cut_off, text_of
 from aget.errors import AgetError, Interrupted, Reason
 from aget.extraction import input_types
@@ -15,14 +18,10 @@ from aget.runtime.run import Run
 
 
 async def take_snapshot(response: Response, fetch: Fetch, run: Run) -> Snapshot:
-    assert fetch.target is not None
-    _check_status(response)
-    is_remote, is_rendered = urls.is_http(response.url), "playwright" in response.flags
-    final_url = urls.without_credentials(urls.http_url(response.url)) if is_remote else fetch.target.url
-    final_url += urls.route_fragment(response.url) if is_rendered else ""
-    content_type = header_of(response, "Content-Type")
+    snapshot = unread_snapshot(response, fetch)
+    final_url, is_rendered = snapshot.final_url, snapshot.rendered
     try:
-        kind = input_types.recognise(content_type, response.body)
+        kind = input_types.recognise(header_of(response, "Content-Type"), response.body)
         body = text_of(response) if kind.is_text else response.body
         source = Source(final_url, inputs.base_url(final_url), kind, body, is_rendered)
         document = await run.pool.extract(fetch, source, run.job.page.content)
@@ -36,11 +35,22 @@ async def take_snapshot(response: Response, fetch: Fetch, run: Run) -> Snapshot:
         document.doubt = document.doubt or Doubt.CUT_OFF
     document.doubt = document.doubt or fetch.doubt
     document.warnings[:0] = fetch.content_warnings  # Causes come before their effects.
+    for key, url in paging_links(response, final_url).items():
+        document.metadata[key] = document.metadata.get(key) or url
+    return replace(snapshot, document=document)
+
+
+def unread_snapshot(response: Response, fetch: Fetch) -> Snapshot:
+    """What the response says of itself, with no content."""
+    assert fetch.target is not None
+    _check_status(response)
+    is_remote, is_rendered = urls.is_http(response.url), "playwright" in response.flags
+    final_url = urls.without_credentials(urls.http_url(response.url)) if is_remote else fetch.target.url
     return Snapshot(
-        final_url,
-        document,
+        final_url + (urls.route_fragment(response.url) if is_rendered else ""),
+        Document(""),
         status_code=response.status if is_remote else None,
-        content_type=fetch.content_type or content_type,
+        content_type=fetch.content_type or header_of(response, "Content-Type"),
         fetched_bytes=len(response.body),
         rendered=is_rendered,
         etag=header_of(response, "ETag"),

@@ -6,13 +6,18 @@ import os
 import re
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from aget import urls
 from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
 from aget.extraction.document import OmittedPart
+from aget.extraction.media_types import is_prose
+from aget.steps import Step
 from aget.store import files
+
+if TYPE_CHECKING:
+    from aget.extraction.data.base import Data
 
 FORMAT = "aget.run.v1"
 METADATA = "metadata.json"
@@ -112,6 +117,12 @@ class StoredPage(NamedTuple):
         return str(self.metadata["content_format"])
 
     @property
+    def content_type(self) -> str | None:
+        """As the server declared it."""
+        declared = self.metadata.get("content_type", "text/html")
+        return None if declared is None else str(declared)
+
+    @property
     def sensitive(self) -> bool:
         return self.metadata.get("sensitive") is not False
 
@@ -132,6 +143,9 @@ class StoredPage(NamedTuple):
 
     def content(self) -> str:
         """All of it, even where the run gave only a part."""
+        if "raw" in self.metadata:
+            retry = Step("To read the file", "get", [self.content_path.as_uri()])
+            raise usage_error("That run saved a file with --raw, and kept no text.", retry)
         whole = self.folder / WHOLE
         return self._read(whole if whole.exists() else self.content_path).removesuffix("\n")
 
@@ -146,6 +160,19 @@ class StoredPage(NamedTuple):
             with contextlib.suppress(ValueError, LookupError, TypeError):
                 return str(json.loads(content)["content"])
         return content
+
+    def data(self) -> "Data | None":
+        """The content as records, cells, entries or rows, if it is such."""
+        if is_prose(self.content_type):
+            return None
+        from aget.extraction.data import recognise
+
+        return recognise(self.markdown(), self.content_type, self.final_url)
+
+    def searched_text(self) -> str:
+        """The text whose sections `read` gives."""
+        data = self.data()
+        return data.markdown() if data else self.markdown()
 
     def anchors(self) -> dict[str, int]:
         """The offset in the content of each id of the page."""

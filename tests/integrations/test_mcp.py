@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 
 from support.cli import BIN
 from support.sessions import save_session
-from support.site import page, wait_until
+from support.site import Reply, page, wait_until
 
 
 def drive(scenario, *flags):
@@ -226,3 +226,10 @@ def test_crawl_answers_a_query(shop):
     reply = reply_to("crawl", url=shop(), limit=2, query="price table of tea")
     assert "The price of tea is below." in reply and run_of(reply).endswith("-crawl")
     assert "/long" not in shop.paths
+
+
+def test_the_next_page_of_an_api_is_a_call_of_get(site):
+    site["/"] = Reply('[{"id": 1}]', type="application/json", headers={"Link": "</2>; rel=next"})
+    reply = reply_to("get", url=site(), section=["/0"])
+    assert reply.startswith('{"id":1}\n')
+    assert f'[Next page, call get with {{"url":"{site("/2")}"}}]' in reply

@@ -3,6 +3,7 @@
 import html
 
 from aget.extraction import links
+from aget.extraction.data.feeds import Feed
 from aget.extraction.document import Document, Source
 from aget.jobs.content import ContentOptions
 
@@ -13,4 +14,8 @@ def convert(source: Source, options: ContentOptions) -> Document:
         f"<pre>{html.escape(text, quote=False)}</pre>" if options.content_format == "html" else text
     )
     document.links, document.link_count = links.in_text(text, links.Resolver(source.base_url))
+    if feed := Feed.parse(text, source.base_url):
+        entries = {link.url: link for link in feed.links()}
+        document.links = [*entries.values(), *(link for link in document.links if link.url not in entries)]
+        document.link_count = max(document.link_count, len(document.links))
     return document

@@ -5,8 +5,9 @@ import shlex
 from collections.abc import Collection
 
 from aget.api import Reply
-from aget.envelope import Json, to_json
+from aget.envelope import Json, present, to_json
 from aget.errors import AgetError
+from aget.outputs.get import NEXT_PAGE
 from aget.query import tokens
 from aget.query.warnings import within_budget
 from aget.steps import Step
@@ -134,8 +135,11 @@ def _warnings(warnings: list[str]) -> list[str]:
 
 
 def _call(step: Step, where: Json | None = None) -> str:
-    """Only `read` is a tool and a step alike. Consent is never a parameter."""
+    """Only `read` and a next page's `get` are tools and steps alike. Consent is never a parameter."""
+    options = {name: value for name, value in step.given_options().items() if name not in _SERVERS_OWN}
+    if step.purpose == NEXT_PAGE:
+        session = present(session=next(iter(options.get("session", ())), None))
+        return f"call get with {to_json({'url': step.operands[0]} | options | session)}"
     if step.command != "read":
         return f"ask the user to run {shlex.join(step.argv())}"
-    options = {name: value for name, value in step.given_options().items() if name not in _SERVERS_OWN}
     return f"call read with {to_json((where or {'run': step.operands[0]}) | options)}"

@@ -1,0 +1,25 @@
+"""What a `Content-Type` says."""
+
+# Not `application/vnd.ms-excel`, which is what Windows calls a CSV file.
+_PROSE = (
+    "text/html",
+    "text/markdown",
+    "text/x-markdown",
+    "application/xhtml+xml",
+    "application/pdf",
+    "application/msword",
+    "application/rtf",
+    "application/epub",
+    "application/vnd.openxml",
+    "application/vnd.oasis",
+    "image/",
+)
+
+
+def media_type_of(content_type: str | None) -> str:
+    return (content_type or "").partition(";")[0].strip().lower()
+
+
+def is_prose(content_type: str | None) -> bool:
+    """Whether a body of this type is stored as Markdown, so that its content cannot be data."""
+    return media_type_of(content_type).startswith(_PROSE)
