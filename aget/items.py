@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, Protocol, Self
+from typing import IO, NamedTuple, Protocol, Self
 
 from aget import urls
 from aget.envelope import Json, present
@@ -74,6 +74,8 @@ class _Attachments:
     """Its document has no content: the item's `content` is the only text."""
     extracted_hash: int | None = None
     screenshot: bytes | None = None
+    raw_body: IO[bytes] | None = None
+    """What `--raw` saves."""
     link_list: Json | None = None
     """What map's link rule has chosen."""
     offered: Sequence[OmittedPart] = ()

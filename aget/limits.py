@@ -8,6 +8,7 @@ DEFAULT_TIMEOUT = 60
 MAX_BODY_BYTES = 64 * 1024 * 1024
 MAX_HEADER_BYTES = 256 * 1024
 MAX_PAGE_MEMORY_MB = 2048
+MAX_RAW_BYTES = 4 * 1024**3
 MAX_REDIRECTS = 10
 MAX_URL_CHARS = 16_384
 
@@ -16,7 +17,7 @@ def body_too_large() -> AgetError:
     return AgetError(
         Code.LIMIT_EXCEEDED,
         f"The body is larger than {MAX_BODY_BYTES // 2**20} MB.",
-        "Download it with another tool and give aget a part of it.",
+        "Save it with get --raw --output FILE, and give aget a part of it.",
     )
 
 
@@ -34,5 +35,5 @@ def out_of_memory(max_bytes: int) -> AgetError:
     return AgetError(
         Code.LIMIT_EXCEEDED,
         f"Reading the page takes more memory than is free, or than its limit of {max_bytes // 2**20} MB.",
-        "Raise AGET_PAGE_MEMORY_MB, or download it with another tool and give aget a part of it.",
+        "Raise AGET_PAGE_MEMORY_MB, or save it with get --raw --output FILE and give aget a part of it.",
     )

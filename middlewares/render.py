@@ -11,9 +11,8 @@ from scrapy.http import HtmlResponse, Response
 
 from aget import urls
 from aget.download.fetch import Fetch, fetch_of
-from aget.download.responses import header_of, text_of
+from aget.download.responses import header_of, is_html, text_of
 from aget.errors import AgetError, Code
-from aget.extraction import input_types
 from aget.extraction.doubt import Doubt
 from aget.extraction.partial import may_have_gap, withholds_body
 from aget.jobs import inputs
@@ -44,7 +43,9 @@ class RenderMiddleware(RunComponent):
 
     async def process_response(self, request: Request, response: Response) -> Response:
         fetch = fetch_of(request)
-        if not fetch.target or fetch.snapshot or 300 <= response.status < 400 or not _is_html(response):
+        if not fetch.target or fetch.snapshot or 300 <= response.status < 400 or not is_html(response):
+            return response
+        if self.run.is_raw:
             return response
         may_render = self._options.render != "never"
         if may_render and await self._is_required(request, response):
@@ -141,13 +142,6 @@ class RenderMiddleware(RunComponent):
     async def _close(self) -> None:
         if self._renderer:
             await self._renderer.close()
-
-
-def _is_html(response: Response) -> bool:
-    try:
-        return input_types.recognise(header_of(response, "Content-Type"), response.body) is input_types.HTML
-    except AgetError:
-        return False
 
 
 def _is_local(request: Request, response: Response) -> bool:

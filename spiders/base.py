@@ -51,6 +51,10 @@ class PageSpider(Spider, Generic[J]):
     async def seed(self) -> None:
         self.run.frontier.seed(self.run.targets)
 
+    async def fill(self, page: Page, response: Response, fetch: Fetch) -> None:
+        page.fill(fetch.snapshot or await take_snapshot(response, fetch, self.run))
+        judge(page, self.run.replay)
+
     async def follow(self, page: Page) -> None:
         """The link rule: what a finished page's links lead to."""
 
@@ -70,8 +74,7 @@ class PageSpider(Spider, Generic[J]):
         fetch, started = fetch_of(response.request), time.monotonic()
         page = self._page(fetch)
         try:
-            page.fill(fetch.snapshot or await take_snapshot(response, fetch, self.run))
-            judge(page, self.run.replay)
+            await self.fill(page, response, fetch)
             page.is_cacheable = page.status == "ok" and not page.doubt and fetch.is_cacheable
         except Interrupted:
             return []

@@ -1,5 +1,12 @@
-from aget.items import Target
+import io
+
+from scrapy.http import Response
+
+from aget.download.fetch import Fetch
+from aget.download.responses import is_html
+from aget.items import Page, Target
 from aget.jobs.fetch import GetJob
+from aget.runtime.snapshots import unread_snapshot
 
 from .base import PageSpider
 
@@ -12,3 +19,15 @@ class GetSpider(PageSpider[GetJob]):
 
     def start_targets(self) -> list[Target]:
         return [Target(0, self.job.url)]
+
+    async def fill(self, page: Page, response: Response, fetch: Fetch) -> None:
+        if not self.job.raw:
+            await super().fill(page, response, fetch)
+            return
+        page.raw_body = fetch.raw_body or io.BytesIO(response.body)
+        # A web page is read only to see whether it is a login form or a bot check.
+        if is_html(response) and response.body:
+            await super().fill(page, response, fetch)
+            page.warnings.clear()
+        else:
+            page.fill(unread_snapshot(response, fetch))

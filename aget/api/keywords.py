@@ -16,6 +16,7 @@ class GetKeywords(TypedDict, total=False):
     brief: bool
     links: Literal["absolute", "short", "none"] | None
     output: str | Path | None
+    raw: bool
     inline_content: Literal["auto", "always", "never"]
     content_format: Literal["markdown", "html", "text", "json"]
     full_page: bool

@@ -1,6 +1,7 @@
 """The one thing that aget puts in `request.meta`."""
 
 from dataclasses import dataclass, field
+from typing import IO
 
 from scrapy import Request
 
@@ -30,6 +31,8 @@ class Fetch:
     """The cache's answer, in place of a body."""
     content_type: str | None = None
     """The page's own, when the body is an earlier run's copy."""
+    raw_body: IO[bytes] | None = None
+    """With `--raw`, a body that is too large for the response to hold."""
     screenshot: bytes | None = None
     warnings: list[str] = field(default_factory=list)
     """About this fetch. They are not cached."""

@@ -7,6 +7,8 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 
 from aget import urls
 from aget.download.charsets import encoding_of
+from aget.errors import AgetError
+from aget.extraction import input_types
 
 
 def text_of(response: Response) -> str:
@@ -18,6 +20,13 @@ def text_of(response: Response) -> str:
 def header_of(response: Response, name: str) -> str | None:
     value = response.headers.get(name)
     return value.decode("latin-1") if value else None
+
+
+def is_html(response: Response) -> bool:
+    try:
+        return input_types.recognise(header_of(response, "Content-Type"), response.body) is input_types.HTML
+    except AgetError:
+        return False
 
 
 def may_be_cut_off(response: Response) -> bool:

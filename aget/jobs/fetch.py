@@ -1,15 +1,17 @@
 """The jobs of the commands that fetch. Fields are named after the flags."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar, Literal
 
 from aget import __version__, urls
 from aget.errors import usage_error
-from aget.jobs import common
+from aget.jobs import common, values
 from aget.jobs.content import ContentOptions
-from aget.jobs.declaration import option, option_group
+from aget.jobs.declaration import option, option_group, options_of
 from aget.jobs.query import Reading
 from aget.jobs.showing import WHOLE, Showing, base, joined
+from aget.steps import flag
 
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 2, 8
 DEFAULT_CACHE_TTL = 86_400
@@ -92,6 +94,7 @@ class GetJob:
     reading: Reading
     showing: Showing = WHOLE
     output: Path | None = option("Write the content to this file.", default=None)
+    raw: bool = option("With --output, save the body's exact bytes, of any type.", default=False)
     inline_content: Literal["auto", "always", "never"] = option(
         "Put the content in the envelope; auto leaves out private pages.", default="auto"
     )
@@ -102,6 +105,25 @@ class GetJob:
         self.reading.check_format(self.page.content.content_format)
         self.showing.check_format(self.page.content.content_format)
         vars(self).update(url=joined(self.url, self.base), base=None)
+        if self.raw:
+            self._check_raw()
+            # The cache holds text, not bodies.
+            vars(self).update(page=replace(self.page, render="never", fresh=False, cache_policy="off"))
+
+    def _check_raw(self) -> None:
+        if not self.output:
+            raise usage_error("--raw needs a file to write.", "Add --output FILE.")
+        shaping = values.flatten(self.reading) | values.flatten(self.page.content)
+        shaping |= {
+            "backend_option": None,  # Some of these shape the request.
+            "max_chars": self.page.max_chars is not None,
+            "render": self.page.render == "always",
+        }
+        defaults = options_of(GetJob)
+        for name, value in shaping.items():
+            if value and value != defaults[name].default:
+                message = f"--raw saves the body as it is, so {flag(name)} does not apply."
+                raise usage_error(message, "Leave out one of them.")
 
 
 @option_group

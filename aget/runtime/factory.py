@@ -56,7 +56,7 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
         policy = LinkPolicy(job, robots.allow if robots else _allow_all, private)
     many = job if isinstance(job, ManyPagesJob) else None
     if isinstance(job, GetJob | MapJob):
-        output = GetOutput(job) if isinstance(job, GetJob) else MapOutput(job)
+        output = _one_page_output(job)
         course = _Course(targets, output, LocalFrontier(output))
     else:
         course = (
@@ -79,6 +79,16 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
         robots=robots,
         earlier=course.earlier,
     )
+
+
+def _one_page_output(job: GetJob | MapJob) -> Output:
+    if isinstance(job, MapJob):
+        return MapOutput(job)
+    if job.raw:
+        from aget.outputs.raw import RawOutput
+
+        return RawOutput(job)
+    return GetOutput(job)
 
 
 def _scrapy_settings(job: Job) -> dict[str, Any]:

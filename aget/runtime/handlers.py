@@ -39,9 +39,16 @@ class HttpHandler(RunComponent):
         request.meta["download_timeout"] = left
         started = time.monotonic()
         try:
-            return await self.run.halt.unless_stopped(self._http.download_request(request))
+            return await self.run.halt.unless_stopped(self._download(request))
         finally:
             fetch.seconds_spent += time.monotonic() - started
+
+    async def _download(self, request: Request) -> Response:
+        if not self.run.is_raw:
+            return await self._http.download_request(request)
+        from aget.download import raw_body
+
+        return await raw_body.download(self._http, request, self.run.delivery.output.folder)
 
     async def close(self) -> None:
         await self._http.close()

@@ -10,7 +10,7 @@ from aget.crawling.frontier import Frontier
 from aget.download.fetch import Fetch
 from aget.download.robots import Robots
 from aget.items import Page, Target
-from aget.jobs.fetch import Job
+from aget.jobs.fetch import GetJob, Job
 from aget.outputs.base import Ending
 from aget.runtime.delivery import Delivery
 from aget.runtime.halt import Halt
@@ -47,6 +47,10 @@ class Run:
     traversal: "Traversal | None"
     robots: Robots | None
     earlier: "Earlier | None"
+
+    @property
+    def is_raw(self) -> bool:
+        return isinstance(self.job, GetJob) and self.job.raw
 
     def seconds_left(self, fetch: Fetch) -> float:
         return self.job.page.timeout - fetch.seconds_spent

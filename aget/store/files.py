@@ -102,10 +102,14 @@ def write_text(path: Path, text: str) -> Path:
 
 def write_pieces(path: Path, pieces: Iterable[str]) -> None:
     """For text that is too long to hold."""
+    _write_chunks(path, (piece.encode(errors="replace") for piece in pieces))
+
+
+def _write_chunks(path: Path, chunks: Iterable[bytes]) -> None:
     unfinished = path.with_name(f".aget-{os.urandom(6).hex()}.tmp")
     try:
-        with open(unfinished, "x", encoding="utf-8", errors="replace", newline="", opener=private) as file:
-            file.writelines(pieces)
+        with open(unfinished, "xb", opener=private) as file:
+            file.writelines(chunks)
         unfinished.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
@@ -118,12 +122,17 @@ def write_json(path: Path, value: Any) -> Path:
 
 
 def write_users_file(path: Path, text: str) -> Path:
+    return write_users_bytes(path, [text.encode(errors="replace")])
+
+
+def write_users_bytes(path: Path, chunks: Iterable[bytes]) -> Path:
     """Write where the user said: through a link, into a device or pipe, or below new folders."""
     if path.exists() and not path.is_file():
-        path.write_bytes(text.encode(errors="replace"))
+        with path.open("wb") as file:
+            file.writelines(chunks)
     else:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_text(path.resolve(), text)
+        _write_chunks(path.resolve(), chunks)
     return path
 
 

@@ -1,0 +1,63 @@
+"""The file and the result of `aget get --raw`."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from aget.envelope import Json, Result
+from aget.errors import AgetError
+from aget.items import Page, usage_of
+from aget.jobs.fetch import GetJob
+from aget.outputs.base import Shown
+from aget.outputs.get import GetOutput
+from aget.store import files
+
+CHUNK_BYTES = 1024 * 1024
+
+
+class RawOutput(GetOutput):
+    def __init__(self, job: GetJob) -> None:
+        super().__init__(job)
+        self._saved: Json = {}
+
+    def content_path(self, page: Page, folder: Path) -> None:
+        return None
+
+    def show(self, page: Page, content: str) -> Shown:
+        return Shown("")
+
+    def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
+        """An error page or a login form never takes the place of the file."""
+        if page.raw_body:
+            with page.raw_body as body:
+                if page.status == "ok":
+                    self._save(page, body)
+        return super().describe(page, whole, folder)
+
+    def _save(self, page: Page, body: IO[bytes]) -> None:
+        assert self._job.output is not None
+        digest = hashlib.sha256()
+        for chunk in _chunks(body):
+            digest.update(chunk)
+        body.seek(0)
+        files.write_users_bytes(self._job.output, _chunks(body))
+        self._saved = {"raw": {"bytes": body.tell(), "sha256": digest.hexdigest()}}
+        page.artifacts["content"] = str(self._job.output)
+        page.usage = usage_of("", body.tell())
+
+    def _data(self, page: Page) -> Json:
+        return super()._data(page) | self._saved
+
+    def result(self) -> Result:
+        if (page := self.finished_page()).error:
+            raise AgetError.from_json(page.error)
+        result = super().result()
+        result.data.pop("content", None)
+        result.notes.append(f"Saved {self._saved['raw']['bytes']:,} bytes to {self._job.output}")
+        return result
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    while chunk := file.read(CHUNK_BYTES):
+        yield chunk
