@@ -19,6 +19,11 @@ class Consent:
         # Naming a session allows what this server fetches with it, but no other private run.
         self.own_runs: set[str] = set()
 
+    @property
+    def allows_logins(self) -> bool:
+        """A saved one, or a password in a URL."""
+        return bool(self.sessions) or self._private_content
+
     def check_fetch(self, addresses: list[str], session: str | None) -> None:
         if session is not None and session not in self.sessions:
             raise _refusal(f"The session {session!r}", "--session NAME")

@@ -8,11 +8,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from aget import __version__
 from aget.api import client
-from aget.errors import AgetError, explain_failure, usage_error
+from aget.errors import AgetError, explain_failure
 from aget.integrations.mcp import parameters, replies
+from aget.integrations.mcp.arguments import read_arguments
 from aget.integrations.mcp.consent import Consent
-from aget.integrations.mcp.tools import Tool, Toolbox
-from aget.jobs import values
+from aget.integrations.mcp.tools import Effect, Tool, Toolbox
 from aget.jobs.showing import WHOLE, Showing
 from aget.runtime import startup
 
@@ -39,9 +39,7 @@ class ToolServer(MCPServer):
                 name=name,
                 description=" ".join((tool.answer.__doc__ or "").split()),
                 input_schema=parameters.schema(tool.parameters),
-                annotations=types.ToolAnnotations(
-                    read_only_hint=True, open_world_hint="session" in tool.parameters
-                ),
+                annotations=_hints(tool.effect),
             )
             for name, tool in self._tools.items()
         ]
@@ -50,16 +48,22 @@ class ToolServer(MCPServer):
         if (tool := self._tools.get(name)) is None:
             raise ToolError(f"usage_error: There is no tool {name[:80]!r}.")
         try:
-            if unknown := [key for key in arguments if key not in tool.parameters]:
-                raise usage_error(
-                    f"{name} has no {unknown[0][:80]!r}.", f"It takes {', '.join(tool.parameters)}."
-                )
-            text = await tool.answer(values.checked(tool.parameters, arguments), context)
+            given, warnings = read_arguments(name, tool.parameters, arguments)
+            text = "\nWarning: ".join([await tool.answer(given, context), *warnings])
         except (AgetError, OSError) as error:
             raise ToolError(
                 replies.with_parameters(replies.failure(explain_failure(error)), tool.parameters)
             ) from None
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)])
+
+
+def _hints(effect: Effect) -> types.ToolAnnotations:
+    """Codex asks its user before a call, unless the tool says that it only reads."""
+    return types.ToolAnnotations(
+        read_only_hint=effect in ("reads stored", "reads web"),
+        destructive_hint=effect == "acts",
+        open_world_hint=effect != "reads stored",
+    )
 
 
 def serve(consent: Consent, timeout: int, showing: Showing = WHOLE, semantic: bool = False) -> None:

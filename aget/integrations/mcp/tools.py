@@ -3,7 +3,7 @@
 import asyncio
 import dataclasses
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
@@ -27,11 +27,14 @@ from aget.store import runs
 PAGE_TOKENS, LIST_TOKENS = 4000, 1500
 CRAWL_PAGES, MAX_BATCH_URLS, CONCURRENCY = 25, 1000, 4
 
+Effect = Literal["reads stored", "reads web", "uses logins", "acts"]
+
 
 class Tool(NamedTuple):
     answer: Callable[[Json, Context], Awaitable[str]]
     """Takes a checked value for each parameter."""
     parameters: dict[str, Option]
+    effect: Effect = "acts"
 
 
 class Toolbox:
@@ -44,15 +47,21 @@ class Toolbox:
     def tools(self) -> dict[str, Tool]:
         page, listing = budget(PAGE_TOKENS), budget(LIST_TOKENS)
         fields = options_of(ExtractJob)["field"]._replace(name="fields", help="Built-in fields.")
+        web: Effect = "uses logins" if self._consent.allows_logins else "reads web"
+        stored: Effect = "reads stored"
         return {
-            "get": Tool(self.get, parameters.of(GetJob, "get", page, SESSION)),
-            "read": Tool(self.read, parameters.of(ReadJob, "read", RUN, ITEM, page)),
-            "map": Tool(self.map, parameters.of(MapJob, "map", OFFSET, listing, SESSION, url=REQUIRED)),
-            "batch": Tool(self.batch, parameters.of(BatchJob, "batch", listing, SESSION, urls=REQUIRED)),
-            "crawl": Tool(self.crawl, parameters.of(CrawlJob, "crawl", listing, SESSION, limit=CRAWL_PAGES)),
-            "search": Tool(self.search, parameters.of(SearchJob, "search", RUN, listing)),
+            "get": Tool(self.get, parameters.of(GetJob, "get", page, SESSION), web),
+            "read": Tool(self.read, parameters.of(ReadJob, "read", RUN, ITEM, page), stored),
+            "map": Tool(self.map, parameters.of(MapJob, "map", OFFSET, listing, SESSION, url=REQUIRED), web),
+            "batch": Tool(self.batch, parameters.of(BatchJob, "batch", listing, SESSION, urls=REQUIRED), web),
+            "crawl": Tool(
+                self.crawl, parameters.of(CrawlJob, "crawl", listing, SESSION, limit=CRAWL_PAGES), web
+            ),
+            "search": Tool(self.search, parameters.of(SearchJob, "search", RUN, listing), stored),
             "extract": Tool(
-                self.extract, parameters.of(ExtractJob, "extract", RUN, fields, SELECTORS, OFFSET, page)
+                self.extract,
+                parameters.of(ExtractJob, "extract", RUN, fields, SELECTORS, OFFSET, page),
+                stored,
             ),
         }
 
