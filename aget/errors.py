@@ -62,6 +62,9 @@ class Reason(Enum):
     INTERRUPTED = Code.EXTRACTION_FAILED, "The run was stopped before the page arrived."
     BOT_CHECK = Code.REQUIRES_USER_ACTION, "The site sent a bot check or a block notice in place of the page."
     LOGIN_REQUIRED = Code.REQUIRES_USER_ACTION, "The site asks for a login, or the session has expired."
+    DAMAGED_FILE = Code.UNSUPPORTED_CONTENT, "A document or an image is corrupt or cut short."
+    LOCKED_FILE = Code.UNSUPPORTED_CONTENT, "A document needs a password or a key."
+    OCR_NEEDED = Code.UNSUPPORTED_CONTENT, "The file has only pictures, and OCR is off or not installed."
     INTERNAL = Code.EXTRACTION_FAILED, "A fault in aget itself."
 
     def __init__(self, code: Code, meaning: str) -> None:
@@ -114,6 +117,14 @@ def usage_error(message: str, retry: str | Step | None = None) -> AgetError:
 
 def timed_out() -> AgetError:
     return AgetError(Code.TIMEOUT, "The page took longer than --timeout allows.", "Try a larger --timeout.")
+
+
+def damaged_file(kind: str) -> AgetError:
+    return AgetError(Reason.DAMAGED_FILE, f"The {kind} is damaged or incomplete.", "Get another copy.")
+
+
+def locked_file(kind: str) -> AgetError:
+    return AgetError(Reason.LOCKED_FILE, f"The {kind} is locked with a password or a key.", "Get an unlocked copy.")
 
 
 def io_error(error: OSError) -> AgetError:

@@ -12,14 +12,12 @@ _SNIFFED_BYTES = 1024
 _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
 _MEDIA = ("image/", "audio/", "video/", "font/")
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_BINARY_SIGNATURES = (
-    b"\x89PNG\r\n",
-    b"\xff\xd8\xff",
-    b"GIF87a",
-    b"GIF89a",
-    b"PK\x03\x04",
-    b"\x1f\x8b\x08",
-    b"\x7fELF",
+_BINARY_SIGNATURES = (b"\x1f\x8b\x08", b"\x7fELF")
+# A ZIP archive, the container of older Microsoft files, and RTF. The converter tells their kinds apart.
+_OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf")
+_DOCUMENT_TYPE = re.compile(r"application/(?:pdf|msword|rtf|epub|vnd\.(?:ms-|openxml|oasis))")
+_IMAGE_START = re.compile(
+    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0", re.DOTALL
 )
 _HTML_START = re.compile(
     rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|"
@@ -55,20 +53,24 @@ def _is_pdf(body: Sample) -> bool:
 
 def _is_html(body: Sample) -> bool:
     # A login page is often served under the type of the file that it guards.
-    is_open = body.media_type in (*_UNDECLARED, "application/pdf")
+    is_open = body.media_type in _UNDECLARED or _DOCUMENT_TYPE.match(body.media_type)
     return body.media_type in ("text/html", "application/xhtml+xml") or bool(
         is_open and _HTML_START.match(body.start)
     )
 
 
 HTML = InputType("html", is_text=True)
+IMAGE = InputType("image", is_text=False)
 JSON = InputType("json", is_text=True)
+OFFICE = InputType("office", is_text=False)
 PDF = InputType("pdf", is_text=False)
 TEXT = InputType("text", is_text=True)
 
 # The first row that knows a body decides.
 TABLE: tuple[tuple[InputType, Callable[[Sample], bool]], ...] = (
     (PDF, _is_pdf),
+    (OFFICE, lambda body: body.start.startswith(_OFFICE_SIGNATURES)),
+    (IMAGE, lambda body: bool(_IMAGE_START.match(body.start))),
     (HTML, _is_html),
     (JSON, lambda body: body.media_type.endswith(("/json", "+json"))),
     (TEXT, lambda body: True),
@@ -84,5 +86,5 @@ def recognise(content_type: str | None, body: bytes) -> InputType:
     raise AgetError(
         Code.UNSUPPORTED_CONTENT,
         f"The body ({media_type or 'of no declared type'}) is binary or media, with no text to give.",
-        "Download it with another tool.",
+        "Save it with --raw --output FILE.",
     )

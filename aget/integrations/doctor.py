@@ -15,6 +15,7 @@ from aget import __version__
 from aget.browser import chrome
 from aget.envelope import Json, Result, present
 from aget.errors import AgetError
+from aget.extraction.ocr import tesseract
 from aget.jobs import units
 from aget.sessions import store as sessions
 from aget.store import files, runs
@@ -183,6 +184,13 @@ def _chrome() -> Iterator[Check]:
         )
 
 
+def _ocr() -> Iterator[Check]:
+    if found := tesseract.find():
+        yield Check("ocr.command", "ok", f"tesseract is {found}.")
+    else:
+        yield _missing("ocr.command", "tesseract", tesseract.VARIABLE, "Scans and images need it.")
+
+
 def _current_tab() -> Iterator[Check]:
     message = "current-tab reads a Chrome that you start with --remote-debugging-port. No port was tried."
     yield Check("current_tab.command", "ok", message)
@@ -226,6 +234,7 @@ _GROUPS: dict[str, Callable[[], Iterator[Check]]] = {
     "store": _store,
     "artifacts": _artifacts,
     "chrome": _chrome,
+    "ocr": _ocr,
     "current-tab": _current_tab,
     "cmux": _cmux,
     "opencode": _opencode,

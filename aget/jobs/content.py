@@ -1,5 +1,6 @@
 """The options that shape a page's content."""
 
+import re
 from functools import cached_property
 from typing import Any, Literal
 
@@ -8,6 +9,9 @@ from aget.jobs.backend import PREFIX, BackendOptions, split
 from aget.jobs.css import check_selector
 from aget.jobs.declaration import option, option_group
 from aget.steps import flag
+
+_PAGE_RANGE = re.compile(r"([1-9][0-9]{0,8})(?:(-)([1-9][0-9]{0,8})?)?")
+_LANGUAGES = re.compile(r"\w[\w/-]*(?:\+\w[\w/-]*)*", re.ASCII)
 
 
 @option_group
@@ -24,6 +28,13 @@ class ContentOptions:
     wait_for_selector: str | None = option(
         "The page is ready once this matches.", default=None, metavar="CSS"
     )
+    pages: str | None = option(
+        "Read only these pages of a PDF, such as 10-20 or 1,5-.", default=None, metavar="RANGE", tools="get"
+    )
+    ocr: Literal["auto", "never"] = option("Read scans and images with tesseract.", default="auto")
+    ocr_language: str = option(
+        "tesseract's language, such as deu or eng+fra.", default="eng", metavar="CODE", tools="get"
+    )
     markdown_converter: str | None = option(
         "Write the Markdown with your own subclass of markdownify's MarkdownConverter.",
         default=None,
@@ -39,6 +50,11 @@ class ContentOptions:
                 check_selector(selector, flag(name))
         if self.front_matter and self.content_format != "markdown":
             raise usage_error("--front-matter is for Markdown.", "Leave out --content-format.")
+        self.page_ranges  # noqa: B018
+        if not _LANGUAGES.fullmatch(self.ocr_language):
+            raise usage_error(
+                f"Bad --ocr-language: {self.ocr_language!r}.", "Give one such as deu or eng+fra."
+            )
         if self.markdown_converter:
             load_converter(self.markdown_converter)
         try:
@@ -50,6 +66,11 @@ class ContentOptions:
     def backend(self) -> BackendOptions:
         return BackendOptions(self.backend_option)
 
+    @cached_property
+    def page_ranges(self) -> list[tuple[int, int | None]]:
+        """The first and last page of each. An open range has no last."""
+        return [] if self.pages is None else [_page_range(part.strip()) for part in self.pages.split(",")]
+
     def to_json(self) -> dict[str, Any]:
         return {
             "content_format": self.content_format,
@@ -60,6 +81,13 @@ class ContentOptions:
             "front_matter": self.front_matter,
             "backend_options": {PREFIX + key: value for key, value in map(split, self.backend_option)},
         }
+
+
+def _page_range(text: str) -> tuple[int, int | None]:
+    if not (match := _PAGE_RANGE.fullmatch(text)) or (match[3] and int(match[3]) < int(match[1])):
+        raise usage_error(f"Bad --pages: {text!r}.", "Give pages from 1 up, such as 7, 10-20 or 1,5-.")
+    first, dash, last = match.groups()
+    return int(first), int(last) if last else None if dash else int(first)
 
 
 def load_converter(path: str) -> Any:

@@ -7,6 +7,7 @@ from scrapy.http import Response
 from aget import urls
 from aget.download.fetch import Fetch
 from aget.download.link_header import paging_links
+from aget.download.gzipped import unpacked
 from aget.download.responses import header_of, is_whole_range, may_be_cut_off, text_of
 from aget.errors import AgetError, Interrupted, Reason
 from aget.extraction import input_types
@@ -21,8 +22,9 @@ async def take_snapshot(response: Response, fetch: Fetch, run: Run) -> Snapshot:
     snapshot = unread_snapshot(response, fetch)
     final_url, is_rendered = snapshot.final_url, snapshot.rendered
     try:
-        kind = input_types.recognise(header_of(response, "Content-Type"), response.body)
-        body = text_of(response) if kind.is_text else response.body
+        file = unpacked(response)
+        kind = input_types.recognise(header_of(file, "Content-Type"), file.body)
+        body = text_of(file) if kind.is_text else file.body
         source = Source(final_url, inputs.base_url(final_url), kind, body, is_rendered)
         document = await run.pool.extract(fetch, source, run.job.page.content)
     except AgetError as error:

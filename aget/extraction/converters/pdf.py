@@ -7,7 +7,7 @@ from aget.jobs.content import ContentOptions
 
 
 def convert(source: Source, options: ContentOptions) -> Document:
-    markup, warnings = pdf.to_html(source.data)
+    markup, warnings = pdf.to_html(source.data, options)
     document = write_whole(markup, source.base_url, options)
     document.warnings += warnings
     return document

@@ -1,12 +1,13 @@
 """The stages of reading a PDF, in order."""
 
 from contextlib import closing
-from itertools import groupby
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Code, damaged_file, locked_file
+from aget.extraction.ocr.pdf_pages import read_pictured
+from aget.extraction.page_numbers import chosen_pages, name_pages
 from aget.extraction.pdf.blocks import blocks_of
 from aget.extraction.pdf.drawing import Drawing
 from aget.extraction.pdf.info import head_of
@@ -15,23 +16,30 @@ from aget.extraction.pdf.margins import without_margins
 from aget.extraction.pdf.markup import Writer
 from aget.extraction.pdf.reader import Layer, PageReader
 from aget.extraction.pdf.text import body_size
+from aget.jobs.content import ContentOptions
 
 MAX_PAGES = 10_000
 
 
-def to_html(data: bytes) -> tuple[str, list[str]]:
+def to_html(data: bytes, options: ContentOptions | None = None) -> tuple[str, list[str]]:
     """An HTML document in which `<aget-page>` begins each page, and warnings."""
+    options = options or ContentOptions()
     with closing(_open(data)) as pdf:
-        if len(pdf) > MAX_PAGES:
+        numbers = chosen_pages(options, len(pdf))
+        if len(numbers) > MAX_PAGES:
             raise AgetError(
                 Code.LIMIT_EXCEEDED,
                 f"The PDF has {len(pdf):,} pages, and the limit is {MAX_PAGES:,}.",
-                "Split it into smaller files.",
+                "Read a part with --pages.",
             )
         head = head_of(pdf)
-        pages = [_read_page(pdf, index) for index in range(len(pdf))]
-    warnings = _check_for_text(pages)
-    body = _body([page or [Layer([], Drawing())] for page in pages])
+        pages = [_read_page(pdf, number - 1) for number in numbers]
+        textless = [number for number, page in zip(numbers, pages, strict=True) if page == []]
+        scans, notes = read_pictured(pdf, textless, options, has_text=any(pages))
+    blank = [number for number in textless if number not in scans]
+    damaged = [number for number, page in zip(numbers, pages, strict=True) if page is None]
+    warnings = _check_for_text(bool(any(pages) or scans), blank, damaged) + notes
+    body = _body([page or [Layer([], Drawing())] for page in pages], numbers, scans)
     return f"<html><head>{head}</head><body>{body}</body></html>", warnings
 
 
@@ -41,16 +49,8 @@ def _open(data: bytes) -> pdfium.PdfDocument:
     except pdfium.PdfiumError as error:
         # PDFium keeps the last file's error code when a file opens but has no pages.
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY) and b"/Encrypt" in data:
-            raise AgetError(
-                Code.UNSUPPORTED_CONTENT,
-                "The PDF is locked with a password or a key.",
-                "Get an unlocked copy.",
-            ) from None
-        raise _damaged() from None
-
-
-def _damaged() -> AgetError:
-    return AgetError(Code.UNSUPPORTED_CONTENT, "The PDF is damaged or incomplete.", "Get another copy.")
+            raise locked_file("PDF") from None
+        raise damaged_file("PDF") from None
 
 
 def _read_page(pdf: pdfium.PdfDocument, index: int) -> list[Layer] | None:
@@ -61,28 +61,20 @@ def _read_page(pdf: pdfium.PdfDocument, index: int) -> list[Layer] | None:
         return None
 
 
-def _check_for_text(pages: list[list[Layer] | None]) -> list[str]:
-    damaged = [number for number, page in enumerate(pages, 1) if page is None]
-    blank = [number for number, page in enumerate(pages, 1) if page == []]
-    if not any(pages):
+def _check_for_text(has_text: bool, blank: list[int], damaged: list[int]) -> list[str]:
+    if not has_text:
         if damaged:
-            raise _damaged()
+            raise damaged_file("PDF")
         raise AgetError(
             Code.UNSUPPORTED_CONTENT,
-            "The PDF has no text: it is a scan, or its pages are pictures or blank.",
-            "Run it through an OCR tool, such as ocrmypdf.",
+            "The PDF has no text: its pages are blank, drawings, or a scan in which OCR found none.",
+            "Save it with --raw --output FILE, or name its language with --ocr-language.",
         )
     problems = (("no text (blank, a picture or a scan)", blank), ("damage, so nothing was read,", damaged))
-    return [f"The PDF has {problem} on {_name_pages(numbers)}." for problem, numbers in problems if numbers]
+    return [f"The PDF has {problem} on {name_pages(numbers)}." for problem, numbers in problems if numbers]
 
 
-def _name_pages(numbers: list[int]) -> str:
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    named = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
-    return f"pages {named}" if numbers[1:] else f"page {named}"
-
-
-def _body(pages: list[list[Layer]]) -> str:
+def _body(pages: list[list[Layer]], numbers: list[int], scans: dict[int, str]) -> str:
     size = body_size(phrase for page in pages for phrase in page[0].phrases)
     trimmed = without_margins([page[0].phrases for page in pages], size)
     laid_out = [
@@ -94,6 +86,7 @@ def _body(pages: list[list[Layer]]) -> str:
     writer = Writer([block for blocks in laid_out for block in blocks])
     return "\n".join(
         part
-        for number, blocks in enumerate(laid_out, 1)
-        for part in (f"<aget-page>{number}</aget-page>", *writer.write(blocks))
+        for number, blocks in zip(numbers, laid_out, strict=True)
+        for part in (f"<aget-page>{number}</aget-page>", *writer.write(blocks), scans.get(number))
+        if part
     )

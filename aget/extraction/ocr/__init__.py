@@ -1,0 +1,1 @@
+"""Reads the text in pictures, with an installed tesseract."""

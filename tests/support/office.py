@@ -1,0 +1,120 @@
+"""Writes small office files and books."""
+
+import io
+import zipfile
+
+_FORMATS = "http://schemas.openxmlformats.org"
+_RELATION = f"{_FORMATS}/officeDocument/2006/relationships"
+_SPACES = (
+    f'xmlns:w="{_FORMATS}/wordprocessingml/2006/main" xmlns:p="{_FORMATS}/presentationml/2006/main" '
+    f'xmlns:a="{_FORMATS}/drawingml/2006/main" xmlns:r="{_RELATION}" xmlns="{_FORMATS}/spreadsheetml/2006/main"'
+)
+
+
+def archive(parts):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as file:
+        for name, content in parts.items():
+            file.writestr(name, content)
+    return buffer.getvalue()
+
+
+def _part(tag, inner):
+    return f"<{tag} {_SPACES}>{inner}</{tag}>"
+
+
+def _relations(targets):
+    """From (kind, target) pairs. The target is also the id."""
+    links = "".join(
+        f'<Relationship Id="{to}" Type="{_RELATION}/{kind}" Target="{to}"/>' for kind, to in targets
+    )
+    return f'<Relationships xmlns="{_FORMATS}/package/2006/relationships">{links}</Relationships>'
+
+
+def _package(main, content, related, more=None):
+    """`related` maps (kind, name) to the content of a part beside the main one."""
+    folder, name = main.split("/")
+    parts = {f"{folder}/{target}": part for (_, target), part in related.items()}
+    links = {
+        "_rels/.rels": _relations([("officeDocument", main)]),
+        f"{folder}/_rels/{name}.rels": _relations(related),
+    }
+    return archive({main: content} | parts | links | (more or {}))
+
+
+def run(text, settings=""):
+    return f'<w:r><w:rPr>{settings}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def paragraph(*runs, settings=""):
+    return f"<w:p><w:pPr>{settings}</w:pPr>{''.join(runs)}</w:p>"
+
+
+def docx(*blocks, **parts):
+    related = {(kind, f"{kind}.xml"): _part(f"w:{kind}", inner) for kind, inner in parts.items()}
+    return _package("word/document.xml", _part("w:document", f"<w:body>{''.join(blocks)}</w:body>"), related)
+
+
+def xlsx(**sheets):
+    """A cell is a text, or a number with its built-in format. A name that starts with _ is hidden."""
+
+    def cell(value):
+        if isinstance(value, str):
+            return f'<c t="inlineStr"><is><t>{value}</t></is></c>'
+        return f'<c s="{value[1]}"><v>{value[0]}</v></c>'
+
+    formats = "".join(f'<xf numFmtId="{number}"/>' for number in range(23))
+    related, entries = {("styles", "styles.xml"): _part("styleSheet", f"<cellXfs>{formats}</cellXfs>")}, ""
+    for name, rows in sheets.items():
+        cells = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
+        related["worksheet", f"{name}.xml"] = _part("worksheet", f"<sheetData>{cells}</sheetData>")
+        entries += (
+            f'<sheet name="{name}" r:id="{name}.xml" state="{"hidden" if name[0] == "_" else "visible"}"/>'
+        )
+    return _package("xl/workbook.xml", _part("workbook", f"<sheets>{entries}</sheets>"), related)
+
+
+def pptx(*slides):
+    """Each slide is a title, a text and notes."""
+
+    def shapes(**texts):
+        found = "".join(
+            f'<p:sp><p:nvSpPr><p:nvPr><p:ph type="{kind}"/></p:nvPr></p:nvSpPr>'
+            f"<p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>"
+            for kind, text in texts.items()
+        )
+        return f"<p:cSld><p:spTree>{found}</p:spTree></p:cSld>"
+
+    related, more = {}, {}
+    for number, (title, text, notes) in enumerate(slides):
+        related["slide", f"s{number}.xml"] = _part("p:sld", shapes(title=title, body=text))
+        more[f"ppt/n{number}.xml"] = _part("p:notes", shapes(body=notes))
+        more[f"ppt/_rels/s{number}.xml.rels"] = _relations([("notesSlide", f"n{number}.xml")])
+    entries = "".join(f'<p:sldId r:id="{name}"/>' for _, name in related)
+    main = _part("p:presentation", f"<p:sldIdLst>{entries}</p:sldIdLst>")
+    return _package("ppt/presentation.xml", main, related, more)
+
+
+def odt(body):
+    space = "urn:oasis:names:tc:opendocument:xmlns"
+    content = (
+        f'<o:document-content xmlns:o="{space}:office:1.0" xmlns:text="{space}:text:1.0">'
+        f"<o:body><o:text>{body}</o:text></o:body></o:document-content>"
+    )
+    return archive({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
+
+
+def epub(title, body):
+    book = (
+        '<package xmlns="http://www.idpf.org/2007/opf" xmlns:dc="http://purl.org/dc/elements/1.1/">'
+        f"<metadata><dc:title>{title}</dc:title></metadata>"
+        '<manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/></manifest>'
+        '<spine><itemref idref="a"/></spine></package>'
+    )
+    return archive(
+        {
+            "mimetype": "application/epub+zip",
+            "META-INF/container.xml": '<container><rootfiles><rootfile full-path="b.opf"/></rootfiles></container>',
+            "b.opf": book,
+            "a.xhtml": f'<html xmlns="http://www.w3.org/1999/xhtml"><body>{body}</body></html>',
+        }
+    )
