@@ -124,7 +124,9 @@ def damaged_file(kind: str) -> AgetError:
 
 
 def locked_file(kind: str) -> AgetError:
-    return AgetError(Reason.LOCKED_FILE, f"The {kind} is locked with a password or a key.", "Get an unlocked copy.")
+    return AgetError(
+        Reason.LOCKED_FILE, f"The {kind} is locked with a password or a key.", "Get an unlocked copy."
+    )
 
 
 def io_error(error: OSError) -> AgetError:

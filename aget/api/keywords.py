@@ -24,6 +24,9 @@ class GetKeywords(TypedDict, total=False):
     selector: str | None
     exclude_selector: str | None
     wait_for_selector: str | None
+    pages: str | None
+    ocr: Literal["auto", "never"]
+    ocr_language: str
     markdown_converter: str | None
     backend_option: str | Sequence[str]
     max_chars: int | None
@@ -56,6 +59,9 @@ class MapKeywords(TypedDict, total=False):
     selector: str | None
     exclude_selector: str | None
     wait_for_selector: str | None
+    pages: str | None
+    ocr: Literal["auto", "never"]
+    ocr_language: str
     markdown_converter: str | None
     backend_option: str | Sequence[str]
     max_chars: int | None
@@ -90,6 +96,9 @@ class BatchKeywords(TypedDict, total=False):
     selector: str | None
     exclude_selector: str | None
     wait_for_selector: str | None
+    pages: str | None
+    ocr: Literal["auto", "never"]
+    ocr_language: str
     markdown_converter: str | None
     backend_option: str | Sequence[str]
     max_chars: int | None
@@ -136,6 +145,9 @@ class CrawlKeywords(TypedDict, total=False):
     selector: str | None
     exclude_selector: str | None
     wait_for_selector: str | None
+    pages: str | None
+    ocr: Literal["auto", "never"]
+    ocr_language: str
     markdown_converter: str | None
     backend_option: str | Sequence[str]
     max_chars: int | None

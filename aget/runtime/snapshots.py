@@ -6,8 +6,8 @@ from scrapy.http import Response
 
 from aget import urls
 from aget.download.fetch import Fetch
-from aget.download.link_header import paging_links
 from aget.download.gzipped import unpacked
+from aget.download.link_header import paging_links
 from aget.download.responses import header_of, is_whole_range, may_be_cut_off, text_of
 from aget.errors import AgetError, Interrupted, Reason
 from aget.extraction import input_types

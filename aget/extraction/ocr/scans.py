@@ -55,9 +55,7 @@ def _too_many(numbers: list[int], part: list[int]) -> AgetError:
 def _ready(options: ContentOptions) -> tuple[str, bool]:
     """The command, and whether it can tell which way up a page is."""
     if options.ocr == "never":
-        raise AgetError(
-            Reason.OCR_NEEDED, "A scan or an image needs OCR, which is off.", "Use --ocr auto."
-        )
+        raise AgetError(Reason.OCR_NEEDED, "A scan or an image needs OCR, which is off.", "Use --ocr auto.")
     if not (command := tesseract.find()):
         raise AgetError(
             Reason.OCR_NEEDED,
@@ -66,10 +64,11 @@ def _ready(options: ContentOptions) -> tuple[str, bool]:
         )
     installed = tesseract.languages(command)
     if missing := [name for name in options.ocr_language.split("+") if name not in installed]:
+        offered = [name for name in installed[:20] if name != "osd"]
         raise AgetError(
             Code.BACKEND_UNAVAILABLE,
             f"tesseract lacks the language {missing[0]}.",
-            f"Install it, or give --ocr-language one of: {', '.join(n for n in installed[:20] if n != 'osd')}.",
+            f"Install it, or give --ocr-language one of: {', '.join(offered)}.",
         )
     return command, "osd" in installed
 

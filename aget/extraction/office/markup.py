@@ -1,5 +1,6 @@
 """Writes anydoc's model of a document as HTML."""
 
+import re
 from html import escape
 
 from anydoc import Block, Cell, Document, Inline, List, Table
@@ -10,11 +11,18 @@ _MARKS = str.maketrans(
     dict(zip(marks.RAISED + marks.LOWERED, ("<sup>", "</sup>", "<sub>", "</sub>"), strict=True))
 )
 _STYLES = (("code", "code"), ("strike", "del"), ("italic", "em"), ("bold", "strong"))
+MAX_TITLE_ROWS = 5
+
+# What stands in a slide's notes for its number.
+_NUMBER_FIELD = re.compile(r"<p>(?:\*|&lt;number&gt;)</p>$")
+# Figures and signs are upright in any case.
+_NEEDLESSLY_UPRIGHT = re.compile(r"\\mathrm\{((?:[^A-Za-z{}\\]|\\(?:times|circ|cdot|pm)\b)*)\}")
 
 
-class Writer:
-    def __init__(self, document: Document, has_slides: bool) -> None:
-        self._document, self._has_slides = document, has_slides
+class ModelWriter:
+    def __init__(self, document: Document, kind: str) -> None:
+        self._document = document
+        self._has_slides, self._has_sheets = kind in ("ppt", "pptx", "odp"), kind in ("xlsx", "ods")
         self._notes = document.notes
         self._numbers = {note.id: number for number, note in enumerate(self._notes, 1)}
 
@@ -49,9 +57,11 @@ class Writer:
                 return self._list(items)
             case "table" if table := block.table:
                 return self._table(table)
+            case "block_quote" if self._has_slides:
+                notes = _NUMBER_FIELD.sub("", self._blocks(block.blocks or []))
+                return notes and f"<blockquote>{_labelled('Notes:', notes)}</blockquote>"
             case "block_quote":
-                inner = self._blocks(block.blocks or [])
-                return f"<blockquote>{_labelled('Notes:', inner) if self._has_slides else inner}</blockquote>"
+                return f"<blockquote>{self._blocks(block.blocks or [])}</blockquote>"
             case "code_block":
                 language = f' class="language-{escape(block.lang)}"' if block.lang else ""
                 return f"<pre><code{language}>{escape(block.text or '')}</code></pre>"
@@ -79,12 +89,24 @@ class Writer:
         grid = [[cell for slot in row if (cell := slot.cell)] for row in table.grid]
         if table.kind == "layout":
             return "".join(self._blocks(cell.blocks) for row in grid for cell in row)
-        headers = table.header_rows
+        titles = self._take_titles(grid) if self._has_sheets else ""
+        headers = table.header_rows or int(self._has_sheets)
         rows = (
             "".join(self._cell(cell, "th" if number < headers else "td") for cell in row)
             for number, row in enumerate(grid)
         )
-        return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+        return f"{titles}<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+    def _take_titles(self, grid: list[list[Cell]]) -> str:
+        """Removes a sheet's first rows that have text only at the left, so that its header is on top."""
+        for count, row in enumerate(grid[: MAX_TITLE_ROWS + 1]):
+            if any(self._compact(cell.blocks) for cell in row[1:]):
+                titles = "".join(self._blocks(cell.blocks) for above in grid[:count] for cell in above[:1])
+                del grid[:count]
+                return titles
+            if any(cell.row_span > 1 for cell in row):
+                break
+        return ""
 
     def _cell(self, cell: Cell, tag: str) -> str:
         columns, rows = cell.col_span, cell.row_span
@@ -135,7 +157,10 @@ def _id(anchor: str | None) -> str:
 
 
 def _tex(source: str | None) -> str:
-    return escape(" ".join((source or "").split()))
+    def plain(match: re.Match[str]) -> str:
+        return f"{match[1]} " if match[1][-1:].isalpha() else match[1]
+
+    return escape(" ".join(_NEEDLESSLY_UPRIGHT.sub(plain, source or "").split()))
 
 
 def _labelled(label: str, markup: str) -> str:

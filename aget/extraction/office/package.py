@@ -43,12 +43,18 @@ class Package:
         except etree.XMLSyntaxError:
             return etree.Element("missing")
 
-    def related(self, name: str) -> dict[str, str]:
-        """The parts that a part refers to, by the id of the reference."""
+    def targets(self, name: str) -> dict[str, str]:
+        """What a part refers to, as written, by the id of the reference."""
         folder, file = posixpath.split(name)
+        links = self.xml(f"{folder}/_rels/{file}.rels").iter("{*}Relationship")
+        return {link.get("Id", ""): link.get("Target", "") for link in links}
+
+    def related(self, name: str) -> dict[str, str]:
+        """The same, as names of parts."""
+        folder = posixpath.dirname(name)
         return {
-            link.get("Id", ""): posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))[1:]
-            for link in self.xml(f"{folder}/_rels/{file}.rels").iter("{*}Relationship")
+            key: posixpath.normpath(posixpath.join("/", folder, target))[1:]
+            for key, target in self.targets(name).items()
         }
 
     def replace(self, name: str, root: Element) -> None:

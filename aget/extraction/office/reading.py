@@ -7,14 +7,20 @@ import zlib
 from anydoc import ConvertError, EncryptedError, ResourceLimitError, format_from_bytes, to_document
 
 from aget.errors import AgetError, Code, damaged_file, locked_file
-from aget.extraction.office import sheets, slides, word
+from aget.extraction.office import opendocument, sheets, slides, word
 from aget.extraction.office.info import head_of
-from aget.extraction.office.markup import Writer
+from aget.extraction.office.markup import ModelWriter
 from aget.extraction.office.package import Package, too_large
 
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # Each puts into the file's text what anydoc would pass over, and returns warnings.
-_PREPARERS = {"docx": word.prepare, "pptx": slides.prepare, "xlsx": sheets.prepare}
+_PREPARERS = {
+    "docx": word.prepare,
+    "pptx": slides.prepare,
+    "xlsx": sheets.prepare,
+    "odt": opendocument.prepare,
+    "odp": opendocument.prepare,
+}
 
 
 def to_html(data: bytes) -> tuple[str, list[str]]:
@@ -40,11 +46,13 @@ def _read(data: bytes) -> tuple[str, list[str]]:
             "The body is an archive, a damaged document, or a kind of file that aget does not read.",
             "Save it with --raw --output FILE.",
         )
-    head, lead, warnings = "", "", []
+    head, before, after, warnings = "", "", "", []
     if package:
-        head, lead = head_of(package), sheets.lone_heading(package)
+        head = head_of(package)
+        if kind in ("xlsx", "ods"):
+            before, after = sheets.lone_heading(package), sheets.remarks(package)
         if prepare := _PREPARERS.get(kind):
             warnings = prepare(package)
         data = package.to_bytes()
-    body = Writer(to_document(data, kind), has_slides=kind in ("ppt", "pptx", "odp")).write()
-    return f"<html><head>{head}</head><body>{body and lead}{body}</body></html>", warnings
+    body = ModelWriter(to_document(data, kind), kind).write()
+    return f"<html><head>{head}</head><body>{body and before}{body}{after}</body></html>", warnings

@@ -16,10 +16,8 @@ def prepare(package: Package) -> list[str]:
         if (shapes := slide.find("{*}cSld/{*}spTree")) is None:
             continue
         for setting in slide.iterfind(".//{*}r/{*}rPr[@baseline]"):
-            shift = setting.get("baseline", "")
-            if shift.strip("0%"):
-                for text in setting.itersiblings("{*}t"):
-                    text.text = text.text and text.text.join(marks.LOWERED if "-" in shift else marks.RAISED)
+            for text in setting.itersiblings("{*}t"):
+                text.text = marks.shifted(text.text, setting.get("baseline", ""))
         label = f"{marks.SLIDE}Slide {number}{' (hidden)' if slide.get('show') in ('0', 'false') else ''}"
         shape = (
             f'<sp xmlns="{etree.QName(shapes).namespace}" xmlns:a="{_DRAWING}">'

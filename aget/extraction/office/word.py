@@ -8,7 +8,6 @@ from aget.extraction.tree import Element
 
 _MAIN = "word/document.xml"
 _OFF = ("0", "false", "off")
-_POSITIONS = {"superscript": marks.RAISED, "subscript": marks.LOWERED}
 
 
 def prepare(package: Package) -> list[str]:
@@ -29,9 +28,8 @@ def _show_as_word_does(root: Element) -> None:
             for text in next(setting.iterancestors("{*}r")).iter("{*}t"):
                 text.text = ""
     for setting in root.iterfind(".//{*}r/{*}rPr/{*}vertAlign"):
-        if pair := _POSITIONS.get(attribute(setting, "val")):
-            for text in next(setting.iterancestors("{*}r")).iter("{*}t"):
-                text.text = text.text and text.text.join(pair)
+        for text in next(setting.iterancestors("{*}r")).iter("{*}t"):
+            text.text = marks.shifted(text.text, attribute(setting, "val"))
 
 
 def _add_comments(body: Element, comments: Element) -> None:

@@ -61,6 +61,8 @@ def table_of(cells: list[Cell]) -> Table:
 def _is_subdivided(cells: list[Cell], row: int) -> bool:
     """Whether the row names the parts of a heading above it."""
     below = [cell for cell in cells if cell.rows.start == row]
+    if len({cell.lines[0].bold for cell in below}) > 1:  # The labels and values of a form.
+        return False
     return any(
         sum(cell.columns.start in above.columns for cell in below) > 1
         for above in cells
