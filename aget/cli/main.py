@@ -30,6 +30,7 @@ COMMANDS = {
     "extract": ("extract", "Take tables, links and other fields from stored pages."),
     "bundle": ("query", "Join the pages of a batch or crawl into one file."),
     "current-tab": ("current_tab", "Read the open tab of your own Chrome."),
+    "browse": ("browse", "Look at a page, act, and look again."),
     "interact": ("interact", "Run a plan of actions in a browser."),
     "session": ("session", "Save and manage logins."),
     "artifacts": ("artifacts", "List, inspect and delete stored runs."),

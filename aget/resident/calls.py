@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from aget.envelope import Json
-from aget.errors import AgetError, Code, Reason
+from aget.errors import AgetError, Code, Reason, usage_error
 from aget.resident import wire
 from aget.resident.address import may_be_running, socket_path
 from aget.store import files
@@ -16,6 +16,8 @@ from aget.store import files
 PATIENCE_SECONDS = 20
 RETRY_SECONDS = 0.02
 MAX_FAILED_STARTS = 3
+DEFAULT_BROWSER = "default"
+BROWSER_IDLE_SECONDS = 1800
 
 
 def reach() -> tuple[wire.SocketLine, bool] | None:
@@ -31,8 +33,7 @@ def reach() -> tuple[wire.SocketLine, bool] | None:
 
 def reach_or_start() -> wire.SocketLine:
     """One of another version is replaced, unless it holds browsers."""
-    if os.name != "posix":
-        raise AgetError(Code.BACKEND_UNAVAILABLE, "This needs Linux or macOS.", "On Windows, use WSL.")
+    require_posix()
     deadline, failures = time.monotonic() + PATIENCE_SECONDS, 0
     process: subprocess.Popen[bytes] | None = None
     while time.monotonic() < deadline and failures < MAX_FAILED_STARTS:
@@ -51,10 +52,14 @@ def reach_or_start() -> wire.SocketLine:
 
 
 def ask(line: wire.SocketLine, request: Json) -> Json:
+    return checked(exchange(line, request))
+
+
+def exchange(line: wire.SocketLine, request: Json) -> Json:
     with line.channel:
         try:
             line.send(request)
-            return checked(line.receive())
+            return line.receive()
         except OSError:
             raise ended() from None
 
@@ -63,6 +68,16 @@ def checked(reply: Json) -> Json:
     if "error" in reply:
         raise AgetError.from_json(reply["error"])
     return reply
+
+
+def require_posix() -> None:
+    if os.name != "posix":
+        raise AgetError(Code.BACKEND_UNAVAILABLE, "This needs Linux or macOS.", "On Windows, use WSL.")
+
+
+def not_open(name: str, others: list[str]) -> AgetError:
+    message = f"No browser named {name!r} is open. One closes by itself when left idle."
+    return usage_error(message, f"Open one{f', or give --name {others[0]}' if others else ''}.")
 
 
 def ended() -> AgetError:
@@ -77,6 +92,12 @@ def other_version() -> AgetError:
 def environment() -> dict[str, str]:
     """The caller's, made to hold in another folder."""
     return dict(os.environ) | {"AGET_HOME": str(files.home())}
+
+
+def setting() -> Json:
+    """What a browser inherits from the process that opens it."""
+    os.umask(umask := os.umask(0o077))
+    return {"cwd": str(Path.cwd()), "env": environment(), "umask": umask}
 
 
 def _start() -> "subprocess.Popen[bytes]":

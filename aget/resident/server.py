@@ -12,22 +12,23 @@ from pathlib import Path
 
 from aget import __version__
 from aget.envelope import Json
-from aget.errors import explain_failure
+from aget.errors import AgetError, Code, explain_failure
 from aget.resident import scratch, wire
 from aget.resident.address import socket_path
+from aget.resident.browsers import Browsers
 from aget.resident.warm import WarmWorker
 from aget.store import files
 
 WATCH_SECONDS = 0.5
 # For the command that started the process to make its request.
 FIRST_CALL_SECONDS = 10
-MAX_REQUEST_BYTES = 64 << 20
 
 
 class Resident:
     def __init__(self, path: Path) -> None:
         self._path, self._installation = path, wire.installation()
         self._warm: WarmWorker | None = None
+        self._browsers = Browsers()
         self._callers = 0
         self._expected_until = time.monotonic() + FIRST_CALL_SECONDS
         self._ended = asyncio.Event()
@@ -38,7 +39,9 @@ class Resident:
         wire.by_short_path(listener.bind, str(self._path))
         self._path.chmod(0o600)
         self._inode = self._path.stat().st_ino
-        self._server = await asyncio.start_unix_server(self._attend, sock=listener, limit=MAX_REQUEST_BYTES)
+        self._server = await asyncio.start_unix_server(
+            self._attend, sock=listener, limit=wire.MAX_MESSAGE_BYTES
+        )
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, self._end)
         while not self._ended.is_set():
@@ -48,6 +51,7 @@ class Resident:
                 self._cool()
             if not self._is_reachable() or not (self._callers or self._is_needed()):
                 self._end()
+        await self._browsers.end()
 
     async def _attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._callers += 1
@@ -66,10 +70,16 @@ class Resident:
             if not (self._warm and self._warm.take(writer.get_extra_info("socket").fileno())):
                 writer.write(wire.encode({"ready": False}))
             return
+        answering = asyncio.create_task(self._answer(request))
+        # The caller says no more, so this read ends when it is interrupted or killed.
+        leaving = asyncio.create_task(reader.read(1))
+        await asyncio.wait([answering, leaving], return_when=asyncio.FIRST_COMPLETED)
+        leaving.cancel()
+        answering.cancel()
         try:
-            reply = await self._answer(request)
-        except Exception as error:  # One caller's failure is no other's.
-            reply = {"error": explain_failure(error).to_json()}
+            reply = await answering
+        except (Exception, asyncio.CancelledError) as error:  # One caller's failure is no other's.
+            reply = {"error": explain_failure(error).to_json()} if isinstance(error, Exception) else {}
         if request["do"] in ("warm", "open"):
             self._expected_until = 0
         if self._callers == 1 and not self._is_needed():
@@ -84,15 +94,25 @@ class Resident:
                 self._cool()  # The new worker has this caller's environment.
                 self._warm = WarmWorker(request["environment"], request["idle_seconds"])
                 await self._warm.ready()
+            case "open":
+                if request["confinement"] != wire.confinement():
+                    message = "aget's resident process runs in another container or sandbox."
+                    raise AgetError(Code.BACKEND_UNAVAILABLE, message, "Set AGET_HOME to another folder.")
+                return await self._browsers.open(**request["browser"])
+            case "step":
+                return await self._browsers.do(request["name"], request["action"], request["arguments"])
+            case "list":
+                return {"browsers": self._browsers.describe()}
             case "cool":
                 self._cool()
             case "quit":
                 self._end()
         warmth = self._warm.describe() if self._warm else {}
-        return {"pid": os.getpid(), "version": __version__, "warm": bool(self._warm), "browsers": 0, **warmth}
+        held = {"warm": bool(self._warm), "browsers": len(self._browsers)}
+        return {"pid": os.getpid(), "version": __version__, **held, **warmth}
 
     def _is_needed(self) -> bool:
-        return bool(self._warm) or time.monotonic() < self._expected_until
+        return bool(self._warm or self._browsers) or time.monotonic() < self._expected_until
 
     def _is_reachable(self) -> bool:
         try:

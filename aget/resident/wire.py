@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # macOS allows 104 bytes, and Linux 108.
 MAX_SOCKET_PATH = 100
+# Well above the largest page, written as JSON.
+MAX_MESSAGE_BYTES = 1 << 30
 
 
 class SocketLine:

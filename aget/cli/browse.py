@@ -1,0 +1,131 @@
+"""aget browse. The resident process holds the browsers, and these commands speak to it."""
+
+import re
+from typing import Any
+
+import click
+
+from aget import terminal
+from aget.cli import flags
+from aget.cli.invocation import Group, current
+from aget.envelope import Json, Result
+from aget.errors import AgetError
+from aget.jobs import values
+from aget.jobs.browse import MAX_MILLISECONDS, STEPS, CloseJob, OpenJob, TimedJob, operands_of
+from aget.jobs.declaration import options_of
+from aget.resident import calls, wire
+from aget.resident.calls import BROWSER_IDLE_SECONDS, DEFAULT_BROWSER
+from aget.steps import Step
+
+
+class InOrder(Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group("browse", cls=InOrder)
+def browse_command() -> None:
+    """Look at a page, act, and look again. The browser stays open between commands.
+
+    A target is a reference from a reply, a control's visible name or label, or css=SELECTOR. An action
+    replies with what changed.
+
+    \b
+    Examples:
+      aget browse open https://example.com/issues --allow-actions
+      aget browse type 'Search' 'deadlock' --submit
+      aget browse click e12
+      aget browse read --query 'workaround' --max-tokens 500
+      aget browse close
+    """
+
+
+def _checked_name(ctx: click.Context, param: click.Parameter, name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise click.BadParameter("use up to 64 letters, digits, dots and dashes.")
+    return name
+
+
+_name = click.option(
+    "--name",
+    default=DEFAULT_BROWSER,
+    metavar="NAME",
+    callback=_checked_name,
+    help="Which browser, when several are open.",
+)
+
+
+@browse_command.command("open")
+@flags.of(OpenJob)
+@_name
+@click.option(
+    "--idle",
+    type=click.IntRange(min=1),
+    default=BROWSER_IDLE_SECONDS,
+    metavar="SECONDS",
+    help=f"Close after this long without a command. Default: {BROWSER_IDLE_SECONDS}.",
+)
+def open_browser(name: str, idle: int, **given: Any) -> Result:
+    """Open a page in a new browser, or attach to your tab.
+
+    Consent is given here, and holds until the browser closes.
+    """
+    arguments = values.flatten(values.build(OpenJob, given | {"timeout": current().timeout}))
+    browser = {"name": name, "arguments": arguments, "setting": calls.setting(), "idle_seconds": idle}
+    request = {"do": "open", "browser": browser, "confinement": wire.confinement()}
+    return _result(calls.reach_or_start(), request, name)
+
+
+def _add_step(action: str, job: type) -> None:
+    def step(name: str, **given: Any) -> Result:
+        if issubclass(job, TimedJob) and given["timeout_ms"] is None and (seconds := current().given_timeout):
+            given["timeout_ms"] = min(seconds * 1000, MAX_MILLISECONDS)
+        arguments = values.flatten(values.build(job, given))
+        if not (line := _reach()):
+            raise calls.not_open(name, [])
+        return _result(line, {"do": "step", "name": name, "action": action, "arguments": arguments}, name)
+
+    operands = [f"{name.upper()}: {options_of(job)[name].help}" for name in operands_of(job)]
+    help = "\n\n".join([job.__doc__ or "", *operands])
+    browse_command.command(action, help=help)(flags.of(job)(_name(step)))
+
+
+for _action, _job in (*STEPS.items(), ("close", CloseJob)):
+    _add_step(_action, _job)
+
+
+@browse_command.command("list")
+def list_browsers() -> Result:
+    """List the open browsers."""
+    browsers = calls.ask(line, {"do": "list"})["browsers"] if (line := _reach()) else []
+    rows = [f"{browser['name']}  {browser['url']}" for browser in browsers]
+    return Result({"browsers": browsers}, "\n".join(rows) or "No browser is open.")
+
+
+def _reach() -> wire.SocketLine | None:
+    if not (reached := calls.reach()):
+        return None
+    line, is_same = reached
+    if is_same:
+        return line
+    if calls.ask(line, {"do": "status"})["browsers"]:
+        raise calls.other_version()
+    return None
+
+
+def _result(line: wire.SocketLine, request: Json, name: str) -> Result:
+    """A browser does not know its name, which the commands that it suggests must have."""
+
+    def named(step: Step) -> Step:
+        needs_name = name != DEFAULT_BROWSER and step.command.startswith("browse ")
+        return step._replace(options={**step.options, "name": name}) if needs_name else step
+
+    reply = calls.exchange(line, request)
+    if "trace" in reply and current().verbose:
+        terminal.tell(reply["trace"])
+    try:
+        result = Result.from_json(calls.checked(reply)["result"])
+    except AgetError as error:
+        raise AgetError(error.kind, error.message, named(error.step)) if error.step else error from None
+    result.steps = list(map(named, result.steps))
+    return result
