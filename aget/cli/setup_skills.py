@@ -20,6 +20,7 @@ def setup_skills_command(**given: Any) -> Result:
     Examples:
       aget setup-skills --claude
       aget setup-skills --all --project-dir . --force
+      aget setup-skills --codex --remove
     """
     flags.exclusive(given, "copy", "symlink")
-    return skills.install(values.build(skills.SetupJob, given))
+    return skills.set_up(values.build(skills.SetupJob, given))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 from collections import Counter
 from importlib.resources import files
@@ -22,8 +23,37 @@ NAMES = {
     "opencode": "OpenCode",
     "cursor": "Cursor",
     "copilot": "GitHub Copilot",
+    "copilot-skill": "GitHub Copilot",
+    "shared": "Several agents",
 }
-HOMES = {"codex": "~/.codex", "claude": "~/.claude", "gemini": "~/.gemini", "windsurf": "~/.codeium/windsurf"}
+
+
+class Home(NamedTuple):
+    """The folder that holds an agent's `skills`."""
+
+    usual: str
+    variable: str = ""
+    below_variable: str = ""
+    in_project: str = ""
+    """Its place in the project, where `--project-dir` chooses that."""
+
+    def path(self) -> Path:
+        moved = os.environ.get(self.variable)
+        return (Path(moved, self.below_variable) if moved else Path(self.usual)).expanduser().absolute()
+
+    def described(self) -> str:
+        return f"{Path(self.variable, self.below_variable)} or {self.usual}" if self.variable else self.usual
+
+
+HOMES = {
+    "codex": Home("~/.codex", "CODEX_HOME"),
+    "claude": Home("~/.claude", "CLAUDE_CONFIG_DIR"),
+    "gemini": Home("~/.gemini", "GEMINI_CLI_HOME", below_variable=".gemini"),
+    "windsurf": Home("~/.codeium/windsurf"),
+    "copilot-skill": Home("~/.copilot", "COPILOT_HOME", in_project=".github"),
+    "shared": Home("~/.agents", in_project=".agents"),
+}
+USUAL_SKILLS, PROJECT_FILES = ("codex", "claude", "gemini", "windsurf"), ("opencode", "cursor", "copilot")
 
 
 @option_group
@@ -35,12 +65,15 @@ class SetupJob:
     windsurf: bool = option("The skill for Windsurf.", default=False)
     opencode: bool = option("A project's OpenCode tools.", default=False)
     cursor: bool = option("A project's Cursor rule.", default=False)
-    copilot: bool = option("A project's GitHub Copilot instructions.", default=False)
-    project_dir: Path | None = option("The project, for the last three.", default=None)
-    codex_home: Path | None = option("", default=None, shown_default=f"CODEX_HOME or {HOMES['codex']}")
-    claude_home: Path | None = option("", default=None, shown_default=HOMES["claude"])
-    gemini_home: Path | None = option("", default=None, shown_default=HOMES["gemini"])
-    windsurf_home: Path | None = option("", default=None, shown_default=HOMES["windsurf"])
+    copilot: bool = option("A project's GitHub Copilot instructions, loaded for every task.", default=False)
+    copilot_skill: bool = option("The skill for GitHub Copilot, loaded only when needed.", default=False)
+    shared: bool = option("The skill in .agents, which Codex, Gemini CLI and others all read.", default=False)
+    project_dir: Path | None = option("The project, for the last five.", default=None)
+    codex_home: Path | None = option("", default=None, shown_default=HOMES["codex"].described())
+    claude_home: Path | None = option("", default=None, shown_default=HOMES["claude"].described())
+    gemini_home: Path | None = option("", default=None, shown_default=HOMES["gemini"].described())
+    windsurf_home: Path | None = option("", default=None, shown_default=HOMES["windsurf"].described())
+    remove: bool = option("Uninstall the targets, a skill's whole folder included.", default=False)
     dry_run: bool = option("List the targets, and write nothing.", default=False)
     force: bool = option("Replace what is there, a skill's whole folder included.", default=False)
     copy: bool = option("Copy the files (the default).", default=False)
@@ -71,8 +104,20 @@ class Integration(NamedTuple):
         return self.file.parent if self.agent in HOMES else self.file
 
 
-def install(job: SetupJob) -> Result:
-    targets = [target for agent in _agents(job) for target in _targets(agent, job)]
+Outcomes = list[tuple[Integration, str]]
+
+
+def set_up(job: SetupJob) -> Result:
+    agents = _agents(job)
+    targets = [target for agent in agents for target in _targets(agent, job)]
+    result = _report(job, _remove(targets, job) if job.remove else _install(targets, job))
+    if job.project_dir and set(agents) <= set(USUAL_SKILLS):
+        result.warnings.append("--project-dir is unused, since these skills go into your home. Add --all.")
+    result.warnings.extend(filter(None, (_other_copy(target, job) for target in targets)))
+    return result
+
+
+def _install(targets: list[Integration], job: SetupJob) -> Outcomes:
     blocked = [target for target in targets if os.path.lexists(target.owned) and not job.force]
     if blocked and not job.dry_run:
         paths = ", ".join(str(target.owned) for target in blocked)
@@ -86,15 +131,44 @@ def install(job: SetupJob) -> Result:
         for target in targets:
             _write(target, target.original if job.symlink else None)
     done = "planned" if job.dry_run else "installed"
-    result = _report(job, [(target, "exists" if target in blocked else done) for target in targets])
-    if job.project_dir and all(target.agent in HOMES for target in targets):
-        result.warnings.append("--project-dir is unused without --all, --opencode, --cursor or --copilot.")
-    return result
+    return [(target, "exists" if target in blocked else done) for target in targets]
+
+
+def _remove(targets: list[Integration], job: SetupJob) -> Outcomes:
+    found = [target for target in targets if os.path.lexists(target.owned)]
+    for target in found:
+        _check(target)
+    for path in set() if job.dry_run else {target.owned for target in found}:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    done = "planned" if job.dry_run else "removed"
+    return [(target, done if target in found else "absent") for target in targets]
 
 
 def _agents(job: SetupJob) -> list[str]:
-    implied = [] if not job.all else NAMES if job.project_dir else HOMES
-    return [agent for agent in NAMES if getattr(job, agent) or agent in implied] or list(HOMES)
+    implied = USUAL_SKILLS + (PROJECT_FILES if job.project_dir else ()) if job.all else ()
+    named = [agent for agent in NAMES if getattr(job, agent.replace("-", "_")) or agent in implied]
+    return named or list(USUAL_SKILLS)
+
+
+def _home(agent: str, job: SetupJob) -> Path:
+    if agent in USUAL_SKILLS:
+        return getattr(job, f"{agent}_home") or HOMES[agent].path()
+    return job.project_dir / HOMES[agent].in_project if job.project_dir else HOMES[agent].path()
+
+
+def _other_copy(target: Integration, job: SetupJob) -> str | None:
+    """A variable has moved the agent's home. The copy in the usual one may serve another profile."""
+    if target.agent not in USUAL_SKILLS or getattr(job, f"{target.agent}_home"):
+        return None
+    usual = HOMES[target.agent].usual
+    home = Path(usual).expanduser()
+    if home.resolve() == target.root.resolve() or not (home / "skills" / SKILL).exists():
+        return None
+    flags = f"--{target.agent} --{target.agent}-home {usual}"
+    return f"{usual} holds another copy. To update it or remove it, give {flags} with --force or --remove."
 
 
 def _targets(agent: str, job: SetupJob) -> list[Integration]:
@@ -107,8 +181,7 @@ def _targets(agent: str, job: SetupJob) -> list[Integration]:
         return (templates / name).resolve() if isinstance(templates, Path) else None
 
     if agent in HOMES:
-        default = (agent == "codex" and os.environ.get("CODEX_HOME")) or HOMES[agent]
-        home = getattr(job, f"{agent}_home") or Path(default).expanduser().absolute()
+        home = _home(agent, job)
         return [Integration(agent, home, home / "skills" / SKILL, text(SKILL), original("aget"))]
     if not (root := job.project_dir):
         raise usage_error(f"--{agent} installs into a project.", "Name it with --project-dir.")
@@ -140,7 +213,7 @@ def _check(target: Integration) -> None:
     if os.path.lexists(path):
         between = (parent for parent in path.parents if target.root in parent.parents)
         if link := next(filter(Path.is_symlink, between), None):
-            message = f"{link} is a link, and --force replaces nothing behind a link."
+            message = f"{link} is a link, and aget changes nothing that exists behind a link."
             raise usage_error(message, f"Remove the link, or {path.parent.resolve() / path.name}, yourself.")
         if path.parent.resolve() / path.name == target.original:
             raise usage_error(f"{path} is aget's own template.", "Install into another folder.")
@@ -148,7 +221,7 @@ def _check(target: Integration) -> None:
             raise usage_error(f"{path} is a folder, where a file belongs.", "Move it away.")
     folder = next(filter(os.path.lexists, path.parents))
     if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
-        message = f"Nothing was installed, since {folder} is not a folder that you can write to."
+        message = f"Nothing was changed, since {folder} is not a folder that you can write to."
         raise AgetError(Code.IO, message, "Fix it, or name only the other agents.")
 
 
@@ -169,7 +242,7 @@ def _write(target: Integration, link_to: Path | None) -> None:
         new.rename(path)
 
 
-def _report(job: SetupJob, outcomes: list[tuple[Integration, str]]) -> Result:
+def _report(job: SetupJob, outcomes: Outcomes) -> Result:
     rows: list[Json] = [
         {"id": target.agent, "integration": NAMES[target.agent], "path": str(target.file), "status": status}
         for target, status in outcomes
@@ -180,7 +253,7 @@ def _report(job: SetupJob, outcomes: list[tuple[Integration, str]]) -> Result:
         "installed": counts["installed"],
         "planned": counts["planned"],
         "existing": counts["exists"],
-    }
+    } | ({"removed": counts["removed"]} if job.remove else {})
     text = "\n".join(f"{row['status']:9}  {row['integration']:14}  {row['path']}" for row in rows)
-    notes = [] if job.dry_run else ["Restart each agent, so that it loads its new files."]
+    notes = [] if job.dry_run else ["Restart each agent, so that it sees the change."]
     return Result({"dry_run": job.dry_run, "summary": summary, "integrations": rows}, text, notes=notes)

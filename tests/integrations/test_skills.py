@@ -18,7 +18,8 @@ CURSOR, COPILOT = ".cursor/rules/aget.mdc", ".github/instructions/aget.instructi
 @pytest.fixture(autouse=True)
 def user(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
-    monkeypatch.delenv("CODEX_HOME", raising=False)
+    for variable in ("CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "COPILOT_HOME"):
+        monkeypatch.delenv(variable, raising=False)
     (tmp_path / "user").mkdir()
     return tmp_path / "user"
 
@@ -86,6 +87,39 @@ def test_homes_and_dry_run(aget, user):
     assert files_in(user) == []
 
 
+def test_each_agents_own_variable_moves_its_skill_and_an_older_copy_is_named(aget, user):
+    aget("setup-skills", "--claude")
+    moved = {"CLAUDE_CONFIG_DIR": f"{user}/c", "GEMINI_CLI_HOME": f"{user}/g", "COPILOT_HOME": f"{user}/p"}
+    warning = aget("setup-skills", "--claude", "--gemini", "--copilot-skill", env=moved).stderr
+    installed = [f"{home}/skills/aget/SKILL.md" for home in ("c", "g/.gemini", "p")]
+    assert files_in(user) == [SKILLS[1], *installed]
+    [flags] = re.findall(r"another copy.* give (.*) with", warning)
+    aget("setup-skills", *flags.split(), "--remove", env=moved)
+    assert files_in(user) == installed
+
+
+def test_the_shared_skill_and_copilots_go_to_the_home_or_to_a_project(aget, user, project):
+    for more in ([], ["--project-dir", project]):
+        assert "unused" not in aget("setup-skills", "--shared", "--copilot-skill", *more).stderr
+    assert files_in(user) == [".agents/skills/aget/SKILL.md", ".copilot/skills/aget/SKILL.md"]
+    assert files_in(project) == [".agents/skills/aget/SKILL.md", ".github/skills/aget/SKILL.md"]
+    assert (project / ".github/skills/aget/SKILL.md").read_text() == SKILL
+
+
+def test_remove_takes_away_only_what_was_installed(aget, user, project, checkout):
+    flags = ["--all", "--project-dir", project]
+    assert script(checkout, "install-agent-integrations.sh", *flags, "--symlink") == 0
+    (user / ".codex/skills/other.md").write_text("mine")
+    (user / ".gemini/skills/aget").unlink()
+    before = files_in(checkout)
+    assert aget.data("setup-skills", *flags, "--remove", "--dry-run")["summary"]["planned"] == 7
+    data = aget.data("setup-skills", *flags, "--remove")
+    assert data["summary"]["removed"] == 7
+    assert [row["id"] for row in data["integrations"] if row["status"] == "absent"] == ["gemini"]
+    assert (list(user.rglob("aget")), files_in(user)) == ([], [".codex/skills/other.md"])
+    assert (files_in(project), files_in(checkout)) == ([], before)
+
+
 @pytest.mark.parametrize("flags", ["--codex --cursor", "--symlink", "--all --project-dir ~/nowhere"])
 def test_bad_flags_write_nothing(aget, user, flags):
     assert aget.error("setup-skills", *flags.split())["code"] == "usage_error"
@@ -122,7 +156,8 @@ def test_force_replaces_nothing_behind_a_linked_folder(aget, user, checkout):
     (checkout / "skills/aget/SKILL.md").write_text("edited")
     (user / ".codex").mkdir()
     (user / ".codex/skills").symlink_to(checkout / "skills")
-    assert "is a link" in aget.error("setup-skills", "--force")["message"]
+    for flag in ("--force", "--remove"):
+        assert "is a link" in aget.error("setup-skills", flag)["message"]
     assert script(checkout, "install-codex-skill.sh", "--codex-home", checkout, "--force", "--symlink") == 1
     assert (checkout / "skills/aget/SKILL.md").read_text() == "edited"
 
