@@ -7,8 +7,10 @@ import click
 
 from aget.cli import flags
 from aget.cli.invocation import Command, current
+from aget.errors import usage_error
 from aget.jobs import values
 from aget.jobs.showing import Showing
+from aget.steps import flag
 
 
 @click.command("mcp", cls=Command)
@@ -21,6 +23,16 @@ from aget.jobs.showing import Showing
     help="Let the model read files and stored crawls in this folder.",
 )
 @flags.switch("--allow-private-content", "Let the model read every private run.")
+@flags.switch("--allow-actions", "Add the browse tool, with which the model acts in pages.")
+@flags.switch("--allow-submit", "Let browse submit forms.")
+@flags.switch("--allow-sensitive-input", "Let browse type text marked as sensitive.")
+@flags.switch("--capture-screenshot", "Let browse take screenshots.")
+@click.option(
+    "--cdp-port",
+    type=click.IntRange(1, 65535),
+    metavar="PORT",
+    help="Let browse attach to the tab of your Chrome on this port.",
+)
 @flags.switch("--semantic", "Match every query by meaning too, with a small local model.")
 @flags.of(Showing)
 def mcp_command(
@@ -28,7 +40,7 @@ def mcp_command(
     allow_files: tuple[Path, ...],
     allow_private_content: bool | None,
     semantic: bool | None,
-    **showing: Any,
+    **given: Any,
 ) -> None:
     """Serve get, read, map, batch, crawl, search and extract over the Model Context Protocol.
 
@@ -36,19 +48,25 @@ def mcp_command(
     Examples:
       aget mcp --brief
       aget mcp --session workdocs --allow-files ~/manuals
+      aget mcp --allow-actions --allow-submit
     """
-    from aget.integrations.mcp.consent import Consent
+    from aget.integrations.mcp.consent import Acting, Consent
     from aget.integrations.mcp.server import serve
     from aget.query.semantic import loaded_model
     from aget.sessions import store
 
+    acting = {name: value for name in Acting._fields if (value := given.pop(name))}
+    if acting and "allow_actions" not in acting:
+        raise usage_error(f"{flag(next(iter(acting)))} is for the browse tool.", "Add --allow-actions.")
+    if "cdp_port" in acting and not allow_private_content:
+        raise usage_error("Your tab may be private.", "To consent, add --allow-private-content.")
     if semantic:
         loaded_model()
     for name in session:
         store.load(name)
     serve(
-        Consent(session, allow_files, bool(allow_private_content)),
+        Consent(session, allow_files, bool(allow_private_content), Acting(**acting)),
         current().timeout,
-        values.build(Showing, showing),
+        values.build(Showing, given),
         bool(semantic),
     )

@@ -2,8 +2,10 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from aget import urls
+from aget.envelope import Json
 from aget.errors import AgetError, Code
 from aget.jobs import inputs
 from aget.store import runs
@@ -11,9 +13,25 @@ from aget.store.collection import Collection
 from aget.store.output_folder import item_folder
 
 
+class Acting(NamedTuple):
+    """Named as the options of `browse open`."""
+
+    allow_actions: bool = False
+    allow_submit: bool = False
+    allow_sensitive_input: bool = False
+    capture_screenshot: bool = False
+    cdp_port: int | None = None
+
+
 class Consent:
-    def __init__(self, sessions: tuple[str, ...], folders: tuple[Path, ...], private_content: bool) -> None:
-        self.sessions = sessions
+    def __init__(
+        self,
+        sessions: tuple[str, ...],
+        folders: tuple[Path, ...],
+        private_content: bool,
+        acting: Acting | None = None,
+    ) -> None:
+        self.sessions, self.acting = sessions, acting or Acting()
         self._folders = [folder.resolve() for folder in folders]
         self._private_content = private_content
         # Naming a session allows what this server fetches with it, but no other private run.
@@ -31,6 +49,16 @@ class Consent:
             self._check_url(url)
             if url != urls.without_credentials(url) and not self._private_content:
                 raise _refusal("A URL with a password", "--allow-private-content")
+
+    def to_act(self, source: str, session: str | None) -> Json:
+        """The consent with which a browser opens."""
+        allowed = self.acting._asdict() | {"allow_private_content": self.allows_logins}
+        if source != "current-tab":
+            self.check_fetch([source], session)
+            return allowed | {"cdp_port": None}
+        if self.acting.cdp_port is None:
+            raise _refusal("The user's tab", "--cdp-port PORT --allow-private-content")
+        return allowed
 
     def page(self, run: str, item: int | None) -> tuple[str, bool]:
         """What `runs.find_page` knows a page by, and whether it may be shown though private."""
@@ -65,6 +93,9 @@ class Consent:
             raise _refusal("That local path", "--allow-files FOLDER")
 
 
+def by_the_user(flag: str) -> str:
+    return f"Only the user can allow it, by adding {flag} to the aget mcp command."
+
+
 def _refusal(subject: str, flag: str) -> AgetError:
-    retry = f"Only the user can allow it, by adding {flag} to the aget mcp command."
-    return AgetError(Code.REQUIRES_USER_ACTION, f"{subject} is not available.", retry)
+    return AgetError(Code.REQUIRES_USER_ACTION, f"{subject} is not available.", by_the_user(flag))

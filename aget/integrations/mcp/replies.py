@@ -39,7 +39,7 @@ def page(content: str, data: Json, where: Json, steps: list[Step], warnings: lis
         notes.append(f"base of links {data['base'][:MAX_LINE_CHARS]}")
     if data.get("final_url", data["url"]) not in (data["url"], data.get("base")):
         notes.append(f"final URL {data['final_url'][:MAX_LINE_CHARS]}")
-    onward = [*_age(data), *(f"[{step.purpose}, {_call(step, where)}]" for step in steps)]
+    onward = [*_age(data), *(f"[{step.purpose}, {call(step, where)}]" for step in steps)]
     return "\n".join(
         [content or "(Nothing here.)", "", f"[{'; '.join(notes)}]", *onward, *_warnings(warnings)]
     )
@@ -47,7 +47,7 @@ def page(content: str, data: Json, where: Json, steps: list[Step], warnings: lis
 
 def failure(error: AgetError) -> str:
     kind = f"{error.code} ({error.reason})" if error.reason else error.code
-    onward = f"{error.step.purpose}, {_call(error.step)}" if error.step else error.retry or ""
+    onward = f"{error.step.purpose}, {call(error.step)}" if error.step else error.retry or ""
     return f"{kind}: {error.message} {onward}".rstrip()
 
 
@@ -134,7 +134,7 @@ def _warnings(warnings: list[str]) -> list[str]:
     return [f"Warning: {warning}" for warning in warnings[:MAX_WARNINGS]]
 
 
-def _call(step: Step, where: Json | None = None) -> str:
+def call(step: Step, where: Json | None = None) -> str:
     """Only `read` and a next page's `get` are tools and steps alike. Consent is never a parameter."""
     options = {name: value for name, value in step.given_options().items() if name not in _SERVERS_OWN}
     if step.purpose == NEXT_PAGE:

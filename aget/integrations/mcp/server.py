@@ -1,9 +1,10 @@
 """Serves the tools on the official SDK."""
 
+import asyncio
 from typing import Any
 
 from mcp import types
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from aget import __version__
@@ -11,6 +12,7 @@ from aget.api import client
 from aget.errors import AgetError, explain_failure
 from aget.integrations.mcp import parameters, replies
 from aget.integrations.mcp.arguments import read_arguments
+from aget.integrations.mcp.browse import BrowseTool
 from aget.integrations.mcp.consent import Consent
 from aget.integrations.mcp.tools import Effect, Tool, Toolbox
 from aget.jobs.showing import WHOLE, Showing
@@ -49,12 +51,16 @@ class ToolServer(MCPServer):
             raise ToolError(f"usage_error: There is no tool {name[:80]!r}.")
         try:
             given, warnings = read_arguments(name, tool.parameters, arguments)
-            text = "\nWarning: ".join([await tool.answer(given, context), *warnings])
+            answer = await tool.answer(given, context)
         except (AgetError, OSError) as error:
             raise ToolError(
                 replies.with_parameters(replies.failure(explain_failure(error)), tool.parameters)
             ) from None
-        return types.CallToolResult(content=[types.TextContent(type="text", text=text)])
+        text = "\nWarning: ".join([answer if isinstance(answer, str) else answer.text, *warnings])
+        content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
+        if not isinstance(answer, str):
+            content.append(Image(data=answer.png, format="png").to_image_content())
+        return types.CallToolResult(content=content)
 
 
 def _hints(effect: Effect) -> types.ToolAnnotations:
@@ -69,7 +75,18 @@ def _hints(effect: Effect) -> types.ToolAnnotations:
 def serve(consent: Consent, timeout: int, showing: Showing = WHOLE, semantic: bool = False) -> None:
     logins = f" Allowed sessions: {', '.join(consent.sessions)}." if consent.sessions else ""
     links = SHORT_LINKS if showing.writes_short else ""
-    server = ToolServer(Toolbox(consent, timeout, showing, semantic).tools(), INSTRUCTIONS + links + logins)
+    tools = Toolbox(consent, timeout, showing, semantic).tools()
+    browse = BrowseTool(consent, timeout, showing)
+    if consent.acting.allow_actions:
+        tools["browse"] = browse.tool()
+    server = ToolServer(tools, INSTRUCTIONS + links + logins)
+
+    async def run() -> None:
+        try:
+            await server.run_stdio_async()
+        finally:
+            await browse.browsers.end()
+
     startup.collect_rarely()
     client.worker()  # It warms up while the client connects.
-    server.run("stdio")
+    asyncio.run(run())

@@ -30,8 +30,13 @@ CRAWL_PAGES, MAX_BATCH_URLS, CONCURRENCY = 25, 1000, 4
 Effect = Literal["reads stored", "reads web", "uses logins", "acts"]
 
 
+class Illustrated(NamedTuple):
+    text: str
+    png: bytes
+
+
 class Tool(NamedTuple):
-    answer: Callable[[Json, Context], Awaitable[str]]
+    answer: Callable[[Json, Context], Awaitable[str | Illustrated]]
     """Takes a checked value for each parameter."""
     parameters: dict[str, Option]
     effect: Effect = "acts"
