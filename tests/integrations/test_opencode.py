@@ -127,6 +127,11 @@ def test_a_value_that_looks_like_a_flag_stays_a_value(call, docs):
     assert "Use --dry-run first." in got["content"]
 
 
+def test_an_empty_argument_counts_as_not_given(call, docs):
+    blanks = dict.fromkeys(["run_id", "query", "selector", "output", "base"], "") | {"session": [""]}
+    assert "Use --dry-run first." in call("fetch", url=docs("/docs/flags"), **blanks)["data"]["content"]
+
+
 def test_a_stored_page_can_be_read_searched_and_extracted(call, docs):
     run_id = call("fetch", url=docs("/docs/flags"))["data"]["run_id"]
     assert "optional" in call("fetch", run_id=run_id, section=["section-1"])["data"]["content"]
