@@ -39,7 +39,7 @@ def test_cookies_are_asked_for_by_domain_and_filtered_again(aget, cmux, tmp_path
         f"--json browser --surface s:1 cookies get --domain {domain}" for domain in ("corp.test", "two.test")
     ]
     assert store.load("work").cookies == (
-        Cookie("a", "1", ".corp.test", "/", 4_000_000_000, True, True),
+        Cookie("a", "1", ".corp.test", "/", 4_000_000_000, False, True),
         Cookie("b", "1", "two.test", "/", None, True, True),
     )
 

@@ -63,4 +63,6 @@ def _cookie(reply: Json) -> Cookie:
     if not all(isinstance(text, str) for text in texts):
         raise TypeError
     expires = None if reply.get("session_only") or reply.get("expires") is None else int(reply["expires"])
-    return Cookie(name, value, domain, path, expires, http_only=True, secure=bool(reply.get("secure")))
+    # An older cmux does not say, and then no script may see the cookie.
+    http_only = reply.get("httpOnly") is not False
+    return Cookie(name, value, domain, path, expires, http_only=http_only, secure=bool(reply.get("secure")))
