@@ -1,10 +1,13 @@
 """Scrapy settings, shared by the CLI, `scrapy crawl` and Scrapyd."""
 
+import sys
+
 from aget.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 
 BOT_NAME = "aget"
 SPIDER_MODULES = ["aget.spiders"]
 SCHEDULER = "aget.runtime.scheduler.FrontierScheduler"
+ASYNCIO_EVENT_LOOP = "aget.runtime.windows_loop.WindowsLoop" if sys.platform == "win32" else None
 # A response makes one item. Scrapy would start a hundred tasks to wait for more.
 CONCURRENT_ITEMS = 1
 
