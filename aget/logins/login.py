@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from aget import urls
-from aget.browser import chrome
+from aget.browser import chrome, snap
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, usage_error
 from aget.jobs.logins import LoginJob
@@ -29,16 +29,19 @@ def start(window: LoginJob) -> Result:
     if window.profile and chrome_profiles.is_open(window.profile):
         raise AgetError(Code.REQUIRES_USER_ACTION, f"Chrome has {window.profile} open.", "Close it first.")
     injected = Replay(window.session).sessions
-    chrome.require()
+    shared = snap.shared_folder(chrome.require())
+    elsewhere = shared / f"login-{os.urandom(6).hex()}" if shared and not window.profile else None
     described: Json = {
         "name": name,
-        "profile": str(window.profile or pending.own_profile),
+        "profile": str(window.profile or elsewhere or pending.own_profile),
         "agent_session": _label(name),
         "allowed_domains": list(scope.domains),
         "injected_sessions": [session.name for session in injected],
     }
     pending.create(described | {"url": urls.redacted(window.url)})
     try:
+        if elsewhere:
+            pending.place_profile(elsewhere)
         _open(described | {"url": window.url, "headless": window.headless})
     except BaseException:
         pending.end()

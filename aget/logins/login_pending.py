@@ -11,6 +11,7 @@ import shutil
 import signal
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
@@ -48,6 +49,11 @@ class Pending:
             raise usage_error(f"The login {self._name!r} is pending already.", retry) from None
         self.remove_files()
         files.make_folder(self._folder)
+
+    def place_profile(self, folder: Path) -> None:
+        """Keep the window's own profile elsewhere, for a browser that may not use aget's folders."""
+        self.own_profile.symlink_to(folder)
+        files.make_folder(folder)
 
     def exists(self) -> bool:
         return self._record.exists()
@@ -103,6 +109,8 @@ class Pending:
         self.remove_files()
 
     def remove_files(self) -> None:
+        if self.own_profile.is_symlink():
+            shutil.rmtree(self.own_profile.readlink(), ignore_errors=True)
         shutil.rmtree(self._folder, ignore_errors=True)
 
 

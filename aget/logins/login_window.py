@@ -112,7 +112,7 @@ def _answer(error: AgetError | None) -> None:
 async def _keep_window(order: Json, pending: Pending) -> None:
     options = chrome.launch_options()
     options.update(headless=order["headless"], timeout=LAUNCH_MS, no_viewport=True)
-    if Path(order["profile"]) != pending.own_profile:
+    if Path(order["profile"]).resolve() != pending.own_profile.resolve():
         options["ignore_default_args"] = FAKE_KEYCHAIN_FLAGS
     async with async_playwright() as playwright:
         try:

@@ -55,3 +55,17 @@ def assert_nothing_left(home):
         assert list((home / "tmp").iterdir()) == []
 
     return check
+
+
+@pytest.fixture
+def snap_folder(tmp_path, monkeypatch, loopback_chromium):
+    """Chromium as a snap: a link to `snap`, which here lets it use a profile only in the snap's own folder."""
+    (folder := tmp_path / "user/snap/chromium/common").mkdir(parents=True)
+    confined = f'case "$*" in *--user-data-dir={folder}/*) exec {loopback_chromium} "$@";; esac; exit 21'
+    (tmp_path / "snap").write_text(f"#!/bin/sh\n{confined}\n")
+    (tmp_path / "snap").chmod(0o755)
+    (tmp_path / "chromium").symlink_to("snap")
+    monkeypatch.setenv("AGET_CHROME_COMMAND", str(tmp_path / "chromium"))
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    return folder

@@ -2,16 +2,20 @@
 
 import contextlib
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from aget.browser import snap
 from aget.errors import AgetError
-from aget.logins.imports import chrome_profiles, chrome_storage
+from aget.logins.imports import chrome, chrome_profiles, chrome_storage
 from aget.sessions import store
+from aget.sessions.model import Cookie, Storage
 from support.site import Reply, Site, page
 
 BROWSE = """
@@ -88,18 +92,69 @@ def test_origins_are_read_from_compressed_tables(written, data_folder, tmp_path)
     folder = data_folder / "Default/Local Storage/leveldb"
     for log in folder.glob("*.log"):
         log.unlink()
-    origins = chrome_storage.copy(data_folder / "Default", tmp_path / "copy")
+    origins = chrome_storage.copy_leveldb(data_folder / "Default", tmp_path / "copy")
     assert origins == [written[1].origin, f"http://eu.app.corp.test:{written[1].port}"]
 
 
-def test_undecryptable_cookies_are_named(aget, data_folder):
-    with contextlib.closing(sqlite3.connect(next(data_folder.rglob("Cookies")))) as database, database:
-        database.execute("UPDATE cookies SET encrypted_value = ? WHERE name = 'own'", [b"v11" + bytes(48)])
+def spoil(folder, where):
+    with contextlib.closing(sqlite3.connect(next(folder.rglob("Cookies")))) as database, database:
+        database.execute(f"UPDATE cookies SET encrypted_value = ? WHERE {where}", [b"v11" + bytes(48)])
+
+
+def test_a_cookie_that_does_not_decrypt_is_named_and_fails_alone(aget, data_folder):
+    spoil(data_folder, "name = 'keep'")
     words = ["--profile-path", data_folder, "--name", "work", "--allow-domain", "127.0.0.1"]
     envelope = aget.envelope("session", "import", "browser", *words, "--allow-domain", "eu.app.corp.test")
     assert (envelope["data"]["source"], envelope["data"]["browser"]) == ("browser_profile", "chrome")
-    assert "own (eu.app.corp.test)" in envelope["warnings"][0]
-    assert {cookie.name for cookie in store.load("work").cookies} == {"sid", "keep"}
+    assert "these cookies: keep (127.0.0.1). " in envelope["warnings"][0]
+    saved = {cookie.name: (cookie.value, cookie.expires is None) for cookie in store.load("work").cookies}
+    assert saved == {"sid": ("sid-secret", True), "own": ("1", False)}
+
+
+@pytest.mark.parametrize(
+    ("bad", "most_launches"), [({0}, 3), ({17}, 13), ({5, 6}, 16), (set(range(30)), 2)], ids=str
+)
+def test_sound_cookies_are_rescued_in_few_launches(bad, most_launches):
+    launches = []
+
+    def decrypt(keys):
+        launches.append(keys)
+        return (
+            [] if any(int(key[0]) in bad for key in keys) else [Cookie(key[0], "", "a.test") for key in keys]
+        )
+
+    rescued = chrome._rescue([(str(number), "a.test", "/") for number in range(30)], decrypt)
+    assert sorted(int(cookie.name) for cookie in rescued) == sorted(set(range(30)) - bad)
+    assert len(launches) <= most_launches
+
+
+def test_local_storage_in_sqlite_outranks_the_older_store(aget, written, data_folder, loopback_chromium):
+    site = written[1]
+    site["/new"] = "<meta charset=utf-8><script>localStorage.token = 'né€'.repeat(900)</script>"
+    once = BROWSE.replace(", sys.argv[3:4]", ",").replace(
+        "[1])", "[1], args=['--enable-features=DomStorageSqlite'])"
+    )
+    subprocess.run([sys.executable, "-c", once, loopback_chromium, data_folder, site("/new")], check=True)
+    envelope = aget.envelope("session", "import", "chrome", "--name", "work", "--allow-domain", site.host)
+    assert envelope["warnings"] == []
+    assert store.load("work").origins == (Storage(site.origin, {"token": "né€" * 900}),)
+
+
+def test_a_snaps_profile_is_found_and_opened_where_it_may_read(aget, written, snap_folder):
+    stale = snap_folder.parents[2] / ".config/chromium"
+    stale.mkdir(parents=True)
+    (stale / "Local State").write_text("{}")
+    os.utime(stale / "Local State", (0, 0))
+    shutil.copytree(written[0], snap_folder / "chromium", symlinks=True)
+    data = aget.data("session", "import", "browser", "--name", "work", "--allow-domain", "127.0.0.1")
+    assert (data["cookie_count"], data["origin_count"]) == (2, 1)
+    assert list((snap_folder / "aget").iterdir()) == []
+
+
+def test_ubuntus_script_is_known_as_the_snap(tmp_path, loopback_chromium):
+    (script := tmp_path / "chromium-browser").write_text('#!/bin/sh\n\nexec /snap/bin/chromium "$@"\n')
+    assert snap.shared_folder(str(script)) == Path.home() / "snap/chromium/common/aget"
+    assert snap.shared_folder(str(loopback_chromium)) is None
 
 
 def test_profiles_are_found_by_either_name_or_path(data_folder):

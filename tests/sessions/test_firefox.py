@@ -129,3 +129,24 @@ def test_profiles_are_found_by_either_name_or_path(profile):
         firefox_profiles.find("other")
     with pytest.raises(AgetError, match="is damaged"):
         imported()
+
+
+@pytest.mark.parametrize("root", [".mozilla/firefox", ".var/app/org.mozilla.firefox/config/mozilla/firefox"])
+def test_profiles_of_a_group_are_found_by_the_names_in_firefoxs_menu(profile, tmp_path, root):
+    (root := tmp_path / root).parent.mkdir(parents=True, exist_ok=True)
+    profile.parent.rename(root)
+    for name in ("x1.main", "x2.Profile 1", "Profile Groups"):
+        (root / name).mkdir(exist_ok=True)
+        (root / name / "prefs.js").touch()
+    (root / "Profile Groups/0ld.sqlite").write_text("This is not a database, but some text.")
+    with contextlib.closing(
+        sqlite3.connect(root / "Profile Groups/a1.sqlite", isolation_level=None)
+    ) as group:
+        group.executescript(
+            "PRAGMA journal_mode = WAL; CREATE TABLE Profiles (id INTEGER PRIMARY KEY, path, name, avatar);"
+            "INSERT INTO Profiles (path, name) VALUES ('x1.main', 'Home'), ('x2.Profile 1', 'Büro'), ('x3', 'Gone')"
+        )
+        found = [firefox_profiles.find(name).name for name in (None, "Main 100%", "home", "Büro")]
+        assert found == ["x1.main", "x1.main", "x1.main", "x2.Profile 1"]
+        with pytest.raises(AgetError, match=r"x2.Profile 1 \(Büro\)\.$"):
+            firefox_profiles.find("Gone")

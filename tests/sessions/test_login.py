@@ -134,3 +134,11 @@ def test_no_display_is_explained(aget, site, monkeypatch, assert_nothing_left):
 def test_refusals(aget, home, words, code):
     assert aget.error("session", "login", *words.split())["code"] == code
     assert not home.exists()
+
+
+def test_a_snaps_window_has_its_profile_in_the_snaps_folder(aget, start, portal, snap_folder, saved):
+    assert Path(start(portal("/login"))["profile"]).parent == snap_folder / "aget"
+    wait_until(lambda: "/done" in portal.paths)
+    aget("session", "login", "finish", "work")
+    assert values(saved())["sid"] == "sid-secret"
+    assert list((snap_folder / "aget").iterdir()) == []

@@ -14,14 +14,13 @@ LOCAL_STATE = "Local State"
 
 def find(browser: str, wanted: str | None) -> Path:
     wanted = wanted or "Default"
-    is_path = Path(wanted).name != wanted
-    known = {} if is_path else _display_names(_data_folder(browser))
+    known = {} if profiles.is_path(wanted) else _display_names(_data_folder(browser))
     if profile := profiles.pick(wanted, known):
         return profile
     path = Path(wanted).expanduser().absolute()
     for folder in (path / "Default", path):
         if _is_profile(folder):
-            return folder
+            return profiles.readable(folder)
     raise profiles.unknown(browser.capitalize(), wanted, known)
 
 
@@ -48,7 +47,7 @@ def _is_profile(folder: Path) -> bool:
 def _display_names(data_folder: Path | None) -> dict[Path, str]:
     if data_folder is None:
         return {}
-    described = local_state(data_folder).get("profile", {}).get("info_cache", {})
+    described = local_state(profiles.readable(data_folder)).get("profile", {}).get("info_cache", {})
     folders = sorted(folder for folder in data_folder.iterdir() if folder.is_dir() and _is_profile(folder))
     return {folder: described.get(folder.name, {}).get("name", folder.name) for folder in folders}
 
@@ -60,13 +59,22 @@ def _data_folder(browser: str) -> Path | None:
             retry = "Set AGET_CHROME_USER_DATA_DIR to the folder above the profiles."
             raise AgetError(Code.REQUIRES_USER_ACTION, f"{folder} holds no {LOCAL_STATE!r}.", retry)
         return folder
-    if sys.platform == "darwin":
-        root, names = Path.home() / "Library/Application Support", ("Google/Chrome", "Chromium")
-    elif sys.platform == "win32":
-        root, names = Path(os.environ["LOCALAPPDATA"]), ("Google/Chrome/User Data", "Chromium/User Data")
-    else:
-        root = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-        names = ("google-chrome", "chromium")
+    chrome, *chromiums = _usual_folders()
+    if browser == "chrome" and (chrome / LOCAL_STATE).is_file():
+        return chrome
     # Where Chromium is the only one installed, it is what people mean by Chrome.
-    folders = [root / name for name in (names if browser == "chrome" else names[1:])]
-    return next((folder for folder in folders if (folder / LOCAL_STATE).is_file()), None)
+    used = [folder for folder in chromiums if (folder / LOCAL_STATE).is_file()]
+    # The move to a snap leaves the earlier folder behind.
+    return max(used, key=lambda folder: (folder / LOCAL_STATE).stat().st_mtime, default=None)
+
+
+def _usual_folders() -> list[Path]:
+    """Chrome's, then Chromium's."""
+    home = Path.home()
+    if sys.platform == "darwin":
+        return [home / "Library/Application Support" / name for name in ("Google/Chrome", "Chromium")]
+    if sys.platform == "win32":
+        root = Path(os.environ["LOCALAPPDATA"])
+        return [root / "Google/Chrome/User Data", root / "Chromium/User Data"]
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config")
+    return [config / "google-chrome", config / "chromium", home / "snap/chromium/common/chromium"]

@@ -1,6 +1,6 @@
 """Copies a Chrome profile's localStorage, and lists its origins, which the DevTools protocol cannot.
 
-The store is LevelDB. Only keys are read here, deleted ones too; Chrome then says what they hold.
+The store is LevelDB or SQLite. Only keys are read here, deleted ones too; Chrome then says what they hold.
 """
 
 import re
@@ -13,12 +13,30 @@ import cramjam
 from aget.logins.imports import copies
 
 _FOLDER = "Local Storage/leveldb"
+_DATABASE = "LocalStorage"
+# The key of an embedded site's storage goes on after the slash.
+_STORAGE_KEY = re.compile(r"(https?://[\w.:\[\]-]+)/")
 _ITEM_KEY = re.compile(rb"_(https?://[\w.:\[\]-]+)\x00")
 _FOOTER_BYTES = 48
 _SNAPPY = 1
 
 
-def copy(profile: Path, target: Path) -> list[str]:
+def is_sqlite(profile: Path) -> bool:
+    """Chrome leaves one store behind when it changes to the other."""
+
+    def last_written(pattern: str) -> float:
+        return max(copies.versions(profile, pattern).values(), default=(0, 0))[0]
+
+    return last_written(f"{_DATABASE}*") > last_written(f"{_FOLDER}/*")
+
+
+def copy_sqlite(profile: Path, target: Path) -> list[str]:
+    query = "SELECT CAST(storage_key AS TEXT) FROM maps WHERE row_id IN (SELECT map_id FROM map_entries)"
+    with copies.database(profile / _DATABASE, target) as database:
+        return sorted(own[1] for (key,) in database.execute(query) if (own := _STORAGE_KEY.fullmatch(key)))
+
+
+def copy_leveldb(profile: Path, target: Path) -> list[str]:
     copies.copy_files(profile / _FOLDER, "*", target / _FOLDER)
     texts = [log.read_bytes() for log in (target / _FOLDER).glob("*.log")]
     for table in (target / _FOLDER).glob("*.ldb"):

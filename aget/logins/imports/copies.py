@@ -14,8 +14,9 @@ ATTEMPTS = 5
 
 
 @contextlib.contextmanager
-def private_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="import-", dir=files.make_folder(files.home() / "tmp")) as folder:
+def private_folder(parent: Path | None = None) -> Iterator[Path]:
+    parent = files.make_folder(parent or files.home() / "tmp")
+    with tempfile.TemporaryDirectory(prefix="import-", dir=parent) as folder:
         yield Path(folder)
 
 
@@ -24,12 +25,12 @@ def copy_files(source: Path, pattern: str, target: Path) -> None:
     files.make_folder(target)
     for _ in range(ATTEMPTS):
         try:
-            before = _versions(source, pattern)
+            before = versions(source, pattern)
             for stale in target.glob(pattern):
                 stale.unlink()
             for path in before:
                 shutil.copyfile(path, target / path.name)
-            if _versions(source, pattern) == before:
+            if versions(source, pattern) == before:
                 return
         except FileNotFoundError:
             continue
@@ -57,7 +58,7 @@ def unreadable(path: Path) -> AgetError:
     return AgetError(Code.IO, message, "Use aget session import file or aget session login start.")
 
 
-def _versions(folder: Path, pattern: str) -> dict[Path, tuple[int, int]]:
-    # Locks and shared memory belong to the running browser.
+def versions(folder: Path, pattern: str) -> dict[Path, tuple[int, int]]:
+    """Each file's time and size. Locks and shared memory belong to the running browser."""
     paths = [p for p in folder.glob(pattern) if p.is_file() and not p.name.endswith(("LOCK", "-shm"))]
-    return {path: (path.stat().st_size, path.stat().st_mtime_ns) for path in paths}
+    return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in paths}

@@ -1,9 +1,31 @@
 """Picks a browser profile by its directory name or its display name."""
 
+import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from aget.errors import AgetError, Code
+
+
+def readable(folder: Path) -> Path:
+    """macOS shows that a browser's files exist, but lets no other program open or list them."""
+    try:
+        os.scandir(folder).close()
+    except PermissionError:
+        step = (
+            "In System Settings, under Privacy & Security, give Full Disk Access to the app that runs aget, "
+            "and restart that app."
+            if sys.platform == "darwin"
+            else "Run aget as the folder's owner, outside any sandbox."
+        )
+        retry = f"{step} Or use aget session login start, which needs no such access."
+        raise AgetError(Code.REQUIRES_USER_ACTION, f"aget is not allowed to read {folder}.", retry) from None
+    return folder
+
+
+def is_path(wanted: str) -> bool:
+    return Path(wanted).name != wanted
 
 
 def pick(wanted: str, display_names: Mapping[Path, str]) -> Path | None:
