@@ -31,10 +31,10 @@ class _Child(asyncio.SubprocessTransport):
         self._pipes: dict[int, asyncio.BaseTransport] = {}
         for number, stream in ((1, process.stdout), (2, process.stderr)):
             if stream:
-                self._pipes[number] = _Output()
+                self._pipes[number] = _PipeFromChild()
                 _in_thread(self._read, number, stream)
         if process.stdin:
-            self._pipes[0] = pipe = _Input()
+            self._pipes[0] = pipe = _PipeToChild()
             _in_thread(self._write, pipe, process.stdin)
         _in_thread(self._watch)
         protocol.connection_made(self)
@@ -74,7 +74,7 @@ class _Child(asyncio.SubprocessTransport):
                 self._tell(self._protocol.pipe_data_received, number, data)
         self._tell(self._protocol.pipe_connection_lost, number, None)
 
-    def _write(self, pipe: "_Input", stream: IO[bytes]) -> None:
+    def _write(self, pipe: "_PipeToChild", stream: IO[bytes]) -> None:
         with contextlib.suppress(OSError), stream:
             while (data := pipe.waiting.get()) is not None:
                 stream.write(data)
@@ -87,7 +87,7 @@ class _Child(asyncio.SubprocessTransport):
         self._tell(self._exited.set)
 
 
-class _Input(asyncio.WriteTransport):
+class _PipeToChild(asyncio.WriteTransport):
     def __init__(self) -> None:
         super().__init__()
         self.waiting: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -104,7 +104,7 @@ class _Input(asyncio.WriteTransport):
         return self._is_closing
 
 
-class _Output(asyncio.ReadTransport):
+class _PipeFromChild(asyncio.ReadTransport):
     def close(self) -> None:
         """Its thread closes the pipe when the child does."""
 
