@@ -1,6 +1,6 @@
 from aget.errors import usage_error
 from aget.items import Page, Target
-from aget.jobs import inputs
+from aget.jobs import addresses, inputs, url_lists
 from aget.jobs.fetch import BatchJob
 
 from .base import PageSpider
@@ -15,12 +15,14 @@ class BatchSpider(PageSpider[BatchJob]):
     def start_targets(self) -> list[Target]:
         if self.job.resume:
             return []
-        listed = inputs.url_lines(inputs.read_text(self.job.file)) if self.job.file else []
+        listed = url_lists.read(inputs.read_text(file), file.name) if (file := self.job.file) else []
         if not self.job.urls and not listed:
             raise usage_error(
                 "There are no URLs to fetch.", "Give them as arguments, in --file or on --stdin."
             )
-        return [Target(number, url) for number, url in enumerate([*self.job.urls, *listed])]
+        return [
+            Target(number, url) for number, url in enumerate([*self.job.urls, *map(addresses.typed, listed)])
+        ]
 
     async def seed(self) -> None:
         first: dict[str, Target] = {}

@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import json
 import os
-import sys
 import threading
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -22,15 +21,15 @@ WARM_WORKERS = 2
 
 
 class Server:
-    def __init__(self, runner: "AsyncCrawlerRunner", replies: BinaryIO) -> None:
-        self._runner, self._replies = runner, replies
+    def __init__(self, runner: "AsyncCrawlerRunner", requests: BinaryIO, replies: BinaryIO) -> None:
+        self._runner, self._requests, self._replies = runner, requests, replies
         self._running: dict[int, asyncio.Task[None]] = {}
 
     async def serve(self) -> None:
         loop, messages = asyncio.get_running_loop(), asyncio.Queue[Json]()
 
         def listen() -> None:
-            for line in sys.stdin.buffer:
+            for line in self._requests:
                 loop.call_soon_threadsafe(messages.put_nowait, json.loads(line))
             loop.call_soon_threadsafe(messages.put_nowait, {"quit": "now"})
 
@@ -74,12 +73,17 @@ def main() -> None:
     # Nothing that a library prints may land among the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # Nor may a job for standard input read the requests.
+    requests = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     workers.reserve.kept_between_runs = WARM_WORKERS
     workers.reserve.warm_up()
     startup.import_scrapy()
     from aget.launch import crawlers
 
-    crawlers.run_reactor(lambda runner: Server(runner, replies).serve(), verbose=False, is_long=True)
+    crawlers.run_reactor(
+        lambda runner: Server(runner, requests, replies).serve(), verbose=False, is_long=True
+    )
     os._exit(0)  # The thread that reads messages may hold standard input.
 
 

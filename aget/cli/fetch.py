@@ -1,13 +1,12 @@
 """get, batch, map and crawl."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from aget import launch, urls
-from aget.cli import flags
+from aget.cli import curl_habits, flags
 from aget.cli.invocation import Command, current
 from aget.cli.progress import progress
 from aget.envelope import Json, Result
@@ -23,10 +22,11 @@ _default_scope: Callable[[Any], Any] = flags.together(
 )
 
 
-@click.command("get", cls=Command)
+@click.command("get", cls=Command, context_settings={"allow_extra_args": True})
 @flags.of(GetJob)
+@curl_habits.accepted
 def get_command(**given: Any) -> Result:
-    """Fetch one page: an http(s) URL, a file:// path or raw: HTML.
+    """Fetch one page: a URL, a file, raw: HTML, or - for standard input.
 
     \b
     Examples:
@@ -34,6 +34,8 @@ def get_command(**given: Any) -> Result:
       aget get https://example.com --selector main --output page.md
       aget get 'raw:<h1>Hello</h1>' --content-format text
     """
+    if click.get_current_context().args:
+        raise usage_error("get reads one page.", "For several, use aget batch URL URL ...")
     result = _run(GetJob, given)
     result.notes[:0] = _redirect_note(result.data)
     return result
@@ -58,10 +60,16 @@ def batch_command(**given: Any) -> Result:
       aget batch https://example.com https://example.org
       aget batch --file urls.txt --concurrency 8 --output-dir pages
     """
+    if given["urls"] == ("-",):
+        given |= {"urls": (), "stdin": True}
+    elif given["file"] == "-":
+        given |= {"file": None, "stdin": True}
     if given.pop("stdin"):
         if given["urls"] or given["file"]:
             raise usage_error("--stdin combines with neither URLs nor --file.", "Give one source.")
-        given["urls"] = inputs.url_lines(inputs.decode(sys.stdin.buffer.read(), "standard input"))
+        from aget.jobs import url_lists
+
+        given["urls"] = url_lists.read(inputs.piped_text(), "standard input")
     return _run(BatchJob, given)
 
 

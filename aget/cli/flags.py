@@ -13,6 +13,7 @@ from aget.steps import flag
 F = TypeVar("F", bound=Callable[..., Any])
 
 _METAVARS = {int: "N", Path: "PATH"}
+_SHORT = {"output": ["-o"], "output_dir": ["-o"], "header": ["-H"]}
 
 
 def of(job: Any, without: Collection[str] = (), **required: bool) -> Callable[[F], F]:
@@ -61,9 +62,8 @@ def _parameter(option: Option, is_required: bool) -> Callable[[F], F]:
         return click.argument(option.name, nargs=count, required=is_required, metavar=option.metavar)
     shown = option._replace(default=REQUIRED) if is_required else option
     callback = _CALLBACKS.get(option.name)
-    return click.option(
-        flag(option.name), cls=_Flag, required=is_required, callback=callback, **settings_of(shown)
-    )
+    names = [*_SHORT.get(option.name, ()), flag(option.name)]
+    return click.option(*names, cls=_Flag, required=is_required, callback=callback, **settings_of(shown))
 
 
 class _Flag(click.Option):

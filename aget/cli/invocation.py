@@ -52,8 +52,8 @@ def current() -> Invocation:
 
 def _remember(ctx: click.Context, param: click.Parameter, value: Any) -> None:
     if param.name and ctx.get_parameter_source(param.name) is click.core.ParameterSource.COMMANDLINE:
-        name = "given_timeout" if param.name == "timeout" else param.name
-        setattr(ctx.ensure_object(Invocation), name, value == "json" if name == "envelope" else value)
+        name = {"timeout": "given_timeout", "json": "envelope"}.get(param.name, param.name)
+        setattr(ctx.ensure_object(Invocation), name, value == "json" if param.name == "envelope" else value)
 
 
 def _global_flags() -> list[click.Parameter]:
@@ -62,6 +62,7 @@ def _global_flags() -> list[click.Parameter]:
             "type": click.Choice(["json", "none"]),
             "help": "Print one line of JSON, for programs.",
         },
+        "--json": {"is_flag": True, "help": "The same as --envelope json."},
         "--timeout": settings_of(common.timeout().metadata[Option]._replace(kind=int)),
         "--quiet": {"is_flag": True, "help": "Print nothing for people but errors."},
         "--verbose": {"is_flag": True, "help": "Log to stderr."},

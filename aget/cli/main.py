@@ -48,8 +48,6 @@ class LazyGroup(Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if "." in cmd_name and cmd_name[0].isalnum() and not ctx.resilient_parsing:
-            ctx.fail("No such command. To fetch a page, give its whole address, with https://.")
         if cmd_name not in COMMANDS:
             return None
         module = importlib.import_module(f"aget.cli.{COMMANDS[cmd_name][0]}")
@@ -140,16 +138,21 @@ def _report(invocation: Invocation, error: AgetError) -> None:
 
 def _asks_for_envelope(argv: list[str]) -> bool:
     """A parse error needs the answer before Click has it."""
-    return "--envelope=json" in argv or ("--envelope", "json") in itertools.pairwise(argv)
+    flags = list(itertools.takewhile(lambda word: word != "--", argv))
+    return (
+        "--json" in flags or "--envelope=json" in flags or ("--envelope", "json") in itertools.pairwise(flags)
+    )
 
 
 def imply_get(argv: list[str]) -> list[str]:
-    previous = "--"
+    may_be_value = False
     for word in argv:
         if word.lower().startswith(("http://", "https://")):
             return ["get", *argv]
-        # A word that follows no flag is meant as a command, even when misspelt.
-        if word in COMMANDS or not (word.startswith("-") or (previous.startswith("-") and previous != "--")):
+        if word in COMMANDS:
             break
-        previous = word
+        if not (word.startswith("-") or may_be_value):
+            # Any other word is meant as a command, even when misspelt.
+            return ["get", *argv] if any(mark in word for mark in ".:/") else argv
+        may_be_value = word.startswith("-") and word not in ("--", "--json", "--quiet", "--verbose")
     return argv

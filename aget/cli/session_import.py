@@ -10,7 +10,7 @@ from aget.cli import flags
 from aget.cli.invocation import Group
 from aget.envelope import Result
 from aget.jobs import values
-from aget.logins.imports import browser, cmux, cookie_file, header
+from aget.logins.imports import browser, cmux, cookie_file, curl, header
 from aget.logins.imports.domains import AllowedDomains
 
 name: Callable[[Any], Any] = click.option(
@@ -90,6 +90,21 @@ def cmux_command(name: str, allow_domain: tuple[str, ...], surface: str) -> Resu
 def file_command(name: str, allow_domain: tuple[str, ...], path: str) -> Result:
     """Import cookies.txt, Playwright storage state or exported cookie JSON. PATH can be - for stdin."""
     return cookie_file.import_file(name, AllowedDomains.of(allow_domain), path)
+
+
+@import_command.command("curl", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@name
+@click.option("--stdin", is_flag=True, hidden=True, expose_value=False)
+def curl_command(name: str) -> Result:
+    """Import a browser's "Copy as cURL" from standard input.
+
+    \b
+    Example:
+      pbpaste | aget session import curl --name work
+    """
+    if click.get_current_context().args not in ([], ["-"]):
+        raise click.UsageError("Give the command on standard input, never as an argument.")
+    return curl.import_command(name, curl.read_command())
 
 
 # Click's own error would quote a stray argument, which here is likely to be the secret.

@@ -1,5 +1,6 @@
 """Reads the text files that people give aget."""
 
+import sys
 from pathlib import Path
 
 from aget import urls
@@ -37,9 +38,15 @@ def read_text(path: Path) -> str:
         raise io_error(error) from None
 
 
-def url_lines(text: str) -> list[str]:
-    lines = (line.strip() for line in text.replace("\r", "\n").split("\n"))
-    return [line for line in lines if line and not line.startswith("#")]
+def standard_input() -> bytes:
+    data = sys.stdin.buffer.read(MAX_BODY_BYTES + 1)
+    if len(data) > MAX_BODY_BYTES:
+        raise body_too_large()
+    return data
+
+
+def piped_text() -> str:
+    return decode(standard_input(), "standard input")
 
 
 def local_path(url: str) -> Path:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from aget import urls
 from aget.errors import usage_error
+from aget.jobs import addresses
 from aget.jobs.declaration import option, option_group
 
 
@@ -48,7 +49,7 @@ def base() -> Any:
 
 def joined(link: str, base: str | None) -> str:
     if base is None or urls.is_raw(link):
-        return link
+        return addresses.typed(link)
     if not (urls.is_http(base) or urls.is_file(base)) or not (url := urls.resolve(base, link)):
         raise usage_error("The link cannot be joined to --base.", "Give the whole URL of the link's page.")
     return url

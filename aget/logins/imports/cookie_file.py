@@ -5,7 +5,6 @@ Errors say where a file is wrong, but never quote it.
 
 import json
 import re
-import sys
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,6 +15,7 @@ from aget.envelope import Json, Result
 from aget.errors import usage_error
 from aget.jobs import inputs
 from aget.jobs.values import to_bool
+from aget.logins.imports import curl
 from aget.logins.imports.domains import AllowedDomains, Findings
 from aget.sessions import manage, store
 from aget.sessions.model import Cookie, Storage
@@ -33,9 +33,11 @@ _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
 def import_file(name: str, scope: AllowedDomains, path: str) -> Result:
     store.path_of(name)
     if path == "-":
-        path, text = "standard input", inputs.decode(sys.stdin.buffer.read(), "standard input")
+        path, text = "standard input", inputs.piped_text()
     else:
         text = inputs.read_text(Path(path).expanduser())
+    if curl.is_command(text):
+        return curl.import_command(name, text, scope)
     is_json = re.match(r"\s*(\{|\[(?![0-9a-f]*:))", text)  # An IPv6 host starts with a bracket too.
     found = _read_json(text, path, scope) if is_json else _read_netscape(text, path)
     session, warnings = scope.select(name, {"type": "file"}, found)

@@ -6,7 +6,7 @@ import sys
 from dataclasses import replace
 
 from aget import urls
-from aget.envelope import Result
+from aget.envelope import Json, Result
 from aget.errors import usage_error
 from aget.jobs import inputs
 from aget.sessions import manage, store
@@ -27,7 +27,7 @@ def read_value(variable: str | None) -> str:
     if variable is None:
         if sys.stdin.isatty():
             return getpass.getpass("Value: ")
-        return inputs.decode(sys.stdin.buffer.read(), "standard input")
+        return inputs.piped_text()
     if variable not in os.environ:
         raise usage_error("The variable of --from-env is not set.", "Export it, and give its name without $.")
     return os.environ[variable]
@@ -48,18 +48,23 @@ def import_header(name: str, url: str, header: str, value: str) -> Result:
         raise usage_error("The header's value is empty, or not one line of text.", "Give just the value.")
 
     session = store.load(name) if store.exists(name) else Session(name, {"type": "manual"})
-    if header.lower() == "cookie":
-        session = _with_cookies(session, origin, value)
-    else:
-        others = [h for h in session.headers if (h.origin, h.name.lower()) != (origin, header.lower())]
-        session = replace(session, headers=(*others, Header(origin, header, value)))
+    session = with_header(session, origin, header, value)
     store.save(session)
-    data = {"source": "header", "name": name, "origin": origin, "header": header}
+    data: Json = {"source": "header", "name": name, "origin": origin, "header": header}
+    data |= {"header_count": len(session.headers)}
+    return Result(data, manage.saved_line(session), warnings=exposure_warnings(origin))
+
+
+def with_header(session: Session, origin: str, header: str, value: str) -> Session:
+    if header.lower() == "cookie":
+        return _with_cookies(session, origin, value)
+    others = [h for h in session.headers if (h.origin, h.name.lower()) != (origin, header.lower())]
+    return replace(session, headers=(*others, Header(origin, header, value)))
+
+
+def exposure_warnings(origin: str) -> list[str]:
     is_exposed = origin.startswith("http:") and not urls.is_local(origin)
-    warnings = [f"{origin} is not https, so the header will travel unencrypted."] if is_exposed else []
-    return Result(
-        data | {"header_count": len(session.headers)}, manage.saved_line(session), warnings=warnings
-    )
+    return [f"{origin} is not https, so the header will travel unencrypted."] if is_exposed else []
 
 
 def _with_cookies(session: Session, origin: str, line: str) -> Session:

@@ -1,0 +1,62 @@
+"""Turns what people type for a page into a URL: an address without its scheme, or the path of a file."""
+
+import os
+import re
+
+from aget import urls
+from aget.errors import AgetError, Reason
+
+# What the command line makes of `-`.
+STANDARD_INPUT = "file:-"
+
+_HOST = re.compile(
+    r"""(?: localhost | \d{1,3}(?:\.\d{1,3}){3} | \[[\da-f:.]+\] | [\w-]+(?=:\d)
+          | (?:[\w-]+\.)+(?P<ending>[^\W\d_]{2,}|xn--[\w-]+)\.? )
+        (?P<port>:\d{1,5})? (?=(?P<slash>/)|[?#]|$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A few are top-level domains too, but a word that ends so is far more often a file.
+_FILE_ENDINGS = frozenset(
+    """asp aspx atom bin bmp css csv dat doc docx eml epub gif gz htm html ipynb jpeg jpg js json jsonl jsp
+    log markdown md mhtml odp ods odt pdf php png ppt pptx py rss rst rtf svg tif tiff toml tsv txt webp xhtml
+    xls xlsb xlsm xlsx xml yaml yml zip""".split()
+)
+
+
+def typed(word: str) -> str:
+    """A word that could be both or neither stays as it is, and gets `refusal` when its turn comes."""
+    if urls.is_http(word) or urls.is_raw(word) or urls.is_file(word):
+        return word
+    path, is_site = _existing_file(word), lacks_only_scheme(word)
+    if path and not is_site:
+        from pathlib import Path
+
+        return Path(path).absolute().as_uri()
+    if is_site and not path:
+        return f"http://{word}" if urls.is_loopback(f"http://{word}") else f"https://{word}"
+    return word
+
+
+def lacks_only_scheme(word: str) -> bool:
+    host = _HOST.match(word)
+    if not host or word != urls.without_credentials(word):
+        return False
+    return bool(host["port"] or host["slash"]) or (host["ending"] or "").lower() not in _FILE_ENDINGS
+
+
+def refusal(word: str) -> AgetError:
+    if _existing_file(word):
+        message = f"{word!r} could be a file or a site."
+        return AgetError(Reason.BAD_URL, message, f"Write ./{word} or https://{word}.")
+    return AgetError(
+        Reason.BAD_URL,
+        f"{urls.without_credentials(word)[:200]!r} is not a URL that aget can fetch, nor a file.",
+        "Give a whole address that starts with https://, http://, file:// or raw:. "
+        "A short link needs --base, the URL of its page.",
+    )
+
+
+def _existing_file(word: str) -> str | None:
+    # Unlike pathlib, these raise nothing for a word that cannot be a path.
+    path = os.path.expanduser(word)  # noqa: PTH111
+    return path if os.path.isfile(path) else None  # noqa: PTH113
