@@ -1,5 +1,6 @@
 """The one error that aget reports to its callers."""
 
+import errno
 from enum import Enum, StrEnum
 from typing import Any
 
@@ -131,11 +132,10 @@ def locked_file(kind: str) -> AgetError:
 
 def io_error(error: OSError) -> AgetError:
     subject = error.filename2 or error.filename or "a file"
-    return AgetError(
-        Code.IO,
-        f"Cannot use {subject}: {error.strerror or error}.",
-        "Check the path, its permissions and the free disk space.",
-    )
+    retry = "Check the path, its permissions and the free disk space."
+    if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR):
+        retry += " If it is one of aget's own files, set AGET_HOME to a folder that aget can write."
+    return AgetError(Code.IO, f"Cannot use {subject}: {error.strerror or error}.", retry)
 
 
 def explain_failure(error: Exception) -> AgetError:

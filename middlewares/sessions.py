@@ -7,7 +7,6 @@ from scrapy.http import Response
 from aget.download.fetch import fetch_of
 from aget.runtime import logs
 from aget.runtime.run import RunComponent
-from aget.sessions.replay import basic_auth
 
 
 class SessionMiddleware(RunComponent):
@@ -22,12 +21,14 @@ class SessionMiddleware(RunComponent):
             if fetch.target.depth == 0:
                 replay.check(fetch.target.url)
             fetch.warnings += replay.warnings(url)
-        for name in fetch.login_headers or ():
+        for name, earlier in (fetch.login_headers or {}).items():
             request.headers.pop(name, None)
-        headers = replay.headers(url) | basic_auth(fetch.start_url, url)
+            if earlier:
+                request.headers[name] = earlier
+        headers = replay.headers(url) | replay.typed_headers(fetch.start_url, url)
         if cookies := replay.jar.header(url):
             headers["Cookie"] = cookies
-        fetch.login_headers = list(headers)
+        fetch.login_headers = {name: request.headers.get(name) for name in headers}
         for name, value in headers.items():
             request.headers[name] = value.encode(errors="surrogateescape")
 

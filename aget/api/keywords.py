@@ -32,6 +32,7 @@ class GetKeywords(TypedDict, total=False):
     max_chars: int | None
     timeout: int
     session: str | Sequence[str]
+    header: str | Sequence[str]
     render: Literal["auto", "always", "never"]
     capture_screenshot: bool
     fresh: bool
@@ -67,6 +68,7 @@ class MapKeywords(TypedDict, total=False):
     max_chars: int | None
     timeout: int
     session: str | Sequence[str]
+    header: str | Sequence[str]
     render: Literal["auto", "always", "never"]
     capture_screenshot: bool
     fresh: bool
@@ -104,6 +106,7 @@ class BatchKeywords(TypedDict, total=False):
     max_chars: int | None
     timeout: int
     session: str | Sequence[str]
+    header: str | Sequence[str]
     render: Literal["auto", "always", "never"]
     capture_screenshot: bool
     fresh: bool
@@ -153,6 +156,7 @@ class CrawlKeywords(TypedDict, total=False):
     max_chars: int | None
     timeout: int
     session: str | Sequence[str]
+    header: str | Sequence[str]
     render: Literal["auto", "always", "never"]
     capture_screenshot: bool
     fresh: bool

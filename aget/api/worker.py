@@ -13,6 +13,7 @@ from aget.jobs import values
 from aget.jobs.fetch import JOB_TYPES, Job
 from aget.launch import direct
 from aget.runtime import startup, workers
+from aget.store import home
 
 if TYPE_CHECKING:
     from scrapy.crawler import AsyncCrawlerRunner
@@ -55,6 +56,7 @@ class Server:
         try:
             job: Job = values.build(JOB_TYPES[message["command"]], message["arguments"])
             result = direct.answer_from_disk(job) or await crawlers.crawl(self._runner, job, report)
+            result.warnings += home.notices()
             self._send({"call": call, "result": vars(result)})
         except Exception as error:  # One job's failure is no other's.
             self._send({"call": call, "error": explain_failure(error).to_json()})

@@ -14,7 +14,7 @@ from playwright.async_api import Browser, CDPSession, Error, Page
 from aget import urls
 from aget.errors import AgetError, Reason
 from aget.limits import MAX_REDIRECTS
-from aget.sessions.replay import Replay, basic_auth
+from aget.sessions.replay import Replay
 
 # `raw:` input is shown under this address, which is never requested. Under `localhost` it counts as local.
 RAW_URL = "http://raw.aget.localhost/"
@@ -112,13 +112,18 @@ class Guard:
     def _with_headers(self, request: Any, starts: list[str], visit: Visit | None) -> dict[str, Any]:
         """Chrome drops these again at a redirect, and asks anew."""
         url = request["url"]
-        secret = self._replay.headers(url) | (basic_auth(starts[0], url) if len(starts) == 1 else {})
+        secret = self._replay.headers(url)
+        typed = self._replay.typed_headers(starts[0], url) if len(starts) == 1 else {}
         given = {name.lower(): value for name, value in request["headers"].items()}
         # Another site's page or frame must not borrow the login.
         asker = (visit and visit.url) or given.get("origin") or given.get("referer") or ""
-        if not secret or (urls.origin(asker) != urls.origin(url) and not self._replay.covers(asker)):
+        if not (secret or typed) or (
+            urls.origin(asker) != urls.origin(url) and not self._replay.covers(asker)
+        ):
             return {}
-        headers = {name.lower(): value for name, value in secret.items()} | given
+        headers = {name.lower(): value for name, value in (secret | typed).items()} | given
+        # The page's own login stands, but not the browser's defaults.
+        headers |= {name: value for name, value in typed.items() if name != "Authorization"}
         return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
 
 

@@ -10,7 +10,7 @@ from aget.envelope import Result
 from aget.jobs import values
 from aget.jobs.fetch import CurrentTabJob
 
-_FOR_FETCHING = ("url", "base", "raw", "session", "render", "fresh", "cache_policy", "cache_ttl")
+_FOR_FETCHING = ("url", "base", "raw", "session", "header", "render", "fresh", "cache_policy", "cache_ttl")
 
 
 @click.command("current-tab", cls=Command)

@@ -1,5 +1,6 @@
 """get, batch, map and crawl."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,7 @@ from aget.cli.invocation import Command, current
 from aget.cli.progress import progress
 from aget.envelope import Json, Result
 from aget.errors import usage_error
-from aget.jobs import inputs
+from aget.jobs import addresses, inputs
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.runtime.resume import build_job
 
@@ -36,9 +37,23 @@ def get_command(**given: Any) -> Result:
     """
     if click.get_current_context().args:
         raise usage_error("get reads one page.", "For several, use aget batch URL URL ...")
+    if given["url"] == "-":
+        given |= _from_standard_input(given)
     result = _run(GetJob, given)
     result.notes[:0] = _redirect_note(result.data)
     return result
+
+
+def _from_standard_input(given: Json) -> Json:
+    if sys.stdin.isatty():
+        raise usage_error("- reads standard input, but nothing is piped in.", "Pipe a page in, or name it.")
+    # Here --base is the page's own address.
+    based = [f"aget.base_url={given['base']}"] if given["base"] else []
+    return {
+        "url": addresses.STANDARD_INPUT,
+        "base": None,
+        "backend_option": (*based, *(given["backend_option"] or ())),
+    }
 
 
 def _redirect_note(data: Json) -> list[str]:

@@ -13,6 +13,7 @@ from aget.errors import AgetError
 from aget.jobs import common
 from aget.jobs.declaration import Option
 from aget.limits import DEFAULT_TIMEOUT
+from aget.store import home
 
 
 @dataclass(eq=False, repr=False)
@@ -30,6 +31,8 @@ class Invocation:
 
     def emit(self, result: Result) -> int:
         """Print a result, and return the exit code."""
+        if self.envelope or not self.quiet:
+            result.warnings += home.notices()
         if self.envelope:
             elapsed_ms = round((time.monotonic() - self.started) * 1000)
             terminal.show(to_json(result.envelope(self.command, elapsed_ms)))

@@ -26,7 +26,7 @@ from aget.outputs.many import ManifestOutput
 # Each worker may have its own; all other options must agree.
 _OWN_OPTIONS = (
     *"output_dir concurrency delay timeout jsonl redis file urls".split(),
-    *"fresh cache_policy cache_ttl brief links".split(),
+    *"fresh cache_policy cache_ttl brief links header".split(),
 )
 MAX_KNOWN_LINKS = 200_000
 

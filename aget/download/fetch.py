@@ -24,8 +24,8 @@ class Fetch:
     """Charged to `--timeout`. Waiting for a turn is free."""
     retries: int = 0
     crawl_delay: float = 0
-    login_headers: list[str] | None = None
-    """The names of the secret headers of the last hop; None before the first."""
+    login_headers: dict[str, bytes | None] | None = None
+    """The headers that were for the last hop alone, with what they replaced; None before the first."""
     lookup: Lookup | None = None
     snapshot: Snapshot | None = None
     """The cache's answer, in place of a body."""

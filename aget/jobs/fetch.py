@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from aget import __version__, urls
 from aget.errors import usage_error
-from aget.jobs import common, values
+from aget.jobs import addresses, common, headers, values
 from aget.jobs.content import ContentOptions
 from aget.jobs.declaration import option, option_group, options_of
 from aget.jobs.query import Reading
@@ -28,6 +28,9 @@ class PageOptions:
     max_chars: int | None = option("Keep the first N characters.", default=None, low=0)
     timeout: int = common.timeout()
     session: tuple[str, ...] = common.session()
+    header: tuple[str, ...] = option(
+        "Send this header, to the URL's origin alone.", default=(), metavar="'NAME: VALUE'"
+    )
     render: Literal["auto", "always", "never"] = option("When to use a browser.", default="auto", tools="get")
     capture_screenshot: bool = option("Write screenshot.png of a rendered page.", default=False)
     fresh: bool = option(
@@ -47,6 +50,7 @@ class PageOptions:
     def __post_init__(self) -> None:
         if self.fresh and self.cache_policy:
             raise usage_error("--fresh and --cache-policy exclude each other.", "Give one of them.")
+        headers.parsed(self.header)
 
     @property
     def policy(self) -> str:
@@ -153,6 +157,7 @@ class MapJob:
             raise usage_error("map needs one source.", "Give a URL or --artifact RUN_ID, not both.")
         if self.links.sitemap and self.artifact:
             raise usage_error("--sitemap fetches from a site, so it needs a URL.", "Leave out --artifact.")
+        vars(self).update(url=self.url and addresses.typed(self.url))
 
 
 @option_group
@@ -212,7 +217,7 @@ class ManyPagesJob:
 class BatchJob(ManyPagesJob):
     command: ClassVar[str] = "batch"
     urls: tuple[str, ...] = option("The pages.", default=(), form="operand", tools="batch")
-    file: Path | None = option("Read URLs from a file, one a line.", default=None)
+    file: Path | None = option("Read URLs from a list, a CSV file or a bookmarks export.", default=None)
     fail_fast: bool = option("Start no more pages after a failure.", default=False)
     base: str | None = base()
 
@@ -267,6 +272,7 @@ class CrawlJob(ManyPagesJob):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        vars(self).update(url=addresses.typed(self.url))
         if self.query is None:
             if self.max_tokens or self.semantic:
                 raise usage_error("--max-tokens and --semantic need --query.", "Give a question.")

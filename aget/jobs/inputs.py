@@ -5,6 +5,7 @@ from pathlib import Path
 
 from aget import urls
 from aget.errors import AgetError, Reason, io_error, usage_error
+from aget.jobs.addresses import STANDARD_INPUT
 from aget.limits import MAX_BODY_BYTES, body_too_large
 
 
@@ -68,7 +69,7 @@ def local_path(url: str) -> Path:
 
 
 def base_url(url: str) -> str:
-    """What the relative links of an input resolve against; `raw:` input has no such address."""
-    if urls.is_file(url):
+    """What the relative links of an input resolve against; `raw:` and piped input have no such address."""
+    if urls.is_file(url) and url != STANDARD_INPUT:
         return local_path(url).absolute().as_uri()
     return url if urls.is_http(url) else ""

@@ -7,7 +7,7 @@ from aget import urls
 from aget.envelope import Json, Result
 from aget.errors import Interrupted, usage_error
 from aget.items import Page, Target, wants_login
-from aget.jobs import values
+from aget.jobs import headers, values
 from aget.jobs.fetch import BatchJob, CrawlJob
 from aget.outputs import manifest, metadata, mirror, stream
 from aget.outputs.base import Ending, Shown, cut
@@ -124,6 +124,7 @@ class ManifestOutput:
             options.pop(name, None)
         options.pop("urls", None)  # They follow as targets.
         options["redis"] = options["redis"] and "redis://"  # Its address can hold a password.
+        options["header"] = sorted(headers.parsed(options["header"]))  # Names alone: a value can be a key.
         return options | ({"url": urls.without_credentials(options["url"])} if "url" in options else {})
 
     def _create(self, private: bool, shared_id: str | None) -> Journal:

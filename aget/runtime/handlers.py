@@ -15,7 +15,7 @@ from aget import urls
 from aget.download import http_client
 from aget.download.fetch import fetch_of
 from aget.errors import AgetError, Reason, timed_out
-from aget.jobs import inputs
+from aget.jobs import addresses, inputs
 from aget.runtime.run import RunComponent
 
 
@@ -64,7 +64,11 @@ class LocalHandler(RunComponent):
         if urls.is_raw(url):
             html = url[len("raw:") :].removeprefix("//").encode(errors="replace")
             return Response(request.url, body=html, headers={"Content-Type": "text/html; charset=utf-8"})
+        if url == addresses.STANDARD_INPUT:
+            return Response(request.url, body=inputs.standard_input())
         if not urls.is_file(url):
+            if not urls.is_http(url):
+                raise addresses.refusal(url)
             urls.http_url(url)
             raise AgetError(Reason.BAD_URL, "The URL is malformed.", "Check its host and port.")
         try:

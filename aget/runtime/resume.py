@@ -9,9 +9,9 @@ from aget.jobs import values
 from aget.jobs.fetch import Job
 from aget.steps import flag
 
-_MAY_CHANGE_ON_RESUME = (
-    "resume retry_failed concurrency delay timeout limit large jsonl mirror brief links max_tokens semantic"
-).split()
+_MAY_CHANGE_ON_RESUME = """
+resume retry_failed concurrency delay timeout limit large jsonl mirror brief links max_tokens semantic header
+""".split()
 
 
 def build_job(job_type: type[Job], given: Mapping[str, Any]) -> Job:
@@ -40,4 +40,6 @@ def _with_stored_options(command: str, given: Mapping[str, Any]) -> Mapping[str,
         )
     if history.header["command"] != command:
         raise usage_error(f"That run is not a {command}.", f"Use aget {history.header['command']} --resume.")
+    if (names := history.header["options"].get("header")) and "header" not in changes:
+        raise usage_error("aget does not store a header's value.", f"Give -H again, for {', '.join(names)}.")
     return {**history.header["options"], **changes, "output_dir": folder}

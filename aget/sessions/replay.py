@@ -7,6 +7,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from aget import urls
 from aget.errors import AgetError, Code, usage_error
+from aget.jobs.headers import parsed
 from aget.sessions import jar, store
 from aget.sessions.compose import compose
 from aget.sessions.model import Cookie, Storage
@@ -15,7 +16,8 @@ from aget.sessions.model import Cookie, Storage
 class Replay:
     """With no names, it only carries the cookies that sites set during the run."""
 
-    def __init__(self, names: Sequence[str] = ()) -> None:
+    def __init__(self, names: Sequence[str] = (), header_lines: Sequence[str] = ()) -> None:
+        self._given_headers = parsed(header_lines)
         self.sessions = [store.load(name) for name in dict.fromkeys(names)]
         self._joined = compose("", self.sessions)
         self._saved = list(filter(None, map(self._within_scope, self._joined.cookies)))
@@ -43,6 +45,14 @@ class Replay:
     def headers(self, url: str) -> dict[str, str]:
         origin = self._joined.headers and urls.origin(url)
         return {h.name: h.value for h in self._joined.headers if urls.origin(h.origin) == origin}
+
+    def typed_headers(self, start_url: str, url: str) -> dict[str, str]:
+        """What the user gave with an address, which is for its origin alone."""
+        if not self._given_headers and "@" not in start_url:
+            return {}
+        if not urls.is_http(start_url) or urls.origin(url) != urls.origin(start_url):
+            return {}
+        return self._given_headers | _basic_auth(start_url)
 
     def has_storage(self, url: str) -> bool:
         return any(
@@ -83,11 +93,8 @@ class Replay:
         return replace(cookie, domain=f".{below[0]}") if below and cookie.domain.startswith(".") else None
 
 
-def basic_auth(start_url: str, url: str) -> dict[str, str]:
-    """The `user:password@` of the address that the user gave, for its origin alone."""
-    if "@" not in start_url or not urls.is_http(start_url) or urls.origin(url) != urls.origin(start_url):
-        return {}
-    parts = urlsplit(urls.resolve(None, start_url) or "")
+def _basic_auth(url: str) -> dict[str, str]:
+    parts = urlsplit(urls.resolve(None, url) or "")
     if not parts.username and not parts.password:
         return {}
     pair = unquote_to_bytes(f"{parts.username}:{parts.password or ''}")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -9,15 +10,15 @@ from typing import Any
 from aget.envelope import Json, present
 from aget.errors import AgetError, Code
 from aget.jobs import inputs
+from aget.jobs.headers import is_header
 from aget.sessions.model import Cookie, Header, Session, Storage
-from aget.store import files
+from aget.store import files, home
 
 VERSION = 1
 MAX_NAME_BYTES = 200
 
 _BAD_IN_NAME = re.compile(r"[/\\:\x00-\x1f\x7f\ud800-\udfff]")
 _LIST_HINT = "aget session list shows the sessions."
-_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 
 
 def path_of(name: str) -> Path:
@@ -27,11 +28,19 @@ def path_of(name: str) -> Path:
 
 
 def names() -> list[str]:
-    return sorted(path.name.removesuffix(".json") for path in (files.home() / "sessions").glob("*.json"))
+    homes = {files.home(), Path(home.usual())}
+    return sorted({path.stem for folder in homes for path in folder.glob("sessions/*.json")})
+
+
+def _saved_path(name: str) -> Path:
+    """Beside a temporary store, the sessions of a home that is only read-only still serve."""
+    path = path_of(name)
+    usual = Path(home.usual(), "sessions", path.name)
+    return usual if not path.exists() and os.access(usual, os.R_OK) else path
 
 
 def exists(name: str) -> bool:
-    return path_of(name).exists()
+    return _saved_path(name).exists()
 
 
 def save(session: Session) -> None:
@@ -42,14 +51,14 @@ def save(session: Session) -> None:
 
 def delete(name: str) -> bool:
     try:
-        path_of(name).unlink()
+        _saved_path(name).unlink()
     except FileNotFoundError:
         return False
     return True
 
 
 def load(name: str) -> Session:
-    path = path_of(name)
+    path = _saved_path(name)
     if not path.exists():
         raise AgetError(Code.IO, f"There is no session {name!r}.", _LIST_HINT)
     try:
@@ -62,10 +71,6 @@ def load(name: str) -> Session:
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         # The cause is left out, since it could quote a secret.
         raise AgetError(Code.IO, f"The session file {path} is damaged.", "Import or log in again.") from None
-
-
-def is_header(name: str, value: str) -> bool:
-    return bool(_HEADER_NAME.fullmatch(name)) and value.replace("\t", " ").isprintable()
 
 
 def to_json(session: Session) -> Json:

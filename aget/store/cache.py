@@ -10,7 +10,7 @@ from aget import urls
 from aget.envelope import Json, present
 from aget.extraction.document import EXTRACTOR_VERSION
 from aget.items import Snapshot
-from aget.jobs import units, values
+from aget.jobs import headers, units, values
 from aget.jobs.fetch import DEFAULT_CACHE_TTL, PageOptions
 from aget.store.cache_entry import CacheEntry
 from aget.store.cache_space import CacheSpace
@@ -53,7 +53,7 @@ class Cache:
         self._options = options
         self._private = private or bool(options.session)
         self._space = CacheSpace()
-        self._shaping = shaping_of(options)
+        self._shaping = [shaping_of(options), *sorted(headers.parsed(options.header).items())]
 
     def look_up(self, url: str, content_only: bool = False) -> Lookup:
         options = self._options
@@ -68,7 +68,7 @@ class Cache:
         if self._private or not urls.is_http(url) or url != urls.without_credentials(url):
             return replace(lookup, status="ineligible", reason="only public HTTP(S) pages are cached")
         page = urls.without_fragment(urls.resolve(None, url) or url) + urls.route_fragment(url)
-        key = blake2b(json.dumps([page, self._shaping]).encode(), digest_size=8).hexdigest()
+        key = blake2b(json.dumps([page, *self._shaping]).encode(), digest_size=8).hexdigest()
         lookup = replace(lookup, key=key)
         if self._policy == "refresh":
             return replace(lookup, status="refresh", reason="a fresh copy was asked for")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from aget.envelope import to_json
+from aget.store.home import current as current_home
 
 # An edit in place would reach every name of a file. Windows cannot delete what is read-only.
 SHARED = 0o400 if os.name == "posix" else 0o600
@@ -18,7 +19,7 @@ Stamp = tuple[int, int]
 
 
 def home() -> Path:
-    return Path(os.environ.get("AGET_HOME") or "~/.aget").expanduser().absolute()
+    return Path(current_home())
 
 
 def make_folder(path: Path) -> Path:

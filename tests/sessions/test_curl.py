@@ -61,7 +61,7 @@ def test_a_long_command_pasted_at_a_terminal_logs_in(aget, site):
     os.close(keyboard)
     os.close(terminal)
     aget("get", site(), "--session", "work")
-    assert site.requests[-1].headers["Cookie"] == cookie
+    assert site.seen[-1].headers["Cookie"] == cookie
 
 
 def test_import_file_knows_the_command_too(aget):

@@ -5,7 +5,7 @@ import pwd
 from pathlib import Path
 
 from aget.ask import config
-from aget.store import files
+from aget.store.home import temporary, usual
 
 _IN_HOME = """
 .aget .ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .npmrc .pypirc .pgpass .my.cnf
@@ -38,7 +38,8 @@ def paths() -> set[Path]:
     }
     configs = {config.folder().parent, *(home / ".config" for home in homes)}
     # The key may be a link out of its folder.
-    found = [config.folder() / "key", files.home(), files.home() / "sessions", *map(Path, _OF_SYSTEM)]
+    found = [config.folder() / "key", *map(Path, _OF_SYSTEM)]
+    found += [Path(store, name) for store in (usual(), temporary()) for name in ("", "sessions")]
     found += [home / name for home in homes for name in _IN_HOME]
     found += [home / "Library/Application Support" / name for home in homes for name in _IN_MAC_SUPPORT]
     found += [folder / name for folder in configs for name in _IN_CONFIG]

@@ -10,6 +10,7 @@ from aget import terminal, urls
 from aget.envelope import Result
 from aget.errors import AgetError, Code, usage_error
 from aget.jobs import inputs
+from aget.jobs.headers import is_header
 from aget.logins.imports import header
 from aget.logins.imports.domains import AllowedDomains
 from aget.sessions import manage, store
@@ -62,7 +63,7 @@ def import_command(name: str, text: str, scope: AllowedDomains | None = None) ->
         raise AgetError(Code.REQUIRES_USER_ACTION, message, "Log in, reload the page, and copy its request.")
     session = Session(name, {"type": "manual"})
     for key, value in kept:
-        if not store.is_header(key, value):
+        if not is_header(key, value):
             raise usage_error("A header of the command is not one line of text.", _COPY_AGAIN)
         session = header.with_header(session, origin, key, value)
     store.save(session)

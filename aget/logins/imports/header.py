@@ -9,17 +9,9 @@ from aget import urls
 from aget.envelope import Json, Result
 from aget.errors import usage_error
 from aget.jobs import inputs
+from aget.jobs.headers import OF_THE_CONNECTION, is_header
 from aget.sessions import manage, store
 from aget.sessions.model import Cookie, Header, Session
-
-_OF_THE_CONNECTION = (
-    "host",
-    "connection",
-    "content-length",
-    "transfer-encoding",
-    "upgrade",
-    "proxy-authorization",
-)
 
 
 def read_value(variable: str | None) -> str:
@@ -37,14 +29,14 @@ def import_header(name: str, url: str, header: str, value: str) -> Result:
     origin = urls.origin(url) if urls.is_http(url) else ""
     if not origin:
         raise usage_error("--origin is not an HTTP(S) origin.", "Give one such as https://api.example.com.")
-    if not store.is_header(header, ""):
+    if not is_header(header, ""):
         raise usage_error("--header is not a header's name.", "Give the name alone, such as Authorization.")
-    if header.lower() in _OF_THE_CONNECTION:
+    if header.lower() in OF_THE_CONNECTION:
         raise usage_error(f"{header} belongs to the connection.", "Give a header that the site reads.")
     value = value.strip()
     if value.lower().startswith(f"{header.lower()}: "):  # A whole line, copied from the developer tools.
         value = value.partition(":")[2].strip()
-    if not value or not store.is_header(header, value):
+    if not value or not is_header(header, value):
         raise usage_error("The header's value is empty, or not one line of text.", "Give just the value.")
 
     session = store.load(name) if store.exists(name) else Session(name, {"type": "manual"})

@@ -1,0 +1,34 @@
+"""Request headers as the user gives them. No error quotes a value, which could be a secret."""
+
+import re
+from collections.abc import Iterable
+
+from aget.errors import usage_error
+
+OF_THE_CONNECTION = "host connection content-length transfer-encoding upgrade proxy-authorization".split()
+
+_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+
+
+def is_header(name: str, value: str) -> bool:
+    return bool(_NAME.fullmatch(name)) and value.replace("\t", " ").isprintable()
+
+
+def parsed(lines: Iterable[str]) -> dict[str, str]:
+    """The values of `--header`, by their names in lower case. A repeated name makes one list."""
+    headers: dict[str, str] = {}
+    for line in lines:
+        name, colon, value = (part.strip() for part in line.partition(":"))
+        if not colon or not is_header(name := name.lower(), value):
+            raise usage_error(
+                "A header must be one line, with a name and a colon.", "Write -H 'Name: value'."
+            )
+        if name in ("authorization", "cookie"):
+            raise usage_error(
+                f"{name.title()} is a login, which others could read on a command line.",
+                "Save it with aget session import header, then add --session NAME.",
+            )
+        if name in OF_THE_CONNECTION:
+            raise usage_error(f"aget sets the {name.title()} header itself.", "Leave it out.")
+        headers[name] = f"{headers[name]}, {value}" if name in headers else value
+    return headers
