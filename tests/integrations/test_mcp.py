@@ -218,6 +218,11 @@ def test_a_brief_server_gives_short_links_that_its_tools_follow(site, tmp_path):
         assert "\nb the next page" in await call("map", url=site("/docs/a"))
         refusal = await call("get", fails=True, url="secret.txt", base=f"{tmp_path.as_uri()}/")
         assert "--allow-files" in refusal
+        for path in (str(tmp_path / "secret.txt"), "file:-"):
+            assert "--allow-files" in await call("get", fails=True, url=path)
+            assert "--allow-files" in await call("batch", fails=True, urls=[path])
+            assert "--allow-files" in await call("map", fails=True, url=path)
+            assert "--allow-files" in await call("crawl", fails=True, url=path, limit=1)
 
     drive(scenario, "--brief")
 
