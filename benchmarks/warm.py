@@ -1,7 +1,8 @@
-"""Uncached gets through `aget warm` and `aget mcp`, and the warm process's memory over many calls."""
+"""Uncached gets through `aget warm` and `aget mcp`, and memory over many calls and many actions."""
 
 import json
 import os
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -12,8 +13,21 @@ from harness import BIN, manual, race, serve, shell
 from mcp import Client, StdioServerParameters
 from rendering import build
 
-CALLS, READINGS = 1000, 5
+CALLS, ACTIONS, READINGS = 1000, 200, 5
 RENDER_EVERY = 20
+# From the first reading to the last. Chrome's own caches and collector move a reading by less.
+MAX_GROWTH = 1.1
+# A round of the manual, which comes back to its first page.
+ROUND = [
+    "click 'css=.sphinxsidebar a[title=\"next chapter\"]'",
+    "read --outline",
+    "back",
+    "type 'css=.document + .related input[name=q]' json",
+    "goto /library/csv.html",
+    "scroll bottom",
+    "look --query reader",
+    "back",
+]
 
 
 def status() -> dict:
@@ -40,17 +54,18 @@ def time_rendered(url: str, cold_home: Path) -> None:
     race({"rendered, cold": shell(f"AGET_HOME={cold_home} {get}"), "rendered, warm": shell(get)}, rounds=7)
 
 
-def watch_memory(name: str, count: int, call: Callable[[int], object]) -> None:
-    """The PSS of the resident process with all below it. A worker that was replaced would hide a leak."""
+def watch_memory(name: str, count: int, call: Callable[[int], object]) -> bool:
+    """Whether the PSS of the resident process and all below it is flat. A new worker would hide a leak."""
     resident = psutil.Process(status()["pid"])
     workers, readings = resident.children(), []
     for number in range(1, count + 1):
         call(number)
         if number % (count // READINGS) == 0:
             held = [resident, *resident.children(recursive=True)]
-            readings.append(f"{sum(map(_pss, held)) / 1e6:.0f}")
+            readings.append(round(sum(map(_pss, held)) / 1e6))
     assert all(worker.is_running() for worker in workers)
-    print(f"MB after each {count // READINGS} of {count} {name}: {' '.join(readings)}")
+    print(f"MB after each {count // READINGS} of {count} {name}: {readings}")
+    return readings[-1] <= readings[0] * MAX_GROWTH
 
 
 def _pss(process: psutil.Process) -> int:
@@ -78,7 +93,18 @@ if __name__ == "__main__":
             time_plain(plain)
             time_rendered(rendered, folder / "cold")
             before = status()["served"]
-            watch_memory("gets", CALLS, get)
+            is_flat = watch_memory("gets", CALLS, get)
             print(f"The warm process served {status()['served'] - before} of them.")
         finally:
             shell(f"{BIN}/aget warm stop")()
+
+        def act(number: int) -> None:
+            shell(f"{BIN}/aget browse {ROUND[(number - 1) % len(ROUND)]}")()
+
+        shell(f"{BIN}/aget browse open {plain} --allow-actions")()
+        try:
+            is_flat &= watch_memory("actions", ACTIONS, act)
+        finally:
+            shell(f"{BIN}/aget browse close")()
+    if not is_flat:
+        sys.exit("Memory grew.")
