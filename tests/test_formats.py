@@ -10,6 +10,7 @@ import redis
 from support.site import Reply, page
 
 RELEASES = sorted(Path(__file__).with_name("formats").iterdir())
+since_0_3 = pytest.mark.parametrize("stored", RELEASES[1:], ids=lambda release: release.name, indirect=True)
 
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name)
@@ -48,6 +49,11 @@ def test_a_run_is_read_whole(aget, stored):
     assert len(aget.data("map", "--artifact", "run-1-1")["links"]) == 2
 
 
+@since_0_3
+def test_a_runs_omitted_parts_are_read(aget, site, stored):
+    assert f"[/b]({site('/b')})" in aget("read", "run-1-1", "--section", "omitted").stdout
+
+
 def test_a_manifest_is_searched_and_compared(aget, site, stored):
     assert aget.data("search", "--manifest", stored / "crawl", "--query", "home")["matches"][0][
         "url"
@@ -75,6 +81,12 @@ def test_gets_configuration_holds(aget, stored):
     )
 
 
+@since_0_3
+def test_gets_cache_holds(aget, stored):
+    assert "GLOBAL_RESULT: 1" in aget("ask", "cache").stdout
+    assert aget("ask", "cache", "--unset", "what is this?").stdout == "Entries removed: 1\n"
+
+
 def test_a_page_that_a_bad_night_kept_is_compared(aget, site, stored):
     site["/"], site["/a"] = Reply(status=304), page("A", "/c")
     items = aget.data("crawl", site(), "--limit", 2, "--since", stored / "bad-night")["items"]
@@ -99,6 +111,8 @@ def test_a_redis_job_whose_worker_died_goes_on(aget, site, stored, redis_url):
     for key, value in json.loads(sample).items():
         if "hash" in value:
             store.hset(key, mapping=value["hash"])
+        elif "zset" in value:
+            store.zadd(key, value["zset"])
         else:
             store.sadd(key, *value["set"])
     site["*"] = page("Page", "/", "/d")

@@ -35,6 +35,11 @@ def test_a_temporary_store_serves_and_is_announced_once(confined):
     assert (second.stdout, second.stderr) == ("# Kept\n", "")
 
 
+def test_chrome_starts_too(confined):
+    done = confined("get", "raw:<script>document.write('<h1>Built</h1>')</script>", "--render", "always")
+    assert done.stdout == "# Built\n", done.stderr
+
+
 def test_the_sessions_of_the_read_only_home_still_serve(aget, confined, site):
     site["/"] = page("Inbox")
     saving = {"stdin": f"curl {site()} -b sid=1", "env": {"AGET_HOME": str(confined.home / ".aget")}}
