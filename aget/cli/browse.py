@@ -53,11 +53,14 @@ _name = click.option(
     callback=_checked_name,
     help="Which browser, when several are open.",
 )
+# Agents learn to give it everywhere. Only the reply of `read` can be made shorter.
+_brief = click.option("--brief", is_flag=True, hidden=True, expose_value=False)
 
 
 @browse_command.command("open")
 @flags.of(OpenJob)
 @_name
+@_brief
 @click.option(
     "--idle",
     type=click.IntRange(min=1),
@@ -87,7 +90,8 @@ def _add_step(action: str, job: type) -> None:
 
     operands = [f"{name.upper()}: {options_of(job)[name].help}" for name in operands_of(job)]
     help = "\n\n".join([job.__doc__ or "", *operands])
-    browse_command.command(action, help=help)(flags.of(job)(_name(step)))
+    shared = [_name] if "brief" in options_of(job) else [_name, _brief]
+    browse_command.command(action, help=help)(flags.together(flags.of(job), *shared)(step))
 
 
 for _action, _job in (*STEPS.items(), ("close", CloseJob)):
@@ -95,6 +99,7 @@ for _action, _job in (*STEPS.items(), ("close", CloseJob)):
 
 
 @browse_command.command("list")
+@_brief
 def list_browsers() -> Result:
     """List the open browsers."""
     browsers = calls.ask(line, {"do": "list"})["browsers"] if (line := _reach()) else []
@@ -128,4 +133,6 @@ def _result(line: wire.SocketLine, request: Json, name: str) -> Result:
     except AgetError as error:
         raise AgetError(error.kind, error.message, named(error.step)) if error.step else error from None
     result.steps = list(map(named, result.steps))
+    if result.data.get("reading", {}).get("next_command"):
+        result.data["reading"]["next_command"] = result.steps[0].argv()
     return result

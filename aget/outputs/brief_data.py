@@ -38,7 +38,15 @@ def _of_any(data: Json) -> Json:
     for key, shorten in (("matches", _search), ("items", _pages), ("links", _map), ("records", _records)):
         if key in data:
             return shorten(data)
-    return _page(data) if "content_format" in data else _bundle(data)
+    if "content_format" in data:
+        return _page(data)
+    return _bundle(data) if "summary" in data else _open_page(data)
+
+
+def _open_page(data: Json) -> Json:
+    """Of `browse read`, whose links are followed in the browser."""
+    reading = present(**_only(data["reading"], ("total_tokens", "next_command")))
+    return _only(data, ("url", "content")) | present(reading=reading)
 
 
 def _page(data: Json) -> Json:

@@ -21,6 +21,7 @@ from aget.resident import scratch, wire
 from aget.runtime import startup
 from aget.runtime.halt import Halt
 from aget.runtime.pool import ExtractionPool, Stopwatch
+from aget.store import home
 
 WATCH_SECONDS = 0.5
 # After this, a browser that will not close is left to end with the process.
@@ -111,6 +112,7 @@ def main() -> None:
     # Nothing that a library prints may land among the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    home.temporary()  # While TMPDIR is still the opener's.
     scratch.adopt()
     try:
         asyncio.new_event_loop().run_until_complete(BrowserWorker(replies, int(sys.argv[1])).serve())

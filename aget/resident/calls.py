@@ -97,7 +97,7 @@ def environment() -> dict[str, str]:
 def setting() -> Json:
     """What a browser inherits from the process that opens it."""
     os.umask(umask := os.umask(0o077))
-    return {"cwd": str(Path.cwd()), "env": environment(), "umask": umask}
+    return {"cwd": str(Path.cwd()), "env": dict(os.environ), "umask": umask}
 
 
 def _start() -> "subprocess.Popen[bytes]":

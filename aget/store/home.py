@@ -10,7 +10,9 @@ def usual() -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get("AGET_HOME") or "~/.aget"))
 
 
+@functools.cache
 def temporary() -> str:
+    """Asked once, since a process may then give its browser another TMPDIR."""
     folder = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
     return os.path.join(os.path.abspath(folder), f"aget-{os.getuid()}" if os.name == "posix" else "aget")
 
