@@ -145,7 +145,7 @@ class RenderMiddleware(RunComponent):
 
 
 def _is_local(request: Request, response: Response) -> bool:
-    address = None if request.meta.get("proxy") else response.ip_address
+    address = None if request.meta.get("proxy") or fetch_of(request).proxy else response.ip_address
     return (
         not urls.is_http(request.url) or urls.is_local(request.url) or bool(address and not address.is_global)
     )

@@ -20,7 +20,7 @@ LAYERS = """
     errors
     limits envelope terminal
     urls settings
-    jobs
+    jobs network
     extraction
     items
     store
@@ -38,6 +38,7 @@ LAYERS = """
 RANKS = {part: rank for rank, line in enumerate(LAYERS.splitlines()) for part in line.split()}
 NO_SCRAPY = (
     "jobs",
+    "network",
     "extraction",
     "store",
     "sessions",

@@ -2,15 +2,14 @@
 
 import asyncio
 import json
-import os
 import re
 import time
 from typing import Any
-from urllib.request import proxy_bypass
 
 import httpx2
 
 from aget import __version__, urls
+from aget.ask import connection
 from aget.ask.config import DEFAULT_URL, Settings
 from aget.errors import AgetError, Code, usage_error
 
@@ -21,7 +20,7 @@ MAX_DETAIL_CHARS = 300
 
 Message = dict[str, str]
 
-_PROXY_VARIABLES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy")
+_ABOUT_THE_LIMIT = re.compile(r"max_?(?:completion|output|new)?_?tokens|context length", re.IGNORECASE)
 _JSON = {"Content-Type": "application/json"}
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 
@@ -37,7 +36,7 @@ class Endpoint:
         base, mark, query = (urls.resolve(None, settings["url"]) or "").partition("?")
         self._url = base.rstrip("/").removesuffix("/chat/completions") + "/chat/completions" + mark + query
         # Most servers know only the old name, and OpenAI's reasoning models only the new.
-        self._limit_name = "max_tokens"
+        self._limit_name: str | None = "max_tokens"
 
     def without_key(self, text: str) -> str:
         return text.replace(self._key, "<key>") if self._key else text
@@ -63,9 +62,8 @@ class Endpoint:
         if reason == "length" and max_tokens:
             return _THINKING.sub("", text).strip()
         if reason == "length":
-            raise _failure(
-                "The model's reply was cut off, so nothing was run.", "Raise the limit: get set max-token N."
-            )
+            retry = "Raise the limit: get set max-token N." if self._limit_name else "Try another model."
+            raise _failure("The model's reply was cut off, so nothing was run.", retry)
         if refusal or reason == "content_filter":
             raise _failure("The model or its filter declined to answer.", "Put the question another way.")
         if not (text := _THINKING.sub("", text).strip()):
@@ -75,7 +73,7 @@ class Endpoint:
     def _request(self, messages: list[Message], max_tokens: int) -> Any:
         retries = 0
         while True:
-            limit = {self._limit_name: max_tokens} if max_tokens else {}
+            limit = {self._limit_name: max_tokens} if max_tokens and self._limit_name else {}
             status, retry_after, answer = self._in_time(
                 {"model": self._settings["model"], "messages": messages, **limit}
             )
@@ -89,6 +87,9 @@ class Endpoint:
                 and "max_completion_tokens" in str(answer)
             ):
                 self._limit_name = "max_completion_tokens"
+            elif status in (400, 422) and limit and _ABOUT_THE_LIMIT.search(str(answer)):
+                # The model cannot write that much, so its own limit is the lower one.
+                self._limit_name = None
             elif (
                 status in (429, 502, 503)
                 and retries < MAX_RETRIES
@@ -107,27 +108,17 @@ class Endpoint:
         except TimeoutError:
             message = f"The endpoint timed out: no answer in {self._settings['timeout']} seconds."
             raise AgetError(Code.TIMEOUT, message, "Try a larger --timeout.") from None
-        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, ImportError) as error:
-            # The library's own message can quote the proxy's password.
-            retry = "Check get config --url, and any proxy variables."
-            raise _failure(f"Cannot reach {urls.origin(self._url)}: {type(error).__name__}.", retry) from None
+        except AgetError as error:
+            # To get's callers, a proxy's failure is the endpoint's.
+            raise AgetError(Code.BACKEND_UNAVAILABLE, error.message, error.retry) from None
 
     async def _post(self, body: dict[str, Any]) -> tuple[int, str, Any]:
         """No redirect is followed, since it could take the key to another host."""
-        headers = {"User-Agent": f"get/{__version__}"}
+        headers = {"User-Agent": f"get/{__version__}"} | _JSON
         headers |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        async with (
-            httpx2.AsyncClient(proxy=self._proxy(), trust_env=False, timeout=None) as client,
-            client.stream("POST", self._url, content=json.dumps(body), headers=headers | _JSON) as response,
-        ):
+        async with connection.post(self._url, json.dumps(body), headers) as response:
             answer = await _answer(response)
         return response.status_code, response.headers.get("Retry-After", "").strip(), answer
-
-    def _proxy(self) -> str | None:
-        proxy = next(filter(None, map(os.environ.get, _PROXY_VARIABLES)), None)
-        if not proxy or proxy_bypass(urls.origin(self._url).partition("://")[2]):
-            return None
-        return proxy if "://" in proxy else f"http://{proxy}"
 
     def _refusal(self, status: int, answer: Any) -> AgetError:
         if status in (401, 403):
@@ -142,8 +133,14 @@ class Endpoint:
         return _failure(f"The endpoint answered with HTTP {status}.{detail}", retry)
 
     def _detail(self, answer: Any) -> str:
-        match answer:
-            case {"error": {"message": str(text)}} | {"error": str(text)} | {"detail": str(text)}:
+        # Gemini wraps its error in a list.
+        match answer[0] if isinstance(answer, list) and answer else answer:
+            case (
+                {"error": {"message": str(text)}}
+                | {"error": str(text)}
+                | {"detail": str(text)}
+                | {"message": str(text)}
+            ):
                 return f' It said: "{" ".join(self.without_key(text).split())[:MAX_DETAIL_CHARS]}"'
         return ""
 

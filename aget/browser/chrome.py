@@ -5,8 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
+from aget.browser import proxy
 from aget.errors import AgetError, Code
 
 _COMMANDS = (
@@ -48,28 +48,16 @@ def can_sandbox() -> bool:
     return not (hasattr(os, "geteuid") and os.geteuid() == 0)
 
 
-def launch_options() -> dict[str, Any]:
-    """For Playwright's `launch` and `launch_persistent_context`."""
-    return {
+def launch_options(**given: Any) -> dict[str, Any]:
+    """For Playwright's `launch` and `launch_persistent_context`. A given `proxy` replaces the variables."""
+    options: dict[str, Any] = {
         "executable_path": require(),
         "headless": True,
         "chromium_sandbox": can_sandbox(),
         "args": list(QUIET_FLAGS),
         # aget closes the browser itself on Ctrl-C, so that the profile goes too.
         "handle_sigint": False,
-        "proxy": _proxy(),
-    }
-
-
-def _proxy() -> dict[str, str] | None:
-    """Chrome reads the proxy variables, but not the credentials in them."""
-    from urllib.request import getproxies
-
-    proxies = getproxies()
-    if not (address := proxies.get("https") or proxies.get("http")):
-        return None
-    parts = urlsplit(address if "://" in address else f"http://{address}")
-    proxy = {"server": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", "bypass": proxies.get("no", "")}
-    if parts.username:
-        proxy |= {"username": unquote(parts.username), "password": unquote(parts.password or "")}
-    return proxy
+    } | given
+    if "proxy" not in given:
+        options.update(proxy=proxy.login_option(), args=[*proxy.flags(), *options["args"]])
+    return options

@@ -7,6 +7,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from aget.browser import chrome
 from aget.errors import AgetError, Reason, timed_out
+from aget.network import sandboxes
 
 _NETWORK_REASONS = {
     "ERR_NAME_": Reason.DNS,
@@ -16,6 +17,7 @@ _NETWORK_REASONS = {
     "ERR_SSL_": Reason.TLS_HANDSHAKE,
     "ERR_PROXY_": Reason.PROXY,
     "ERR_TUNNEL_": Reason.PROXY,
+    "ERR_SOCKS_": Reason.PROXY,
 }
 
 
@@ -30,8 +32,8 @@ def explain(error: Error) -> AgetError:
     if network := re.search(r"net::(ERR_\w+)", error.message):
         message = f"The browser could not load the page ({network[1]})."
         reasons = (reason for start, reason in _NETWORK_REASONS.items() if network[1].startswith(start))
-        return AgetError(
-            next(reasons, Reason.BROWSER_FAILED), message, "Check the address and your connection."
-        )
+        reason = next(reasons, Reason.BROWSER_FAILED)
+        suspect = "the proxy variables" if reason is Reason.PROXY else "your connection"
+        return AgetError(reason, message, sandboxes.advice() or f"Check the address and {suspect}.")
     cause = "crashed" if "crash" in error.message.lower() else "failed"
     return AgetError(Reason.BROWSER_FAILED, f"The browser {cause} on this page.", "Try --render never.")

@@ -36,7 +36,7 @@ class OwnBrowser:
         logging.getLogger("scrapy-playwright").setLevel(logging.WARNING)
         settings = settings or Settings()
         config = Config.from_settings(settings)
-        config.launch_options = chrome.launch_options() | config.launch_options
+        config.launch_options = chrome.launch_options(**config.launch_options)
         self._provider = load_object(
             settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or PlaywrightBrowserProvider
         )(config)

@@ -29,6 +29,7 @@ LOAD_PATIENCE = 5.0
 MAX_RELAUNCHES = 3
 REFUSAL_POLL_SECONDS = 0.25
 
+_ERROR_PAGES_CODE = r"/ERR_\w+/.exec(window.loadTimeDataRaw?.errorCode)?.[0] ?? 'ERR_FAILED'"
 _LOAD_LAZY_FRAMES = """() => [...document.querySelectorAll('iframe[loading=lazy]')]
     .filter((frame) => frame.src.startsWith(location.origin + '/') && (frame.loading = 'eager')).length"""
 
@@ -123,7 +124,7 @@ class Renderer:
             warnings = list(dict.fromkeys(warnings + await until_quiet(page, tab.traffic, 0.1, deadline)))
         dom = await read_dom(page, options.backend, visit.check_frame)
         if dom.url.startswith("chrome-error:"):
-            raise Error("net::ERR_FAILED")
+            raise Error(f"net::{await page.evaluate(_ERROR_PAGES_CODE)}")
         screenshot = await page.screenshot(full_page=True) if self._options.capture_screenshot else None
         await tab.state.pull_cookies()
         final_url = dom.url if urls.is_http(dom.url) else url

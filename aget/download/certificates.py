@@ -19,8 +19,12 @@ _COMPLETE_IT = (
 _UNKNOWN_ROOT = "The TLS certificate comes from an unknown root, which this computer does not trust."
 
 
+class WrongHost(Exception):
+    pass
+
+
 def is_refusal(error: BaseException) -> bool:
-    return _is_for_another_host(error) or "certificate verify failed" in str(error)
+    return isinstance(error, WrongHost) or "certificate verify failed" in str(error)
 
 
 def explain(error: BaseException, connection: SSL.Connection) -> AgetError:
@@ -28,13 +32,9 @@ def explain(error: BaseException, connection: SSL.Connection) -> AgetError:
     # The certificate is the server's to write, and may be past parsing.
     with contextlib.suppress(Exception):
         chain = connection.get_peer_cert_chain(as_cryptography=True) or []
-        cause = _wrong_host(chain) if _is_for_another_host(error) else _broken_chain(chain, connection)
+        cause = _wrong_host(chain) if isinstance(error, WrongHost) else _broken_chain(chain, connection)
     cause = cause or ("The TLS certificate is not valid.", "Only the site can replace it.")
     return AgetError(Reason.TLS_CERTIFICATE, *cause)
-
-
-def _is_for_another_host(error: BaseException) -> bool:
-    return type(error).__name__ == "VerificationError"
 
 
 def _wrong_host(chain: list[x509.Certificate]) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from scrapy import Request
 
 from aget.extraction.doubt import Doubt
 from aget.items import Snapshot, Target
+from aget.network.proxies import Proxy
 from aget.store.cache import Lookup
 
 _KEY = "aget"
@@ -26,6 +27,8 @@ class Fetch:
     crawl_delay: float = 0
     login_headers: dict[str, bytes | None] | None = None
     """The headers that were for the last hop alone, with what they replaced; None before the first."""
+    proxy: Proxy | None = None
+    """The one that the environment names for the last hop."""
     lookup: Lookup | None = None
     snapshot: Snapshot | None = None
     """The cache's answer, in place of a body."""

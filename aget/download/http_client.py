@@ -3,7 +3,7 @@
 # mypy: allow-untyped-calls
 
 import re
-from typing import Any
+from typing import Any, cast
 
 from scrapy.core.downloader.handlers import http11
 from twisted.internet.error import ConnectionDone
@@ -13,6 +13,7 @@ from twisted.web._newclient import ResponseFailed
 from twisted.web.http import _DataLoss, _IdentityTransferDecoder
 
 from aget.download import certificates
+from aget.download.tls import Policy
 from aget.limits import MAX_HEADER_BYTES
 
 _HEADER_NAME = re.compile(rb"[!#$%&'*+.^_`|~0-9a-z-]+")
@@ -24,6 +25,9 @@ _TAIL_BYTES = 64
 
 def adapt(handler: http11.HTTP11DownloadHandler) -> None:
     handler._pool._factory = _Factory
+    scrapys: Any = handler._contextFactory
+    if getattr(scrapys, "_verify_certificates", False):
+        handler._contextFactory = cast(Any, Policy(scrapys._get_cert_options_kwargs()))
 
 
 class _Parser(http11._LenientHTTPClientParser):
@@ -76,11 +80,11 @@ class _Protocol(http11._LenientHTTP11ClientProtocol):
     _is_watched = False
 
     def request(self, request: Any) -> Any:
-        # In a proxy's tunnel, TLS starts on a transport that is already there.
+        # In Scrapy's own tunnel, TLS starts on a transport that is already there.
         for layer in (self.transport, getattr(self.transport, "protocol", None)):
             if isinstance(layer, TLSMemoryBIOProtocol) and not self._is_watched:
                 self._is_watched = True
-                _tell_why_it_ends(layer)
+                tell_why_it_ends(layer)
         response = super().request(request)
         self._parser.__class__ = _Parser
         return response
@@ -91,7 +95,7 @@ class _Factory(http11._LenientHTTP11ClientFactory):
         return _Protocol(self._quiescentCallback)
 
 
-def _tell_why_it_ends(tls: Any) -> None:
+def tell_why_it_ends(tls: Any) -> None:
     """Twisted gives one reason for every bad certificate, and one for a reset and a plain close alike."""
     connection_lost = tls.connectionLost
 

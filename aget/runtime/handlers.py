@@ -1,21 +1,20 @@
 """Download handlers: HTTP within a page's time budget, and the user's own `raw:` and `file:` input."""
 
 import mimetypes
-import os
-import sys
 import time
 
-import certifi
 from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from aget import urls
-from aget.download import http_client
+from aget.download import exceptions, http_client, tunnel
 from aget.download.fetch import fetch_of
 from aget.errors import AgetError, Reason, timed_out
 from aget.jobs import addresses, inputs
+from aget.network import sandboxes
+from aget.network.proxies import Proxy
 from aget.runtime.run import RunComponent
 
 
@@ -26,11 +25,8 @@ class HttpHandler(RunComponent):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if sys.platform != "linux":
-            # Elsewhere, the OpenSSL that Twisted uses finds no trusted roots by itself.
-            os.environ.setdefault("SSL_CERT_FILE", certifi.where())
-        self._http = HTTP11DownloadHandler.from_crawler(crawler)
-        http_client.adapt(self._http)
+        # By the proxy that their connections tunnel through.
+        self._clients: dict[Proxy | None, HTTP11DownloadHandler] = {}
 
     async def download_request(self, request: Request) -> Response:
         fetch = fetch_of(request)
@@ -40,18 +36,31 @@ class HttpHandler(RunComponent):
         started = time.monotonic()
         try:
             return await self.run.halt.unless_stopped(self._download(request))
+        except exceptions.FAULTS_ON_THE_WAY as error:
+            raise exceptions.explain_on_the_way(error, request.url, fetch.proxy) from None
         finally:
             fetch.seconds_spent += time.monotonic() - started
 
     async def _download(self, request: Request) -> Response:
+        client = self._client(None if "proxy" in request.meta else fetch_of(request).proxy)
         if not self.run.is_raw:
-            return await self._http.download_request(request)
+            return await client.download_request(request)
         from aget.download import raw_body
 
-        return await raw_body.download(self._http, request, self.run.delivery.output.folder)
+        return await raw_body.download(client, request, self.run.delivery.output.folder)
 
     async def close(self) -> None:
-        await self._http.close()
+        for client in self._clients.values():
+            await client.close()
+
+    def _client(self, proxy: Proxy | None) -> HTTP11DownloadHandler:
+        if proxy not in self._clients:
+            sandboxes.check()
+            client = self._clients[proxy] = HTTP11DownloadHandler.from_crawler(self.crawler)
+            http_client.adapt(client)
+            if proxy:
+                client._pool = tunnel.TunnelPool(client._pool, proxy, client._contextFactory)
+        return self._clients[proxy]
 
 
 class LocalHandler(RunComponent):

@@ -165,6 +165,28 @@ def test_a_proxy_carries_the_request(get, other_site):
     assert get.site.seen[0].headers["Proxy-Authorization"] == "Basic bWU6cHc="
 
 
+@pytest.mark.parametrize(
+    ("words", "names"),
+    [
+        ("max_tokens is too large: 20480. This model supports at most 16384.", ["max_tokens"]),
+        ("This model's maximum context length is 8192 tokens.", ["max_tokens"]),
+        ("'max_tokens' or 'max_completion_tokens' is too large.", ["max_tokens", "max_completion_tokens"]),
+    ],
+)
+def test_a_smaller_model_keeps_its_own_limit(get, words, names):
+    refusal = Reply(json.dumps({"error": {"message": words}}), 400)
+    assert "Yes." in get("q", replies=[refusal] * len(names) + ["Yes."]).stdout
+    assert [sorted(body.keys() - {"model", "messages"}) for body in get.requests] == [
+        *([n] for n in names),
+        [],
+    ]
+
+
+def test_an_error_in_a_list_is_quoted(get):
+    refusal = Reply(json.dumps([{"error": {"code": 404, "message": "No such model."}}]), 404)
+    assert "No such model." in get("q", replies=[refusal], code=1).stderr
+
+
 def test_isok(get):
     assert get("isok", replies=["OK."]).stdout.startswith("sandbox: Landlock")
     assert get.requests[0]["max_tokens"] == 32

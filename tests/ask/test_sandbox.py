@@ -198,6 +198,10 @@ def test_everyday_questions_get_true_answers(place, site):
 
 def test_secrets_cannot_be_read(place):
     secrets = [".config/get/key", ".aget/sessions/work.json", ".ssh/id_ed25519", ".aws/credentials", ".netrc"]
+    secrets += [
+        ".var/app/org.mozilla.firefox/.mozilla/logins.json",
+        ".var/app/com.google.Chrome/config/Cookies",
+    ]
     for name in [*secrets, ".config/other/notes"]:
         (path := place.folder / "home" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text("hunter2" if name in secrets else "ordinary")

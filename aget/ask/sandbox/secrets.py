@@ -7,19 +7,21 @@ from pathlib import Path
 from aget.ask import config
 from aget.store.home import temporary, usual
 
+# Each Flatpak keeps its profile under .var/app, and browsers come under too many names to list.
 _IN_HOME = """
 .aget .ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .npmrc .pypirc .pgpass .my.cnf
 .vault-token .password-store .pki .mozilla .thunderbird .terraform.d .cargo/credentials
 .cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties .cache/huggingface/token
 .codex/auth.json .claude/.credentials.json .gemini/oauth_creds.json .local/share/keyrings
 .local/share/kwalletd .bash_history .zsh_history .psql_history .mysql_history snap/firefox snap/chromium
-Library/Keychains Library/Cookies
+snap/brave snap/thunderbird .librewolf .var/app Library/Keychains Library/Cookies Library/Thunderbird
 """.split()
 _IN_CONFIG = (
     "get gcloud gh glab-cli hub op rclone git/credentials github-copilot containers/auth.json "
-    "google-chrome chromium BraveSoftware microsoft-edge mozilla"
+    "google-chrome google-chrome-beta google-chrome-unstable chromium BraveSoftware microsoft-edge mozilla "
+    "vivaldi opera"
 ).split()
-_IN_MAC_SUPPORT = ("Google/Chrome", "Chromium", "BraveSoftware", "Firefox")
+_IN_MAC_SUPPORT = ("Google/Chrome", "Chromium", "BraveSoftware", "Firefox", "Microsoft Edge", "Vivaldi")
 _OF_SYSTEM = "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssl/private /run/secrets".split()
 _VARIABLES = (
     "GNUPGHOME KUBECONFIG DOCKER_CONFIG AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS".split()

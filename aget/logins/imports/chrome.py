@@ -107,8 +107,7 @@ def _new_profile(original: Path, options: dict[str, Any]) -> Iterator[Path]:
 
 
 def _launch_options(profile: Path, browser: str) -> dict[str, Any]:
-    options = chrome.launch_options()
-    options.update(proxy=None, ignore_default_args=FAKE_KEYCHAIN_FLAGS)
+    options = chrome.launch_options(proxy=None, ignore_default_args=FAKE_KEYCHAIN_FLAGS)
     options["args"] += _OFFLINE_FLAGS
     is_chromium = browser == "chromium" or "chromium" in str(profile.parent).lower()
     if is_chromium and not os.environ.get("AGET_CHROME_COMMAND"):  # Each brand has its own key.

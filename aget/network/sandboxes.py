@@ -1,0 +1,68 @@
+"""Tells a sandbox that blocks the network from a fault of the site. Nothing here sends a packet."""
+
+import errno
+import os
+import socket
+import ssl
+from pathlib import Path
+
+from aget import urls
+from aget.errors import AgetError, Reason
+
+ASK_THE_USER = "Ask the user to allow network access for this command, or to run it outside the sandbox."
+
+
+def check() -> None:
+    """Before a request. Such a sandbox can also keep a name's look-up from ever coming back."""
+    if _denies_sockets():
+        raise denial()
+
+
+def is_denial(error: BaseException | None) -> bool:
+    """Whether the system forbade a connection. Each library wraps that in its own way."""
+    if isinstance(error, BaseExceptionGroup):
+        return all(map(is_denial, error.exceptions))
+    number = getattr(error, "errno", None) or getattr(error, "osError", None)
+    if number in (errno.EPERM, errno.EACCES) and not isinstance(error, ssl.SSLError):  # Its numbers differ.
+        return True
+    return error is not None and is_denial(error.__cause__ or error.__context__)
+
+
+def denial() -> AgetError:
+    return AgetError(Reason.CONNECTION_FAILED, "A sandbox or firewall blocks the network.", ASK_THE_USER)
+
+
+def advice(url: str = "") -> str | None:
+    """The next step after a failure to connect, if the likely cause is a sandbox."""
+    # Codex says so itself, which is the only sign of its sandbox on macOS.
+    if os.environ.get("CODEX_SANDBOX_NETWORK_DISABLED") == "1" or _denies_sockets():
+        return f"A sandbox blocks the network. {ASK_THE_USER}"
+    if not _has_only_loopback():
+        return None
+    host = urls.host(url)
+    if urls.in_domain(host, "localhost") or host.startswith("127.") or host == "[::1]":
+        return f"Check the port. A sandbox has a localhost of its own, so if this is one: {ASK_THE_USER}"
+    return f"There is no network here: the computer is offline, or a sandbox blocks it. {ASK_THE_USER}"
+
+
+def is_proxy_block(status: int, x_proxy_error: str | None) -> bool:
+    """A sandbox's proxy marks its own refusals with this header, to tell them from the site's."""
+    return status == 403 and (x_proxy_error or "").startswith("blocked-")
+
+
+def _denies_sockets() -> bool:
+    try:
+        socket.socket().close()
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
+
+
+def _has_only_loopback() -> bool:
+    """By Linux's routing tables, where the first has a line of headings."""
+    tables = [Path("/proc/net/route"), Path("/proc/net/ipv6_route")]
+    try:
+        rows = [row.split() for table in tables if table.exists() for row in table.read_text().splitlines()]
+    except OSError:
+        return False
+    return bool(rows) and all("lo" in row or "Iface" in row for row in rows)
