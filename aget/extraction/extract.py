@@ -18,7 +18,9 @@ def extract(source: Source, options: ContentOptions) -> Document:
     if source.kind != input_types.HTML and (options.selector or options.exclude_selector):
         document.warnings.append("The body is not HTML, so selectors do not apply.")
     if options.pages and source.kind not in (input_types.PDF, input_types.IMAGE):
-        document.warnings.append("The body is not a PDF, so --pages does not apply.")
+        document.warnings.append(
+            "--pages applies only to PDF and TIFF files. For a sheet or slide, use --section."
+        )
     document.warnings += options.backend.warnings()
     _warn_if_empty(document, options)
     if options.content_format == "json":

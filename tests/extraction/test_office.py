@@ -1,4 +1,6 @@
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
 import anydoc
@@ -11,7 +13,7 @@ from aget.extraction.document import Source
 from aget.extraction.extract import extract
 from aget.extraction.office import package
 from aget.jobs.content import ContentOptions
-from support.office import archive, docx, epub, odt, paragraph, pptx, run, xlsx
+from support.office import archive, docx, epub, opendocument, paragraph, pptx, run, xlsx
 from support.pdf import PICTURE, build
 from support.site import Reply, page
 
@@ -64,9 +66,78 @@ def test_slides_are_numbered_and_keep_their_notes():
     ]
 
 
-def test_opendocument_and_rtf():
-    assert read(odt('<text:h text:outline-level="2">Tides</text:h>')).content == "## Tides"
-    assert read(rb"{\rtf1\ansi Caf\'e9 {\b open}\par}").content == "Café **open**"
+@pytest.mark.parametrize(
+    ("code", "shown"),
+    [
+        (r"d\ mmm\ yyyy", "1 Mar 2024"),
+        ("[$-409]dddd, mmmm d, yyyy;@", "Friday, March 1, 2024"),
+        ("mmm-yy", "Mar-24"),
+        ("DD.MM.YYYY HH:MM", "01.03.2024 18:05"),
+        ("h:mm:ss AM/PM", "6:05:07 PM"),
+        ("mm:ss", "05:07"),
+        ('yyyy"年"m"月"d"日"', "2024年3月1日"),
+        ("[$-407]d. mmmm yyyy", "2024-03-01"),
+        ('0" days"', "45353 days"),
+    ],
+)
+def test_a_date_is_written_as_its_format_shows_it(code, shown):
+    moment = 45352 + (18 * 3600 + 5 * 60 + 7) / 86400
+    assert f"| a | {shown} |" in read(xlsx(code, Days=[["Item", "Due"], ["a", (moment, 23)]])).content
+
+
+def test_opendocument_text_keeps_what_its_reader_sees():
+    styles = "".join(
+        f'<style:style style:name="{name}"><style:text-properties {setting}/></style:style>'
+        for name, setting in {"up": 'style:text-position="super 58%"', "off": 'text:display="none"'}.items()
+    )
+    body = (
+        '<text:h text:outline-level="2">Tides</text:h><text:p>10<text:span text:style-name="up">3</text:span>'
+        '<text:span text:style-name="off">unseen</text:span> birds'
+        "<office:annotation><creator>Ann</creator><text:p>Sure?</text:p></office:annotation>.</text:p>"
+    )
+    assert (
+        read(opendocument("text", body, styles)).content == "## Tides\n\n10^3 birds (Comment by Ann: Sure?)."
+    )
+
+
+def test_opendocument_slides_are_numbered():
+    slide = (
+        '<draw:page><draw:frame presentation:class="{}"><draw:text-box><text:p>{}</text:p></draw:text-box>'
+        "</draw:frame></draw:page>"
+    )
+    data = opendocument("presentation", slide.format("title", "Plan") + slide.format("outline", "Fill"))
+    assert read(data).content == "## Slide 1: Plan\n\n## Slide 2\n\nFill"
+
+
+def test_an_opendocument_workbook_leaves_out_what_is_hidden():
+    def row(*texts, setting=""):
+        cells = "".join(f"<table:table-cell><text:p>{text}</text:p></table:table-cell>" for text in texts)
+        return f"<table:table-row {setting}>{cells}</table:table-row>"
+
+    hidden = 'table:visibility="collapse"'
+    body = (
+        '<table:table table:name="One"><table:table-column table:number-columns-repeated="2"/>'
+        f"<table:table-column {hidden}/>{row('a', 'b', 'unseen')}{row('unseen', setting=hidden)}{row(1, 2)}"
+        f'</table:table><table:table table:name="Two" table:style-name="off">{row("unseen")}</table:table>'
+    )
+    style = '<style:style style:name="off"><style:table-properties table:display="false"/></style:style>'
+    document = read(opendocument("spreadsheet", body, style))
+    assert document.content == "## One\n\n| a | b |\n|---|---|\n| 1 | 2 |"
+    assert len(document.warnings) == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "content"),
+    [
+        (rb"{\rtf1\ansi Caf\'e9 {\b open}\par}", "Café **open**"),
+        (rb"{\rtf1 10{\rtlch\fcs1 \super\insrsid7 3} birds{\v unseen}{\v0 .}}", "10^3 birds."),
+        (rb"{\rtf1 10\super 3\nosupersub  birds \{\par}", "10^3 birds {"),
+        (epub("", '<p>10<sup class="a">3</sup> birds</p>'), "10^3 birds"),
+    ],
+    ids=["rtf", "from Word", "from WordPad", "book"],
+)
+def test_rich_text_and_books(data, content):
+    assert read(data).content == content
 
 
 def test_a_book_fetches_nothing_that_it_refers_to(site):
@@ -107,8 +178,10 @@ def test_a_scan_is_never_sent_to_the_hosted_mode(site, monkeypatch):
         (BUDGET[:400], "damaged"),
         (archive({"a.txt": "a"}), "archive"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16-le"), "password"),
+        (rb"{\rtf1 {\b The first} half of", "damaged"),
+        (epub("A", "", {"META-INF/encryption.xml": '<e><CipherReference URI="a.xhtml"/></e>'}), "locked"),
     ],
-    ids=["cut", "zip", "locked"],
+    ids=["cut", "zip", "locked", "cut RTF", "locked book"],
 )
 def test_an_unreadable_file_says_why(data, words):
     with pytest.raises(AgetError, match=words) as caught:
@@ -139,3 +212,13 @@ def test_a_crawl_takes_books_when_asked_and_a_damaged_file_fails_alone(aget, sit
     summary = aget.envelope("crawl", site(), "--limit", 9, "--documents", code=1)["data"]["summary"]
     assert (summary["succeeded"], summary["failed"]) == (3, 1)
     assert "/c.tar.gz" not in site.paths
+
+
+def test_a_web_page_imports_no_reader_of_documents():
+    code = (
+        "import sys, aget.runtime.snapshots; from aget.extraction.extract import as_markdown;"
+        "as_markdown('<p>Words.'); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
+    assert "aget.extraction.converters.html" in loaded
+    assert not {"anydoc", "pypdfium2", "aget.extraction.office", "aget.extraction.ocr"} & set(loaded)

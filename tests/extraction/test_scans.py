@@ -36,6 +36,17 @@ def test_a_scan_is_read_with_a_note(form):
     assert document.warnings == ["The text of page 1 came from OCR, and may have mistakes."]
 
 
+def test_a_stamp_on_a_scan_does_not_stand_for_its_text():
+    pdf = pdfium.PdfDocument(scan("PDF"))
+    stamp = pdfium.PdfDocument(build(text(72, 30, "Filed, page 1")))
+    page = pdf[0]
+    page.insert_obj(stamp.page_as_xobject(0, pdf).as_pageobject())
+    page.gen_content()
+    pdf.save(buffer := io.BytesIO())
+    assert "Filed" in read(buffer.getvalue(), ocr="never").content
+    assert WORDS in read(buffer.getvalue()).content
+
+
 def test_without_tesseract_some_text_warns_and_none_fails(monkeypatch):
     monkeypatch.setenv("AGET_TESSERACT_COMMAND", "/nowhere")
     assert "tesseract was not found" in read(build(TYPED, PICTURE)).warnings[-1]

@@ -54,16 +54,19 @@ def docx(*blocks, **parts):
     return _package("word/document.xml", _part("w:document", f"<w:body>{''.join(blocks)}</w:body>"), related)
 
 
-def xlsx(**sheets):
-    """A cell is a text, or a number with its built-in format. A name that starts with _ is hidden."""
+def xlsx(own_format="0", **sheets):
+    """A cell is a text, or a number with a built-in format (23 is its own). A name with _ in front is hidden."""
 
     def cell(value):
         if isinstance(value, str):
             return f'<c t="inlineStr"><is><t>{value}</t></is></c>'
         return f'<c s="{value[1]}"><v>{value[0]}</v></c>'
 
-    formats = "".join(f'<xf numFmtId="{number}"/>' for number in range(23))
-    related, entries = {("styles", "styles.xml"): _part("styleSheet", f"<cellXfs>{formats}</cellXfs>")}, ""
+    formats = "".join(f'<xf numFmtId="{number}"/>' for number in [*range(23), 164])
+    styles = (
+        f"<numFmts><numFmt numFmtId='164' formatCode='{own_format}'/></numFmts><cellXfs>{formats}</cellXfs>"
+    )
+    related, entries = {("styles", "styles.xml"): _part("styleSheet", styles)}, ""
     for name, rows in sheets.items():
         cells = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
         related["worksheet", f"{name}.xml"] = _part("worksheet", f"<sheetData>{cells}</sheetData>")
@@ -94,16 +97,22 @@ def pptx(*slides):
     return _package("ppt/presentation.xml", main, related, more)
 
 
-def odt(body):
-    space = "urn:oasis:names:tc:opendocument:xmlns"
-    content = (
-        f'<o:document-content xmlns:o="{space}:office:1.0" xmlns:text="{space}:text:1.0">'
-        f"<o:body><o:text>{body}</o:text></o:body></o:document-content>"
+def opendocument(kind, body, styles=""):
+    """The kind is text, spreadsheet or presentation."""
+    names = {name: name for name in ("office", "text", "table", "style", "presentation")} | {
+        "draw": "drawing"
+    }
+    spaces = " ".join(
+        f'xmlns:{key}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for key, n in names.items()
     )
-    return archive({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
+    content = (
+        f"<office:document-content {spaces}><office:automatic-styles>{styles}</office:automatic-styles>"
+        f"<office:body><office:{kind}>{body}</office:{kind}></office:body></office:document-content>"
+    )
+    return archive({"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": content})
 
 
-def epub(title, body):
+def epub(title, body, more=None):
     book = (
         '<package xmlns="http://www.idpf.org/2007/opf" xmlns:dc="http://purl.org/dc/elements/1.1/">'
         f"<metadata><dc:title>{title}</dc:title></metadata>"
@@ -117,4 +126,5 @@ def epub(title, body):
             "b.opf": book,
             "a.xhtml": f'<html xmlns="http://www.w3.org/1999/xhtml"><body>{body}</body></html>',
         }
+        | (more or {})
     )

@@ -17,9 +17,9 @@ PIXELS_A_POINT = 300 / 72
 
 
 def read_pictured(
-    pdf: pdfium.PdfDocument, textless: list[int], options: ContentOptions, has_text: bool
+    pdf: pdfium.PdfDocument, numbers: list[int], options: ContentOptions, has_text: bool
 ) -> tuple[dict[int, str], list[str]]:
-    pictured = [number for number in textless if _has_picture(pdf, number)]
+    pictured = [number for number in numbers if _has_picture(pdf, number)]
     return read_scans(pictured, partial(_draw, pdf), options, has_text)
 
 

@@ -10,3 +10,7 @@ def shifted(text: str | None, shift: str) -> str | None:
     if not text or not shift.strip("0%") or shift == "baseline":
         return text
     return text.join(LOWERED if shift.startswith(("-", "sub")) else RAISED)
+
+
+def comment(author: str, text: str) -> str:
+    return f" (Comment{author and f' by {author}'}: {text})"

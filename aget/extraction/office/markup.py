@@ -38,7 +38,7 @@ class ModelWriter:
         for block in blocks:
             part = self._block(block)
             if self._has_slides and marks.SLIDE in part:
-                slide = part.partition(marks.SLIDE)[2].partition("<")[0]
+                slide = part.rpartition(marks.SLIDE)[2].partition("<")[0]
                 parts.append(f"<h2>{slide}</h2>")
                 continue
             if slide and block.kind == "heading":

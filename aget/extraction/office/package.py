@@ -3,6 +3,7 @@
 import io
 import posixpath
 import zipfile
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -13,6 +14,14 @@ MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_PARTS = 50_000
 
 _ENCRYPTED_FLAG = 1
+
+
+class Additions(NamedTuple):
+    """HTML to put around what anydoc reads, and warnings."""
+
+    before: str = ""
+    after: str = ""
+    warnings: tuple[str, ...] = ()
 
 
 class Package:
@@ -28,6 +37,10 @@ class Package:
             raise too_large(f"Unpacked, the file is larger than {MAX_UNPACKED_BYTES // 2**20} MB.")
         if any(part.flag_bits & _ENCRYPTED_FLAG for part in parts):
             raise locked_file("file")
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._parts)
 
     def read(self, name: str) -> bytes:
         """Empty for a missing part."""
@@ -58,7 +71,11 @@ class Package:
         }
 
     def replace(self, name: str, root: Element) -> None:
-        self._changed[name] = etree.tostring(root, encoding="utf-8")
+        self.write(name, etree.tostring(root, encoding="utf-8"))
+
+    def write(self, name: str, content: bytes) -> None:
+        """Shows in `to_bytes`, and not in `read`."""
+        self._changed[name] = content
 
     def to_bytes(self) -> bytes:
         if not self._changed:

@@ -7,19 +7,21 @@ import zlib
 from anydoc import ConvertError, EncryptedError, ResourceLimitError, format_from_bytes, to_document
 
 from aget.errors import AgetError, Code, damaged_file, locked_file
-from aget.extraction.office import opendocument, sheets, slides, word
+from aget.extraction.office import books, open_sheets, opendocument, rich_text, sheets, slides, word
 from aget.extraction.office.info import head_of
 from aget.extraction.office.markup import ModelWriter
-from aget.extraction.office.package import Package, too_large
+from aget.extraction.office.package import Additions, Package, too_large
 
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
-# Each puts into the file's text what anydoc would pass over, and returns warnings.
+# Each puts into the file's text what anydoc would pass over.
 _PREPARERS = {
     "docx": word.prepare,
     "pptx": slides.prepare,
     "xlsx": sheets.prepare,
     "odt": opendocument.prepare,
     "odp": opendocument.prepare,
+    "ods": open_sheets.prepare,
+    "epub": books.prepare,
 }
 
 
@@ -46,13 +48,14 @@ def _read(data: bytes) -> tuple[str, list[str]]:
             "The body is an archive, a damaged document, or a kind of file that aget does not read.",
             "Save it with --raw --output FILE.",
         )
-    head, before, after, warnings = "", "", "", []
+    head, more = "", Additions()
     if package:
         head = head_of(package)
-        if kind in ("xlsx", "ods"):
-            before, after = sheets.lone_heading(package), sheets.remarks(package)
         if prepare := _PREPARERS.get(kind):
-            warnings = prepare(package)
+            more = prepare(package)
         data = package.to_bytes()
+    elif kind == "rtf":
+        data = rich_text.prepared(data)
     body = ModelWriter(to_document(data, kind), kind).write()
-    return f"<html><head>{head}</head><body>{body and before}{body}{after}</body></html>", warnings
+    markup = f"<html><head>{head}</head><body>{body and more.before}{body}{more.after}</body></html>"
+    return markup, list(more.warnings)

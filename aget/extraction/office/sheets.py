@@ -1,46 +1,47 @@
-"""What anydoc passes over in a workbook: a lone sheet's name, comments, links and what is left out."""
+"""What anydoc passes over in an XLSX file: a lone sheet's name, comments, links and what is left out."""
 
 import re
 from collections.abc import Iterator
 from html import escape
 
-from aget.extraction.office.package import Package, attribute
+from aget.extraction.office.dates import show_dates
+from aget.extraction.office.package import Additions, Package, attribute
+
+HIDDEN_SHEETS = "The workbook has hidden sheets, which are left out."
+HIDDEN_CELLS = "The workbook has hidden rows or columns, which are left out."
 
 _MAIN = "xl/workbook.xml"
-_OPENDOCUMENT_SHEET = re.compile(rb'<table:table [^<>]*table:name="([^"]*)"')
 # Sheets are large, and parsing each a second time would double the cost.
 _GAPS = {
-    re.compile(rb"""<(?:\w+:)?(?:row|col) [^<>]*hidden=["'](?:1|true)"""): (
-        "The workbook has hidden rows or columns, which are left out."
-    ),
-    re.compile(rb"</(?:\w+:)?f>(?:</(?:\w+:)?c>|<v ?/>|<v></v>)"): (
+    re.compile(rb"""<(?:\w+:)?(?:row|col) [^<>]*hidden=["'](?:1|true)"""): HIDDEN_CELLS,
+    re.compile(rb"""<c(?![^<>]* t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>"""): (
         "Some formulas have no stored result, so their cells are empty. aget does not calculate."
     ),
 }
 
 
-def prepare(package: Package) -> list[str]:
+def prepare(package: Package) -> Additions:
     shown, warnings = _shown(package), []
     if len(shown) < len(package.xml(_MAIN).findall(".//{*}sheet")):
-        warnings.append("The workbook has hidden sheets, which are left out.")
+        warnings.append(HIDDEN_SHEETS)
     for cells in map(package.read, shown):
         warnings += [warning for gap, warning in _GAPS.items() if gap.search(cells)]
-    return list(dict.fromkeys(warnings))
-
-
-def lone_heading(package: Package) -> str:
-    names = [escape(name) for name in _shown(package).values()] or [
-        name.decode() for name in _OPENDOCUMENT_SHEET.findall(package.read("content.xml"))
-    ]
-    return f"<h2>{names[0]}</h2>" if len(names) == 1 else ""
-
-
-def remarks(package: Package) -> str:
-    items = "".join(
-        f"<li>{escape(f'{name} {cell}')}: {remark}</li>"
-        for part, name in _shown(package).items()
+    show_dates(package, list(shown))
+    remarks = [
+        (f"{name} {cell}", remark)
+        for part, name in shown.items()
         for cell, remark in _remarks_on(package, part)
-    )
+    ]
+    return Additions(lone_heading(list(shown.values())), listed(remarks), tuple(dict.fromkeys(warnings)))
+
+
+def lone_heading(names: list[str]) -> str:
+    return f"<h2>{escape(names[0])}</h2>" if len(names) == 1 else ""
+
+
+def listed(remarks: list[tuple[str, str]]) -> str:
+    """Each is a place, and HTML."""
+    items = "".join(f"<li>{escape(place)}: {remark}</li>" for place, remark in remarks)
     return items and f"<h2>Comments and links in cells</h2><ul>{items}</ul>"
 
 

@@ -3,13 +3,13 @@
 from lxml import etree
 
 from aget.extraction.office import marks
-from aget.extraction.office.package import Package, attribute
+from aget.extraction.office.package import Additions, Package, attribute
 
 _MAIN = "ppt/presentation.xml"
 _DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/main"
 
 
-def prepare(package: Package) -> list[str]:
+def prepare(package: Package) -> Additions:
     related = package.related(_MAIN)
     for number, entry in enumerate(package.xml(_MAIN).iterfind("{*}sldIdLst/{*}sldId"), 1):
         slide = package.xml(name := related.get(attribute(entry, "id"), ""))
@@ -25,4 +25,4 @@ def prepare(package: Package) -> list[str]:
         )
         shapes.insert(0, etree.fromstring(shape))
         package.replace(name, slide)
-    return []
+    return Additions()

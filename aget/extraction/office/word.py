@@ -3,14 +3,14 @@
 from lxml import etree
 
 from aget.extraction.office import marks
-from aget.extraction.office.package import Package, attribute
+from aget.extraction.office.package import Additions, Package, attribute
 from aget.extraction.tree import Element
 
 _MAIN = "word/document.xml"
 _OFF = ("0", "false", "off")
 
 
-def prepare(package: Package) -> list[str]:
+def prepare(package: Package) -> Additions:
     for name in (_MAIN, "word/footnotes.xml", "word/endnotes.xml"):
         if not len(root := package.xml(name)):
             continue
@@ -19,7 +19,7 @@ def prepare(package: Package) -> list[str]:
             _add_comments(body, package.xml("word/comments.xml"))
             _add_margins(body, package)
         package.replace(name, root)
-    return []
+    return Additions()
 
 
 def _show_as_word_does(root: Element) -> None:
@@ -37,10 +37,9 @@ def _add_comments(body: Element, comments: Element) -> None:
     by_id = {attribute(comment, "id"): comment for comment in comments.iter("{*}comment")}
     for reference in list(body.iter("{*}commentReference")):
         if (comment := by_id.pop(attribute(reference, "id"), None)) is not None:
-            author = attribute(comment, "author")
             text = etree.Element(etree.QName(etree.QName(body).namespace, "t"))
             text.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
-            text.text = f" (Comment{author and f' by {author}'}: {_text_of(comment)})"
+            text.text = marks.comment(attribute(comment, "author"), _text_of(comment))
             reference.addnext(text)
 
 

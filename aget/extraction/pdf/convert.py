@@ -1,5 +1,6 @@
 """The stages of reading a PDF, in order."""
 
+import re
 from contextlib import closing
 
 import pypdfium2 as pdfium
@@ -16,9 +17,11 @@ from aget.extraction.pdf.margins import without_margins
 from aget.extraction.pdf.markup import Writer
 from aget.extraction.pdf.reader import Layer, PageReader
 from aget.extraction.pdf.text import body_size
+from aget.extraction.pdf.visibility import is_scan
 from aget.jobs.content import ContentOptions
 
 MAX_PAGES = 10_000
+MAX_STAMP_LENGTH = 120
 
 
 def to_html(data: bytes, options: ContentOptions | None = None) -> tuple[str, list[str]]:
@@ -35,7 +38,9 @@ def to_html(data: bytes, options: ContentOptions | None = None) -> tuple[str, li
         head = head_of(pdf)
         pages = [_read_page(pdf, number - 1) for number in numbers]
         textless = [number for number, page in zip(numbers, pages, strict=True) if page == []]
-        scans, notes = read_pictured(pdf, textless, options, has_text=any(pages))
+        scans, notes = read_pictured(
+            pdf, _stamped(pdf, numbers, pages) or textless, options, has_text=any(pages)
+        )
     blank = [number for number in textless if number not in scans]
     damaged = [number for number, page in zip(numbers, pages, strict=True) if page is None]
     warnings = _check_for_text(bool(any(pages) or scans), blank, damaged) + notes
@@ -59,6 +64,23 @@ def _read_page(pdf: pdfium.PdfDocument, index: int) -> list[Layer] | None:
             return PageReader(page).read()
     except pdfium.PdfiumError:
         return None
+
+
+def _stamped(pdf: pdfium.PdfDocument, numbers: list[int], pages: list[list[Layer] | None]) -> list[int]:
+    """The scanned pages, if the only text is what a scanner or a court prints on each, with its number."""
+    stamps = {re.sub(r"\d", "", _letters(layers)) for layers in pages if layers}
+    if len(stamps) != 1 or len(stamps.pop()) > MAX_STAMP_LENGTH:
+        return []
+    scanned = []
+    for number, layers in zip(numbers, pages, strict=True):
+        if layers is not None:
+            with closing(pdf[number - 1]) as page:
+                scanned += [number] if not layers or is_scan(page) else []
+    return scanned
+
+
+def _letters(layers: list[Layer]) -> str:
+    return "".join(word.text for layer in layers for phrase in layer.phrases for word in phrase.words)
 
 
 def _check_for_text(has_text: bool, blank: list[int], damaged: list[int]) -> list[str]:

@@ -38,12 +38,23 @@ def ink_of(drawn: Any) -> Ink:
     return Ink.WHITE if min(red.value, green.value, blue.value) >= NEARLY_WHITE else Ink.COLOURED
 
 
+def is_scan(page: pdfium.PdfPage) -> bool:
+    covered = 0.0
+    for part in page.get_objects(max_depth=1):
+        if part.type == raw.FPDF_PAGEOBJ_IMAGE or (
+            part.type == raw.FPDF_PAGEOBJ_FORM and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], form=part))
+        ):
+            left, bottom, right, top = part.get_bounds()
+            covered += (right - left) * (top - bottom)
+    return bool(covered >= MIN_SCAN_COVERAGE * page.get_width() * page.get_height())
+
+
 class Visibility:
     def __init__(self, page: pdfium.PdfPage, inks: list[Ink]) -> None:
         self._page = page
         self._bounds: Box = page.get_bbox()
         # A scan may carry a few visible words, such as a stamp.
-        self._is_ocr = 2 * inks.count(Ink.NONE) > len(inks) and self._is_scan()
+        self._is_ocr = 2 * inks.count(Ink.NONE) > len(inks) and is_scan(page)
 
     def shows(self, box: Box, size: float, ink: Ink) -> bool:
         left, bottom, right, top = self._bounds
@@ -55,17 +66,6 @@ class Visibility:
         if ink is Ink.WHITE:
             return self._has_background(box)
         return ink is Ink.COLOURED or self._is_ocr
-
-    def _is_scan(self) -> bool:
-        covered = 0.0
-        for part in self._page.get_objects(max_depth=1):
-            if part.type == raw.FPDF_PAGEOBJ_IMAGE or (
-                part.type == raw.FPDF_PAGEOBJ_FORM
-                and any(self._page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], form=part))
-            ):
-                left, bottom, right, top = part.get_bounds()
-                covered += (right - left) * (top - bottom)
-        return bool(covered >= MIN_SCAN_COVERAGE * self._page.get_width() * self._page.get_height())
 
     def _has_background(self, box: Box) -> bool:
         preview, pixels = self._preview

@@ -71,7 +71,7 @@ class Toolbox:
         }
 
     async def get(self, given: Json, ctx: Context) -> str:
-        """Fetch a web page or PDF as Markdown. `query` gives only the parts that match, `outline` only the
+        """Fetch a page or document as Markdown. `query` gives only the parts that match, `outline` only the
         headings with their section ids. The whole page is stored, so go on with `read`."""
         reply = await self._fetch(GetJob, replies.for_content(given), [given["url"]])
         if reply.error:
