@@ -3,7 +3,6 @@
 import re
 
 from scrapy.http import Response
-from scrapy.utils.httpobj import urlparse_cached
 from w3lib import encoding
 
 # UTF-8 with a stray byte is still UTF-8. Text in other encodings forms far fewer valid sequences by chance.
@@ -11,7 +10,18 @@ MIN_UTF8_CHARS_PER_FAULT = 4
 # The detector reads only a few megabytes a second.
 MAX_BYTES_GUESSED_FROM = 1024 * 1024
 
+# A few words fit several encodings equally well. Then the commonest wins.
+WESTERN, WESTERN_LEAD = "Windows-1252", 0.02
+# Those that browsers guess among.
+LEGACY_ENCODINGS = (
+    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp866 cp874 koi8-u iso8859-2 iso8859-5 "
+    "iso8859-6 iso8859-7 iso8859-8 iso8859-13 cp932 euc-jp gb18030 big5 cp949"
+).split()
+
 _SHIFT_TO_JAPANESE = (b"\x1b$B", b"\x1b$@")
+# Tags say nothing of the language, and control characters make the detector see no text at all.
+_NOT_WORDS = re.compile(rb"<[ -;=?-~]*>|[\0-\x1f]")
+_LONG_ASCII_RUN = re.compile(rb"(?<![\0-\x7f])([\0-\x7f]{100})[\0-\x7f]+([\0-\x7f]{100})")
 
 
 def encoding_of(response: Response) -> str:
@@ -22,7 +32,7 @@ def encoding_of(response: Response) -> str:
         encoding.read_bom(body)[0]
         or encoding.http_content_type_encoding(content_type)
         or (encoding.html_body_declared_encoding(body) if is_markup else None)
-        or ("utf-8" if _is_utf8(body) else _guess(response))
+        or ("utf-8" if _is_utf8(body) else _guess(body))
     )
 
 
@@ -34,16 +44,15 @@ def _is_utf8(body: bytes) -> bool:
     return len(text) - len(text.encode("ascii", errors="ignore")) >= faults * MIN_UTF8_CHARS_PER_FAULT
 
 
-def _guess(response: Response) -> str:
-    """Firefox's detector, which takes the top-level domain as a hint."""
-    from chardetng_py import detect
+def _guess(body: bytes) -> str:
+    """From the text around the bytes that tell. A long script or style sheet would outweigh them."""
+    import chardet
 
-    domain = re.search(r"\.([a-z][a-z0-9-]*)\.?$", urlparse_cached(response).hostname or "")
-    first = re.search(rb"[\x1b\x80-\xff]", response.body)
-    sample = response.body[max(0, first.start() - 1024) if first else 0 :]
-    if len(sample) > MAX_BYTES_GUESSED_FROM:
-        # The detector rules out an encoding whose last character is cut. These bytes are part of none.
-        end = max(sample.rfind(byte, 0, MAX_BYTES_GUESSED_FROM) for byte in b"\n <")
-        sample = sample[: end if end > MAX_BYTES_GUESSED_FROM // 2 else MAX_BYTES_GUESSED_FROM]
-    name: str = detect(sample, allow_utf8=True, tld=domain[1].encode() if domain else None)
+    if not (first := re.search(rb"[\x80-\xff]", body)):
+        return "iso2022_jp"
+    sample = body[max(0, first.start() - 100) :][:MAX_BYTES_GUESSED_FROM]
+    sample = _LONG_ASCII_RUN.sub(rb"\1 \2", _NOT_WORDS.sub(b" ", sample))
+    guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=LEGACY_ENCODINGS)
+    best = max(guesses, key=lambda each: each["confidence"] + WESTERN_LEAD * (each["encoding"] == WESTERN))
+    name = best["encoding"] or WESTERN
     return encoding.resolve_encoding(name) or name

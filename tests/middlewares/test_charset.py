@@ -8,6 +8,9 @@ from support.spiders import batch, content, get, in_reactor
 FRENCH = "Le système a été conçu pour être très simple. Après la première étape, voilà où il est."
 TEXTS = [
     (FRENCH, "cp1252"),
+    ("Café crème", "cp1252"),
+    ("déjà vu", "cp1252"),
+    ("The kettle is on sale for £25 this week.", "cp1252"),
     (FRENCH, "utf-8"),
     (FRENCH, "utf-16"),
     ("Příliš žluťoučký kůň úpěl ďábelské ódy, a všichni ho slyšeli.", "cp1250"),
@@ -42,3 +45,12 @@ async def test_utf8_survives_a_stray_byte_and_a_quoted_meta_tag(site):
     site["/notes"] = Reply(notes := f'Write <meta charset="koi8-r">. {FRENCH}', type="text/plain")
     assert (await get(site("/stray")))["content"] == FRENCH + " \ufffd"
     assert (await get(site("/notes")))["content"] == notes
+
+
+@in_reactor
+async def test_long_scripts_do_not_outweigh_the_text(site):
+    script = f"<script>{'var a=function(b){return b+1};' * 10_000}</script>"
+    for number, (text, encoding) in enumerate(TEXTS):
+        site[f"/{number}"] = Reply(f"{script}<p>{text}</p>{script}".encode(encoding), type="text/html")
+    items = await batch(*map(site, site.routes), render="never")
+    assert [content(item).strip() for item in items] == [text for text, _ in TEXTS]
