@@ -4,11 +4,11 @@ import re
 
 from aget import urls
 from aget.crawling.scope import ends_login
-from aget.errors import AgetError, Code, Reason
+from aget.errors import AgetError, Code
 from aget.extraction.document import Document
 from aget.extraction.doubt import Doubt
 from aget.items import Page
-from aget.sessions.login_pages import is_login_address, login_required
+from aget.sessions.login_pages import bot_check, is_login_address, login_required
 from aget.sessions.replay import Replay
 
 # A login page whose form a script builds says no more than this.
@@ -22,7 +22,7 @@ def judge(page: Page, replay: Replay) -> None:
     assert page.snapshot is not None
     is_local, was_asked_for = not urls.is_http(page.url), is_login_address(page.url)
     if page.doubt == Doubt.BOT_CHECK and page.status_code != 429:
-        _refuse(page, _bot_check(), keeps_status=True)
+        _refuse(page, bot_check(), keeps_status=True)
     elif is_local or was_asked_for:
         if page.doubt == Doubt.LOGIN_FORM:
             page.doubt = page.snapshot.document.doubt = None
@@ -44,15 +44,6 @@ def _refuse(page: Page, error: AgetError, keeps_status: bool) -> None:
         page.fail(AgetError(Code.HTTP, f"{page.error['message']} {error.message}", error.step or error.retry))
     else:
         page.fail(error)
-
-
-def _bot_check() -> AgetError:
-    return AgetError(
-        Reason.BOT_CHECK,
-        "The site sent a bot check or a block notice in place of the page.",
-        "Ask the user to open the page in their browser, and read it with aget current-tab; "
-        "or to pass the check in aget session login start, and give that --session.",
-    )
 
 
 def _is_login_shell(page: Page) -> bool:

@@ -47,3 +47,12 @@ def login_required(url: str, sessions: Sequence[Session]) -> AgetError:
         return AgetError(Reason.LOGIN_REQUIRED, message, retry)
     step = Step("To renew it", "session login start", [session.name], {"url": page})
     return AgetError(Reason.LOGIN_REQUIRED, message, step)
+
+
+def bot_check() -> AgetError:
+    return AgetError(
+        Reason.BOT_CHECK,
+        "The site sent a bot check or a block notice in place of the page.",
+        "Ask the user to open the page in their browser, and read it with aget current-tab; "
+        "or to pass the check in aget session login start, and give that --session.",
+    )

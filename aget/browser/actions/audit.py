@@ -1,8 +1,9 @@
-"""The run folder of interact: what was asked, what happened, and what was read."""
+"""The run folder of interact or browse: what was asked, what happened, and what was read."""
 
 import contextlib
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from aget import urls
 from aget.browser.actions.job import InteractJob
@@ -10,6 +11,7 @@ from aget.browser.actions.plan import Action, Plan
 from aget.browser.actions.redaction import REDACTED, Redaction
 from aget.envelope import Json, Result, present
 from aget.errors import AgetError
+from aget.jobs.acting import ActingJob
 from aget.store import files, runs
 
 _MEDIA_TYPES = {
@@ -22,17 +24,45 @@ _MEDIA_TYPES = {
 
 
 class Audit:
-    def __init__(self, job: InteractJob, plan: Plan) -> None:
+    def __init__(self, job: ActingJob, plan: Plan) -> None:
         self._job, self._plan = job, plan
+        self._command = "interact" if isinstance(job, InteractJob) else "browse"
+        self._is_dry = isinstance(job, InteractJob) and job.dry_run
         self._started = time.monotonic()
         self._rows: list[Json] = []
-        self._sensitive = job.is_private or any(action.sensitive for action in plan.actions)
+        self.sensitive = job.is_private or any(action.sensitive for action in plan.actions)
         self.redaction = Redaction(plan)
         self.initial_url = job.source
         self.final_url: str | None = None
         self.warnings: list[str] = []
         self._folder = files.make_folder(runs.folder_of(runs.new_id()))
-        self._request = files.write_json(self._folder / "actions-request.json", self.redaction.request())
+        self.run_id = self._folder.name
+        self._request = self._write_request()
+
+    def extend(self, written: Json) -> Action:
+        """Add an action to a plan that is made step by step."""
+        action = Action(number=len(self._plan.actions), **written)
+        self._plan.actions.append(action)
+        self._plan.written["actions"].append(written)
+        self.redaction.learn(action)
+        self.sensitive |= action.sensitive
+        return action
+
+    def save(self) -> None:
+        """Write the record so far, which then outlasts a process that is killed."""
+        self._write_request()
+        self._write_result({"ok": True, "error": None, "warnings": []})
+
+    def _write_request(self) -> Path:
+        request = self.redaction.request()
+        for action in request["actions"]:
+            if "url" in action:
+                address = urls.without_credentials(action["url"])
+                action["url"] = urls.redacted(address) if self.sensitive else address
+        return files.write_json(self._folder / "actions-request.json", request)
+
+    def _write_result(self, outcome: Json) -> Path:
+        return files.write_json(self._folder / "actions-result.json", outcome | {"actions": self._rows})
 
     @contextlib.contextmanager
     def recording(self, action: Action) -> Iterator[None]:
@@ -42,7 +72,11 @@ class Audit:
         started = time.monotonic()
         try:
             yield
-            row["status"] = "dry_run" if self._job.dry_run else "ok"
+            row["status"] = "dry_run" if self._is_dry else "ok"
+        except AgetError as error:
+            # Its advice may quote the page.
+            row["error"] = present(code=error.code.value, reason=error.reason, message=error.message)
+            raise
         finally:
             row["elapsed_ms"] = _ms_since(started)
 
@@ -51,25 +85,27 @@ class Audit:
         folder = files.make_folder(self._folder / ("extracts" if kind == "extract" else "captures"))
         path = files.write_bytes(folder / file_name, data)
         described = {"name": name, "kind": kind, "path": str(path), "media_type": _MEDIA_TYPES[path.suffix]}
-        self._rows[-1].setdefault("artifacts", []).append(described | {"sensitive": self._sensitive})
+        self._rows[-1].setdefault("artifacts", []).append(described | {"sensitive": self.sensitive})
+
+    @property
+    def last_file(self) -> Path:
+        return Path(self._rows[-1]["artifacts"][-1]["path"])
 
     def finish(self, failure: AgetError | None, interrupted: bool = False) -> Result:
         error = failure.to_json() if failure else None
-        failed = next((row for row in self._rows if row["status"] == "failed"), None)
+        failed = self._rows[-1] if error and self._rows and self._rows[-1]["status"] == "failed" else None
         if failed and error:
             error["message"] = f"{self._plan.actions[failed['index']].title}: {error['message']}"
             failed["error"] = error
         warnings = list(dict.fromkeys(self.warnings))
         outcome = {"ok": not error, "error": error, "warnings": warnings}
-        result_path = files.write_json(
-            self._folder / "actions-result.json", outcome | {"actions": self._rows}
-        )
+        result_path = self._write_result(outcome)
         kept = [file for row in self._rows for file in row.get("artifacts", ())]
         succeeded = sum(row["status"] == "ok" for row in self._rows)
         total = len(self._plan.actions)
         shared: Json = {
             "run_id": self._folder.name,
-            "sensitive": self._sensitive,
+            "sensitive": self.sensitive,
             "actions": {"total": total, "succeeded": succeeded, "result_path": str(result_path)}
             | present(failed_index=failed and failed["index"]),
             "artifacts": {
@@ -83,12 +119,17 @@ class Audit:
             ),
         }
         url, final_url = self.shown(self._job.source), self.final_url and self.shown(self.final_url)
-        metadata = {"schema_version": runs.FORMAT, "command": "interact", "url": url, "final_url": final_url}
+        metadata = {
+            "schema_version": runs.FORMAT,
+            "command": self._command,
+            "url": url,
+            "final_url": final_url,
+        }
         timing = {"timing_ms": {"total": _ms_since(self._started)}}
         files.write_json(self._folder / runs.METADATA, metadata | outcome | shared | timing)
         addresses = {"initial_url": self.shown(self.initial_url), **present(final_url=final_url)}
         summary = (
-            "The plan is valid; nothing ran." if self._job.dry_run else f"Ran {succeeded} of {total} actions."
+            "The plan is valid; nothing ran." if self._is_dry else f"Ran {succeeded} of {total} actions."
         )
         lines = [f"{summary} Record: {self._folder}", *(file["path"] for file in kept)]
         return Result(
@@ -108,7 +149,7 @@ class Audit:
         return {"kind": kind, **place, "sessions": list(job.session), "sensitive": job.is_private}
 
     def shown(self, url: str) -> str:
-        if not self._sensitive or url == "current-tab":
+        if not self.sensitive or url == "current-tab":
             return url
         if urls.is_raw(url) or url.startswith("data:"):
             return f"{url.partition(':')[0]}:{REDACTED}"

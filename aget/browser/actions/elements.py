@@ -1,7 +1,9 @@
 """Finds an action's element, and judges whether the action may touch it."""
 
 import asyncio
+import copy
 import time
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
@@ -22,18 +24,20 @@ _HAZARDS = {
         "Log in yourself with aget session login start, and pass --session.",
     ),
     "submits": AgetError(
-        Code.REQUIRES_CONFIRMATION, "The click would submit a form.", "To consent, add --allow-submit."
+        Code.REQUIRES_CONFIRMATION, "The action would submit a form.", "To consent, add --allow-submit."
     ),
     "newline": AgetError(
         Code.REQUIRES_CONFIRMATION,
         "A line break in a one-line field can submit its form.",
-        "Leave it out, and use a submit action.",
+        "Leave it out, and submit the form as a step of its own.",
     ),
     "file": needs_user("The element is a file input."),
     "download": needs_user("The link is a download."),
     "popup": needs_user("It would open another window."),
     "leaves": leaves_origin(),
-    "frame": not_supported("The click would land in a frame.", "Run the plan on the frame's own address."),
+    "frame": not_supported(
+        "The action would land in a frame.", "Name a target in it, or open the frame's own address."
+    ),
     "not_field": not_supported("The element takes no text."),
     "not_select": not_supported("The element is not a <select>.", "Use click for a scripted menu."),
     "no_form": not_supported("The element belongs to no form."),
@@ -79,8 +83,26 @@ async def control_of(element: ElementHandle) -> ElementHandle:
     return control.as_element() or element
 
 
-async def check(element: ElementHandle, action: str, text: str = "", may_submit: bool = False) -> None:
-    given = {"action": action, "hasNewline": "\n" in text or "\r" in text}
+@dataclass
+class Submitting:
+    """Which forms may be sent, and whether one was."""
+
+    any_form: bool
+    searches: bool
+    was_used: bool = False
+
+
+async def check(
+    element: ElementHandle, action: str, text: str = "", key: str = "", may: Submitting | None = None
+) -> None:
+    given = {"action": action, "hasNewline": "\n" in text or "\r" in text, "key": key}
     hazard = await element.evaluate(script("hazard"), given)
-    if hazard and not (hazard == "submits" and may_submit):
-        raise _HAZARDS[hazard]
+    if (
+        may
+        and hazard in ("submits", "searches")
+        and (may.any_form or (may.searches and hazard == "searches"))
+    ):
+        may.was_used = True
+    elif hazard:
+        # A copy, since raising an error adds to its traceback.
+        raise copy.copy(_HAZARDS["submits" if hazard == "searches" else hazard])

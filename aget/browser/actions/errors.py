@@ -11,10 +11,10 @@ def needs_user(message: str) -> AgetError:
     return AgetError(Code.REQUIRES_CONFIRMATION, message, "Do this step yourself, in a browser.")
 
 
-def not_supported(message: str, retry: str = "Check the selector.") -> AgetError:
+def not_supported(message: str, retry: str = "Check the target.") -> AgetError:
     return AgetError(Code.ACTION_NOT_SUPPORTED, message, retry)
 
 
 def leaves_origin() -> AgetError:
     message = "The page would have gone to another origin."
-    return AgetError(Code.NAVIGATION_BLOCKED, message, "Run a separate plan on that origin.")
+    return AgetError(Code.NAVIGATION_BLOCKED, message, "Open that origin separately.")

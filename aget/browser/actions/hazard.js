@@ -1,5 +1,5 @@
 // Names what speaks against an action on an element, or gives null. It changes nothing in the page.
-(element, { action, hasNewline }) => {
+(element, { action, hasNewline, key }) => {
   // A form's fields hide its own properties when they share a name, such as "target" or "matches".
   const call = (node, method, ...rest) => Element.prototype[method].apply(node, rest);
   const get = (node, name) => Reflect.get(Element.prototype, name, node);
@@ -50,9 +50,25 @@
     attribute(button, "formtarget") ?? attribute(form, "target"),
   );
 
+  // A form with no method is often sent by a script, so it must show in another way that it searches.
+  const searches = (form, button) => {
+    const method = attribute(button, "formmethod") ?? attribute(form, "method");
+    const has = (selector) => call(form, "querySelector", selector);
+    if ((method ?? "get").toLowerCase() !== "get" || has("textarea, input[type=file i]")) return false;
+    return method !== null || !/^(#|javascript:|$)/i.test(attribute(form, "action") ?? "")
+      || lineage(form).some((node) => is(node, "search, [role=search]"))
+      || !!has("[type=search i], [role=searchbox], [name=q], [name=s], [name*=query i], [name*=search i], [placeholder*=search i]");
+  };
+  const sending = (form, button) => submission(form, button) ?? (searches(form, button) ? "searches" : "submits");
+
+  if (action === "press") {
+    if (is(element, "iframe, frame, object, embed")) return "frame";
+    if (/(^|\+)(Tab|Escape)$/.test(key)) return null;
+  }
+  const isEnter = /(^|\+)Enter$/.test(key), activates = isEnter || (/(^|\+)Space$/.test(key) && !is(element, "textarea, :read-write"));
   const touched = withControls(lineage((action === "click" && underPointer()) || element));
   if (touched.some((node) => is(node, SECRET))) return "secret";
-  if ((action === "click" || action === "submit" || hasNewline) && touched.some(inSecretForm)) return "secret";
+  if ((action === "click" || action === "submit" || hasNewline || activates) && touched.some(inSecretForm)) return "secret";
   if (touched.some((node) => is(node, "input[type=file i]"))) return "file";
   const button = touched.find((node) => is(node, SUBMITTER) && node.form);
   if (action === "focused") return focused() && is(focused(), SECRET) ? "secret" : null;
@@ -67,9 +83,18 @@
     const [form] = formsOf(element);
     return form ? submission(form, button) : "no_form";
   }
+  if (action === "press") {
+    const [form] = formsOf(element);
+    // Enter sends a field's form as its first button would. In a longer text, sites take Control+Enter for that.
+    const sends = is(element, "input:not([type=button i], [type=reset i]), select") || /(Control|Meta)\+/.test(key);
+    if (form && isEnter && sends && !button) {
+      return sending(form, everything(document).find((node) => node.form === form && is(node, SUBMITTER)) ?? null);
+    }
+    if (!activates) return null;
+  }
   if (is(touched[0], "iframe, frame, object, embed")) return "frame";
   const link = touched.find((node) => is(node, "a[href], area[href]"));
   if (link && is(link, "[download]")) return "download";
   if (link) return destination(attribute(link, "href"), attribute(link, "target"));
-  return button ? submission(button.form, button) ?? "submits" : null;
+  return button ? sending(button.form, button) : null;
 }

@@ -1,6 +1,7 @@
 """Reads and checks a plan. No message quotes a value, which could be a secret."""
 
 import json
+import sys
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -8,12 +9,15 @@ from typing import Any, Literal
 
 from jsonschema import Draft202012Validator, ValidationError
 
+from aget.browser.actions import keys
 from aget.envelope import Json
 from aget.errors import AgetError, usage_error
 from aget.jobs import inputs
+from aget.jobs.browse import DEFAULT_ACTION_TIMEOUT_MS
 from aget.jobs.css import check_selector
 
-DEFAULT_ACTION_TIMEOUT_MS = 5000
+FORMAT = "aget.actions.v1"
+MAX_ACTIONS = 50
 MAX_KEY_CHARS_SHOWN = 40
 
 _KINDS = {
@@ -34,6 +38,8 @@ class Action:
     name: str | None = None
     timeout_ms: int | None = None
     selector: str | None = None
+    target: str | None = None
+    nth: int | None = None
     match: str = "unique"
     sensitive: bool = False
     duration_ms: int | None = None
@@ -42,6 +48,14 @@ class Action:
     value: str | None = None
     label: str | None = None
     index: int | None = None
+    option: str | None = None
+    submit: bool = False
+    checked: bool = True
+    key: str = ""
+    direction: str = "down"
+    url: str = ""
+    gone: bool = False
+    full_page: bool = True
     confirm: bool = False
     html: bool = False
     screenshot: bool = False
@@ -68,7 +82,10 @@ class Plan:
 
 
 def read(path: Path) -> Plan:
-    written = _parse(inputs.read_text(path), path)
+    if str(path) == "-":
+        written = _parse(inputs.decode(sys.stdin.buffer.read(), "standard input"), "Standard input")
+    else:
+        written = _parse(inputs.read_text(path), str(path))
     schema = json.loads(files("aget.schemas").joinpath("actions.json").read_bytes())
     if errors := list(Draft202012Validator(schema).iter_errors(written)):
         raise _invalid(_explain(min(errors, key=_precedence), written))
@@ -77,6 +94,8 @@ def read(path: Path) -> Plan:
     for action in actions:
         if action.selector:
             check_selector(action.selector, f"{action.title}: selector")
+        if action.key:
+            keys.spelled(action.key, f"{action.title}: key")
         if action.type == "capture" and action.name:
             # Names that differ only in case are one file on macOS and Windows.
             if action.name.lower() in captures:
@@ -85,7 +104,7 @@ def read(path: Path) -> Plan:
     return Plan(actions, written, **written.get("defaults", {}))
 
 
-def _parse(text: str, path: Path) -> Any:
+def _parse(text: str, path: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
@@ -115,14 +134,14 @@ def _precedence(error: ValidationError) -> tuple[list[str | int], bool]:
 
 def _explain(error: ValidationError, written: Any) -> str:
     match list(error.absolute_path):
-        case ["actions", int(number), *keys]:
+        case ["actions", int(number), *inner]:
             action = written["actions"][number]
             # Under these rules' branch of the schema, the type is a known one.
             is_typed = "then" in error.absolute_schema_path and isinstance(action, dict)
             subject = f"Action {number} ({action['type']})" if is_typed else f"Action {number}"
-        case keys:
+        case inner:
             subject = "The plan"
-    where = f"{subject}: {'.'.join(map(str, keys))}" if keys else subject
+    where = f"{subject}: {'.'.join(map(str, inner))}" if inner else subject
     return f"{where} {_complaint(error)}."
 
 
@@ -136,6 +155,16 @@ def _complaint(error: ValidationError) -> str:
             return f"has no key {unknown[:MAX_KEY_CHARS_SHOWN]!r}; it takes {', '.join(schema['properties'])}"
         case "required":
             return f"needs {next(key for key in rule if key not in given)}"
+        case "oneOf" if rule[0]["required"] == ["selector"] and len(rule) == 2:
+            return (
+                "takes selector or target, not both"
+                if "selector" in given
+                else "needs selector. A target can take its place"
+            )
+        case "not":
+            return f"takes {' or '.join(rule['required'])}, not both"
+        case "dependentRequired":
+            return next(f"needs {rule[key][0]} for {key}" for key in rule if key in given)
         case "oneOf":
             return f"needs exactly one of {', '.join(choice['required'][0] for choice in rule)}"
         case "anyOf":
@@ -152,6 +181,8 @@ def _complaint(error: ValidationError) -> str:
             return f"must be at least {rule}"
         case "maximum":
             return f"must be at most {rule}"
+        case "pattern" if rule == r"\S":
+            return "must not be empty"
         case "minLength":
             return "must not be empty"
         case "maxLength":

@@ -42,9 +42,14 @@ async def capture(page: Page, element: ElementHandle | None, action: Action, aud
         taken.append(("capture-html", "html", f"{markup}\n".encode(errors="replace")))
     if action.screenshot:
         secrets = audit.redaction.secrets
-        mask = [page.locator(_FIELDS), *map(page.get_by_text, secrets)] if secrets else []
+        frames = page.frames if secrets else []
+        mask = [
+            part for frame in frames for part in (frame.locator(_FIELDS), *map(frame.get_by_text, secrets))
+        ]
         picture = await (
-            element.screenshot(mask=mask) if element else page.screenshot(mask=mask, full_page=True)
+            element.screenshot(mask=mask)
+            if element
+            else page.screenshot(mask=mask, full_page=action.full_page)
         )
         taken.append(("capture-screenshot", "png", picture))
     for kind, extension, data in taken:
@@ -52,20 +57,26 @@ async def capture(page: Page, element: ElementHandle | None, action: Action, aud
 
 
 async def extract(page: Page, element: ElementHandle | None, action: Action, audit: Audit) -> None:
-    markup = _markup(await _read(page, element, audit))
-    url = (
-        "" if page.url.startswith(RAW_URL) else audit.redaction.scrub_url(urls.without_credentials(page.url))
-    )
     options = ContentOptions(content_format=action.content_format, selector=f"[{_MARK}]" if element else None)
-    document = extract_document(
-        Source(audit.shown(url), url, input_types.HTML, markup, rendered=True), options
-    )
+    document = extract_document(source_of(page, _markup(await _read(page, element, audit)), audit), options)
     audit.warnings += document.warnings
     name = action.name or f"extract-{action.number}"
     stem = re.sub(r"[^A-Za-z0-9._-]", "-", name)[:MAX_NAME_CHARS]
     suffix = Path(runs.CONTENT_NAMES[action.content_format]).suffix
-    content = _scrub_again(document.content, action.content_format, audit.redaction)
+    content = scrub_again(document.content, action.content_format, audit.redaction)
     audit.keep("extract", name, f"{action.number}-{stem}{suffix}", f"{content}\n".encode(errors="replace"))
+
+
+def source_of(page: Page, markup: str, audit: Audit) -> Source:
+    is_raw = page.url.startswith(RAW_URL)
+    url = "" if is_raw else audit.redaction.scrub_url(urls.without_credentials(page.url))
+    return Source(audit.shown(url), url, input_types.HTML, markup, rendered=True)
+
+
+def scrubbed(markup: str, redaction: Redaction) -> str:
+    root = tree.parse(markup)
+    _scrub(root, redaction)
+    return _markup(root)
 
 
 async def _read(page: Page, element: ElementHandle | None, audit: Audit) -> tree.Element:
@@ -98,7 +109,7 @@ def _scrub(root: tree.Element, redaction: Redaction) -> None:
                 node.set(name, _storable(clean))
 
 
-def _scrub_again(content: str, content_format: str, redaction: Redaction) -> str:
+def scrub_again(content: str, content_format: str, redaction: Redaction) -> str:
     """Markup can split a secret over several elements, which extraction joins."""
     if content_format == "json":
         wrapped = json.loads(content)

@@ -3,21 +3,26 @@
 import re
 
 from aget import urls
-from aget.browser.actions.plan import Plan
+from aget.browser.actions.plan import Action, Plan
 from aget.envelope import Json
 
 REDACTED = "<redacted>"
 
-_FREE_TEXT_KEYS = ("text", "selector", "value", "label")
+_FREE_TEXT_KEYS = ("text", "selector", "target", "value", "label", "option", "url")
 
 
 class Redaction:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        typed = {action.text.strip() for action in plan.actions if action.types_secret}
-        # Longest first, in case one holds another.
-        self.secrets = sorted(filter(None, typed), key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(_spellings, self.secrets)), re.IGNORECASE)
+        self.secrets: list[str] = []
+        for action in plan.actions:
+            self.learn(action)
+
+    def learn(self, action: Action) -> None:
+        if action.types_secret and action.text.strip():
+            # Longest first, in case one holds another.
+            self.secrets = sorted({*self.secrets, action.text.strip()}, key=len, reverse=True)
+            self._pattern = re.compile("|".join(map(_spellings, self.secrets)), re.IGNORECASE)
 
     def scrub(self, text: str) -> str:
         return self._pattern.sub(REDACTED, text) if self.secrets else text
@@ -27,11 +32,14 @@ class Redaction:
         origin = urls.origin(url) if url.startswith(urls.origin(url)) else ""
         return origin + self.scrub(url.removeprefix(origin))
 
+    def scrub_action(self, written: Json) -> Json:
+        return written | {key: self.scrub(written[key]) for key in _FREE_TEXT_KEYS if key in written}
+
     def request(self) -> Json:
         """The plan as it may be kept."""
         shown = []
         for action, written in zip(self._plan.actions, self._plan.written["actions"], strict=True):
-            kept = written | {key: self.scrub(written[key]) for key in _FREE_TEXT_KEYS if key in written}
+            kept = self.scrub_action(written)
             if action.types_secret:
                 kept |= {"text": REDACTED, "text_redacted": True, "text_chars": len(action.text)}
             shown.append(kept)

@@ -11,13 +11,13 @@ from w3lib.encoding import html_to_unicode
 
 from aget import urls
 from aget.browser import current_tab
-from aget.browser.actions.job import InteractJob
 from aget.browser.actions.watch import Watch
 from aget.browser.guard import RAW_URL, Visit
 from aget.browser.own_browser import OwnBrowser
 from aget.browser.settle import Traffic
 from aget.errors import AgetError, Code, Reason
 from aget.jobs import inputs
+from aget.jobs.acting import ActingJob
 from aget.sessions.replay import Replay
 
 # A stalled advert or image can hold back the load event for good.
@@ -42,17 +42,23 @@ async def users_tab(port: int, seconds: float) -> AsyncIterator[ActionTab]:
 async def watched(page: Page) -> AsyncIterator[ActionTab]:
     """A page that is open already, and that outlives the run."""
     watch = Watch(page, Visit(page.url))
-    try:
-        await asyncio.wait_for(watch.start(), ANSWER_SECONDS)
+    async with under(watch):
         watch.settle_origin()
         yield ActionTab(page, watch, Traffic(page))
+
+
+@contextlib.asynccontextmanager
+async def under(watch: Watch) -> AsyncIterator[None]:
+    try:
+        await asyncio.wait_for(watch.start(), ANSWER_SECONDS)
+        yield
     finally:
         with contextlib.suppress(Error, TimeoutError):
             await asyncio.wait_for(watch.stop(), ANSWER_SECONDS)
 
 
 @contextlib.asynccontextmanager
-async def new_tab(job: InteractJob, replay: Replay) -> AsyncIterator[ActionTab]:
+async def new_tab(job: ActingJob, replay: Replay) -> AsyncIterator[ActionTab]:
     """A blank tab, ready for `load`."""
     visit = _visit(job)
     own = OwnBrowser(replay, load_media=True)
@@ -78,7 +84,7 @@ async def load(tab: ActionTab, seconds: float) -> None:
         await tab.page.wait_for_load_state("load", timeout=min(LOAD_PATIENCE_MS, seconds * 1000))
 
 
-def _visit(job: InteractJob) -> Visit:
+def _visit(job: ActingJob) -> Visit:
     if not job.is_local:
         return Visit(job.source)
     if urls.is_raw(job.source):

@@ -38,6 +38,9 @@ class Watch:
         self._is_loading = False
         self._starts_by = 0.0
         self._popups = 0
+        self._held_frames: set[str] = set()
+        self.home = visit.start_url
+        """An address of the origin that the tab is kept to."""
         self._handlers: dict[str, Any] = {
             "dialog": self._dialog,
             "popup": self._popup,
@@ -46,7 +49,7 @@ class Watch:
 
     async def start(self, own_browser: Browser | None = None) -> None:
         """In aget's own browser the gate covers popups too. In the user's, other tabs are not ours to see."""
-        page = self._page
+        page, self._is_loading, self._popups = self._page, False, 0
         session = self._session = await page.context.new_cdp_session(page)
         self.tab_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
         for event, handler in self._handlers.items():
@@ -75,11 +78,26 @@ class Watch:
     def settle_origin(self) -> None:
         """From now on, only the origin of the page that is open."""
         self._origins &= {urls.origin(self._page.url)}
-        self._is_open = True
+        self._is_open, self.home = True, self._page.url
+
+    async def hold_frames(self) -> None:
+        """For this step, keep the page's own frames to its origin too."""
+        waiting = [(await self._session.send("Page.getFrameTree"))["frameTree"]]
+        while waiting:
+            for child in waiting.pop().get("childFrames", ()):
+                if not urls.is_http(url := child["frame"]["url"]) or not self.leaves(url):
+                    self._held_frames.add(child["frame"]["id"])
+                    waiting.append(child)
+
+    async def earlier_url(self) -> str | None:
+        history = await self._session.send("Page.getNavigationHistory")
+        place = history["currentIndex"]
+        return str(history["entries"][place - 1]["url"]) if place > 0 else None
 
     async def over(self, work: Coroutine[Any, Any, None]) -> None:
         """Do one step, but give it up at a breach, which explains more than the step's own error."""
         self.visit.hops = 0  # The limit on redirects holds for each step, not for the plan.
+        self._held_frames.clear()
         task = asyncio.ensure_future(work)
         try:
             while not task.done() and not self.visit.refusal:
@@ -99,14 +117,14 @@ class Watch:
     def _breach(self, error: AgetError) -> None:
         self.visit.refusal = self.visit.refusal or error
 
-    def _leaves(self, url: str) -> bool:
+    def leaves(self, url: str) -> bool:
         if not self._origins:  # Local input has no origin, only itself.
             return urls.without_fragment(url) != urls.without_fragment(self.visit.start_url)
         return urls.origin(url) not in self._origins
 
     async def _check(self, url: str) -> None:
         """For the guard, which may see a request first and would refuse it under another code."""
-        if self._leaves(url):
+        if self.leaves(url):
             raise leaves_origin()
 
     def _loading(self, frame_id: str, is_loading: bool) -> None:
@@ -117,7 +135,7 @@ class Watch:
         if event["frameId"] != self.tab_id or event["url"].startswith("javascript:"):
             return
         self._starts_by = time.monotonic() + START_PATIENCE
-        if not urls.is_http(event["url"]) and self._leaves(event["url"]):
+        if not urls.is_http(event["url"]) and self.leaves(event["url"]):
             self._breach(leaves_origin())
 
     def _navigated(self, event: Any) -> None:
@@ -127,7 +145,7 @@ class Watch:
             return
         if frame.get("unreachableUrl"):
             self._breach(AgetError(Reason.BROWSER_FAILED, "The next page did not load.", "Check the site."))
-        elif self._leaves(frame["url"]):
+        elif self.leaves(frame["url"]):
             self._breach(leaves_origin())
 
     async def _paused(self, event: Any) -> None:
@@ -146,8 +164,8 @@ class Watch:
                 "attachment"
             ):
                 return _download_error()
-        if event["frameId"] == self.tab_id:
-            return leaves_origin() if self._leaves(event["request"]["url"]) else None
+        if event["frameId"] == self.tab_id or event["frameId"] in self._held_frames:
+            return leaves_origin() if self.leaves(event["request"]["url"]) else None
         if self._gate is not self._session:
             with contextlib.suppress(Error):  # Most inner frames are no targets.
                 target = await self._gate.send("Target.getTargetInfo", {"targetId": event["frameId"]})

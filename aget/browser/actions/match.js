@@ -1,0 +1,61 @@
+// The elements that a name or css=SELECTOR stands for, in the page's order; null if the selector is not CSS.
+(page, { target, action }) => {
+  const { is, kindOf, namesOf, wordsIn, squeeze } = page;
+  const shown = page.shownElements();
+  if (target.startsWith("css=")) {
+    const selector = target.slice(4);
+    const search = (root) => [...root.querySelectorAll("*")].flatMap((node) => {
+      const inner = page.get(node, "shadowRoot") ?? (is(node, "iframe, frame") ? node.contentDocument : null);
+      return [...(is(node, selector) ? [node] : []), ...(inner ? search(inner) : [])];
+    });
+    try {
+      const visible = shown.filter((node) => is(node, selector) && getComputedStyle(node).visibility === "visible");
+      return visible.length || action === "wait" ? visible : search(document);
+    } catch {
+      return null;
+    }
+  }
+
+  const plain = (text) => squeeze(text).normalize("NFKC").toLowerCase().replace(/(?<=.)[\s:.*]+$/, "");
+  const wanted = plain(target);
+  const escaped = wanted.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  // Only scripts that put spaces between their words have word boundaries.
+  const WORD = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\p{N}]";
+  const asWords = new RegExp(`(?<!${WORD})${escaped}(?!${WORD})`, "u");
+  const FITS = {
+    type: (kind, node) => is(node, "input, textarea") ? !["button", "checkbox", "radio"].includes(kind) : kind === "field",
+    select: (kind) => kind === "select",
+    check: (kind) => kind === "checkbox" || kind === "radio",
+  };
+  const modal = shown.findLast((node) => is(node, ":modal, [aria-modal=true]"));
+  const controls = shown.map((node) => ({ node, kind: kindOf(node) })).filter(({ kind }) => kind)
+    .map((control) => ({ ...control, names: namesOf(control.node) }));
+  const fitting = controls.filter(({ kind, node }) => FITS[action]?.(kind, node) ?? true);
+  const named = (among, test) => among.filter(({ names }) => test(names)).map(({ node }) => node);
+  const isExact = (names) => names.some((name) => plain(name) === wanted);
+  const saying = (test) => {
+    const found = shown.filter((node) => {
+      const inner = page.get(node, "shadowRoot");
+      return plain((inner?.textContent ?? "") + node.textContent).includes(wanted) && !is(node, "html")
+        && test(plain(inner ? wordsIn(node) : node.innerText ?? node.textContent));
+    });
+    return found.filter((node, index) => !found[index + 1] || !node.contains(found[index + 1]));
+  };
+  const onlyLooks = ["wait", "scroll", "capture", "extract"].includes(action);
+  const tiers = [
+    () => named(fitting, (names) => names[0] === squeeze(target)),
+    () => named(fitting, isExact),
+    () => (FITS[action] ? [] : saying((text) => text === wanted)),
+    () => named(fitting, (names) => names.some((name) => asWords.test(plain(name)))),
+    () => (onlyLooks ? saying((text) => text.includes(wanted)) : named(controls, isExact)),
+  ];
+  for (const tier of wanted ? tiers : []) {
+    let found = tier();
+    if (modal && found.some((node) => modal.contains(node))) found = found.filter((node) => modal.contains(node));
+    // Links to one address are one choice.
+    const address = (node) => (is(node, "a[href]:not([href=''], [href^='#'], [href^=javascript i], [onclick])") ? node.href : node);
+    if (new Set(found.map(address)).size === 1) return found.slice(0, 1);
+    if (found.length) return found;
+  }
+  return [];
+}

@@ -1,0 +1,154 @@
+"""Finds the element that a reference, a visible name or css=SELECTOR stands for."""
+
+import asyncio
+import contextlib
+import re
+import time
+from typing import Any
+
+from playwright.async_api import ElementHandle, Error, JSHandle, Page
+
+from aget.browser.actions import elements
+from aget.browser.actions.errors import too_slow
+from aget.browser.actions.plan import Action
+from aget.browser.actions.redaction import Redaction
+from aget.envelope import Json
+from aget.errors import AgetError, Code, usage_error
+
+MAX_CANDIDATES = 8
+MAX_CANDIDATE_CHARS = 70
+
+_CANDIDATES = """(page, [found, most]) => found.slice(0, most).map((node) => ({
+  id: page.idOf(node), kind: page.kindOf(node) ?? "text", name: page.namesOf(node)[0] ?? "",
+  around: page.rowOf(node)?.innerText ?? "",
+}))"""
+_FOCUSED = """() => {
+  let node = document.activeElement ?? document.documentElement;
+  for (let inner; (inner = (node.shadowRoot ?? node.contentDocument)?.activeElement); ) node = inner;
+  return node;
+}"""
+
+
+def is_reference(target: str) -> bool:
+    return bool(re.fullmatch(r"e[0-9]+", target))
+
+
+class Targets:
+    """A reference is made when a control is first shown, and is never given to another."""
+
+    def __init__(self, page: Page, redaction: Redaction, gives_references: bool) -> None:
+        self._page, self._redaction, self._gives_references = page, redaction, gives_references
+        self._controls: JSHandle | None = None
+        self._references: dict[int, str] = {}
+        self._ids: dict[str, int] = {}
+        self._made = 0
+        self.documents = 0
+        """How many documents have been looked at."""
+
+    async def controls(self) -> JSHandle:
+        """What controls.js gives, for the document that is open."""
+        if self._controls:
+            with contextlib.suppress(Error):  # Its document has gone.
+                await self._controls.evaluate("() => {}")
+                return self._controls
+        self._controls = await self._page.evaluate_handle(elements.script("controls"))
+        self._references, self._ids = {}, {}
+        self.documents += 1
+        return self._controls
+
+    def reference(self, control_id: int) -> str:
+        if control_id not in self._references:
+            self._made += 1
+            self._references[control_id] = f"e{self._made}"
+            self._ids[f"e{self._made}"] = control_id
+        return self._references[control_id]
+
+    async def find(self, action: Action, deadline: float) -> ElementHandle:
+        while not (element := await self.look_up(action)):
+            if self._is_by_reference(action):
+                raise self._stale(action.target or "")
+            if time.monotonic() >= deadline:
+                message = "Nothing visible matched the target in time."
+                if action.type == "wait":
+                    raise too_slow(message)
+                advice = "look --query finds controls." if self._gives_references else "Check its spelling."
+                raise AgetError(Code.SELECTOR_NOT_FOUND, message, advice)
+            await asyncio.sleep(elements.POLL_SECONDS * 2)
+        return await self._in_own_frame(element)
+
+    async def look_up(self, action: Action) -> ElementHandle | None:
+        controls = await self.controls()
+        if self._is_by_reference(action):
+            script = (
+                "(page, id) => { const node = page.byId(id); return node && page.isShown(node) && node; }"
+            )
+            return (await controls.evaluate_handle(script, self._ids.get(action.target or ""))).as_element()
+        given = {"target": action.target, "action": action.type}
+        found = await controls.evaluate_handle(elements.script("match"), given)
+        try:
+            count = await found.evaluate("(found) => found?.length")
+            if count is None:
+                raise usage_error("The browser does not take the selector for CSS.", "Use standard CSS.")
+            if count > 1 and action.nth is None and action.match == "unique" and action.type != "wait":
+                raise self._ambiguous(count, await controls.evaluate(_CANDIDATES, [found, MAX_CANDIDATES]))
+            return (await found.evaluate_handle("(found, nth) => found[nth]", action.nth or 0)).as_element()
+        finally:
+            await found.dispose()
+
+    async def focused(self) -> ElementHandle:
+        element = (await self._page.evaluate_handle(_FOCUSED)).as_element()
+        assert element
+        return await self._in_own_frame(element)
+
+    async def lasting(self, element: ElementHandle, action: Action) -> Json:
+        """What a plan says in place of a reference."""
+        if not self._is_by_reference(action):
+            return {}
+        script = (
+            f"(page, given) => (\n{elements.script('lasting')})(page,\n{elements.script('match')}, given)"
+        )
+        keys: Json = await (await self.controls()).evaluate(
+            script, {"element": element, "action": action.type}
+        )
+        return keys
+
+    async def mask(self, field: ElementHandle) -> None:
+        """A page may regroup or cut the text, after which redaction would miss it."""
+        script = "(page, field) => void page.masked.add(field.control ?? field)"
+        await (await self.controls()).evaluate(script, field)
+
+    def _is_by_reference(self, action: Action) -> bool:
+        return self._gives_references and is_reference(action.target or "")
+
+    async def _in_own_frame(self, element: ElementHandle) -> ElementHandle:
+        """Clicks and guards work in the frame that a handle belongs to."""
+        frame = await element.owner_frame()
+        if frame is None or frame is self._page.main_frame:
+            return element
+        adopted = (await frame.evaluate_handle("(node) => node", element)).as_element()
+        await element.dispose()
+        assert adopted
+        return adopted
+
+    def _stale(self, reference: str) -> AgetError:
+        was_given = len(reference) < 12 and 0 < int(reference[1:]) <= self._made
+        why = "is stale: its element has gone, changed or been hidden" if was_given else "is in no reply"
+        return AgetError(Code.SELECTOR_NOT_FOUND, f"The reference {why}.", "Use its name, or look again.")
+
+    def _ambiguous(self, count: int, candidates: list[Any]) -> AgetError:
+        listed = []
+        for nth, candidate in enumerate(candidates):
+            name, around = (
+                self._redaction.scrub(" ".join(candidate[key].split()))[:MAX_CANDIDATE_CHARS]
+                for key in ("name", "around")
+            )
+            # A plan's errors go into its record, which holds no text of the page.
+            if not self._gives_references:
+                listed.append(f"{nth}: {candidate['kind']}")
+                continue
+            place = f' in "{around}"' if around not in ("", name) else ""
+            listed.append(f"[{name}]({self.reference(candidate['id'])} {candidate['kind']}){place}")
+        more = "; …" if count > len(listed) else ""
+        choose = "Give one of" if self._gives_references else 'Narrow it, or add "nth" for one of'
+        retry = f"{choose}: {'; '.join(listed)}{more}"
+        return AgetError(Code.SELECTOR_AMBIGUOUS, f"The target matches {count} elements.", retry)

@@ -1,0 +1,147 @@
+"""A page as lines of text with their controls, made from what outline.js gives."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from aget.query import tokens
+
+MAX_LINE_CHARS = 600
+MAX_VALUE_CHARS = 120
+MAX_OPTIONS = 12
+
+# A control's id stands between these marks until it is shown and gets its reference.
+_ID = re.compile(r"\x01(\d+)\x02")
+_UNPRINTABLE = re.compile(r"[\x01-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff\ud800-\uf8ff]")
+_PIECE = re.compile(rf"\S.{{0,{MAX_LINE_CHARS // 2}}}(?=\s|$)|\S{{1,{MAX_LINE_CHARS // 2}}}")
+
+Scrub = Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    region: str = "main"
+    """Dialogs are in "front" of the "main" content, and the site's menus are "around" it."""
+    is_row: bool = False
+    is_paging: bool = False
+    has_input: bool = False
+    """Whether it has a control that is no link."""
+    unlisted: tuple[str, ...] = ()
+    """The options of its menus that the text has no room for."""
+
+    @cached_property
+    def plain(self) -> str:
+        """The same on any page that shows the same."""
+        return _ID.sub("", self.text)
+
+    @cached_property
+    def ids(self) -> frozenset[int]:
+        return frozenset(map(int, _ID.findall(self.text)))
+
+    @cached_property
+    def tokens(self) -> int:
+        return tokens.count(_ID.sub("e100", self.text)) + 1
+
+    @property
+    def words(self) -> str:
+        return re.sub(r"\[([^\x01]*?)\]\(\x01[^)]*\)", r"\1", self.text)
+
+    def written(self, reference: Callable[[int], str]) -> str:
+        return _ID.sub(lambda found: reference(int(found[1])), self.text)
+
+
+class Sight(NamedTuple):
+    """What the page showed at one moment."""
+
+    document: int
+    url: str
+    title: str
+    status: int
+    lines: list[Line]
+
+    def region(self, name: str) -> list[Line]:
+        return [line for line in self.lines if line.region == name]
+
+
+def read_sight(outline: str, document: int, url: str, scrub: Scrub) -> Sight:
+    given = json.loads(outline)
+    lines = [line for described in given["lines"] for line in _lines(described, scrub)]
+    return Sight(document, url, _clip(_clean(given["title"], scrub).strip()), given["status"], lines)
+
+
+def _lines(described: Any, scrub: Scrub) -> list[Line]:
+    """A long one is split, so that any budget can make headway."""
+    groups: list[list[tuple[str, Any]]] = [[]]
+    pieces: list[tuple[str, Any]]
+    size = 0
+    for part in _without_twins(described["parts"]):
+        if isinstance(part, dict):
+            pieces = [(f" {_control(part, scrub)} ", part)]
+        elif len(text := _clean(part, scrub)) > MAX_LINE_CHARS:
+            pieces = [(f"{piece} ", None) for piece in _PIECE.findall(text)]
+        else:
+            pieces = [(text, None)]
+        for piece in pieces:
+            if size and size + len(piece[0]) > MAX_LINE_CHARS:
+                groups.append([])
+                size = 0
+            groups[-1].append(piece)
+            size += len(piece[0])
+    lines = []
+    for group in groups:
+        text = " ".join("".join(words for words, _ in group).split())
+        text = re.sub(r"(?<=\)) (?=[,.;:)])", "", text).replace("\0", " ").rstrip()
+        controls = [control for _, control in group if control]
+        options = (option for control in controls for option in control.get("options", ())[MAX_OPTIONS:])
+        if text.strip("#| "):
+            lines.append(
+                Line(
+                    text,
+                    described["region"],
+                    is_row=bool(described.get("isRow")),
+                    is_paging=bool(described.get("isPaging")),
+                    has_input=any(control["kind"] != "link" for control in controls),
+                    unlisted=tuple(_clip(_clean(option, scrub)) for option in options),
+                )
+            )
+    return lines
+
+
+def _without_twins(parts: list[Any]) -> list[Any]:
+    """A picture and its caption often link to one address, under one name."""
+    seen, kept = set(), []
+    for part in parts:
+        link = isinstance(part, dict) and "address" in part and (part["address"], part["name"])
+        if not link or link not in seen or link[0].endswith("#") or link[0].startswith("javascript:"):
+            kept.append(part)
+        seen.add(link)
+    return kept
+
+
+def _control(control: Any, scrub: Scrub) -> str:
+    def clean(text: str) -> str:
+        return _clip(_clean(text, scrub).strip())
+
+    about = [f"\x01{control['id']:d}\x02"]
+    about += [control["kind"]] if control["kind"] != "link" else []
+    about += [f'"{clean(control["value"])}"'] if control.get("value") else []
+    about += control["states"]
+    about += [f"→ {clean(control['note'])}"] if control.get("note") else []
+    if options := control.get("options"):
+        more = f"|+{len(options) - MAX_OPTIONS} more" if len(options) > MAX_OPTIONS else ""
+        about.append(f"of {'|'.join(map(clean, options[:MAX_OPTIONS]))}{more}")
+    return f"[{_clean(control['name'], scrub).removesuffix(':')}]({' '.join(about)})"
+
+
+def _clean(text: str, scrub: Scrub) -> str:
+    """Secrets go before anything is cut, and the page's own text cannot pose as a control."""
+    text = scrub(re.sub(r"\s+", " ", _UNPRINTABLE.sub("", text)))
+    return re.sub(r"\]\((?=e\d)", "] (", text)
+
+
+def _clip(text: str) -> str:
+    return text if len(text) <= MAX_VALUE_CHARS else f"{text[:MAX_VALUE_CHARS]}…"

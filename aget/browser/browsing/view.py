@@ -1,0 +1,188 @@
+"""Chooses the lines of a reply, within its budget: the page, what matches a query, or what has changed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
+
+from aget.browser.browsing.lines import Line, Sight
+from aget.errors import usage_error
+from aget.query import terms
+
+# Of a budget that the main content overruns, the parts for its later controls and for the site's menus.
+FURTHER_SHARE = 0.3
+AROUND_SHARE = 0.12
+# Beside a short main content, the site's menus may take this much.
+MAX_AROUND_SHARE = 0.3
+NOTE_TOKENS = 30
+# Fewer tokens than this are repeated, since their new references are worth more.
+MIN_TOKENS_SPARED = 40
+MAX_GONE_CHARS = 160
+MAX_OPTIONS_FOUND = 10
+
+
+class Excerpt(NamedTuple):
+    lines: list[Line]
+    offset: int | None = None
+    """Where `look` goes on, if lines were left out."""
+
+
+def in_order(sight: Sight) -> list[Line]:
+    """What `--offset` counts."""
+    return [*sight.region("front"), *sight.region("main"), *sight.region("around")]
+
+
+def whole(sight: Sight, budget: int, known: frozenset[str] = frozenset()) -> Excerpt:
+    """`known` is what the agent was shown of the page before, which a site repeats on each."""
+    content, around = [*sight.region("front"), *sight.region("main")], sight.region("around")
+    if not content:
+        content, around = around, []
+    start, end = _spared(content, known), len(content) - _spared(content[::-1], known)
+    start, end = (start, end) if start < end else (0, len(content))
+    fresh = [line for line in around if line.plain not in known]
+    room = max(1, budget - NOTE_TOKENS)
+    body, offset = content[start:end], None
+    if _size(body) > room:
+        room -= min(_size(fresh), int(room * AROUND_SHARE))
+        body, count = _abridged(body, room)
+        offset = start + count
+    shown = [*_as_before(start), *body, *_as_before(len(content) - end)]
+    menus = _fitting(
+        _by_use(fresh), min(budget - _size(shown) - NOTE_TOKENS // 2, int(budget * MAX_AROUND_SHARE))
+    )
+    if fresh:
+        left = f" ({len(fresh) - len(menus)} more lines: look --query)" if len(menus) < len(fresh) else ""
+        shown += [Line(f"--- Around it{left}"), *_in_page_order(menus, fresh)]
+    return Excerpt(shown or [Line("(The page shows nothing.)")], offset)
+
+
+def onward(lines: list[Line], offset: int, budget: int) -> Excerpt:
+    if offset >= len(lines):
+        raise usage_error(f"--offset lies past the end, which is at {len(lines)}.", "Look again without it.")
+    shown = _leading(lines[offset:], budget)
+    end = offset + len(shown)
+    return Excerpt(shown, end if end < len(lines) else None)
+
+
+def matching(sight: Sight, query: str, offset: int, budget: int) -> Excerpt:
+    """The lines that have most of the query's words, and the line after one that is only a caption."""
+    words = terms.keywords(query) or [query.strip().lower()]
+    patterns = [re.compile((r"(?<![a-z0-9])" if word.isascii() else "") + re.escape(word)) for word in words]
+
+    def score(text: str) -> int:
+        plain = " ".join([*terms.words(text[:200]), text.lower()])
+        return sum(bool(pattern.search(plain)) for pattern in patterns)
+
+    lines = in_order(sight)
+    scores = [score(" ".join([line.plain, *line.unlisted])) for line in lines]
+    if not (best := max(scores, default=0)):
+        return Excerpt([Line("(Nothing visible matches. It may be in a closed menu, or on another page.)")])
+    found: dict[int, Line] = {}
+    for place, line in enumerate(lines):
+        if scores[place] == best:
+            options = [option for option in line.unlisted if score(option)][:MAX_OPTIONS_FOUND]
+            found[place] = replace(line, text=f"{line.text} also {'|'.join(options)}") if options else line
+            if not line.ids and line.tokens < 10 and place + 1 < len(lines):
+                found[place + 1] = lines[place + 1]
+    return onward(list(found.values()), offset, budget)
+
+
+def changes(before: Sight, after: Sight, budget: int) -> Excerpt | None:
+    """None if it is so much that the page is better shown anew."""
+    old, new = in_order(before), in_order(after)
+    added, removed = _beyond(new, old), _beyond(old, new)
+    kept = len(after.region("main")) - sum(line.region == "main" for line in added)
+    if before.document != after.document or sum(line.region == "main" for line in removed) > max(kept, 3):
+        return None
+    if not added and not removed:
+        moved = [place for place, (was, now) in enumerate(zip(old, new, strict=True)) if was.text != now.text]
+        if not moved:
+            return Excerpt([Line("(Nothing changed.)")])
+        added = [Line("(In a new order:)"), *new[moved[0] : moved[-1] + 1]]
+    ids, texts = {each for line in added for each in line.ids}, {line.plain for line in added}
+    gone = [line for line in removed if line.ids.isdisjoint(ids) and line.plain not in texts]
+    note = [_gone(gone)] if gone else []
+    shown = _leading(added, budget - _size(note))
+    left = added[len(shown) :]
+    offset = next(place for place, line in enumerate(new) if line is left[0]) if left else None
+    return Excerpt([*shown, *note], offset)
+
+
+def _abridged(lines: list[Line], room: int) -> tuple[list[Line], int]:
+    """The first lines, and then the controls that lie beyond them. Also gives the number of the first."""
+    head = _leading(lines, int(room * (1 - FURTHER_SHARE)))
+    controls = [line for line in lines[len(head) :] if line.ids and (line.is_paging or _is_control(line))]
+    further = _fitting(_by_use(controls), room - _size(head))
+    head = _leading(lines, room - _size(further))
+    rest = lines[len(head) :]
+    further = _in_page_order(further, rest)
+    if len(further) == len(rest):
+        return lines, len(head)
+    note = f"[… {len(rest) - len(further)} more lines{'. Controls among them:' if further else ''}]"
+    return [*head, Line(note), *further], len(head)
+
+
+def _is_control(line: Line) -> bool:
+    """As opposed to a record, or prose with a link in it."""
+    outside = re.sub(r"\[.*?\]\(.*?\)", "", line.plain)
+    return not line.is_row and (line.has_input or len(outside.strip()) < 20)
+
+
+def _by_use(lines: list[Line]) -> list[Line]:
+    return sorted(lines, key=lambda line: (not line.is_paging, not line.has_input, not line.ids))
+
+
+def _spared(lines: list[Line], known: frozenset[str]) -> int:
+    """How many lines at the start need not be given again."""
+    same = list(takewhile(lambda line: line.plain in known and not line.is_row and not line.is_paging, lines))
+    return len(same) if _size(same) >= MIN_TOKENS_SPARED else 0
+
+
+def _as_before(count: int) -> list[Line]:
+    return [Line(f"[… {count} lines as on the page before; use their names]")] if count else []
+
+
+def _gone(lines: list[Line]) -> Line:
+    words = " / ".join(line.words for line in lines[:20])
+    if len(words) > MAX_GONE_CHARS:
+        words = f"{words[:MAX_GONE_CHARS]}… ({len(lines)} lines)"
+    return Line(f"(Gone: {words})")
+
+
+def _beyond(lines: list[Line], others: list[Line]) -> list[Line]:
+    left, found = Counter(line.text for line in others), []
+    for line in lines:
+        left[line.text] -= 1
+        if left[line.text] < 0:
+            found.append(line)
+    return found
+
+
+def _leading(lines: list[Line], room: int) -> list[Line]:
+    """At least one."""
+    for count, line in enumerate(lines):
+        if (room := room - line.tokens) < 0:
+            return lines[: max(1, count)]
+    return lines
+
+
+def _fitting(lines: list[Line], room: int) -> list[Line]:
+    chosen = []
+    for line in lines:
+        if room < 4:
+            break
+        if line.tokens <= room:
+            chosen.append(line)
+            room -= line.tokens
+    return chosen
+
+
+def _in_page_order(chosen: list[Line], lines: list[Line]) -> list[Line]:
+    wanted = set(map(id, chosen))
+    return [line for line in lines if id(line) in wanted]
+
+
+def _size(lines: Iterable[Line]) -> int:
+    return sum(line.tokens for line in lines)

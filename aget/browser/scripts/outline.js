@@ -1,0 +1,126 @@
+// The page as lines of text and controls, in JSON. Each line says which region it is in.
+(page) => {
+  const { is, attribute, boxOf, kindOf, childrenOf } = page;
+  const MAX_NAME_CHARS = 200, MAX_ROW_HEIGHT = 130, MIN_ROWS = 5;
+  const MAIN = "main, [role=main]";
+  const FRONT = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+  const NOTICE = "[role=alert], [role=status]";
+  const AROUND = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]";
+  const AROUND_NAME = /(^|\s)((site|page|main|top|global)[-_]?)?(nav|navbar|navigation|header|masthead|footer|sidebar)(\s|$)/i;
+  const PAGING = "[class*=pagina i], [class*=pager i], [aria-label*=pagina i], [rel~=next]";
+  const hasMain = page.shownElements().some((node) => is(node, MAIN) && node.ownerDocument === document);
+
+  const lines = [];
+  let line = null;
+  const flush = () => { line = null; };
+  const add = (part, place) => {
+    if (!line && typeof part === "string" && !part.trim()) return;
+    if (!line) lines.push((line = { parts: [], region: place.region, isRow: place.isRow, isCode: place.isCode }));
+    line.isPaging ||= place.isPaging;
+    if (typeof part === "string" && typeof line.parts.at(-1) === "string") line.parts[line.parts.length - 1] += part;
+    else line.parts.push(part);
+  };
+
+  const describe = (node, kind) => {
+    const field = is(node, "label") ? node.control : node;
+    const name = page.namesOf(node)[0] ?? "";
+    const says = (state) => attribute(node, `aria-${state}`);
+    const isOpen = is(node, "summary") ? String(node.parentElement.open) : says("expanded");
+    const states = {
+      checked: field.checked === true || says("checked") === "true" || says("pressed") === "true",
+      current: says("selected") === "true" || ![null, "false"].includes(says("current"))
+        || (kind !== "field" && is(node, ".active, .selected, .current, li.selected > a, li.active > a")),
+      open: isOpen === "true", closed: isOpen === "false" && kind !== "menu",
+      disabled: is(field, ":disabled, .disabled") || says("disabled") === "true",
+      readonly: field.readOnly === true, required: field.required === true,
+      invalid: says("invalid") === "true" || is(field, ":user-invalid"),
+    };
+    const control = { id: page.idOf(node, name), kind, name, states: Object.keys(states).filter((state) => states[state]) };
+    if (kind === "select") {
+      control.value = [...node.selectedOptions].map(({ label }) => label).join(", ");
+      control.options = [...node.options].filter(({ disabled, hidden }) => !disabled && !hidden).map(({ label }) => label);
+    } else if (kind === "link" && is(node, "a[href]") && typeof node.href === "string") {
+      control.address = node.href;
+      if (node.protocol !== "javascript:" && node.origin !== location.origin) control.note = node.host || node.protocol;
+      else if (node.target === "_blank") control.note = `new window ${node.pathname}`;
+    } else if (!["password", "button", "checkbox", "radio", "file"].includes(kind)) {
+      const value = is(node, "input, textarea") ? node.value : kind === "field" ? node.innerText : says("valuenow");
+      control.value = value && (page.masked.has(node) || is(node, "[autocomplete*=cc- i]")) ? "<redacted>" : value;
+    }
+    return control;
+  };
+
+  const regionOf = (node, place) => {
+    if (place.region === "front" || is(node, FRONT)) return "front";
+    if (is(node, MAIN) || (place.region === "around" && is(node, NOTICE))) return "main";
+    if (hasMain || place.inArticle || is(node, `html, body, ${PAGING}`)) return place.region;
+    const isNamed = AROUND_NAME.test(`${attribute(node, "id") ?? ""} ${attribute(node, "class") ?? ""}`);
+    return (is(node, AROUND) || isNamed) && !node.querySelector("article") ? "around" : place.region;
+  };
+  const shape = (node) => `${node.localName} ${node.classList?.[0] ?? ""}`;
+
+  const visit = (node, outer, isRepeated) => {
+    const style = getComputedStyle(node);
+    if (page.isHidden(node, style)) return;
+    const kind = kindOf(node, style);
+    const isCell = style.display === "table-cell" || is(node, "[role=cell], [role=gridcell], [role=columnheader]");
+    const isInline = /^(inline|contents|ruby|math)/.test(style.display) && !is(node, "iframe");
+    const height = isInline ? 0 : boxOf(node).height;
+    const isTableRow = is(node, "tr, [role=row]");
+    const isRecord = !kind && (isTableRow || (isRepeated && !isInline && node.querySelectorAll("a, button").length > 1));
+    const isAcross = isRecord || is(node, "li, h1, h2, h3, h4, h5, h6") || (/flex/.test(style.display) && style.flexDirection === "row");
+    const region = regionOf(node, outer);
+    const standsApart = region !== outer.region || is(node, "[role=menu], [role=listbox], pre, iframe, frame");
+    const place = {
+      region,
+      isRow: outer.isRow || isRecord,
+      isPaging: outer.isPaging || (height < MAX_ROW_HEIGHT && is(node, PAGING)),
+      isCode: outer.isCode || is(node, "pre"),
+      inArticle: outer.inArticle || is(node, "article, section"),
+      isOneLine: (outer.isOneLine && !standsApart) || (isAcross && !isInline && height < MAX_ROW_HEIGHT),
+      // Its words are in a control's name already, or cannot be seen.
+      isMute: (outer.isMute && !standsApart) || style.opacity === "0"
+        || (is(node, "label") && !kind && !!node.control && page.isShown(node.control)),
+    };
+    const edge = () => {
+      if (standsApart || (!outer.isOneLine && (!isInline || is(node, "br")) && !(isCell && height < MAX_ROW_HEIGHT))) flush();
+      else if (style.display !== "inline" || is(node, "br")) add(" ", place);
+    };
+    edge();
+    if (isCell && line && node.previousElementSibling) add(" | ", place);
+    if (!line && !place.isMute && is(node, "h1, h2, h3, h4, h5, h6")) add(`${"#".repeat(node.localName[1])} `, place);
+    if (kind) {
+      const control = describe(node, kind);
+      const isLarge = control.name.length > MAX_NAME_CHARS && !is(node, "input, select, textarea");
+      // A wrapper that only passes on the pointer of the control in it adds nothing.
+      const isWrapper = kind === "button" && !is(node, "button, input, summary, [role], [onclick]") && !page.wordsIn(node)
+        && node.querySelector("a[href], button, input");
+      if (!isWrapper) add(isLarge ? { ...control, name: "" } : control, place);
+      place.isMute ||= !isLarge && !isWrapper;
+    } else if (is(node, "iframe, frame") && !node.contentDocument && Math.min(boxOf(node).width, height) > 20) {
+      add(`(A frame of another origin is not shown: ${URL.parse(node.src)?.host || "sandboxed"})`, place);
+    } else if (!place.isMute && is(node, "img, svg, [role=img]") && style.visibility === "visible") {
+      const words = page.squeeze(attribute(node, "alt") ?? attribute(node, "aria-label"));
+      if (words) add(` (${words}) `, place);
+    }
+    const children = kind === "field" ? [] : childrenOf(node), shapes = new Map();
+    for (const child of children) shapes.set(shape(child), (shapes.get(shape(child)) ?? 0) + 1);
+    const isStruck = is(node, "del, s") && !place.isMute;
+    if (isStruck) add("~~", place);
+    for (const child of children) {
+      if (child.nodeType === Node.ELEMENT_NODE) visit(child, place, shapes.get(shape(child)) >= MIN_ROWS);
+      else if (child.nodeType === Node.TEXT_NODE && !place.isMute && page.isLegible(style) && !is(node, "title, desc")) {
+        (place.isCode ? child.data.split("\n") : [child.data]).forEach((text, index) => {
+          if (index) flush();
+          // NUL stands for the indent of code, which must outlast the squeezing of spaces.
+          add(place.isCode && !line ? text.replace(/^\s+/, (indent) => "\0".repeat(indent.length)) : text, place);
+        });
+      }
+    }
+    if (isStruck) add("~~", place);
+    edge();
+  };
+  if (document.documentElement) visit(document.documentElement, { region: hasMain ? "around" : "main" }, false);
+  const status = performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0;
+  return JSON.stringify({ title: document.title, status, lines });
+}
