@@ -47,7 +47,7 @@ def refusal(path):
             {"type": "wait", "selector": "a", "duration_ms": 1},
             "Action 1 (wait) needs exactly one of selector,",
         ),
-        ({"type": "select", "selector": "a"}, "Action 1 (select) needs exactly one of value, label, index."),
+        ({"type": "select", "selector": "a"}, "Action 1 (select) needs exactly one of value, label, index,"),
         (SUBMIT | {"confirm": False}, "Action 1 (submit): confirm must be true."),
         (
             SHOT | {"name": "b", "screenshot": False},
