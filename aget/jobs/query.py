@@ -29,8 +29,8 @@ class Reading:
     offset: int = option("Read on from here, as an earlier reply said.", default=0, low=0, tools="read")
 
     def __post_init__(self) -> None:
-        if self.query is not None and (self.outline or self.offset or not self.query.strip()):
-            raise usage_error("--query needs words, and combines with neither --outline nor --offset.")
+        if self.query is not None and (self.outline or not self.query.strip()):
+            raise usage_error("--query needs words, and does not combine with --outline.")
         if self.semantic and self.query is None:
             raise usage_error("--semantic needs a question.", "Add --query.")
 

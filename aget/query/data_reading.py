@@ -3,8 +3,7 @@
 import contextlib
 import re
 import sqlite3
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from aget.errors import usage_error
 from aget.extraction import literal
@@ -18,8 +17,6 @@ from aget.query.json_shape import shape, size_of
 from aget.query.tables import TEXT_TABLE
 from aget.query.window import window
 from aget.steps import Step
-
-T = TypeVar("T")
 
 # Without a budget, this many matches come.
 DEFAULT_RECORDS, DEFAULT_ROWS = 10, 50
@@ -36,6 +33,13 @@ class Selection(NamedTuple):
     next_section: str | None = None
     """A part that is worth reading next."""
     is_cut: bool = False
+    next_match: int | None = None
+    """The `--offset` that gives the matches after these."""
+
+
+class Match(NamedTuple):
+    section: str
+    line: str
 
 
 def select(data: Data, options: Reading, list_parts: Step) -> Selection | None:
@@ -56,16 +60,15 @@ def _of_json(data: JsonData, names: list[str], options: Reading, list_parts: Ste
             raise usage_error(message, list_parts)
     if options.outline:
         lines = (line for name, values in found.items() for line in shape(name, [v for _, v in values]))
-        first = next(json_values.records(data.value))
+        first = next(each for each in json_values.records(data.value) if each.is_whole)
         return Selection("\n".join(lines), names[0] if names else first.pointer or "/")
     chosen = dict(pair for values in found.values() for pair in values)
     if options.query:
         records = [each for path, value in chosen.items() for each in json_values.records(value, path)]
         words = [f"{each.pointer} {_ESCAPED_SPACE.sub(' ', each.text)}" for each in records]
-        matches = [records[number] for number in _ranked(words, options.query)]
-        text, count = _fitting("", matches, lambda r: f"{r.label}: {r.text}", options, DEFAULT_RECORDS)
-        is_cut = count < len(matches)
-        return Selection(text, (matches[count].pointer or "/") if is_cut else None, is_cut)
+        ranked = (records[number] for number in _ranked(words, options.query))
+        matches = [Match(each.pointer or "/", f"{each.label}: {each.text}") for each in ranked]
+        return _fitting("", matches, options, DEFAULT_RECORDS)
     if list(chosen) == names or list(chosen) == [""]:
         return Selection("\n".join(map(json_values.dump, chosen.values())))
     return Selection("\n".join(f"{json_values.shown(p)}: {json_values.dump(v)}" for p, v in chosen.items()))
@@ -86,10 +89,8 @@ def _of_rows(data: Rows, names: list[str], options: Reading, list_parts: Step) -
     if not options.query:
         return Selection("\n".join([head, *map(write, numbers)]))
     ranked = _ranked([" | ".join(data.rows[number - 1]) for number in numbers], options.query)
-    matches = [numbers[place] for place in ranked]
-    text, count = _fitting(head, matches, write, options, DEFAULT_ROWS)
-    is_cut = count < len(matches)
-    return Selection(text, f"row-{matches[count]}" if is_cut else None, is_cut)
+    matches = [Match(f"row-{numbers[place]}", write(numbers[place])) for place in ranked]
+    return _fitting(head, matches, options, DEFAULT_ROWS)
 
 
 def _row_numbers(name: str, count: int, list_parts: Step) -> range:
@@ -130,20 +131,21 @@ def _ranked(texts: list[str], query: str) -> list[int]:
     return [place for place, score in scored if score >= MIN_SHARE_OF_BEST_SCORE * scored[0][1]]
 
 
-def _fitting(
-    head: str, matches: Sequence[T], write: Callable[[T], str], options: Reading, default: int
-) -> tuple[str, int]:
-    """The text of the first matches, and how many of them it holds whole."""
-    if not matches:
-        return "", 0
+def _fitting(head: str, matches: list[Match], options: Reading, default: int) -> Selection:
+    """The first matches after `--offset`, each whole unless the budget holds not even one."""
+    if not (matches := matches[options.offset :]):
+        return Selection("")
     budget, more = options.max_tokens, "\n\n({} more match.)"
     lines = [head] if head else []
     room = (budget or 0) - tokens.count(head + more.format(len(matches)))
     for match in matches if budget else matches[:default]:
-        line = write(match)
-        if budget and (room := room - tokens.count(f"{line}\n")) < 0:
+        if budget and (room := room - tokens.count(f"{match.line}\n")) < 0:
             break
-        lines.append(line)
+        lines.append(match.line)
     if not (count := len(lines) - bool(head)):
-        return window(f"{head}\n{write(matches[0])}".lstrip(), 0, budget)[0], 0
-    return "\n".join(lines) + (more.format(len(matches) - count) if count < len(matches) else ""), count
+        text = window(f"{head}\n{matches[0].line}".lstrip(), 0, budget)[0]
+        return Selection(text, matches[0].section, is_cut=True)
+    if count == len(matches):
+        return Selection("\n".join(lines))
+    text = "\n".join(lines) + more.format(len(matches) - count)
+    return Selection(text, is_cut=True, next_match=options.offset + count)

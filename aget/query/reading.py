@@ -44,6 +44,9 @@ class View(NamedTuple):
 
 def read(page: Whole, options: Reading) -> View:
     options.check_format(page.content_format)
+    if options.query and options.offset:
+        message = "--query combines with --offset only for JSON and CSV."
+        raise usage_error(message, "Use the arguments that the earlier reply gave.")
     max_tokens = options.max_tokens
     full = _with_omitted(page, options)
     sections = (
@@ -93,6 +96,8 @@ def read_data(page: Whole, data: "Data", options: Reading) -> View | None:
         return None
     text, is_cut, budget = found.text, found.is_cut, {"max_tokens": options.max_tokens}
     onward: Json = {"section": [found.next_section]} if found.next_section else {"outline": True}
+    if found.next_match:
+        onward = {"query": options.query, "section": list(options.section), "offset": found.next_match}
     if not options.query:
         _check_offset(options, text)
         text, offset = window(text, options.offset, options.max_tokens)

@@ -1,11 +1,17 @@
 import json
+import re
 import shlex
 
 import pytest
 
 from aget.extraction.data import recognise
 from aget.extraction.data.json_values import dump, records
+from aget.jobs import values
 from aget.jobs.fetch import MapJob
+from aget.jobs.query import Reading
+from aget.jobs.showing import WHOLE
+from aget.query.reading import Whole
+from aget.query.shown import view_of
 from support.sessions import save_session
 from support.site import Reply
 from support.spiders import in_reactor, run
@@ -31,6 +37,25 @@ def test_json_is_intact_and_is_read_by_shape_record_and_pointer(aget, site):
     assert aget("read", "last", "--query", "1369").stdout == f"/items/37: {record}\n"
     assert aget("read", "last", "--section", "/items/37").stdout == f"{record}\n"
     assert "nothing at '/items/90'" in aget.error("read", "last", "--section", "/items/90")["message"]
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "count"), [(json.dumps(BERTHS), "berth", 90), (ROWS, "ship", 300)], ids=["json", "csv"]
+)
+def test_reading_on_gives_every_match_once(text, query, count):
+    page = Whole("run", "https://a.test/", text, "markdown", {}, False, content_type=BYTES)
+    options, found = {"query": query, "max_tokens": 500}, []
+    while "query" in options:
+        view = view_of(page, page.url, values.build(Reading, options), WHOLE)
+        found += re.findall(r"(?:Berth|Ship) (\d+)", view.text)
+        options = view.step.given_options()
+    assert sorted(map(int, found)) == list(range(count))
+
+
+def test_a_heading_over_several_columns_joins_their_names():
+    data = recognise(",2023,,2024,\nport,in,out,in,out\nHull,1,2,3,4", "text/csv", "")
+    assert (data.headers, len(data.rows)) == (["port", "2023 in", "2023 out", "2024 in", "2024 out"], 1)
+    assert recognise("port,note,\nHull,deep,x\nYork,dry,y", "text/csv", "").headers == ["port", "note", ""]
 
 
 def test_json_lines_keep_their_digits_and_odd_keys():

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Self
 
 from aget.extraction import literal
@@ -57,6 +57,9 @@ class Rows(Data):
         if width * len(rows) > len(text) + MAX_PADDED_CELLS:
             return None
         headers, *body = (row[:width] + [""] * (width - len(row)) for row in rows)
+        if _is_stacked(headers, body):
+            spans: Iterator[str] = accumulate(headers, lambda left, cell: cell or left)
+            headers = [f"{span} {name}".strip() for span, name in zip(spans, body.pop(0), strict=True)]
         return cls(notes, headers, body)
 
     def markdown(self) -> str:
@@ -101,6 +104,15 @@ def _header_row(sample: list[list[str]]) -> int:
         return is_alone or (len(row) != width and (row[0].startswith("#") or 2 * len(row) <= width))
 
     return next((number for number, row in enumerate(sample) if not is_note(row)), 0) if width else 0
+
+
+def _is_stacked(headers: list[str], body: list[list[str]]) -> bool:
+    """A spreadsheet writes a heading that spans columns into the first, and their own names below it."""
+    below = body[1:SAMPLE_ROWS]
+    if all(headers[1:]) or not below or not all(body[0][1:]) or any(map(_NUMBER.fullmatch, body[0])):
+        return False
+    columns = (list(filter(None, column)) for column in zip(*below, strict=True))
+    return any(cells and all(map(_NUMBER.fullmatch, cells)) for cells in columns)
 
 
 def _looks_like_rows(sample: list[list[str]], text: str) -> bool:
