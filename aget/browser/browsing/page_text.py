@@ -65,7 +65,7 @@ async def read(tab: ActionTab, job: ReadPageJob, opened: OpenJob, audit: Audit, 
     data = {
         "content": view.text,
         "reading": described,
-        **shown.base_entry(text, source.base_url, job.showing),
+        **shown.base_entry(source.base_url, job.showing, text),
     }
     return Result(data, view.text, warnings=[*warnings, *dom.warnings, *document.warnings], steps=steps)
 
