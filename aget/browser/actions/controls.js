@@ -59,6 +59,7 @@
     // A styled checkbox is often a label whose input is hidden.
     if (is(node, "label") && node.control) return is(node.control, TICK) && !isShown(node.control) ? node.control.type : null;
     const role = attribute(node, "role");
+    if (role === "menu" && is(node, "[aria-haspopup], [aria-expanded]")) return "menu";
     if (Object.hasOwn(ROLES, role)) return ROLES[role] === "option" && is(node, "a[href]") ? "link" : ROLES[role];
     if (is(node, "a[href]")) return "link";
     if (is(node, "button, summary")) return "button";
@@ -86,7 +87,8 @@
     const labelledBy = (attribute(node, "aria-labelledby") ?? "").split(/\s+/)
       .map((id) => (id && root.getElementById?.(id)) || null).filter(Boolean).map((by) => wordsIn(by) || by.textContent).join(" ");
     const said = ["aria-label", "placeholder", "aria-placeholder", "title", "alt"].map((name) => attribute(node, name));
-    const labels = [...(node.labels ?? [])].map((label) => wordsIn(label) || (label.contains(node) ? "" : label.textContent));
+    const labels = [...(node.labels ?? [])].map((label) => wordsIn(label)
+      || label.querySelector("img")?.alt || (label.contains(node) ? "" : label.textContent));
     let names;
     if (is(node, "input") && kindOf(node) === "button") names = [node.value, ...said, node.type];
     else if (is(node, FIELD) || node.isContentEditable === true) {
@@ -104,7 +106,7 @@
     const icon = [node, ...node.querySelectorAll("svg, i, span")].map((each) => attribute(each, "class")).join(" ");
     return [
       inner && (attribute(inner, "alt") ?? attribute(inner, "aria-label") ?? attribute(inner, "title")),
-      tooltip?.value, node.childElementCount < 3 && node.textContent.length < 80 ? node.textContent : "",
+      tooltip?.value, node.querySelector("a, button, input") ? "" : node.innerText?.slice(0, 80),
       icon.match(/(?:icon|\bfa|\bbi|\bmdi|lucide)-([\w-]+)/)?.[1], attribute(node, "id"),
       node.pathname?.split("/").findLast(Boolean),
     ].map(squeeze).find(Boolean);
@@ -122,7 +124,6 @@
   };
 
   // Scripts reuse an element for another row or purpose. It is then another control, and gets another id.
-  const rowOf = (node) => closest(node, ROW) ?? get(node, "parentElement");
   const identity = (node, name) => {
     const row = is(node, "a[href]:not([href^='#'], [href^=javascript i])") ? null : closest(node, ROW) ?? likeSiblings(node);
     const texts = row && document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
@@ -157,7 +158,7 @@
 
   return {
     is, attribute, get, closest, boxOf, squeeze, childrenOf, isHidden, isLegible, isShown,
-    kindOf, wordsIn, namesOf, rowOf, shownElements, idOf, byId,
+    kindOf, wordsIn, namesOf, shownElements, idOf, byId,
     // The fields that were given sensitive text.
     masked: new WeakSet(),
   };

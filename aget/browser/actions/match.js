@@ -33,6 +33,7 @@
   const fitting = controls.filter(({ kind, node }) => FITS[action]?.(kind, node) ?? true);
   const named = (among, test) => among.filter(({ names }) => test(names)).map(({ node }) => node);
   const isExact = (names) => names.some((name) => plain(name) === wanted);
+  const hasWords = (names) => names.some((name) => asWords.test(plain(name)));
   const saying = (test) => {
     const found = shown.filter((node) => {
       const inner = page.get(node, "shadowRoot");
@@ -46,7 +47,9 @@
     () => named(fitting, (names) => names[0] === squeeze(target)),
     () => named(fitting, isExact),
     () => (FITS[action] ? [] : saying((text) => text === wanted)),
-    () => named(fitting, (names) => names.some((name) => asWords.test(plain(name)))),
+    // A row's checkbox is often named after its link.
+    () => named(fitting.filter(({ kind }) => kind !== "checkbox"), hasWords),
+    () => named(fitting, hasWords),
     () => (onlyLooks ? saying((text) => text.includes(wanted)) : named(controls, isExact)),
   ];
   for (const tier of wanted ? tiers : []) {

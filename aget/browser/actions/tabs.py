@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from playwright.async_api import Error, Page
+from playwright.async_api import Error, Page, Request
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 from w3lib.encoding import html_to_unicode
 
@@ -23,6 +23,13 @@ from aget.sessions.replay import Replay
 # A stalled advert or image can hold back the load event for good.
 LOAD_PATIENCE_MS = 5000
 ANSWER_SECONDS = 10
+
+
+class TabTraffic(Traffic):
+    def _started(self, request: Request) -> None:
+        # A shared worker's script is never reported as finished. A worker's has no referrer field.
+        if request.resource_type != "script" or "referer" in request.headers:
+            super()._started(request)
 
 
 @dataclass
@@ -44,7 +51,7 @@ async def watched(page: Page) -> AsyncIterator[ActionTab]:
     watch = Watch(page, Visit(page.url))
     async with under(watch):
         watch.settle_origin()
-        yield ActionTab(page, watch, Traffic(page))
+        yield ActionTab(page, watch, TabTraffic(page))
 
 
 @contextlib.asynccontextmanager
@@ -67,7 +74,7 @@ async def new_tab(job: ActingJob, replay: Replay) -> AsyncIterator[ActionTab]:
         watch = Watch(page, visit)
         await watch.start(own_browser=own.browser)
         own.guard.visits[watch.tab_id] = visit
-        yield ActionTab(page, watch, Traffic(page))
+        yield ActionTab(page, watch, TabTraffic(page))
     finally:
         await own.close()
 

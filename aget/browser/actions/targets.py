@@ -18,10 +18,15 @@ from aget.errors import AgetError, Code, usage_error
 MAX_CANDIDATES = 8
 MAX_CANDIDATE_CHARS = 70
 
-_CANDIDATES = """(page, [found, most]) => found.slice(0, most).map((node) => ({
-  id: page.idOf(node), kind: page.kindOf(node) ?? "text", name: page.namesOf(node)[0] ?? "",
-  around: page.rowOf(node)?.innerText ?? "",
-}))"""
+# Each comes with the words of the largest part of the page that holds no other.
+_CANDIDATES = """(page, [found, most]) => found.slice(0, most).map((node) => {
+  let part = node;
+  for (let above; (above = page.get(part, "parentElement")); part = above) {
+    if (found.some((other) => other !== node && above.contains(other))) break;
+  }
+  const [name = ""] = page.namesOf(node);
+  return { id: page.idOf(node), kind: page.kindOf(node) ?? "text", name, around: part.innerText ?? "" };
+})"""
 _FOCUSED = """() => {
   let node = document.activeElement ?? document.documentElement;
   for (let inner; (inner = (node.shadowRoot ?? node.contentDocument)?.activeElement); ) node = inner;

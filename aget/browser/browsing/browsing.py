@@ -20,7 +20,6 @@ from aget.browser.browsing.page_text import Offload
 from aget.browser.browsing.viewer import Viewer
 from aget.browser.dom import read_dom
 from aget.browser.guard import Visit
-from aget.browser.settle import Traffic
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, Reason, explain_failure, io_error
 from aget.extraction.doubt import Doubt
@@ -118,7 +117,7 @@ class Browsing:
         job = self._job
         if job.cdp_port:
             page = await self._held.enter_async_context(current_tab.attached(job.cdp_port, job.timeout))
-            self._tab = tabs.ActionTab(page, Watch(page, Visit(page.url)), Traffic(page))
+            self._tab = tabs.ActionTab(page, Watch(page, Visit(page.url)), tabs.TabTraffic(page))
             self._tab.watch.settle_origin()
         else:
             self._tab = await self._held.enter_async_context(tabs.new_tab(job, self._replay))

@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from aget.query import tokens
 
 MAX_LINE_CHARS = 600
 MAX_VALUE_CHARS = 120
-MAX_OPTIONS = 12
+MAX_OPTIONS_CHARS = 160
 
 # A control's id stands between these marks until it is shown and gets its reference.
 _ID = re.compile(r"\x01(\d+)\x02")
@@ -22,7 +23,7 @@ Scrub = Callable[[str], str]
 
 
 @dataclass(frozen=True)
-class Line:
+class ViewLine:
     text: str
     region: str = "main"
     """Dialogs are in "front" of the "main" content, and the site's menus are "around" it."""
@@ -61,24 +62,25 @@ class Sight(NamedTuple):
     url: str
     title: str
     status: int
-    lines: list[Line]
+    lines: list[ViewLine]
 
-    def region(self, name: str) -> list[Line]:
+    def region(self, name: str) -> list[ViewLine]:
         return [line for line in self.lines if line.region == name]
 
 
 def read_sight(outline: str, document: int, url: str, scrub: Scrub) -> Sight:
     given = json.loads(outline)
+    _trim(given["lines"])
     lines = [line for described in given["lines"] for line in _lines(described, scrub)]
     return Sight(document, url, _clip(_clean(given["title"], scrub).strip()), given["status"], lines)
 
 
-def _lines(described: Any, scrub: Scrub) -> list[Line]:
+def _lines(described: Any, scrub: Scrub) -> list[ViewLine]:
     """A long one is split, so that any budget can make headway."""
     groups: list[list[tuple[str, Any]]] = [[]]
     pieces: list[tuple[str, Any]]
     size = 0
-    for part in _without_twins(described["parts"]):
+    for part in described["parts"]:
         if isinstance(part, dict):
             pieces = [(f" {_control(part, scrub)} ", part)]
         elif len(text := _clean(part, scrub)) > MAX_LINE_CHARS:
@@ -96,10 +98,11 @@ def _lines(described: Any, scrub: Scrub) -> list[Line]:
         text = " ".join("".join(words for words, _ in group).split())
         text = re.sub(r"(?<=\)) (?=[,.;:)])", "", text).replace("\0", " ").rstrip()
         controls = [control for _, control in group if control]
-        options = (option for control in controls for option in control.get("options", ())[MAX_OPTIONS:])
+        menus = [control["options"] for control in controls if "options" in control]
+        options = [option for menu in menus for option in menu[_listed(menu) :]]
         if text.strip("#| "):
             lines.append(
-                Line(
+                ViewLine(
                     text,
                     described["region"],
                     is_row=bool(described.get("isRow")),
@@ -111,15 +114,25 @@ def _lines(described: Any, scrub: Scrub) -> list[Line]:
     return lines
 
 
-def _without_twins(parts: list[Any]) -> list[Any]:
-    """A picture and its caption often link to one address, under one name."""
-    seen, kept = set(), []
-    for part in parts:
-        link = isinstance(part, dict) and "address" in part and (part["address"], part["name"])
-        if not link or link not in seen or link[0].endswith("#") or link[0].startswith("javascript:"):
-            kept.append(part)
-        seen.add(link)
-    return kept
+def _trim(lines: list[Any]) -> None:
+    """Drops a picture that links where a text does, and a checkbox's name that repeats its row's link."""
+    controls = [[part for part in line["parts"] if isinstance(part, dict)] for line in lines]
+    worded = {each.get("address") for row in controls for each in row if not each.get("isPicture")}
+    for line, row in zip(lines, controls, strict=True):
+        link = next((each["name"] for each in row if each["kind"] == "link"), "")
+        if line.get("isRow") and link and row[0]["kind"] == "checkbox" and link in row[0]["name"]:
+            row[0]["name"] = ""
+        line["parts"] = [
+            part
+            for part in line["parts"]
+            if isinstance(part, str) or not part.get("isPicture") or part["address"] not in worded
+        ]
+
+
+def _listed(options: list[str]) -> int:
+    """How many of a menu's options its line has room for."""
+    sizes = accumulate(len(option) + 2 for option in options)
+    return max(1, sum(size <= MAX_OPTIONS_CHARS for size in sizes))
 
 
 def _control(control: Any, scrub: Scrub) -> str:
@@ -132,8 +145,9 @@ def _control(control: Any, scrub: Scrub) -> str:
     about += control["states"]
     about += [f"→ {clean(control['note'])}"] if control.get("note") else []
     if options := control.get("options"):
-        more = f"|+{len(options) - MAX_OPTIONS} more" if len(options) > MAX_OPTIONS else ""
-        about.append(f"of {'|'.join(map(clean, options[:MAX_OPTIONS]))}{more}")
+        count = _listed(options)
+        more = [f"+{len(options) - count} more"] if len(options) > count else []
+        about.append(f"of {'; '.join([*map(clean, options[:count]), *more])}")
     return f"[{_clean(control['name'], scrub).removesuffix(':')}]({' '.join(about)})"
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from aget.browser.browsing.lines import Line, Sight
+from aget.browser.browsing.lines import Sight, ViewLine
 from aget.errors import usage_error
 from aget.query import terms
 
@@ -24,12 +24,12 @@ MAX_OPTIONS_FOUND = 10
 
 
 class Excerpt(NamedTuple):
-    lines: list[Line]
+    lines: list[ViewLine]
     offset: int | None = None
     """Where `look` goes on, if lines were left out."""
 
 
-def in_order(sight: Sight) -> list[Line]:
+def in_order(sight: Sight) -> list[ViewLine]:
     """What `--offset` counts."""
     return [*sight.region("front"), *sight.region("main"), *sight.region("around")]
 
@@ -54,11 +54,11 @@ def whole(sight: Sight, budget: int, known: frozenset[str] = frozenset()) -> Exc
     )
     if fresh:
         left = f" ({len(fresh) - len(menus)} more lines: look --query)" if len(menus) < len(fresh) else ""
-        shown += [Line(f"--- Around it{left}"), *_in_page_order(menus, fresh)]
-    return Excerpt(shown or [Line("(The page shows nothing.)")], offset)
+        shown += [ViewLine(f"--- Around it{left}"), *_in_page_order(menus, fresh)]
+    return Excerpt(shown or [ViewLine("(The page shows nothing.)")], offset)
 
 
-def onward(lines: list[Line], offset: int, budget: int) -> Excerpt:
+def onward(lines: list[ViewLine], offset: int, budget: int) -> Excerpt:
     if offset >= len(lines):
         raise usage_error(f"--offset lies past the end, which is at {len(lines)}.", "Look again without it.")
     shown = _leading(lines[offset:], budget)
@@ -78,12 +78,14 @@ def matching(sight: Sight, query: str, offset: int, budget: int) -> Excerpt:
     lines = in_order(sight)
     scores = [score(" ".join([line.plain, *line.unlisted])) for line in lines]
     if not (best := max(scores, default=0)):
-        return Excerpt([Line("(Nothing visible matches. It may be in a closed menu, or on another page.)")])
-    found: dict[int, Line] = {}
+        return Excerpt(
+            [ViewLine("(Nothing visible matches. It may be in a closed menu, or on another page.)")]
+        )
+    found: dict[int, ViewLine] = {}
     for place, line in enumerate(lines):
         if scores[place] == best:
             options = [option for option in line.unlisted if score(option)][:MAX_OPTIONS_FOUND]
-            found[place] = replace(line, text=f"{line.text} also {'|'.join(options)}") if options else line
+            found[place] = replace(line, text=f"{line.text} also {'; '.join(options)}") if options else line
             if not line.ids and line.tokens < 10 and place + 1 < len(lines):
                 found[place + 1] = lines[place + 1]
     return onward(list(found.values()), offset, budget)
@@ -99,8 +101,8 @@ def changes(before: Sight, after: Sight, budget: int) -> Excerpt | None:
     if not added and not removed:
         moved = [place for place, (was, now) in enumerate(zip(old, new, strict=True)) if was.text != now.text]
         if not moved:
-            return Excerpt([Line("(Nothing changed.)")])
-        added = [Line("(In a new order:)"), *new[moved[0] : moved[-1] + 1]]
+            return Excerpt([ViewLine("(Nothing changed.)")])
+        added = [ViewLine("(In a new order:)"), *new[moved[0] : moved[-1] + 1]]
     ids, texts = {each for line in added for each in line.ids}, {line.plain for line in added}
     gone = [line for line in removed if line.ids.isdisjoint(ids) and line.plain not in texts]
     note = [_gone(gone)] if gone else []
@@ -110,7 +112,7 @@ def changes(before: Sight, after: Sight, budget: int) -> Excerpt | None:
     return Excerpt([*shown, *note], offset)
 
 
-def _abridged(lines: list[Line], room: int) -> tuple[list[Line], int]:
+def _abridged(lines: list[ViewLine], room: int) -> tuple[list[ViewLine], int]:
     """The first lines, and then the controls that lie beyond them. Also gives the number of the first."""
     head = _leading(lines, int(room * (1 - FURTHER_SHARE)))
     controls = [line for line in lines[len(head) :] if line.ids and (line.is_paging or _is_control(line))]
@@ -121,37 +123,37 @@ def _abridged(lines: list[Line], room: int) -> tuple[list[Line], int]:
     if len(further) == len(rest):
         return lines, len(head)
     note = f"[… {len(rest) - len(further)} more lines{'. Controls among them:' if further else ''}]"
-    return [*head, Line(note), *further], len(head)
+    return [*head, ViewLine(note), *further], len(head)
 
 
-def _is_control(line: Line) -> bool:
+def _is_control(line: ViewLine) -> bool:
     """As opposed to a record, or prose with a link in it."""
     outside = re.sub(r"\[.*?\]\(.*?\)", "", line.plain)
     return not line.is_row and (line.has_input or len(outside.strip()) < 20)
 
 
-def _by_use(lines: list[Line]) -> list[Line]:
+def _by_use(lines: list[ViewLine]) -> list[ViewLine]:
     return sorted(lines, key=lambda line: (not line.is_paging, not line.has_input, not line.ids))
 
 
-def _spared(lines: list[Line], known: frozenset[str]) -> int:
+def _spared(lines: list[ViewLine], known: frozenset[str]) -> int:
     """How many lines at the start need not be given again."""
     same = list(takewhile(lambda line: line.plain in known and not line.is_row and not line.is_paging, lines))
     return len(same) if _size(same) >= MIN_TOKENS_SPARED else 0
 
 
-def _as_before(count: int) -> list[Line]:
-    return [Line(f"[… {count} lines as on the page before; use their names]")] if count else []
+def _as_before(count: int) -> list[ViewLine]:
+    return [ViewLine(f"[… {count} lines as on the page before; use their names]")] if count else []
 
 
-def _gone(lines: list[Line]) -> Line:
+def _gone(lines: list[ViewLine]) -> ViewLine:
     words = " / ".join(line.words for line in lines[:20])
     if len(words) > MAX_GONE_CHARS:
         words = f"{words[:MAX_GONE_CHARS]}… ({len(lines)} lines)"
-    return Line(f"(Gone: {words})")
+    return ViewLine(f"(Gone: {words})")
 
 
-def _beyond(lines: list[Line], others: list[Line]) -> list[Line]:
+def _beyond(lines: list[ViewLine], others: list[ViewLine]) -> list[ViewLine]:
     left, found = Counter(line.text for line in others), []
     for line in lines:
         left[line.text] -= 1
@@ -160,7 +162,7 @@ def _beyond(lines: list[Line], others: list[Line]) -> list[Line]:
     return found
 
 
-def _leading(lines: list[Line], room: int) -> list[Line]:
+def _leading(lines: list[ViewLine], room: int) -> list[ViewLine]:
     """At least one."""
     for count, line in enumerate(lines):
         if (room := room - line.tokens) < 0:
@@ -168,7 +170,7 @@ def _leading(lines: list[Line], room: int) -> list[Line]:
     return lines
 
 
-def _fitting(lines: list[Line], room: int) -> list[Line]:
+def _fitting(lines: list[ViewLine], room: int) -> list[ViewLine]:
     chosen = []
     for line in lines:
         if room < 4:
@@ -179,10 +181,10 @@ def _fitting(lines: list[Line], room: int) -> list[Line]:
     return chosen
 
 
-def _in_page_order(chosen: list[Line], lines: list[Line]) -> list[Line]:
+def _in_page_order(chosen: list[ViewLine], lines: list[ViewLine]) -> list[ViewLine]:
     wanted = set(map(id, chosen))
     return [line for line in lines if id(line) in wanted]
 
 
-def _size(lines: Iterable[Line]) -> int:
+def _size(lines: Iterable[ViewLine]) -> int:
     return sum(line.tokens for line in lines)

@@ -10,7 +10,7 @@ from aget.browser.actions import elements
 from aget.browser.actions.audit import Audit
 from aget.browser.actions.targets import Targets
 from aget.browser.browsing import view
-from aget.browser.browsing.lines import Line, Sight, read_sight
+from aget.browser.browsing.lines import Sight, ViewLine, read_sight
 from aget.browser.guard import RAW_URL
 from aget.envelope import Result, present
 from aget.jobs.browse import LookJob
@@ -69,9 +69,9 @@ class Viewer:
         self._known &= {line.plain for line in sight.lines}
         return self._reply(excerpt, LookJob())
 
-    def _heading(self, sight: Sight) -> Line:
+    def _heading(self, sight: Sight) -> ViewLine:
         address = self.url.removeprefix(urls.origin(self.url)) if urls.is_http(self.url) else self.url
-        return Line(" ".join(filter(None, ["Page:", sight.title, f"<{address[:MAX_URL_CHARS]}>"])))
+        return ViewLine(" ".join(filter(None, ["Page:", sight.title, f"({address[:MAX_URL_CHARS]})"])))
 
     def _reply(self, excerpt: view.Excerpt, job: LookJob) -> Result:
         self._known |= {line.plain for line in excerpt.lines}
@@ -81,5 +81,5 @@ class Viewer:
         return Result({"content": text} | present(next_offset=excerpt.offset), text, steps=steps)
 
 
-def _under(heading: Line, excerpt: view.Excerpt) -> view.Excerpt:
+def _under(heading: ViewLine, excerpt: view.Excerpt) -> view.Excerpt:
     return excerpt._replace(lines=[heading, *excerpt.lines])

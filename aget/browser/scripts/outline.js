@@ -29,8 +29,8 @@
     const states = {
       checked: field.checked === true || says("checked") === "true" || says("pressed") === "true",
       current: says("selected") === "true" || ![null, "false"].includes(says("current"))
-        || (kind !== "field" && is(node, ".active, .selected, .current, li.selected > a, li.active > a")),
-      open: isOpen === "true", closed: isOpen === "false" && kind !== "menu",
+        || (kind !== "field" && isOpen !== "true" && is(node, ".active, .selected, .current, li.selected > a, li.active > a")),
+      open: isOpen === "true", closed: isOpen === "false" && kind === "button",
       disabled: is(field, ":disabled, .disabled") || says("disabled") === "true",
       readonly: field.readOnly === true, required: field.required === true,
       invalid: says("invalid") === "true" || is(field, ":user-invalid"),
@@ -40,7 +40,7 @@
       control.value = [...node.selectedOptions].map(({ label }) => label).join(", ");
       control.options = [...node.options].filter(({ disabled, hidden }) => !disabled && !hidden).map(({ label }) => label);
     } else if (kind === "link" && is(node, "a[href]") && typeof node.href === "string") {
-      control.address = node.href;
+      Object.assign(control, { address: node.href, isPicture: !page.wordsIn(node) && !!node.querySelector("img") });
       if (node.protocol !== "javascript:" && node.origin !== location.origin) control.note = node.host || node.protocol;
       else if (node.target === "_blank") control.note = `new window ${node.pathname}`;
     } else if (!["password", "button", "checkbox", "radio", "file"].includes(kind)) {
@@ -65,19 +65,19 @@
     const kind = kindOf(node, style);
     const isCell = style.display === "table-cell" || is(node, "[role=cell], [role=gridcell], [role=columnheader]");
     const isInline = /^(inline|contents|ruby|math)/.test(style.display) && !is(node, "iframe");
-    const height = isInline ? 0 : boxOf(node).height;
+    const height = style.display === "inline" ? 0 : boxOf(node).height;
     const isTableRow = is(node, "tr, [role=row]");
     const isRecord = !kind && (isTableRow || (isRepeated && !isInline && node.querySelectorAll("a, button").length > 1));
     const isAcross = isRecord || is(node, "li, h1, h2, h3, h4, h5, h6") || (/flex/.test(style.display) && style.flexDirection === "row");
     const region = regionOf(node, outer);
-    const standsApart = region !== outer.region || is(node, "[role=menu], [role=listbox], pre, iframe, frame");
+    const standsApart = region !== outer.region || (!kind && is(node, "[role=menu], [role=listbox], pre, iframe, frame"));
     const place = {
       region,
       isRow: outer.isRow || isRecord,
       isPaging: outer.isPaging || (height < MAX_ROW_HEIGHT && is(node, PAGING)),
       isCode: outer.isCode || is(node, "pre"),
       inArticle: outer.inArticle || is(node, "article, section"),
-      isOneLine: (outer.isOneLine && !standsApart) || (isAcross && !isInline && height < MAX_ROW_HEIGHT),
+      isOneLine: (outer.isOneLine && !standsApart) || (isAcross && style.display !== "inline" && height < MAX_ROW_HEIGHT),
       // Its words are in a control's name already, or cannot be seen.
       isMute: (outer.isMute && !standsApart) || style.opacity === "0"
         || (is(node, "label") && !kind && !!node.control && page.isShown(node.control)),
