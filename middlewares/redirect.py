@@ -11,6 +11,7 @@ from aget import urls
 from aget.download.fetch import fetch_of
 from aget.download.responses import header_of
 from aget.errors import AgetError, Reason
+from aget.runtime.run import run_of
 
 # The HTML standard's "shared declarative refresh steps".
 _REFRESH = re.compile(
@@ -34,7 +35,7 @@ class RedirectMiddleware(redirect.RedirectMiddleware):
 
 class MetaRefreshMiddleware(redirect.MetaRefreshMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        if response.status != 200:
+        if response.status != 200 or run_of(self.crawler).is_raw:
             return response
         if url := self._header_target(request, response):
             redirected = self._redirect_request_using_get(request, response, url)

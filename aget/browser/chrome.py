@@ -8,6 +8,7 @@ from typing import Any
 
 from aget.browser import proxy
 from aget.errors import AgetError, Code
+from aget.network import sandboxes
 
 _COMMANDS = (
     "google-chrome google-chrome-stable chromium chromium-browser chrome brave-browser brave-browser-stable"
@@ -32,6 +33,9 @@ def find() -> str | None:
 
 
 def require() -> str:
+    if sandboxes.denies_sending():
+        message = "Chrome cannot run in this sandbox, which blocks the network."
+        raise AgetError(Code.BACKEND_UNAVAILABLE, message, sandboxes.ASK_THE_USER)
     if command := find():
         return command
     raise unavailable("This needs Chrome or Chromium, and none was found.")

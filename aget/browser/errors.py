@@ -13,6 +13,8 @@ _NETWORK_REASONS = {
     "ERR_NAME_": Reason.DNS,
     "ERR_CONNECTION_REFUSED": Reason.CONNECTION_REFUSED,
     "ERR_CONNECTION_": Reason.CONNECTION_FAILED,
+    "ERR_INTERNET_DISCONNECTED": Reason.CONNECTION_FAILED,
+    "ERR_ADDRESS_UNREACHABLE": Reason.CONNECTION_FAILED,
     "ERR_CERT_": Reason.TLS_CERTIFICATE,
     "ERR_SSL_": Reason.TLS_HANDSHAKE,
     "ERR_PROXY_": Reason.PROXY,
@@ -29,11 +31,17 @@ def explain(error: Error) -> AgetError:
         return chrome.unavailable(
             "Chrome cannot start its sandbox here." if lacks_sandbox else "Chrome did not start."
         )
-    if network := re.search(r"net::(ERR_\w+)", error.message):
+    if network := re.search(r"net::(ERR_\w+)(?: at (\S+))?", error.message):
         message = f"The browser could not load the page ({network[1]})."
         reasons = (reason for start, reason in _NETWORK_REASONS.items() if network[1].startswith(start))
         reason = next(reasons, Reason.BROWSER_FAILED)
-        suspect = "the proxy variables" if reason is Reason.PROXY else "your connection"
-        return AgetError(reason, message, sandboxes.advice() or f"Check the address and {suspect}.")
+        return AgetError(reason, message, _next_step(reason, network[2] or ""))
     cause = "crashed" if "crash" in error.message.lower() else "failed"
     return AgetError(Reason.BROWSER_FAILED, f"The browser {cause} on this page.", "Try --render never.")
+
+
+def _next_step(reason: Reason, url: str) -> str:
+    if reason is Reason.PROXY:
+        return "Check the proxy variables. If the proxy is a sandbox's, ask the user to allow the host."
+    is_cut_off = reason in (Reason.DNS, Reason.CONNECTION_REFUSED, Reason.CONNECTION_FAILED)
+    return (is_cut_off and sandboxes.advice(url)) or "Check the address and your connection."

@@ -110,7 +110,10 @@ def _answer(error: AgetError | None) -> None:
 
 
 async def _keep_window(order: Json, pending: Pending) -> None:
-    options = chrome.launch_options()
+    try:
+        options = chrome.launch_options()
+    except AgetError as error:  # A proxy that cannot be used.
+        return _answer(error)
     options.update(headless=order["headless"], timeout=LAUNCH_MS, no_viewport=True)
     if Path(order["profile"]).resolve() != pending.own_profile.resolve():
         options["ignore_default_args"] = FAKE_KEYCHAIN_FLAGS

@@ -68,7 +68,7 @@ class Proxy:
 
     def refusal(self, host: str, status: int) -> AgetError:
         """For an HTTP proxy's answer to a request for a tunnel."""
-        if status == 407:
+        if status in (401, 407):
             return self.wants_login()
         if status == 403:
             return self.forbids(host)

@@ -32,7 +32,7 @@ def denial() -> AgetError:
     return AgetError(Reason.CONNECTION_FAILED, "A sandbox or firewall blocks the network.", ASK_THE_USER)
 
 
-def advice(url: str = "") -> str | None:
+def advice(url: str) -> str | None:
     """The next step after a failure to connect, if the likely cause is a sandbox."""
     # Codex says so itself, which is the only sign of its sandbox on macOS.
     if os.environ.get("CODEX_SANDBOX_NETWORK_DISABLED") == "1" or _denies_sockets():
@@ -43,6 +43,17 @@ def advice(url: str = "") -> str | None:
     if urls.in_domain(host, "localhost") or host.startswith("127.") or host == "[::1]":
         return f"Check the port. A sandbox has a localhost of its own, so if this is one: {ASK_THE_USER}"
     return f"There is no network here: the computer is offline, or a sandbox blocks it. {ASK_THE_USER}"
+
+
+def denies_sending() -> bool:
+    """Even between two local sockets, which is how Chrome's processes talk."""
+    try:
+        near, far = socket.socketpair()
+        with near, far:
+            near.send(b"?")
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
 
 
 def is_proxy_block(status: int, x_proxy_error: str | None) -> bool:

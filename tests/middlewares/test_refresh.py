@@ -62,3 +62,10 @@ async def test_scope_and_robots_txt_hold(site, other_site):
     reasons = [item.get("error", {}).get("reason") for item in (await crawl(site()))["items"]]
     assert reasons == [None, "out_of_scope", "robots_disallowed"]
     assert (other_site.seen, "/private" in site.paths) == ([], False)
+
+
+@in_reactor
+async def test_raw_saves_the_page_itself(site, tmp_path):
+    site["/"] = refreshing("0; /to")
+    await get(site(), raw=True, output=tmp_path / "saved")
+    assert ((tmp_path / "saved").read_text(), site.paths) == ("<p>Stay", ["/"])

@@ -11,7 +11,7 @@ from aget.network import proxies
 from support.cli import BIN
 from support.proxy import Proxy, server_context
 from support.servers import free_port
-from support.site import Reply, redirect
+from support.site import Reply, redirect, wait_until
 from support.spiders import batch, content, get, in_reactor
 
 # The variables, with A and B for two proxies, and the host that is asked for.
@@ -205,6 +205,19 @@ async def test_the_browser_does_not_go_round_a_dead_proxy(site, other_site, monk
     with pytest.raises(AgetError) as failure:
         await get(site(), render="always")
     assert (failure.value.reason, other_site.seen) == ("proxy", [])
+
+
+def test_the_login_window_uses_the_proxy(aget, site):
+    site["/"] = asking(f"http://far.test:{site.port}/done")
+    start = ["session", "login", "start", "work", "--url", site(), "--headless"]
+    with Proxy(site, login="me:pw") as proxy:
+        assert aget.error(*start, env={"ALL_PROXY": f"socks4://{proxy.place}"})["reason"] == "proxy"
+        aget(*start, env={"ALL_PROXY": f"me:pw@{proxy.place}"})
+        try:
+            wait_until(lambda: "/done" in site.paths)
+        finally:
+            aget("session", "login", "cancel", "work")
+    assert set(proxy.carried) == {"127.0.0.1", "far.test"}
 
 
 def test_what_the_browser_cannot_do_is_an_error(site, other_site, monkeypatch):

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from support.cli import BIN
+from support.current_tab import write_plan
 
 # As Codex does it: no socket but a local one, and no sending even on that.
 SECCOMP = """
@@ -49,3 +50,10 @@ def test_the_error_says_what_to_ask_for(sandbox, site, tmp_path, monkeypatch):
     (tmp_path / "get/config.json").write_text(json.dumps({"url": site("/v1")}))
     assert "Ask the user to allow network access" in inside(sandbox, "get", "isok").stderr
     assert site.seen == []
+
+
+def test_a_browser_says_so_too(site, tmp_path):
+    plan = write_plan(tmp_path, {"type": "extract"})
+    for sandbox in (NO_SOCKETS, OWN_NETWORK):
+        done = inside(sandbox, "aget", "interact", site(), "--actions", plan, "--allow-actions")
+        assert "Ask the user to allow network access" in done.stderr

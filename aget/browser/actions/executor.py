@@ -17,7 +17,7 @@ from aget.browser.actions.job import InteractJob
 from aget.browser.actions.plan import Action, Plan
 from aget.browser.actions.targets import Targets
 from aget.browser.settle import settle, until_quiet
-from aget.errors import AgetError, Code
+from aget.errors import AgetError, Code, Reason
 from aget.jobs.acting import ActingJob
 from aget.jobs.content import ContentOptions
 from aget.sessions.replay import Replay
@@ -56,7 +56,7 @@ def explained(when_late: str) -> Iterator[None]:
         raise AgetError(Code.TIMEOUT, "The time for the run was used up.", when_late) from None
     except Error as error:
         failure = errors.explain(error)
-        if failure.code is Code.EXTRACTION_FAILED:
+        if failure.kind is Reason.BROWSER_FAILED:
             failure.retry = "Check the address, and that the page stays open."
         raise failure from None
 
