@@ -2,9 +2,8 @@
 
 import gzip
 
-from integrations.test_mcp import drive
-
 import aget as api
+from support.mcp_client import drive
 from support.office import pptx, xlsx
 from support.sessions import save_session
 from support.site import Reply
