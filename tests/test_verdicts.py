@@ -36,6 +36,16 @@ async def test_only_a_login_form_that_was_not_asked_for_is_an_error(site):
     assert "bot check" in rows[3]["error"]["message"]
 
 
+@in_reactor
+async def test_a_private_page_about_logins_is_no_login_page(site):
+    paths = ["/admin/auth/user/", "/docs/login/errors", "/settings/sso"]
+    for path in paths:
+        site[path] = redirect(f"/login?next={path}")
+    site["/login"], site["/signin"] = LOGIN, redirect("/login")
+    rows = await batch(*map(site, [*paths, "/signin"]))
+    assert [row.get("error", {}).get("reason") for row in rows] == [*["login_required"] * 3, None]
+
+
 def test_an_expired_session_is_named_with_its_renewal(aget, site):
     save_session(site, cookie="old")
     site["/private"], site["/login"] = redirect("/login"), LOGIN

@@ -8,7 +8,7 @@ from aget.errors import AgetError, Code
 from aget.extraction.document import Document
 from aget.extraction.doubt import Doubt
 from aget.items import Page
-from aget.sessions.login_pages import bot_check, is_login_address, login_required
+from aget.sessions.login_pages import asked_for_login, bot_check, is_login_address, login_required
 from aget.sessions.replay import Replay
 
 # A login page whose form a script builds says no more than this.
@@ -20,10 +20,10 @@ _REFUSALS = (401, 403, 404)
 def judge(page: Page, replay: Replay) -> None:
     """Fail a page that is a bot check, or a login form that nobody asked for."""
     assert page.snapshot is not None
-    is_local, was_asked_for = not urls.is_http(page.url), is_login_address(page.url)
+    is_local = not urls.is_http(page.url)
     if page.doubt == Doubt.BOT_CHECK and page.status_code != 429:
         _refuse(page, bot_check(), keeps_status=True)
-    elif is_local or was_asked_for:
+    elif is_local or asked_for_login(page.url, page.final_url or page.url):
         if page.doubt == Doubt.LOGIN_FORM:
             page.doubt = page.snapshot.document.doubt = None
     elif page.doubt == Doubt.LOGIN_FORM or _is_login_shell(page):

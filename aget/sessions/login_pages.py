@@ -14,8 +14,10 @@ _WORD = r"(?:log|sign)[-_]?(?:in|on)|anmelden|anmeldung|connexion"
 _HOST = r"(?:login|signin|sso|auth|idp|adfs)\."
 # A whole segment: "/blog/login-tips" is an article.
 _PATH = (
-    rf"/(?:(?:\w+[-_:])?(?:user|service|do)?(?:{_WORD})(?:form|page)?|sso|saml2?|authorize|authenticate|auth"
-    r"|adfs/ls|sessions?/new)(?:\.\w{2,6})?(?:[/;]|$)"
+    rf"/(?:(?:\w+[-_:])?(?:user|service|do)?(?:{_WORD})(?:form|page)?|adfs/ls|sessions?/new)"
+    r"(?:\.\w{2,6})?(?:[/;]|$)"
+    # In the middle of a path these name a topic, as in "/admin/auth/user/".
+    r"|/(?:sso|saml2?|authorize|authenticate|auth)(?:\.\w{2,6})?/?(?:;|$)|^/(?:sso|saml2?)/"
 )
 _QUERY = rf"[?&](?:do|action|mode|page|view|task|title|route)=(?:\w+[:/.])?(?:user)?(?:{_WORD})(?:&|$)"
 
@@ -29,6 +31,15 @@ def is_login_address(url: str) -> bool:
         or re.search(_PATH, route)
         or re.search(_QUERY, address)
     )
+
+
+def asked_for_login(url: str, final_url: str) -> bool:
+    """A form that promises to lead back to the address stands in for it, whatever the address looks like."""
+    if not is_login_address(url):
+        return False
+    path = urls.path(url)
+    leads_back = path != "/" and path != urls.path(final_url) and path in unquote(final_url.partition("?")[2])
+    return not leads_back
 
 
 def login_required(url: str, sessions: Sequence[Session]) -> AgetError:
