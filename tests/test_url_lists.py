@@ -11,6 +11,7 @@ A, B = "https://example.com/a", "https://example.com/b?x=1"
     [
         f"# Docs\r\n\r\n  {A}  \r\n{B}",
         f"URL\n{A}\n{B}",
+        f"```text\n{A}\n{B}\n```",
         f"{A}  # the first\n{B}",
         f"{A},Home page\n{B},Next",
         f"{A}, Home\n{B}",

@@ -60,6 +60,7 @@ class _Reader:
             "frames": [element for element, _ in filter(None, inner)],
             "contents": [html for _, html in filter(None, inner)],
             "isFrame": depth > 0,
+            "formValues": self.options.form_values,
         }
         read = await frame.evaluate(scripts.read("serialize"), given)
         if read["shadowText"]:

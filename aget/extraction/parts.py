@@ -42,7 +42,7 @@ class PageParts:
         if offer is not None:
             offers.spell_out_choices(self.survey)
         offers.join_cents(self.survey)
-        cleanup.prepare(self.survey, backend, self._wants_main)
+        self.warnings += cleanup.prepare(self.survey, backend, self._wants_main)
         filters.remove_by_host(self._root, self._resolve, backend)  # Lazy images have their addresses now.
         return read_claims(metadata, self.data, offer)
 

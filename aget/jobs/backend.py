@@ -80,6 +80,7 @@ KEYS = {
     "remove_overlay_elements": Key("Selection", to_bool, True, "Remove modal boxes."),
     "remove_consent_popups": Key("Selection", to_bool, True, "Remove cookie banners."),
     "remove_forms": Key("Selection", to_bool, False, "Remove forms with their content."),
+    "form_values": Key("Selection", to_bool, False, "Give the values, choices and ticks of a form's fields, but no secret field's."),
     "keep_attrs": Key("HTML", _list, (), "Keep these attributes too."),
     "keep_data_attributes": Key("HTML", to_bool, False, "Keep `data-*` attributes."),
     "prettiify": Key("HTML", to_bool, False, "Indent the markup."),

@@ -17,7 +17,7 @@ _STARTS_WITH_LINK = re.compile(r"\[[^\]]*\]\(")
 _BARE_URL = re.compile(r"""[<(\["'`“‘]?https?://\S+""", re.IGNORECASE)
 _CLOSERS = {"<": ">", "(": ")", "[": "]", '"': '"', "'": "'", "`": "`", "“": "”", "‘": "’"}
 _HEADING = re.compile(r"(?:\w+[ _])?(?:url|uri|link|href|address|page|site|website)e?s?:?", re.IGNORECASE)
-_RULE = re.compile(r"[-:|=*_\s]+")
+_RULE = re.compile(r"[-:|=*_\s]+|```\w*\s*")
 _DELIMITERS = "\t;,|"
 
 Row = list[str]

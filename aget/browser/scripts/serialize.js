@@ -1,6 +1,6 @@
 // The document as HTML, with what its style sheets hide marked. It changes nothing in the page.
 // With `outline`, it tells `scan` where each element lies in the parts and in the text.
-({ flatten, frames, contents, isFrame, outline }) => {
+({ flatten, frames, contents, isFrame, outline, formValues }) => {
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const RAW = new Set(["script", "style"]);
   const NEVER_SHOWN = new Set("head title meta link base script style template source track option".split(" "));
@@ -34,6 +34,15 @@
     // A slot stands for the nodes that it is given.
     return name === "slot" && element.assignedNodes?.().length ? element.assignedNodes() : element.childNodes;
   };
+  // A secret must not even reach the stored source.
+  const isSecret = (field) =>
+    /password|hidden|file/.test(field.type) || /password|one-time-code|cc-/.test(field.autocomplete);
+  const stateOf = (field) => {
+    const isFilled = field.localName === "input" && !isSecret(field) && /[^0 ]/.test(field.value);
+    if (!formValues) return isFilled ? " data-aget-filled" : "";
+    const value = field.localName === "input" && !isSecret(field) ? ` value="${escape(field.value)}"` : "";
+    return value + (field.checked ? " checked" : "") + (field.selected ? " selected" : "");
+  };
   const waiting = [[isFrame ? document.body : document.documentElement, false]];
   while (waiting.length) {
     const [node, inHidden] = waiting.pop();
@@ -59,8 +68,10 @@
     parts.push(`<${name}${hidden ? " data-aget-hidden" : ""}`);
     for (const { name: key, value } of frame >= 0 ? [] : node.attributes) {
       const absolute = isFrame && (key === "href" || key === "src") && typeof node[key] === "string";
-      if (key !== "value" || name !== "input") parts.push(` ${key}="${escape(absolute ? node[key] : value)}"`);
+      const isLive = (key === "value" && name === "input") || (formValues && /^(checked|selected)$/.test(key));
+      if (!isLive) parts.push(` ${key}="${escape(absolute ? node[key] : value)}"`);
     }
+    if (name === "input" || name === "option") parts.push(stateOf(node));
     parts.push(">");
     if (VOID.has(name)) continue;
     const rows = lists?.get(node)?.recycles && lists.get(node).rows;

@@ -3,6 +3,7 @@
 from aget.extraction.cleanup import (
     code,
     controls,
+    forms,
     formulas,
     hidden,
     icons,
@@ -19,8 +20,8 @@ from aget.extraction.tree import Element
 from aget.jobs.backend import BackendOptions
 
 
-def prepare(page: Survey, options: BackendOptions, for_main_content: bool) -> None:
-    """Leave what a reader can see or unfold. The page's chosen elements stay, whatever they are."""
+def prepare(page: Survey, options: BackendOptions, for_main_content: bool) -> list[str]:
+    """Leave what a reader can see or unfold, and give warnings. The chosen elements always stay."""
     formulas.reduce_to_tex(page)
     icons.spell_out_in_cells(page)
     hidden.remove_machinery(page)
@@ -32,6 +33,9 @@ def prepare(page: Survey, options: BackendOptions, for_main_content: bool) -> No
     if options.remove_overlay_elements:
         overlays.remove_modals(page)
     hidden.remove_hidden_text(page)
+    if options.form_values:
+        forms.spell_out_values(page)
+    warnings = [forms.LEFT_OUT] if for_main_content and forms.holds_a_record(page) else []
     if for_main_content:
         menus.remove_menus(page)
     controls.remove_controls(page)
@@ -39,6 +43,7 @@ def prepare(page: Survey, options: BackendOptions, for_main_content: bool) -> No
     controls.remove_icon_names(page)
     roles.restore_tags(page)
     code.flatten_blocks(page)
+    return warnings
 
 
 def shape(root: Element) -> None:

@@ -20,11 +20,11 @@ def convert(source: Source, options: ContentOptions) -> Document:
     if options.wait_for_selector and not source.rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
     parts = PageParts(root, resolve, options, data)
-    document.warnings += parts.warnings
     declared = document.metadata | {"next_url": paging.next_url(parts.survey, resolve)}
     document.metadata = declared | bylines.complete(declared, parts.survey)
     document.links, document.link_count = links.in_html(parts.link_roots, resolve)
     if options.content_format != "html":
         document.omitted = parts.remove_clutter(declared)
+    document.warnings += parts.warnings
     document.content, document.anchors = write(parts.roots, resolve, options)
     return document
