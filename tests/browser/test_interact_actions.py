@@ -80,6 +80,7 @@ REFUSED = {
         "typing in a file input": ("<input id=x type=file>", fill()),
         "file chooser by script": (button("f.click()") + "<input id=f type=file hidden>", click()),
         "newline in a field": (f"{FORM}><input id=x></form>", fill("\n")),
+        "Enter in a search form": (f"{FORM}><input id=x name=q></form>", fill(submit=True)),
         "click that submits": (f"{FORM}><button id=x>Go</button></form>", click()),
     },
     "navigation_blocked": {

@@ -47,6 +47,11 @@ def refusal(path):
             {"type": "wait", "selector": "a", "duration_ms": 1},
             "Action 1 (wait) needs exactly one of selector,",
         ),
+        (SECRET | {"target": "Pin"}, "Action 1 (type) takes selector or target, not both."),
+        ({"type": "click", "selector": "a", "nth": 1}, "Action 1 needs target for nth."),
+        ({"type": "click", "target": " "}, "Action 1: target must not be empty."),
+        ({"type": "press", "key": "MARKER"}, "Action 1 (press): key is not known."),
+        ({"type": "goto"}, "Action 1 (goto) needs url."),
         ({"type": "select", "selector": "a"}, "Action 1 (select) needs exactly one of value, label, index,"),
         (SUBMIT | {"confirm": False}, "Action 1 (submit): confirm must be true."),
         (

@@ -87,7 +87,7 @@
     const labelledBy = (attribute(node, "aria-labelledby") ?? "").split(/\s+/)
       .map((id) => (id && root.getElementById?.(id)) || null).filter(Boolean).map((by) => wordsIn(by) || by.textContent).join(" ");
     const said = ["aria-label", "placeholder", "aria-placeholder", "title", "alt"].map((name) => attribute(node, name));
-    const labels = [...(node.labels ?? [])].map((label) => wordsIn(label)
+    const labels = [...((is(node, `${FIELD}, button`) && node.labels) || [])].map((label) => wordsIn(label)
       || label.querySelector("img")?.alt || (label.contains(node) ? "" : label.textContent));
     let names;
     if (is(node, "input") && kindOf(node) === "button") names = [node.value, ...said, node.type];
@@ -106,7 +106,7 @@
     const icon = [node, ...node.querySelectorAll("svg, i, span")].map((each) => attribute(each, "class")).join(" ");
     return [
       inner && (attribute(inner, "alt") ?? attribute(inner, "aria-label") ?? attribute(inner, "title")),
-      tooltip?.value, node.querySelector("a, button, input") ? "" : node.innerText?.slice(0, 80),
+      tooltip?.value, node.querySelector("a, button, input") ? "" : node.innerText,
       icon.match(/(?:icon|\bfa|\bbi|\bmdi|lucide)-([\w-]+)/)?.[1], attribute(node, "id"),
       node.pathname?.split("/").findLast(Boolean),
     ].map(squeeze).find(Boolean);

@@ -91,13 +91,13 @@ class Executor:
 
     async def step(self, action: Action) -> None:
         """Call it under the tab's watch."""
-        await self._arrive()
-        # A name may fit an element of the page that is about to be replaced.
-        if action.target and action.type != "wait" and not self._is_settled:
-            await self.settle()
         if action.type in ("back", "goto"):
             await self._navigate(action)
         else:
+            await self._arrive()
+            # A name may fit an element of the page that is about to be replaced.
+            if action.target and action.type != "wait" and not self._is_settled:
+                await self.settle()
             await self._act(action)
         self._is_settled = action.type in ("capture", "extract")
         if action.type in (*_CHANGING, "scroll", "back", "goto"):

@@ -1,7 +1,5 @@
 """The options of interact, and the consent that a plan needs."""
 
-from pathlib import Path
-
 from aget.browser.actions.plan import Plan
 from aget.jobs.acting import ActingJob
 from aget.jobs.declaration import option, option_group
@@ -9,7 +7,7 @@ from aget.jobs.declaration import option, option_group
 
 @option_group
 class InteractJob(ActingJob):
-    actions: Path = option("The plan: a JSON file, or - for standard input.")
+    actions: str = option("The plan: a JSON file, or - for standard input.", metavar="FILE")
     dry_run: bool = option("Check the plan and the consent, with no browser.", default=False)
 
     def check_consent(self, plan: Plan) -> None:

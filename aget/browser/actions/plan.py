@@ -81,11 +81,11 @@ class Plan:
         return (action.timeout_ms or self.action_timeout_ms + (action.duration_ms or 0)) / 1000
 
 
-def read(path: Path) -> Plan:
+def read(path: str | Path) -> Plan:
     if str(path) == "-":
         written = _parse(inputs.decode(sys.stdin.buffer.read(), "standard input"), "Standard input")
     else:
-        written = _parse(inputs.read_text(path), str(path))
+        written = _parse(inputs.read_text(Path(path).expanduser()), str(path))
     schema = json.loads(files("aget.schemas").joinpath("actions.json").read_bytes())
     if errors := list(Draft202012Validator(schema).iter_errors(written)):
         raise _invalid(_explain(min(errors, key=_precedence), written))

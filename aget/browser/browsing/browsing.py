@@ -171,7 +171,8 @@ class Browsing:
             raise
         finally:
             self._tab.watch.visit.refusal = None
-            self._executor.note_address()
+            if self._is_at_home:
+                self._executor.note_address()
             self._audit.save()
         if isinstance(job, ScreenshotJob):
             return page_text.picture(self._audit.last_file, job.output)

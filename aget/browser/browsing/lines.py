@@ -96,7 +96,7 @@ def _lines(described: Any, scrub: Scrub) -> list[ViewLine]:
     lines = []
     for group in groups:
         text = " ".join("".join(words for words, _ in group).split())
-        text = re.sub(r"(?<=\)) (?=[,.;:)])", "", text).replace("\0", " ").rstrip()
+        text = re.sub(r"(?<=\)) (?=[,.;:)])|(?<=\() (?=\[)", "", text).replace("\0", " ").rstrip()
         controls = [control for _, control in group if control]
         menus = [control["options"] for control in controls if "options" in control]
         options = [option for menu in menus for option in menu[_listed(menu) :]]

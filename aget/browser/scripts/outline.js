@@ -27,9 +27,9 @@
     const says = (state) => attribute(node, `aria-${state}`);
     const isOpen = is(node, "summary") ? String(node.parentElement.open) : says("expanded");
     const states = {
-      checked: field.checked === true || says("checked") === "true" || says("pressed") === "true",
+      checked: field.checked === true || says("checked") === "true" || says("pressed") === "true" || is(node, ".checked:not(input)"),
       current: says("selected") === "true" || ![null, "false"].includes(says("current"))
-        || (kind !== "field" && isOpen !== "true" && is(node, ".active, .selected, .current, li.selected > a, li.active > a")),
+        || (kind !== "field" && isOpen !== "true" && is(node, ".active, .selected, .current, .is-active, .is-selected, li.selected > a, li.active > a")),
       open: isOpen === "true", closed: isOpen === "false" && kind === "button",
       disabled: is(field, ":disabled, .disabled") || says("disabled") === "true",
       readonly: field.readOnly === true, required: field.required === true,
@@ -65,7 +65,7 @@
     const kind = kindOf(node, style);
     const isCell = style.display === "table-cell" || is(node, "[role=cell], [role=gridcell], [role=columnheader]");
     const isInline = /^(inline|contents|ruby|math)/.test(style.display) && !is(node, "iframe");
-    const height = style.display === "inline" ? 0 : boxOf(node).height;
+    const height = style.display === "inline" && !is(node, "iframe") ? 0 : boxOf(node).height;
     const isTableRow = is(node, "tr, [role=row]");
     const isRecord = !kind && (isTableRow || (isRepeated && !isInline && node.querySelectorAll("a, button").length > 1));
     const isAcross = isRecord || is(node, "li, h1, h2, h3, h4, h5, h6") || (/flex/.test(style.display) && style.flexDirection === "row");
