@@ -39,6 +39,8 @@ def get_command(**given: Any) -> Result:
         raise usage_error("get reads one page.", "For several, use aget batch URL URL ...")
     if given["url"] == "-":
         given |= _from_standard_input(given)
+    if given["output"] == "-":
+        given["output"] = None
     result = _run(GetJob, given)
     result.notes[:0] = _redirect_note(result.data)
     return result

@@ -56,6 +56,7 @@ def test_curls_flags(aget, tmp_path):
     done = aget("get", "-sSL", "-X", "GET", "raw:<h1>Hi</h1>", "--json", "-o", tmp_path / "out.md")
     assert json.loads(done.stdout)["ok"]
     assert (tmp_path / "out.md").read_text().strip() == "# Hi"
+    assert aget("get", "raw:<h1>Hi</h1>", "-o", "-", cwd=tmp_path).stdout == "# Hi\n"
 
 
 @pytest.mark.parametrize(
