@@ -24,7 +24,7 @@ def interact_command(**given: Any) -> Result:
         --allow-actions --allow-private-content
 
     \b
-    A plan, with each type of action:
+    A plan; "target", a visible name, can stand in place of "selector":
       {"schema_version": "aget.actions.v1", "actions": [
         {"type": "type", "selector": "#name", "text": "oak"},
         {"type": "select", "selector": "#size", "label": "Large"},
@@ -35,8 +35,8 @@ def interact_command(**given: Any) -> Result:
         {"type": "extract", "selector": "main"}]}
 
     \b
-    To find a form's selectors:
-      aget get URL --content-format html --selector form \\
-        --backend-option aget.keep_attrs=name,type
+    Other actions are check, press, scroll, back and goto.
+    To have a plan written as you go, use aget browse, and end with:
+      aget browse close --save-plan plan.json
     """
     return command.run(values.build(InteractJob, given | {"timeout": current().timeout}))

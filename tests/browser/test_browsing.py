@@ -182,6 +182,15 @@ def test_a_reference_is_never_another_element(agent):
     assert agent.error("click", "css=a[").code == "usage_error"
 
 
+def test_a_name_means_what_an_open_menu_offers(agent):
+    agent.visit(
+        """<p><a href=/found>docs</a></p><div role=combobox aria-expanded=true>Labels
+        <a href=/found>docs</a></div><p id=out></p>
+        <script>document.links[1].onclick = () => { out.append("ticked"); return false }</script>"""
+    )
+    assert agent("click", "docs") == "ticked"
+
+
 def test_frames_and_shadow_roots_work_under_the_same_guards(agent, other_site):
     other_site["/embedded"] = "<button>Foreign</button>"
     agent.site["/inner"] = f"""<input aria-label=Town><button onclick="this.after('framed')">Inner</button>

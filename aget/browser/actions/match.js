@@ -27,7 +27,13 @@
     select: (kind) => kind === "select",
     check: (kind) => kind === "checkbox" || kind === "radio",
   };
-  const modal = shown.findLast((node) => is(node, ":modal, [aria-modal=true]"));
+  // What a dialog or an open menu offers is meant before the same words behind it.
+  const OPEN_MENU = "[aria-expanded=true]:is([role=combobox], [aria-haspopup]:not([aria-haspopup=false]))";
+  const inFront = [
+    ...shown.filter((node) => is(node, ":modal, [aria-modal=true]")).slice(-1).map((modal) => [modal]),
+    ...shown.filter((node) => is(node, OPEN_MENU))
+      .map((menu) => [menu, menu.getRootNode().getElementById(page.attribute(menu, "aria-controls"))]),
+  ];
   const controls = shown.map((node) => ({ node, kind: kindOf(node) })).filter(({ kind }) => kind)
     .map((control) => ({ ...control, names: namesOf(control.node) }));
   const fitting = controls.filter(({ kind, node }) => FITS[action]?.(kind, node) ?? true);
@@ -54,9 +60,12 @@
   ];
   for (const tier of wanted ? tiers : []) {
     let found = tier();
-    if (modal && found.some((node) => modal.contains(node))) found = found.filter((node) => modal.contains(node));
+    for (const parts of inFront) {
+      const inside = found.filter((node) => parts.some((part) => part?.contains(node)));
+      if (inside.length) found = inside;
+    }
     // Links to one address are one choice.
-    const address = (node) => (is(node, "a[href]:not([href=''], [href^='#'], [href^=javascript i], [onclick])") ? node.href : node);
+    const address = (node) => (is(node, "a[href]:not([href=''], [href^='#'], [href^=javascript i], [onclick], [role])") ? node.href : node);
     if (new Set(found.map(address)).size === 1) return found.slice(0, 1);
     if (found.length) return found;
   }

@@ -53,7 +53,7 @@ def whole(sight: Sight, budget: int, known: frozenset[str] = frozenset()) -> Exc
         _by_use(fresh), min(budget - _size(shown) - NOTE_TOKENS // 2, int(budget * MAX_AROUND_SHARE))
     )
     if fresh:
-        left = f" ({len(fresh) - len(menus)} more lines: look --query)" if len(menus) < len(fresh) else ""
+        left = f" ({_lines(len(fresh) - len(menus))} more: look --query)" if len(menus) < len(fresh) else ""
         shown += [ViewLine(f"--- Around it{left}"), *_in_page_order(menus, fresh)]
     return Excerpt(shown or [ViewLine("(The page shows nothing.)")], offset)
 
@@ -122,7 +122,7 @@ def _abridged(lines: list[ViewLine], room: int) -> tuple[list[ViewLine], int]:
     further = _in_page_order(further, rest)
     if len(further) == len(rest):
         return lines, len(head)
-    note = f"[… {len(rest) - len(further)} more lines{'. Controls among them:' if further else ''}]"
+    note = f"[… {_lines(len(rest) - len(further))} more{'. Controls among them:' if further else ''}]"
     return [*head, ViewLine(note), *further], len(head)
 
 
@@ -143,13 +143,13 @@ def _spared(lines: list[ViewLine], known: frozenset[str]) -> int:
 
 
 def _as_before(count: int) -> list[ViewLine]:
-    return [ViewLine(f"[… {count} lines as on the page before; use their names]")] if count else []
+    return [ViewLine(f"[… {_lines(count)} as on the page before; use their names]")] if count else []
 
 
 def _gone(lines: list[ViewLine]) -> ViewLine:
     words = " / ".join(line.words for line in lines[:20])
     if len(words) > MAX_GONE_CHARS:
-        words = f"{words[:MAX_GONE_CHARS]}… ({len(lines)} lines)"
+        words = f"{words[:MAX_GONE_CHARS]}… ({_lines(len(lines))})"
     return ViewLine(f"(Gone: {words})")
 
 
@@ -188,3 +188,7 @@ def _in_page_order(chosen: list[ViewLine], lines: list[ViewLine]) -> list[ViewLi
 
 def _size(lines: Iterable[ViewLine]) -> int:
     return sum(line.tokens for line in lines)
+
+
+def _lines(count: int) -> str:
+    return "1 line" if count == 1 else f"{count} lines"
