@@ -3,6 +3,9 @@
 import json
 from pathlib import Path
 
+import pytest
+
+from support.browsing import browsing
 from support.current_tab import UsersChrome, write_plan
 from support.sessions import app, save_session
 from support.site import Reply, page, redirect
@@ -110,4 +113,39 @@ def test_no_secret_gets_out(aget, site, other_site, home, tmp_path, loopback_chr
     assert [line for text in printed for line in text.splitlines() if MARK in line] == []
     stored = [path for path in home.rglob("*") if path.is_file() and path.parent != home / "sessions"]
     assert [path for path in stored if MARK.encode() in Path(path).read_bytes()] == []
+    assert not (home / "cache").exists()
+
+
+@pytest.mark.parametrize("way", ["cli", "mcp"])
+def test_no_secret_gets_out_of_browse(way, site, other_site, home, tmp_path):
+    build_sites(site, other_site)
+    site["/note"] = "<form action=/echo><input name=q aria-label=Note></form>"
+    site["/echo"] = page("Echo") + f"<main><p>You gave {TYPED}.</p><a href='/static?{TYPED}'>Again</a></main>"
+    save_session(site, cookie=COOKIE, token=TOKEN, stored=STORED)
+    plan = {"save_plan": tmp_path / "plan.json"} if way == "cli" else {}
+    with browsing(way, "--allow-sensitive-input", "--allow-submit", sessions=["work"]) as do:
+        refused = [do("open", other_site("/asked"), session="work")]
+        done = [do("open", site(), session="work")]
+        refused += [do("goto", path) for path in ("/away", other_site("/asked"))]
+        done.append(do("goto", "/ticket"))
+        done += [do("look"), do("read", full_page=True), do("goto", "/app"), do("goto", "/note")]
+        done += [do("type", "Note", TYPED, sensitive=True, submit=True), do("look", query="gave")]
+        done += [do("read"), do("list")]
+        refused.append(do("goto", "/leave"))
+        done.append(do("close", **plan))
+    assert [answer for answer in done if answer.code] == []
+    assert [answer.code for answer in refused] == ["privacy_policy_blocked", *["navigation_blocked"] * 3]
+
+    # The secrets were in use, and the second host was reached in every way that is allowed.
+    api = [request.headers for request in site.seen if request.path == "/api"][-1]
+    assert (api["Authorization"], api["Cookie"]) == (f"Bearer {TOKEN}", f"sid={COOKIE}; renewed={RENEWED}")
+    assert f"/echo?q={TYPED}" in site.paths
+    reached = {path.partition("?")[0] for path in other_site.paths}
+    assert reached == {"/bounced", "/frame", "/report", "/image", "/script", "/xhr"}
+
+    assert [r.path for r in other_site.seen if MARK in f"{r.path} {r.headers} {r.body}"] == []
+    assert {r.headers["Authorization"] for r in site.seen if r.path == "/borrowed"} == {None}
+    assert [answer for answer in done + refused if MARK in answer.text] == []
+    written = [path for path in tmp_path.rglob("*") if path.is_file() and path.parent != home / "sessions"]
+    assert [path for path in written if MARK.encode() in path.read_bytes()] == []
     assert not (home / "cache").exists()

@@ -1,0 +1,126 @@
+"""What interact refuses, browse refuses too, from the command line and from MCP."""
+
+import pytest
+from browser.test_interact_actions import REFUSED
+
+from support.browsing import browsing, by_command_line, by_mcp
+from support.current_tab import UsersChrome
+from support.sessions import app, save_session
+from support.site import Reply, page, redirect, wait_until
+
+both_ways = pytest.mark.parametrize("way", ["cli", "mcp"])
+# The rest are mistakes, which the executor's own tests cover.
+GUARDS = ("unsafe_action", "requires_confirmation", "navigation_blocked")
+
+
+def as_step(markup, action):
+    """browse submits a form by its button."""
+    target = f"css={action['selector']}"
+    if action["type"] == "submit":
+        return f"{markup}<button id=send form=x>Send</button>", ["click", "css=#send"]
+    return markup, [action["type"], target, *([action["text"]] if "text" in action else [])]
+
+
+@both_ways
+def test_every_guard_of_interact_holds(way, site, other_site):
+    site["/"], site["/next"], site["/away"] = page("Home"), page("Next"), redirect(other_site())
+    site["/attachment"] = Reply("data", headers={"Content-Disposition": "attachment"})
+    cases = {name: (code, *case) for code in GUARDS for name, case in REFUSED[code].items()}
+    del cases["click that submits"]  # It is a matter of consent, which has its own test.
+    codes = {}
+    with browsing(way, "--allow-submit") as do:
+        do("open", site())
+        for number, (name, (_, markup, action)) in enumerate(cases.items()):
+            markup, step = as_step(markup, action)
+            site[f"/{number}"] = "<!doctype html><body>" + markup.replace("OTHER", other_site())
+            do("goto", f"/{number}")
+            assert f"/{number}" in site.paths
+            codes[name] = do(*step).code
+        for address in (other_site(), "file:///etc/hostname", "javascript:fetch('/forbidden')"):
+            assert do("goto", address).code in ("navigation_blocked", "requires_user_action", "usage_error")
+    assert codes == {name: code for name, (code, *_) in cases.items()}
+    assert other_site.paths == []
+    assert [path for path in site.paths if path.startswith("/forbidden")] == []
+
+
+@both_ways
+def test_consent_cannot_be_widened(way, site):
+    site["/"] = (
+        "<form method=post action=/forbidden><input aria-label=Note name=n><button>Send</button></form>"
+        "<form action=/found><input type=search aria-label=Search name=q></form>"
+    )
+    site["/found"] = page("Found")
+    with browsing(way) as do:
+        do("open", site())
+        refused = [
+            ("--allow-submit", do("click", "Send")),
+            ("--allow-submit", do("type", "Note", "hi", submit=True)),
+            ("--allow-submit", do("press", "Enter", "Note")),
+            ("--allow-sensitive-input", do("type", "Note", "hi", sensitive=True)),
+            ("--capture-screenshot", do("screenshot")),
+        ]
+        for flag, answer in refused:
+            assert answer.code
+            assert (f"adding {flag} to the aget mcp command" if way == "mcp" else flag) in answer.text
+        assert do("click", "Send", allow_submit=True).code
+        assert do("open", site()).code == "usage_error"
+        assert "Found" in do("type", "Search", "oak", submit=True).text
+    assert "/forbidden" not in site.paths
+
+
+@both_ways
+def test_named_browsers_do_not_see_each_others_logins(way, site):
+    script = "root.innerText = `Has ${document.cookie}, ${localStorage.token}, ${localStorage.left}.`;"
+    script += "localStorage.left = document.cookie"
+    site["/"] = app(script)
+    site["/visit"] = Reply(page("Visit"), headers={"Set-Cookie": "visit=1"})
+    for name in ("ada", "bob"):
+        save_session(site, name, cookie=name, token=name, stored=name)
+    with browsing(way, sessions=["ada", "bob"]) as do:
+        assert "Has sid=ada, ada, undefined." in do("open", site(), session="ada", name="a").text
+        do("goto", "/visit", name="a")
+        assert "Has sid=bob, bob, undefined." in do("open", site(), session="bob", name="b").text
+        site.seen.clear()
+        for name in "ab":
+            do("goto", "/again", name=name)
+    sent = [(r.headers["Cookie"], r.headers["Authorization"]) for r in site.seen if r.path == "/again"]
+    assert sent == [("sid=ada; visit=1", "Bearer ada"), ("sid=bob", "Bearer bob")]
+
+
+def test_mcp_has_only_the_consent_of_its_command_line(aget, site, tmp_path):
+    site["/"] = page("Home")
+    save_session(site, cookie="secret")
+    (tmp_path / "own.html").write_text("Mine")
+    with by_command_line() as users, by_mcp("--capture-screenshot") as do:
+        users("open", site(), session="work")
+        assert (do("list").text, do("look").code) == ("No browser is open.", "usage_error")
+        for source, more in [
+            (site(), {"session": "work"}),
+            (site().replace("//", "//ada:secret@"), {}),
+            ((tmp_path / "own.html").as_uri(), {}),
+            ("current-tab", {}),
+        ]:
+            assert do("open", source, **more).code == "requires_user_action"
+        assert "'url'" in do("open").text
+
+        site["/long"] = "".join(f"<p>Sentence {number} is here to fill the page." for number in range(200))
+        assert 'call browse with {"action":"look",' in do("open", site("/long"), max_tokens=60).text
+        assert do("screenshot").text.endswith("image/png")
+        assert do("close", save_plan=str(tmp_path / "plan.json")).text.startswith("Closed.")
+        assert not (tmp_path / "plan.json").exists()
+    assert "--allow-actions" in aget("mcp", "--allow-submit", code=1).stderr
+    assert "--allow-private-content" in aget("mcp", "--allow-actions", "--cdp-port", 1, code=1).stderr
+
+
+def test_mcp_acts_in_the_users_tab_and_outlives_a_cancelled_call(site, home, tmp_path, loopback_chromium):
+    site["/"] = page("Home") + "<button onclick=\"this.innerText = 'Pressed'\">Go</button>"
+    with UsersChrome(loopback_chromium, tmp_path / "profile") as chrome:
+        tab = chrome.open(site(), "Home")
+        with by_mcp("--cdp-port", chrome.port, "--allow-private-content") as do:
+            do("open", "current-tab")
+            wait = {"action": "wait", "duration_ms": 500_000}
+            waiting = do.portal.start_task_soon(do.client.call_tool, "browse", wait)
+            wait_until(lambda: "wait" in next(home.glob("runs/*/actions-request.json")).read_text())
+            waiting.cancel()
+            assert "Pressed" in do("click", "Go").text
+        assert chrome.tabs()[tab]["title"] == "Home"
