@@ -1,6 +1,6 @@
 """How often `--render auto` would render pages that need no browser, and what deciding costs. No page is opened.
 
-Usage: render_decision.py SPLIT FOLDER... A folder is a labelled corpus (docs/main-content.md) or a manual.
+Usage: render_decision.py SPLIT FOLDER... A folder is a labelled corpus (docs/content.md) or a manual.
 """
 
 import gzip

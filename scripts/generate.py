@@ -23,12 +23,9 @@ NOTICE = "<!-- Written by scripts/generate.py. -->"
 
 def commands() -> str:
     intro = "`--envelope`, `--timeout`, `--quiet` and `--verbose` go before or after any command."
-    return (
-        "\n\n".join(
-            [NOTICE, "# Commands", intro, *_sections(cli, "aget", None), f"## get\n\n```\n{help_text()}\n```"]
-        )
-        + "\n"
-    )
+    get = f"## get\n\n```\n{help_text()}\n```"
+    parts = [NOTICE, "# Commands", intro, *_sections(cli, "aget", None), get, *_backend_options()]
+    return "\n\n".join(parts) + "\n"
 
 
 def _sections(command: click.Command, name: str, parent: click.Context | None) -> Iterator[str]:
@@ -42,10 +39,9 @@ def _sections(command: click.Command, name: str, parent: click.Context | None) -
             yield from _sections(command.get_command(ctx, child), child, ctx)
 
 
-def backend_options() -> str:
+def _backend_options() -> list[str]:
     parts = [
-        NOTICE,
-        "# Backend options",
+        "## Backend options",
         "```sh\naget get URL --backend-option aget.ignore_images=true --backend-option aget.body_width=80\n```",
         "Booleans are true, 1, yes or on, and false, 0, no or off. Lists are separated by commas, and add up\n"
         "when a key is repeated. A removed link leaves its text. Any key under Browser renders an HTTP(S) page.",
@@ -56,8 +52,8 @@ def backend_options() -> str:
         else:
             rows = (f"| `{name}` | {_default(key)} | {key.effect} |" for name, key in entries)
             body = "\n".join(["| Key | Default | Effect |", "|---|---|---|", *rows])
-        parts += [f"## {group}", body]
-    return "\n\n".join(parts) + "\n"
+        parts += [f"### {group}", body]
+    return parts
 
 
 def _default(key: Key) -> str:
@@ -102,7 +98,6 @@ def _hint(option: Option) -> str:
 
 FILES = {
     "docs/commands.md": commands,
-    "docs/backend-options.md": backend_options,
     "docs/errors.md": errors,
     "aget/api/keywords.py": keywords,
 }

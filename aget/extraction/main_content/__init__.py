@@ -1,4 +1,4 @@
-"""Finds a page's main content with a learned model, and rules for its facts. See docs/main-content.md."""
+"""Finds a page's main content with a learned model, and rules for its facts. See docs/content.md."""
 
 from aget.extraction.cleanup.survey import Survey
 from aget.extraction.main_content import products, threads
