@@ -23,6 +23,7 @@ BLOCK = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.MULTILINE)
+ELSEWHERE = re.compile(rf"://(?!(?:\S+@)?localhost:{SHOWN_PORT})|\bexample\.(?:com|org|net)")
 # Run ids, process ids and times.
 VARYING = re.compile(
     r"\brun-\d+-\d+|(?<=[Pp]rocess: )\d+|\b\d+[smh](?= old| ago)"
@@ -40,6 +41,8 @@ def replay(text: str) -> str:
         env |= {"HOME": str(home), "PATH": f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"}
 
         def run(command: str) -> str:
+            if ELSEWHERE.search(command):
+                raise ValueError(f"A transcript may fetch only the practice site. Use an sh block for: {command}")
             done = subprocess.run(
                 ["sh", "-c", "exec 2>&1\n" + _move_port(command, SHOWN_PORT, port)],
                 cwd=folder,

@@ -29,6 +29,11 @@ def test_invented_output_is_replaced_by_the_real():
     assert replay(page.format("invented")) == page.format("real")
 
 
+def test_a_transcript_names_no_other_site():
+    with pytest.raises(ValueError, match="only the practice site"):
+        replay("```console\n$ echo https://example.com/\n```\n")
+
+
 def test_only_ids_and_times_may_vary():
     line = (
         'run-{0}-{0}, {0}s old, Process: {0}. "timing_ms":{{"total":{0}}}, {1} tokens, "data":{{"total":{1}}}'

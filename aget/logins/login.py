@@ -48,9 +48,10 @@ def start(window: LoginJob) -> Result:
         raise
     command = ["aget", "session", "login", "finish", name]
     shown = {"url": urls.without_credentials(window.url), "next_command": command}
+    lead = "Chrome is open, with no window. To save the login," if window.headless else "Log in in the Chrome window, then"
     return Result(
         {"state": "login_started", **described, **shown},
-        f"Log in in the Chrome window, then run: {shlex.join(command)}",
+        f"{lead} run: {shlex.join(command)}",
         warnings=[f"The window does not send the headers of {s.name!r}." for s in injected if s.headers],
     )
 

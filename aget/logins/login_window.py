@@ -28,6 +28,7 @@ RECORD_SECONDS = 0.25
 # A tab that shows a dialog, or is busy, does not answer.
 TAB_SECONDS = 2
 LAUNCH_MS = 60_000
+HEADLESS_VISIT_SECONDS = 10
 
 
 class Recorder:
@@ -128,6 +129,8 @@ async def _keep_window(order: Json, pending: Pending) -> None:
         recorder = Recorder(context, AllowedDomains.of(order["allowed_domains"]), pending)
         page = context.pages[0] if context.pages else await context.new_page()
         visit = asyncio.create_task(_visit(page, order["url"]))
+        if order["headless"]:  # Nobody sees when to finish, so a script does it at once.
+            await asyncio.wait([visit], timeout=HEADLESS_VISIT_SECONDS)
         _answer(None)
         with contextlib.suppress(Error):  # The user has closed the window.
             await recorder.run()
