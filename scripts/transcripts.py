@@ -42,7 +42,9 @@ def replay(text: str) -> str:
 
         def run(command: str) -> str:
             if ELSEWHERE.search(command):
-                raise ValueError(f"A transcript may fetch only the practice site. Use an sh block for: {command}")
+                raise ValueError(
+                    f"A transcript may fetch only the practice site. Use an sh block for: {command}"
+                )
             done = subprocess.run(
                 ["sh", "-c", "exec 2>&1\n" + _move_port(command, SHOWN_PORT, port)],
                 cwd=folder,

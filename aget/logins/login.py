@@ -48,7 +48,11 @@ def start(window: LoginJob) -> Result:
         raise
     command = ["aget", "session", "login", "finish", name]
     shown = {"url": urls.without_credentials(window.url), "next_command": command}
-    lead = "Chrome is open, with no window. To save the login," if window.headless else "Log in in the Chrome window, then"
+    lead = (
+        "Chrome is open, with no window. To save the login,"
+        if window.headless
+        else "Log in in the Chrome window, then"
+    )
     return Result(
         {"state": "login_started", **described, **shown},
         f"{lead} run: {shlex.join(command)}",

@@ -123,7 +123,9 @@ def _describe(
     page: Whole, text: str, shown: list[Section], onward: Json | None, is_cut: bool, is_miss: bool
 ) -> View:
     total, size = tokens.count(page.text), tokens.count(text)
-    amount = "Nothing matches the query" if is_miss else f"Shown: about {size} of {total} tokens"
+    # An omitted part, or the outline of a short page, can be longer than the content.
+    share = f"{size} of {total}" if size <= total else size
+    amount = "Nothing matches the query" if is_miss else f"Shown: about {share} tokens"
     step = None if onward is None else _read(page, f"{amount}. Read on", onward)
     described = {
         "total_tokens": total,
