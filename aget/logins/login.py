@@ -49,9 +49,7 @@ def start(window: LoginJob) -> Result:
     command = ["aget", "session", "login", "finish", name]
     shown = {"url": urls.without_credentials(window.url), "next_command": command}
     lead = (
-        "Chrome is open, with no window. To save the login,"
-        if window.headless
-        else "Log in in the Chrome window, then"
+        "Chrome has no window. To save the login," if window.headless else "Log in in the Chrome window, then"
     )
     return Result(
         {"state": "login_started", **described, **shown},

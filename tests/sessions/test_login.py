@@ -1,5 +1,6 @@
 import os
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,17 @@ def test_a_form_login_serves_get_and_crawl(aget, start, portal, saved, home, tmp
     assert "local-secret" in aget("get", portal("/app"), "--session", "work").stdout
     aget("crawl", portal("/account"), "--session", "work", "--limit", 5, "--output-dir", tmp_path / "out")
     assert [item["status"] for item in read_manifest(tmp_path / "out")["items"]] == ["ok", "ok"]
+
+
+def test_a_login_with_no_window_can_be_finished_at_once(aget, start, site, saved):
+    def slow_login(_):
+        time.sleep(2)
+        return Reply("<h1>Welcome</h1>", headers={"Set-Cookie": "sid=late"})
+
+    site["/"] = slow_login
+    start(site())
+    aget("session", "login", "finish", "work")
+    assert values(saved()) == {"sid": "late"}
 
 
 def test_a_providers_session_is_used_but_not_saved(aget, start, portal, other_site, saved):
