@@ -75,6 +75,14 @@ def test_a_journal_resumes_into_its_mirror(aget, site, stored):
     ]
 
 
+@since_0_3
+def test_a_saved_plan_replays(aget, site, stored):
+    site["/"] = """<input id=who aria-label=Name><button onclick="this.after(who.value)">Send</button>"""
+    aget("interact", site(), "--actions", stored / "plan.json", "--allow-actions")
+    [extract] = stored.glob("home/runs/*/extracts/*")
+    assert "sample" in extract.read_text()
+
+
 def test_gets_configuration_holds(aget, stored):
     assert {"model: sample-1", "timeout: false", "command-pattern: "} <= set(
         aget("ask", "config").stdout.splitlines()

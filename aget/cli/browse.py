@@ -88,7 +88,10 @@ def _add_step(action: str, job: type) -> None:
             raise calls.not_open(name, [])
         return _result(line, {"do": "step", "name": name, "action": action, "arguments": arguments}, name)
 
-    operands = [f"{name.upper()}: {options_of(job)[name].help}" for name in operands_of(job)]
+    declared = options_of(job)
+    operands = [
+        f"{declared[name].metavar or name.upper()}: {declared[name].help}" for name in operands_of(job)
+    ]
     help = "\n\n".join([job.__doc__ or "", *operands])
     shared = [_name] if "brief" in options_of(job) else [_name, _brief]
     browse_command.command(action, help=help)(flags.together(flags.of(job), *shared)(step))

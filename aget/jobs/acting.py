@@ -2,7 +2,7 @@
 
 from aget import urls
 from aget.errors import usage_error
-from aget.jobs import common
+from aget.jobs import addresses, common
 from aget.jobs.declaration import option, option_group
 
 
@@ -23,6 +23,8 @@ class ActingJob:
             raise usage_error("current-tab and --cdp-port go together.", "Give both, or a URL alone.")
         if self.is_current_tab and self.session:
             raise usage_error("The current tab has its own logins.", "Leave out --session.")
+        if not self.is_current_tab:
+            vars(self).update(source=addresses.typed(self.source))
         if not (self.is_current_tab or self.is_local):
             urls.http_url(self.source)
 

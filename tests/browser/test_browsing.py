@@ -262,6 +262,9 @@ def test_a_login_form_or_a_bot_check_is_said_to_be_one(agent):
     agent.site["/check"] = Reply("<title>Just a moment...</title><p>Verify you are human.", status=403)
     assert agent.result("goto", "/private").error["reason"] == "login_required"
     assert agent.result("goto", "/check").error["reason"] == "bot_check"
+    agent.site["/auth/user/"] = redirect("/login?next=/auth/user/")
+    agent.site["/login?next=/auth/user/"] = LOGIN
+    assert agent.result("goto", "/auth/user/").error["reason"] == "login_required"
     asked = agent.result("goto", "/login")
     assert (asked.ok, "login form" in asked.warnings[0]) == (True, True)
     with pytest.raises(AgetError) as raised:

@@ -20,6 +20,9 @@ ANSWER = "nine seconds"
 def test_every_command_runs_and_gives_what_it_promises(aget, site, tmp_path):
     site["/docs/"], site["/docs/guide"] = page("Docs", "guide"), GUIDE
     site["/account"] = lambda r: "<p>Your plan is Gold.</p>" if r.headers["Cookie"] else Reply(status=401)
+    site["/issues"] = "<form action=/found><input name=q aria-label=Search></form>"
+    site["/found?q=deadlock"] = "<a href=/issues/1>Deadlock on shutdown</a>"
+    site["/issues/1"] = "<h1>Deadlock</h1><p>The workaround is DRAIN=1.</p>"
     save_session(site, cookie="secret")
     lines = "".join(re.findall(r"```sh\n(.*?)```", SKILL, re.DOTALL)).splitlines()
     promised = [
@@ -32,11 +35,10 @@ def test_every_command_runs_and_gives_what_it_promises(aget, site, tmp_path):
         "2 succeeded",
         "2 succeeded",
     ]
-    promised += [ANSWER, ANSWER, "", "work", "Gold", "Gold", "0 fail"]
+    promised += [ANSWER, ANSWER, "work", "Gold", "Gold", "Search", "Deadlock", "DRAIN", "DRAIN", "Closed"]
     for line, promise in zip(lines, promised, strict=True):
         local = line.replace("/tmp/", f"{tmp_path}/").replace("https://example.com", site.origin)
         assert promise in aget(*shlex.split(local, comments=True)[1:], cwd=tmp_path).stdout, line
-    assert ANSWER in (tmp_path / "aget-docs.md").read_text()
 
 
 def test_every_flag_that_it_names_exists():
@@ -47,7 +49,7 @@ def test_every_flag_that_it_names_exists():
             for name in command.list_commands(context):
                 yield from flags(command.get_command(context, name))
 
-    assert set(re.findall(r"--[a-z][a-z-]+", SKILL)) - set(flags(cli)) == {"--help"}
+    assert set(re.findall(r"--[a-z][a-z-]+[a-z]\b(?!-)", SKILL)) - set(flags(cli)) == {"--help"}
 
 
 def test_it_stays_short():

@@ -174,3 +174,7 @@ def test_excerpts_keep_the_bound_and_close_their_fences(text, size):
     )
     assert tokens.count(content) <= size + 1
     assert is_closed(content)
+
+
+def test_plain_text_keeps_a_footnotes_mark_whole():
+    assert outline.plain("*Birds*[^1] and [bees](/b) [^2](/c)") == "Birds[^1] and bees ^2"

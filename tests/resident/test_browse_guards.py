@@ -43,6 +43,14 @@ def test_every_guard_of_interact_holds(way, site, other_site):
     assert [path for path in site.paths if path.startswith("/forbidden")] == []
 
 
+def test_from_mcp_a_file_needs_consent_however_it_is_named(tmp_path):
+    (path := tmp_path / "notes.html").write_text("<p>Private notes</p>")
+    with by_mcp() as do:
+        assert all("--allow-files" in do("open", name).text for name in (str(path), path.as_uri()))
+    with by_mcp("--allow-files", tmp_path) as do:
+        assert "Private notes" in do("open", str(path)).text
+
+
 @both_ways
 def test_consent_cannot_be_widened(way, site):
     site["/"] = (

@@ -81,6 +81,15 @@ def record_logins(site, folder):
         path.write_text(text)
 
 
+def record_plan(site, folder):
+    site["/form"] = "<input aria-label=Name><button onclick=\"this.after('Sent')\">Send</button>"
+    aget("browse", "open", site("/form"), "--allow-actions")
+    aget("browse", "type", "Name", "sample")
+    aget("browse", "click", "e2")
+    run = aget.data("browse", "close", "--save-plan", folder / "plan.json")
+    shutil.rmtree(folder / "home/runs" / run["run_id"])
+
+
 def record_get(site):
     def get(*words):
         subprocess.run([BIN / "get", *words], check=True, capture_output=True, stdin=subprocess.DEVNULL)
@@ -113,8 +122,9 @@ def main():
         record_crawls(site, folder)
         record_redis_job(site, folder)
         record_logins(site, folder)
+        record_plan(site, folder)
         record_get(site)
-        for other in ("home/cache", "config/chromium"):
+        for other in ("home/cache", "home/resident", "config/chromium"):
             shutil.rmtree(folder / other, ignore_errors=True)
 
         def anywhere(text):

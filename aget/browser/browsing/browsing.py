@@ -25,7 +25,7 @@ from aget.errors import AgetError, Code, Reason, explain_failure, io_error
 from aget.extraction.doubt import Doubt
 from aget.jobs.backend import BackendOptions
 from aget.jobs.browse import CloseJob, LookJob, OpenJob, ReadPageJob, ScreenshotJob, StepJob, TimedJob
-from aget.sessions.login_pages import bot_check, is_login_address, login_required
+from aget.sessions.login_pages import asked_for_login, bot_check, login_required
 from aget.sessions.replay import Replay
 from aget.steps import Step
 
@@ -232,7 +232,7 @@ class Browsing:
                 return bot_check()
             self._audit.warnings.append("The page is a bot check, which only the user may pass.")
         elif doubt == Doubt.LOGIN_FORM:
-            if not is_harmless and not (asked_for and is_login_address(asked_for)):
+            if not is_harmless and not (asked_for and asked_for_login(asked_for, sight.url)):
                 return login_required(self._job.source, self._replay.sessions)
             self._audit.warnings.append("The page is a login form, which only the user may fill.")
         return None

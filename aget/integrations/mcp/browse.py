@@ -15,7 +15,7 @@ from aget.integrations.mcp import replies
 from aget.integrations.mcp.consent import Consent, by_the_user
 from aget.integrations.mcp.parameters import MAX_TOKENS, OFFSET, SESSION
 from aget.integrations.mcp.tools import Illustrated, Tool
-from aget.jobs import values
+from aget.jobs import addresses, values
 from aget.jobs.browse import MAX_MILLISECONDS, STEPS, CloseJob, OpenJob, operands_of
 from aget.jobs.declaration import REQUIRED, Option, options_of
 from aget.jobs.showing import Showing
@@ -93,10 +93,11 @@ class BrowseTool:
         return await self.browsers.do(name, action, arguments)
 
     def _opening(self, arguments: Json) -> Json:
-        session = arguments.get("session")
-        allowed = self._consent.to_act(arguments["source"], session)
-        given = arguments | allowed | {"session": session and [session], "timeout": self._timeout}
-        return values.flatten(values.build(OpenJob, given))
+        # A bare path is a file, and needs the same consent.
+        source, session = addresses.typed(arguments["source"]), arguments.get("session")
+        allowed = self._consent.to_act(source, session)
+        given = allowed | {"source": source, "session": session and [session], "timeout": self._timeout}
+        return values.flatten(values.build(OpenJob, arguments | given))
 
 
 async def _cancelled_once(work: Coroutine[Any, Any, Json]) -> Json:
