@@ -6,7 +6,8 @@ RANKS is as for training/tokens.py. A STATE is a login, as Playwright's storage 
 browse_users.py fill the applications.
 
 Neither tool gets a name that its replies have not shown. When the next control or the answer is not in what
-it has said of the page, it must look, and that reply counts too.
+it has said of the page, it must look, and that reply counts too. Where a name fits several controls, both take
+the first.
 """
 
 import json
@@ -27,6 +28,7 @@ from training.tokens import tokenizer
 
 TASKS = json.loads(Path(__file__).with_name("browse_tasks.json").read_text())
 FIELDS, CLICKABLE = "textbox|searchbox|combobox|checkbox", "link|button|generic|group"
+FIRST_CANDIDATE = re.compile(r"Give one of: .*?\]\((e\d+)")
 
 
 def aget(*words: str) -> str:
@@ -45,13 +47,16 @@ def by_aget(task: dict, origin: str) -> tuple[bool, list[str]]:
 
     for action, name, *text in task["steps"]:
         if not shown(name):
-            break
-        words = ["type", name, *text, "--submit"] if action == "search" else [action, name, *text]
-        replies.append(aget("browse", *words))
+            return False, [*replies, aget("browse", "close")]
+        verb, rest = ("type", [*text, "--submit"]) if action == "search" else (action, text)
+        replies.append(aget("browse", verb, name, *rest))
+        if first := FIRST_CANDIDATE.search(replies[-1]):
+            replies.append(aget("browse", verb, first[1], *rest))
+        if "Error:" in replies[-1]:
+            return False, [*replies, aget("browse", "close")]
     if task["answer"] not in replies[-1]:
         replies.append(aget("browse", "look", "--query", task["answer"]))
-    is_done = task["answer"] in replies[-1] and not any("Error:" in reply for reply in replies)
-    return is_done, [*replies, aget("browse", "close")]
+    return task["answer"] in replies[-1], [*replies, aget("browse", "close")]
 
 
 def by_playwright(task: dict, origin: str, server: StdioServerParameters) -> tuple[bool, list[str]]:
