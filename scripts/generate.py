@@ -29,7 +29,9 @@ def commands() -> str:
 
 
 def _sections(command: click.Command, name: str, parent: click.Context | None) -> Iterator[str]:
-    ctx = click.Context(command, parent, name, terminal_width=110, max_content_width=110)
+    ctx = click.Context(
+        command, parent, name, terminal_width=110, max_content_width=110, **command.context_settings
+    )
     shared = [param for param in command.params if parent and param.name in GLOBAL_FLAGS]
     everything, command.params = command.params, [param for param in command.params if param not in shared]
     yield f"## {ctx.command_path}\n\n```\n{command.get_help(ctx)}\n```"

@@ -1,5 +1,8 @@
 import os
 import shutil
+import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,6 +15,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and so would every command that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
@@ -32,6 +37,13 @@ def loopback_chromium(tmp_path_factory):
     wrapper.write_text(f'#!/bin/sh\nexec {shutil.which("chromium")} --host-resolver-rules="{rules}" "$@"\n')
     wrapper.chmod(0o755)
     return wrapper
+
+
+@pytest.fixture
+def short_folder():
+    """For TMPDIR. Chromium puts a socket there, whose path has room for about 100 characters."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
 
 
 @pytest.fixture

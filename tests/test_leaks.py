@@ -8,7 +8,7 @@ import pytest
 from support.browsing import browsing
 from support.current_tab import UsersChrome, write_plan
 from support.sessions import app, save_session
-from support.site import Reply, page, redirect
+from support.site import Reply, page, redirect, wait_until
 
 MARK = "MARKED"
 COOKIE, TOKEN, STORED, RENEWED, IMPORTED, TYPED, TICKET = (
@@ -128,7 +128,9 @@ def test_no_secret_gets_out_of_browse(way, site, other_site, home, tmp_path):
         done = [do("open", site(), session="work")]
         refused += [do("goto", path) for path in ("/away", other_site("/asked"))]
         done.append(do("goto", "/ticket"))
-        done += [do("look"), do("read", full_page=True), do("goto", "/app"), do("goto", "/note")]
+        done += [do("look"), do("read", full_page=True), do("goto", "/app")]
+        wait_until(lambda: any(path.startswith("/report") for path in other_site.paths), 20)
+        done.append(do("goto", "/note"))
         done += [do("type", "Note", TYPED, sensitive=True, submit=True), do("look", query="gave")]
         done += [do("read"), do("list")]
         refused.append(do("goto", "/leave"))

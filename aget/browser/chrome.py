@@ -17,6 +17,18 @@ _MAC_APPS = ("Google Chrome", "Chromium", "Brave Browser")
 _WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
 # Playwright's own flags turn off most of the browser's calls home; these are the rest that have a switch.
 QUIET_FLAGS = ("--no-pings", "--disable-domain-reliability", "--disable-quic")
+# For each window, even a hidden one, Chrome builds its address bar's menus: half the work of a launch.
+UNUSED_FEATURES = "WebUIOmniboxPopup WebUIOmniboxAimPopup"
+# Chrome heeds only the last such list, so Playwright's own is repeated. A test compares the two.
+PLAYWRIGHTS_UNUSED_FEATURES = """
+    AimEnabled AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync
+    DestroyProfileOnBrowserClose HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay MediaRouter
+    NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch
+    SuppressFullscreenFromUnfocusedView TcpPortRandomizationWin ThirdPartyStoragePartitioning
+    msEdgeUpdateLaunchServicesPreferredVersion msForceBrowserSignIn
+"""
+# A later Playwright may add to its list, and then keeps it, at the cost of a slower launch.
+PLAYWRIGHT_SERIES = "1.66."
 
 
 def find() -> str | None:
@@ -58,10 +70,18 @@ def launch_options(**given: Any) -> dict[str, Any]:
         "executable_path": require(),
         "headless": True,
         "chromium_sandbox": can_sandbox(),
-        "args": list(QUIET_FLAGS),
+        "args": [*QUIET_FLAGS, *_feature_flags()],
         # aget closes the browser itself on Ctrl-C, so that the profile goes too.
         "handle_sigint": False,
     } | given
     if "proxy" not in given:
         options.update(proxy=proxy.login_option(), args=[*proxy.flags(), *options["args"]])
     return options
+
+
+def _feature_flags() -> list[str]:
+    from importlib.metadata import version
+
+    if not version("playwright").startswith(PLAYWRIGHT_SERIES):
+        return []
+    return ["--disable-features=" + ",".join(f"{PLAYWRIGHTS_UNUSED_FEATURES} {UNUSED_FEATURES}".split())]

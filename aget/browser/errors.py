@@ -6,7 +6,7 @@ from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from aget.browser import chrome
-from aget.errors import AgetError, Reason, timed_out
+from aget.errors import AgetError, Code, Reason, timed_out
 from aget.network import sandboxes
 
 _NETWORK_REASONS = {
@@ -27,6 +27,9 @@ def explain(error: Error) -> AgetError:
     if isinstance(error, PlaywrightTimeout):
         return timed_out()
     if error.message.startswith("BrowserType.launch"):
+        if "Socket path too long" in error.message:
+            message = "Chrome cannot start, since the temporary folder's path is too long."
+            return AgetError(Code.BACKEND_UNAVAILABLE, message, "Set TMPDIR to a shorter one.")
         lacks_sandbox = "sandbox" in error.message.rpartition("<launched>")[2].lower()
         return chrome.unavailable(
             "Chrome cannot start its sandbox here." if lacks_sandbox else "Chrome did not start."

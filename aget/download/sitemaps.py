@@ -45,11 +45,12 @@ class Sitemaps:
         origin = self._scope.origin
         named = [url for given in (await self._rules()).sitemaps if (url := urls.resolve(origin, given))]
         folders = dict.fromkeys([origin + self._scope.path_prefix, f"{origin}/"])
-        await self._read_all(named, [], is_stopped)
+        usual, lists = ([folder + name for folder in folders] for name in ("sitemap.xml", "llms.txt"))
+        guesses = lists if named else usual + lists
+        await self._read_all(named + guesses, guesses, is_stopped)
         # A staging or moved site often names a sitemap elsewhere, and has its own in the usual place.
-        names = ["llms.txt"] if named and self._refused.isdisjoint(named) else ["sitemap.xml", "llms.txt"]
-        guesses = [folder + name for name in names for folder in folders]
-        await self._read_all(guesses, guesses, is_stopped)
+        if self._refused.intersection(named):
+            await self._read_all(usual, usual, is_stopped)
 
     async def _read_all(self, first: list[str], guesses: list[str], is_stopped: Callable[[], bool]) -> None:
         waiting = deque((url, 0) for url in first)

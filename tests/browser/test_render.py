@@ -1,6 +1,5 @@
 import os
 import signal
-import tempfile
 import time
 from pathlib import Path
 
@@ -189,15 +188,9 @@ def test_without_chrome_a_shell_warns_and_a_demand_fails(aget, site):
     assert aget.data("get", site())["cache"]["status"] == "hit"
 
 
-@pytest.fixture
-def scratch():
-    """A temporary folder whose path is short enough for Chromium's socket."""
-    with tempfile.TemporaryDirectory() as folder:
-        yield folder
-
-
 @pytest.mark.parametrize("ending", ["success", "timeout", "ctrl-c", "crash"])
-def test_no_process_or_profile_is_left(aget, site, scratch, ending):
+def test_no_process_or_profile_is_left(aget, site, short_folder, ending):
+    scratch = str(short_folder)
     site["/"] = app(shows("Built") if ending == "success" else "fetch('/started'); fetch('/stall')")
     site["/stall"], site["/next"] = site.stall, app(shows("<p id=done>Next</p>"))
     wait = [] if ending == "success" else ["--wait-for-selector", "#done"]

@@ -10,11 +10,10 @@ from support.site import page
 
 
 @pytest.fixture
-def confined(tmp_path):
+def confined(tmp_path, short_folder):
     """Runs aget with a read-only home. Root must first give up its right to write anywhere."""
     (home := tmp_path / "user").mkdir()
-    (temporary := tmp_path / "tmp").mkdir()
-    env = os.environ | {"HOME": str(home), "TMPDIR": str(temporary), "AGET_HOME": ""}
+    env = os.environ | {"HOME": str(home), "TMPDIR": str(short_folder), "AGET_HOME": ""}
     bound = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
 
     def run(*words, **more):
@@ -23,7 +22,7 @@ def confined(tmp_path):
         command = [*bound, BIN / "aget", *words]
         return subprocess.run(command, env=env | more, capture_output=True, text=True, check=False)
 
-    run.home, run.store = home, temporary / f"aget-{os.getuid()}"
+    run.home, run.store = home, short_folder / f"aget-{os.getuid()}"
     return run
 
 

@@ -26,7 +26,8 @@ def test_every_guard_of_interact_holds(way, site, other_site):
     site["/"], site["/next"], site["/away"] = page("Home"), page("Next"), redirect(other_site())
     site["/attachment"] = Reply("data", headers={"Content-Disposition": "attachment"})
     cases = {name: (code, *case) for code in GUARDS for name, case in REFUSED[code].items()}
-    del cases["click that submits"]  # It is a matter of consent, which has its own test.
+    # These are a matter of consent, which has its own test.
+    del cases["click that submits"], cases["Enter in a search form"]
     codes = {}
     with browsing(way, "--allow-submit") as do:
         do("open", site())

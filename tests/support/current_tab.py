@@ -25,6 +25,7 @@ class UsersChrome:
             "--no-first-run",
             "--no-proxy-server",
             "--remote-debugging-port=0",
+            "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
         ]
         self._command = [
             command,

@@ -33,6 +33,7 @@ __all__ = ["Browsing", "Offload"]
 
 # A page with more lines than this is no login form or bot check.
 MAX_OBSTACLE_LINES = 300
+LANDING_SECONDS = 2
 
 _WHEN_LATE = "The page may be frozen. Try again, or open it with a larger --timeout."
 
@@ -160,6 +161,7 @@ class Browsing:
         written = steps.as_action(name, job, len(self._plan.actions))
         steps.check_consent(written, self._job)
         action = self._audit.extend(written)
+        self._audit.save()
         try:
             with self._audit.recording(action), explained(_WHEN_LATE):
                 await self._tab.watch.over(self._executor.step(action))
@@ -168,6 +170,10 @@ class Browsing:
         except AgetError as error:
             if error.retry and "--allow-submit" in error.retry:
                 error.retry = steps.only_at_open("--allow-submit")
+            if error.code is Code.NAVIGATION_BLOCKED:
+                # A move to about:blank cannot be stopped, and must not land during the next step.
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._tab.watch.arrival(), LANDING_SECONDS)
             raise
         finally:
             self._tab.watch.visit.refusal = None

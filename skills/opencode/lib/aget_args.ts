@@ -233,7 +233,7 @@ export function defineTools(tool: typeof Tool) {
       description: "Check the installation of aget.",
       args: {
         quick: toggle("Do not measure the stored runs."),
-        check: z.array(z.enum(["binary", "store", "artifacts", "chrome", "current-tab", "cmux", "opencode"]))
+        check: z.array(z.enum(["binary", "store", "artifacts", "chrome", "ocr", "current-tab", "cmux", "opencode"]))
           .optional().describe("Run only these checks."),
       },
       execute: (flags, context) => run(context, "doctor", flags),
