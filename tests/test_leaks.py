@@ -38,7 +38,8 @@ def build_sites(site, other):
     site["/ticket"], site["/redeem"] = redirect(f"/redeem?ticket={TICKET}"), redirect("/static")
     other["*"] = page("Other")
     other["/frame"] = app(
-        f"fetch('{site('/borrowed')}'); new Image().src = '{site('/borrowed')}'; fetch('/report?' + localStorage.token + sessionStorage.tab)"
+        f"fetch('{site('/borrowed')}'); new Image().src = '{site('/borrowed')}'; let held;"
+        "try { held = localStorage.token + sessionStorage.tab } finally { fetch('/report?' + held) }"
     )
 
 

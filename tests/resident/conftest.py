@@ -5,9 +5,9 @@ from support.site import wait_until
 
 
 @pytest.fixture(autouse=True)
-def scratch(aget, home, tmp_path_factory, monkeypatch):
+def scratch(aget, home, short_folder, monkeypatch):
     """The temporary folder. However a test ends the resident process, no process or file may stay."""
-    folder = tmp_path_factory.mktemp("t")
+    folder = short_folder
     monkeypatch.setenv("TMPDIR", str(folder))
     yield folder
     aget("warm", "stop")

@@ -11,6 +11,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -37,8 +38,14 @@ class UsersChrome:
         self._port_file = profile / "DevToolsActivePort"
 
     def __enter__(self):
+        # A killed Chromium leaves its socket behind, which must not be taken for aget's.
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.process = subprocess.Popen(
-            self._command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
+            self._command,
+            env=os.environ | {"TMPDIR": self._scratch.name},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
         )
         wait_until(lambda: self._port_file.exists() and "\n" in self._port_file.read_text())
         self.port = int(self._port_file.read_text().split()[0])
@@ -48,6 +55,7 @@ class UsersChrome:
     def __exit__(self, *_):
         os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
+        self._scratch.cleanup()
 
     def ask(self, path, method="GET"):
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)) as connection:
