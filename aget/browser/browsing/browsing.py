@@ -53,6 +53,7 @@ class Browsing:
         self._audit = Audit(job, self._plan)
         self._done: list[Json] = []
         self._held = contextlib.AsyncExitStack()
+        self._collecting: asyncio.Task[None] | None = None
 
     @classmethod
     async def open(cls, job: OpenJob, offload: Offload) -> tuple[Self, Result]:
@@ -85,6 +86,7 @@ class Browsing:
         if action not in ("back", "goto"):
             self._require_home()
         self._audit.warnings = [f"Since the last step: {earlier.message}"] if earlier else []
+        documents = self._executor.targets.documents
         with explained(_WHEN_LATE):
             async with self._watching():
                 if isinstance(job, TimedJob | ScreenshotJob):
@@ -92,6 +94,8 @@ class Browsing:
                 else:
                     assert isinstance(job, LookJob | ReadPageJob)
                     result = await self._observe(job)
+        if self._executor.targets.documents > documents and not self._job.is_current_tab:
+            self._collecting = asyncio.create_task(self._free_earlier_pages())
         return self._completed(result)
 
     async def close(self, job: CloseJob | None = None) -> Result:
@@ -113,6 +117,11 @@ class Browsing:
         replay = self._replay_step(str(path))
         data |= {"plan": str(path.absolute()), "replay_command": replay.argv()}
         return Result(data, text, warnings=warnings, steps=[replay])
+
+    async def _free_earlier_pages(self) -> None:
+        """Left to itself, Chrome holds them for hundreds of steps. The reply does not wait for this."""
+        with contextlib.suppress(Error):
+            await self._tab.page.request_gc()
 
     async def _start(self) -> Result:
         job = self._job
