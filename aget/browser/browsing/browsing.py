@@ -86,7 +86,6 @@ class Browsing:
         if action not in ("back", "goto"):
             self._require_home()
         self._audit.warnings = [f"Since the last step: {earlier.message}"] if earlier else []
-        documents = self._executor.targets.documents
         with explained(_WHEN_LATE):
             async with self._watching():
                 if isinstance(job, TimedJob | ScreenshotJob):
@@ -94,8 +93,6 @@ class Browsing:
                 else:
                     assert isinstance(job, LookJob | ReadPageJob)
                     result = await self._observe(job)
-        if self._executor.targets.documents > documents and not self._job.is_current_tab:
-            self._collecting = asyncio.create_task(self._free_earlier_pages())
         return self._completed(result)
 
     async def close(self, job: CloseJob | None = None) -> Result:
@@ -233,6 +230,8 @@ class Browsing:
                 )
             if obstacle:
                 result.ok, result.error = False, obstacle.to_json()
+        if last and last.document != sight.document and not self._job.is_current_tab:
+            self._collecting = asyncio.create_task(self._free_earlier_pages())
         return result
 
     async def _obstacle(self, sight: Sight, asked_for: str | None) -> AgetError | None:
