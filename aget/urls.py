@@ -181,12 +181,26 @@ def is_local(url: str) -> bool:
     """Whether the URL names localhost, or a loopback, private or link-local address."""
     hostname = host(url)
     try:
-        address = ipaddress.ip_address(hostname.strip("[]"))
+        return not _ip_address(hostname).is_global
     except ValueError:
         return in_domain(hostname, "localhost")
-    if isinstance(address, ipaddress.IPv6Address):
-        address = address.ipv4_mapped or address.sixtofour or address
-    return not address.is_global
+
+
+def is_local_address(text: str) -> bool:
+    """For an IP address that a name has led to."""
+    address = _ip_address(text)
+    # Some VPN clients answer every name from 198.18.0.0/15, and then connect to the real host.
+    return not address.is_global and not str(address).startswith(("198.18.", "198.19."))
+
+
+def _ip_address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
+    """An IPv6 address that only carries an IPv4 one gives that."""
+    address = ipaddress.ip_address(text.strip("[]"))
+    if isinstance(address, ipaddress.IPv4Address):
+        return address
+    if address in ipaddress.IPv6Network("64:ff9b::/96"):
+        return ipaddress.IPv4Address(address.packed[-4:])
+    return address.ipv4_mapped or address.sixtofour or address
 
 
 def is_loopback(url: str) -> bool:

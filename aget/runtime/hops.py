@@ -8,6 +8,7 @@ from aget.download.fetch import Fetch
 from aget.download.robots import Robots
 from aget.errors import AgetError, Reason
 from aget.items import Target
+from aget.network.reach import Reach
 from aget.runtime.halt import Halt
 from aget.sessions.login_pages import is_login_address, login_required
 from aget.sessions.replay import Replay
@@ -23,6 +24,11 @@ class HopRules:
         self, replay: Replay, robots: Robots | None, policy: "LinkPolicy | None", halt: Halt
     ) -> None:
         self._replay, self._robots, self._policy, self._halt = replay, robots, policy, halt
+        self.reach = Reach()
+
+    def check_address(self, fetch: Fetch, url: str, address: str) -> None:
+        """Before a request for the URL is sent to this IP address. A proxy's own address is not asked about."""
+        self.reach.check(fetch.start_url, url, address)
 
     async def check(self, fetch: Fetch, url: str) -> None:
         self.check_scope(fetch, url)
@@ -43,12 +49,7 @@ class HopRules:
             )
             if warning not in fetch.warnings:
                 fetch.warnings.append(warning)
-        if urls.leads_inward(fetch.start_url, url):
-            raise AgetError(
-                Reason.LOCAL_ADDRESS,
-                f"A public page redirected to the local address {urls.host(url)}.",
-                "If you trust it, fetch that address directly.",
-            )
+        self.reach.check(fetch.start_url, url)
         # The start page sets the scope, so its own redirects are free.
         scope = self._policy and self._policy.scope
         if scope and fetch.target and (reason := scope.redirect_refusal(url)):
