@@ -27,7 +27,7 @@ class HopRules:
         self.reach = Reach()
 
     def check_address(self, fetch: Fetch, url: str, address: str) -> None:
-        """Before a request for the URL is sent to this IP address. A proxy's own address is not asked about."""
+        """Before a request for the URL is sent to this IP address. Not for a proxy's own."""
         self.reach.check(fetch.start_url, url, address)
 
     async def check(self, fetch: Fetch, url: str) -> None:
