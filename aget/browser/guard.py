@@ -12,6 +12,7 @@ from typing import Any
 from playwright.async_api import Browser, CDPSession, Error, Page
 
 from aget import urls
+from aget.browser.writes import write_in
 from aget.errors import AgetError, Reason
 from aget.limits import MAX_REDIRECTS
 from aget.sessions.replay import Replay
@@ -38,6 +39,8 @@ class Visit:
     url: str | None = None
     hops: int = 0
     refusal: AgetError | None = None
+    # Names the forms that the page was kept from posting, whose answers are thus missing.
+    unsent: list[str] = field(default_factory=list)
 
 
 class Guard:
@@ -47,6 +50,8 @@ class Guard:
         self._replay = replay
         self._load_media = load_media
         self.visits: dict[str, Visit] = {}  # By the id of the tab's main frame.
+        # Actions put the user's consent in its place.
+        self.may_send: Callable[[Any], bool] = self._only_reads
 
     async def attach(self, browser: Browser) -> None:
         """Only for a browser that aget launched: it covers every tab."""
@@ -63,6 +68,8 @@ class Guard:
         url, kind = event["request"]["url"], event["resourceType"]
         visit = self.visits.get(event.get("frameId"))
         refuse = "failRequest", {"errorReason": "Aborted"}
+        if not self.may_send(event):
+            return refuse
         if visit and kind == "Document":
             if visit.fetched:
                 visit.url = url
@@ -86,6 +93,20 @@ class Guard:
         if kind == "Document" and not visit and not await self._may_frame(url):
             return "failRequest", {"errorReason": "BlockedByClient"}
         return "continueRequest", self._with_headers(event["request"], starts, visit)
+
+    def _only_reads(self, event: Any) -> bool:
+        """A page that is only rendered changes nothing. It may post a form, but not as the user."""
+        if not (write := write_in(event)):
+            return True
+        has_login = self._replay.covers(write.url) or any(
+            self._replay.typed_headers(visit.start_url, write.url) for visit in self.visits.values()
+        )
+        if write.method != "POST" or not has_login:
+            return write.method == "POST"
+        is_form = write.is_navigation or write.is_multipart
+        if is_form and (visit := self.visits.get(event.get("frameId"))):
+            visit.unsent.append(write.named(visit.start_url))
+        return not is_form
 
     async def _may_frame(self, url: str) -> bool:
         """Other sites' frames are subresources, unless their content would be read."""

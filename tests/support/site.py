@@ -52,7 +52,7 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.send(reply if isinstance(reply, Reply) else Reply(reply))
 
-    do_POST = do_CONNECT = do_OPTIONS = do_GET
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_CONNECT = do_OPTIONS = do_GET
 
     def send(self, reply):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
