@@ -36,7 +36,6 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "aget.middlewares.cache.CacheMiddleware": 650,
     "aget.middlewares.since.SinceMiddleware": 660,
     "aget.middlewares.sessions.SessionMiddleware": 700,
-    "aget.middlewares.proxy.ProxyMiddleware": 750,
     "aget.middlewares.pace.PaceMiddleware": 800,
 }
 SPIDER_MIDDLEWARES_BASE = {"scrapy.spidermiddlewares.referer.RefererMiddleware": 700}
@@ -67,14 +66,11 @@ REMOTE_CONTROL_ENABLED = False
 
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = MAX_BODY_BYTES
-DOWNLOAD_WARNSIZE = 0
 REDIRECT_MAX_TIMES = MAX_REDIRECTS
 # A longer refresh is a page to be read first, not a redirect.
 METAREFRESH_MAXDELAY = 6
 REFERRER_POLICY = "no-referrer"
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
-# The default resolver cannot do IPv6.
-TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"
 
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORT_FIELDS = [

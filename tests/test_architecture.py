@@ -49,7 +49,7 @@ NO_SCRAPY = (
     "cli",
     "integrations",
 )
-NO_NETWORK = ("socket", "ssl", "http.client", "urllib.request", "playwright", "httpx2")
+NO_NETWORK = ("socket", "ssl", "http.client", "urllib.request", "playwright", "pycurl")
 
 
 def module_name(path):

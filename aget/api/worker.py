@@ -12,7 +12,7 @@ from aget.errors import explain_failure
 from aget.jobs import values
 from aget.jobs.fetch import JOB_TYPES, Job
 from aget.launch import direct
-from aget.runtime import startup, workers
+from aget.runtime import workers
 from aget.store import home
 
 if TYPE_CHECKING:
@@ -80,7 +80,6 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     workers.reserve.kept_between_runs = WARM_WORKERS
     workers.reserve.warm_up()
-    startup.import_scrapy()
     from aget.launch import crawlers
 
     crawlers.run_reactor(

@@ -6,14 +6,11 @@ import re
 import time
 from typing import Any
 
-import httpx2
-
 from aget import __version__, urls
 from aget.ask import connection
 from aget.ask.config import DEFAULT_URL, Settings
 from aget.errors import AgetError, Code, usage_error
 
-MAX_REPLY_BYTES = 16 * 1024 * 1024
 MAX_RETRIES = 2
 MAX_RETRY_SECONDS = 10
 MAX_DETAIL_CHARS = 300
@@ -108,17 +105,13 @@ class Endpoint:
         except TimeoutError:
             message = f"The endpoint timed out: no answer in {self._settings['timeout']} seconds."
             raise AgetError(Code.TIMEOUT, message, "Try a larger --timeout.") from None
-        except AgetError as error:
-            # To get's callers, a proxy's failure is the endpoint's.
-            raise AgetError(Code.BACKEND_UNAVAILABLE, error.message, error.retry) from None
 
     async def _post(self, body: dict[str, Any]) -> tuple[int, str, Any]:
         """No redirect is followed, since it could take the key to another host."""
         headers = {"User-Agent": f"get/{__version__}"} | _JSON
         headers |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        async with connection.post(self._url, json.dumps(body), headers) as response:
-            answer = await _answer(response)
-        return response.status_code, response.headers.get("Retry-After", "").strip(), answer
+        response, data = await connection.post(self._url, json.dumps(body), headers)
+        return response.status, (response.header(b"retry-after") or b"").decode("latin-1"), _parsed(data)
 
     def _refusal(self, status: int, answer: Any) -> AgetError:
         if status in (401, 403):
@@ -145,16 +138,9 @@ class Endpoint:
         return ""
 
 
-async def _answer(response: httpx2.Response) -> Any:
-    data = bytearray()
+def _parsed(data: bytes) -> Any:
     try:
-        async for chunk in response.aiter_bytes():
-            data += chunk
-            if len(data) > MAX_REPLY_BYTES:
-                return None
         return json.loads(data)
-    except httpx2.TransportError:
-        raise _failure("The endpoint's reply was cut off, so nothing was run.", "Try again.") from None
     except (ValueError, RecursionError):
         return None
 

@@ -121,7 +121,6 @@ class WarmCommands:
 def _load() -> list[str]:
     workers.reserve.kept_between_runs = KEPT_PAGE_WORKERS
     workers.reserve.warm_up()
-    startup.import_scrapy()
     from aget.browser.kept_chrome import KeptChrome
     from aget.launch import crawlers
     from aget.query import semantic, tokens

@@ -7,7 +7,6 @@ from aget.errors import AgetError
 from aget.items import OnPage
 from aget.jobs.fetch import Job
 from aget.launch.direct import answer_from_disk
-from aget.runtime import startup
 
 
 def run(job: Job, on_page: OnPage | None = None, verbose: bool = False) -> Result:
@@ -24,7 +23,6 @@ def run_all(
     from aget.runtime.workers import reserve
 
     reserve.warm_up()
-    startup.import_scrapy()
     from aget.launch.crawlers import run_once
 
     return run_once(jobs, on_page, verbose)

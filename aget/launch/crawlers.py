@@ -7,7 +7,6 @@ from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
 from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
-from scrapy.resolver import dnscache
 from scrapy.settings import Settings
 
 from aget.envelope import Result
@@ -98,7 +97,6 @@ def run_reactor(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
     if _kept:
-        dnscache.clear()  # Its entries never expire.
         loop.run_until_complete(asyncio.wait([task]))
     else:
         task.add_done_callback(lambda _: reactor.stop())  # type: ignore[misc]

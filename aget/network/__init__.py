@@ -1,1 +1,1 @@
-"""What the environment says about the network, for pages, the browser and `get` alike."""
+"""The HTTP client, and what the environment says about the network."""

@@ -105,7 +105,7 @@ def for_url(url: str) -> Proxy | None:
 
 def for_scheme(scheme: str) -> Proxy | None:
     name = _variable(scheme)
-    return _parse(name, os.environ[name]) if name else None
+    return parse(name, os.environ[name]) if name else None
 
 
 def are_named() -> bool:
@@ -139,10 +139,10 @@ def _of_system(scheme: str, host: str) -> Proxy | None:
     from urllib.request import getproxies, proxy_bypass
 
     address = getproxies().get(scheme)
-    return _parse("the system's settings", address) if address and not proxy_bypass(host) else None
+    return parse("the system's settings", address) if address and not proxy_bypass(host) else None
 
 
-def _parse(source: str, text: str) -> Proxy:
+def parse(source: str, text: str) -> Proxy:
     """No error quotes the text, which can hold a password."""
 
     def unusable(cause: str) -> AgetError:

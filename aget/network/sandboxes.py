@@ -1,9 +1,7 @@
 """Tells a sandbox that blocks the network from a fault of the site. Nothing here sends a packet."""
 
-import errno
 import os
 import socket
-import ssl
 from pathlib import Path
 
 from aget import urls
@@ -16,16 +14,6 @@ def check() -> None:
     """Before a request. Such a sandbox can also keep a name's look-up from ever coming back."""
     if _denies_sockets():
         raise denial()
-
-
-def is_denial(error: BaseException | None) -> bool:
-    """Whether the system forbade a connection. Each library wraps that in its own way."""
-    if isinstance(error, BaseExceptionGroup):
-        return all(map(is_denial, error.exceptions))
-    number = getattr(error, "errno", None) or getattr(error, "osError", None)
-    if number in (errno.EPERM, errno.EACCES) and not isinstance(error, ssl.SSLError):  # Its numbers differ.
-        return True
-    return error is not None and is_denial(error.__cause__ or error.__context__)
 
 
 def denial() -> AgetError:

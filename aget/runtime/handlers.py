@@ -1,20 +1,25 @@
 """Download handlers: HTTP within a page's time budget, and the user's own `raw:` and `file:` input."""
 
+import functools
+import io
+import ipaddress
 import mimetypes
 import time
+from typing import IO
 
 from scrapy import Request
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 
-from aget import urls
-from aget.download import exceptions, http_client, tunnel
+from aget import limits, urls
 from aget.download.fetch import fetch_of
 from aget.errors import AgetError, Reason, timed_out
 from aget.jobs import addresses, inputs
-from aget.network import sandboxes
-from aget.network.proxies import Proxy
+from aget.network import proxies, sandboxes
+from aget.network.client import Client
+from aget.network.failures import BodyTooLarge
+from aget.network.transfer import HttpRequest
 from aget.runtime.run import RunComponent
 
 
@@ -25,42 +30,76 @@ class HttpHandler(RunComponent):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        # By the proxy that their connections tunnel through.
-        self._clients: dict[Proxy | None, HTTP11DownloadHandler] = {}
+        self._client: Client | None = None
+        self._verifies = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        self._max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE") or limits.MAX_BODY_BYTES
 
     async def download_request(self, request: Request) -> Response:
-        fetch = fetch_of(request)
-        if (left := self.run.seconds_left(fetch)) <= 0:
-            raise timed_out()
-        request.meta["download_timeout"] = left
-        started = time.monotonic()
+        fetch, started = fetch_of(request), time.monotonic()
         try:
             return await self.run.halt.unless_stopped(self._download(request))
-        except exceptions.FAULTS_ON_THE_WAY as error:
-            raise exceptions.explain_on_the_way(error, request.url, fetch.proxy) from None
         finally:
             fetch.seconds_spent += time.monotonic() - started
 
-    async def _download(self, request: Request) -> Response:
-        client = self._client(None if "proxy" in request.meta else fetch_of(request).proxy)
-        if not self.run.is_raw:
-            return await client.download_request(request)
-        from aget.download import raw_body
-
-        return await raw_body.download(client, request, self.run.delivery.output.folder)
-
     async def close(self) -> None:
-        for client in self._clients.values():
-            await client.close()
+        if self._client:
+            await self._client.close()
 
-    def _client(self, proxy: Proxy | None) -> HTTP11DownloadHandler:
-        if proxy not in self._clients:
+    async def _download(self, request: Request) -> Response:
+        if self.run.is_raw:
+            from aget.download import raw_body
+
+            return await raw_body.download(self._send, request, self.run.delivery.output.folder)
+        try:
+            response = await self._send(request, output := io.BytesIO(), self._max_bytes)
+        except BodyTooLarge:
+            raise limits.body_too_large() from None
+        body = output.getvalue()
+        return response.replace(
+            cls=responsetypes.from_args(response.headers, request.url, body=body), body=body
+        )
+
+    async def _send(self, request: Request, output: IO[bytes], max_bytes: int) -> Response:
+        fetch = fetch_of(request)
+        if (seconds_left := self.run.seconds_left(fetch)) <= 0:
+            raise timed_out()
+        fetch.proxy = _proxy_for(request)
+        if not self._client:
             sandboxes.check()
-            client = self._clients[proxy] = HTTP11DownloadHandler.from_crawler(self.crawler)
-            http_client.adapt(client)
-            if proxy:
-                client._pool = tunnel.TunnelPool(client._pool, proxy, client._contextFactory)
-        return self._clients[proxy]
+            self._client = Client()
+        answer = await self._client.send(
+            HttpRequest(
+                url=request.url,
+                method=request.method,
+                headers=[(name, value) for name, values in request.headers.items() for value in values],
+                body=request.body,
+                proxy=fetch.proxy,
+                timeout=seconds_left,
+                output=output,
+                max_bytes=max_bytes,
+                check_address=functools.partial(self.run.hops.check_address, fetch, request.url),
+                verifies_certificates=self._verifies,
+            )
+        )
+        request.meta["download_latency"] = answer.seconds_to_first_byte
+        headers = Headers()
+        for name, value in answer.headers:
+            headers.appendlist(name, value)
+        return Response(
+            request.url,
+            status=answer.status,
+            headers=headers,
+            flags=["partial"] if answer.ends_with_connection else None,
+            ip_address=ipaddress.ip_address(answer.address) if answer.address else None,
+            protocol=answer.protocol,
+        )
+
+
+def _proxy_for(request: Request) -> proxies.Proxy | None:
+    """Chosen anew on each hop, so that `no_proxy` holds after a redirect. A user's middleware may choose."""
+    if "proxy" not in request.meta:
+        return proxies.for_url(request.url)
+    return proxies.parse("request.meta", named) if (named := request.meta["proxy"]) else None
 
 
 class LocalHandler(RunComponent):

@@ -1,10 +1,9 @@
 """Which roots are trusted, and which hosts a certificate covers."""
 
-import socket
-import ssl
-import sys
-from types import SimpleNamespace
+import subprocess
 
+import certifi
+import pycurl
 import pytest
 import trustme
 
@@ -32,8 +31,8 @@ NOT_COVERED = ["shop.test", "a.b.shop.test", "a.notshop.test", "a.exact.test", "
         (lambda root: root.issue_cert(*NAMES, common_name="shop.test"), COVERED, NOT_COVERED),
         (
             lambda root: root.issue_cert("me@own.test", common_name="own.test"),
-            ["own.test"],
-            ["a.test", "127.0.0.1"],
+            [],
+            ["own.test", "a.test", "127.0.0.1"],
         ),
     ],
 )
@@ -63,35 +62,27 @@ async def test_the_systems_roots_and_the_users_add_up(secure_site, company_site,
     company_site.root.cert_pem.write_to_path(tmp_path / "system.pem")
     monkeypatch.setattr(roots, "SYSTEM_BUNDLES", [str(tmp_path / "absent.pem"), str(tmp_path / "system.pem")])
     assert [item["status"] for item in await batch(secure_site(), company_site())] == ["ok", "ok"]
-    for site in (secure_site, company_site):
-        with roots.context().wrap_socket(socket.socket(), server_hostname=site.host) as connection:
-            connection.connect((site.host, site.port))
+
+
+@in_reactor
+async def test_a_folder_of_roots_is_trusted(company_site, tmp_path, monkeypatch):
+    company_site.root.cert_pem.write_to_path(tmp_path / "company.pem")
+    with pytest.raises(AgetError, match="unknown root"):
+        await get(company_site())
+    subprocess.run(["openssl", "rehash", tmp_path], check=True)
+    monkeypatch.setenv("SSL_CERT_DIR", f"{tmp_path / 'absent'}:{tmp_path}")
+    assert (await get(company_site()))["content"] == "Inside"
 
 
 def test_a_system_with_no_roots_gets_certifis(monkeypatch):
     monkeypatch.setattr(roots, "SYSTEM_BUNDLES", [])
-    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
-    assert len(roots.context().get_ca_certs()) > 50
+    assert roots.for_curl()["CAINFO"].decode() == certifi.where()
 
 
-@in_reactor
-async def test_a_keychain_is_asked_about_an_unknown_root(company_site, monkeypatch):
-    """Stands in for the verifier of macOS or Windows."""
-    asked = []
-
-    def verify(context, chain, server_hostname):
-        asked.append((len(chain), server_hostname, context.verify_mode))
-        if not keychain.holds_it:
-            raise ssl.SSLCertVerificationError
-
-    keychain = SimpleNamespace(_verify_peercerts_impl=verify, holds_it=False)
-    monkeypatch.setitem(sys.modules, "keychain", keychain)
-    monkeypatch.setitem(roots._VERIFIERS, sys.platform, "keychain")
-    with pytest.raises(AgetError, match="unknown root"):
-        await get(company_site())
-    keychain.holds_it = True
-    assert (await get(company_site()))["content"] == "Inside"
-    assert set(asked) == {(2, "127.0.0.1", ssl.CERT_REQUIRED)}
+@pytest.mark.parametrize("platform", ["darwin", "win32"])
+def test_macos_and_windows_are_asked_for_their_own_roots(monkeypatch, platform):
+    monkeypatch.setattr("sys.platform", platform)
+    assert roots.for_curl()["SSL_OPTIONS"] == pycurl.SSLOPT_NATIVE_CA
 
 
 @pytest.mark.parametrize(

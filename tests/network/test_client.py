@@ -9,8 +9,10 @@ import struct
 import pytest
 import trustme
 
-from support.site import Site
-from support.spiders import batch, content, in_reactor
+from aget.jobs.fetch import GetJob
+from support.proxy import Proxy
+from support.site import Site, redirect
+from support.spiders import batch, content, in_reactor, run
 
 BAD_HEADERS = [
     "\u2018x-frame-options\u2019: \u2018DENY\u2019".encode(),
@@ -33,6 +35,7 @@ BAD_HEADERS = [
     b"Content-Encoding: \xff",
     b'Cache-Control: must-revalidate, max-age=\xb2, "\r\nExpires: \xff',
     b"Referrer-Policy: \xff",
+    b"Content-Security-Policy: " + b"a" * 200_000,
 ]
 
 
@@ -44,14 +47,6 @@ def raw(head, body, reset=False):
             socket.close(request.connection.detach())
 
     return route
-
-
-@pytest.fixture
-def authority(tmp_path, monkeypatch):
-    root = trustme.CA()
-    root.cert_pem.write_to_path(tmp_path / "ca.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    return root
 
 
 def serving(certificate, sent=None):
@@ -69,12 +64,37 @@ def either_site(request, authority):
 
 
 @in_reactor
-async def test_one_bad_header_does_not_lose_the_page(site):
+async def test_one_bad_header_does_not_lose_the_page(either_site):
+    site = either_site
     for number, header in enumerate(BAD_HEADERS):
         site[f"/first{number}"] = raw(header + b"\r\nContent-Length: 7", b"<p>Text")
         site[f"/last{number}"] = raw(b"Content-Length: 7\r\n" + header, b"<p>Text")
     items = await batch(*map(site, site.routes))
     assert [item["url"] for item in items if item["status"] != "ok" or "Text" not in content(item)] == []
+
+
+@in_reactor
+async def test_a_bad_header_does_not_excuse_a_short_body(site, monkeypatch):
+    site["/whole"] = raw(b"no colon\r\nContent-Length: 7", b"<p>Text")
+    site["/short"] = raw(b"no colon\r\nContent-Length: 70", b"<p>Text")
+    with Proxy(site, login="me:pw") as proxy:
+        monkeypatch.setenv("http_proxy", f"me:pw@{proxy.place}")
+        whole, short = await batch(site("/whole"), site("/short"))
+    assert (content(whole), short["error"]["reason"]) == ("Text\n", "incomplete_body")
+
+
+@in_reactor
+async def test_host_is_the_first_header_on_every_hop(site):
+    site["/"], site["/odd"] = redirect("/odd"), raw(b"no colon", b"<p>Text")
+    await batch(site())
+    assert [seen.headers.keys()[0] for seen in site.seen] == ["Host"] * 3
+
+
+@in_reactor
+async def test_a_header_of_a_users_middleware_stays_one_line(site):
+    site["/"] = "<p>Text"
+    await run(GetJob, {"DEFAULT_REQUEST_HEADERS": {"X-A": "1\r\nX-B: 2", "X-Empty": ""}}, url=site())
+    assert [site.seen[0].headers[name] for name in ("X-A", "X-B", "X-Empty")] == ["1  X-B: 2", None, ""]
 
 
 @in_reactor
@@ -103,6 +123,7 @@ async def test_a_whole_body_with_no_length_raises_no_alarm(either_site):
         ("old", "expired on 2020-01-02", "renew"),
         ("early", "not yet valid", "clock"),
         ("misnamed", "wrong host: it names other.test.", "host name"),
+        ("nameless", "names no host", "subjectAltName"),
         ("foreign", "comes from an unknown root", "SSL_CERT_FILE"),
         ("short", "intermediate", "SSL_CERT_FILE"),
     ],
@@ -117,6 +138,7 @@ async def test_a_refused_certificate_names_its_cause(authority, fault, cause, st
         "old": dated(2020),
         "early": dated(2200),
         "misnamed": authority.issue_cert("other.test"),
+        "nameless": authority.issue_cert("me@own.test", common_name="127.0.0.1"),
         "foreign": trustme.CA(organization_name="Other Root").issue_cert("127.0.0.1"),
         "short": authority.create_child_ca().issue_cert("127.0.0.1"),
     }[fault]
