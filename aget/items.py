@@ -44,6 +44,17 @@ class Target(NamedTuple):
         raise ValueError("not a target")
 
 
+class Validity(NamedTuple):
+    """When a cached page may be used without asking its site."""
+
+    received_at: float
+    site_ttl: int | None
+    """The seconds that the site allows from then on, if it sets a limit."""
+    headers: dict[str, str]
+    """Those of the last response that bear on caching."""
+    varies_by_cookie: bool
+
+
 class Cached(Protocol):
     def place(self, role: str, path: Path, text: str) -> None:
         """Write a file of a run, sharing it with the cache."""
@@ -81,7 +92,8 @@ class _Attachments:
     offered: Sequence[OmittedPart] = ()
     """The omitted parts that were stored beside the content."""
     doubt: Doubt | None = None
-    is_cacheable = False
+    validity: Validity | None = None
+    """None unless the page may be cached."""
 
 
 @dataclass(eq=False)

@@ -77,6 +77,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def reply(self, status: int, body: bytes = b"", headers: dict[str, str] | None = None) -> None:
         self.send_response(status)
+        # aget reuses a page from your own computer only for as long as its server allows.
+        if status in (200, 301):
+            self.send_header("Cache-Control", "private" if self.path == "/account" else "max-age=86400")
         for name, value in {"Content-Length": str(len(body)), **(headers or {})}.items():
             self.send_header(name, value)
         self.end_headers()

@@ -9,6 +9,7 @@ from scrapy.utils.response import get_meta_refresh
 
 from aget import urls
 from aget.download.fetch import fetch_of
+from aget.download.freshness import has_meta_refresh
 from aget.download.responses import header_of
 from aget.errors import AgetError, Reason
 from aget.runtime.run import run_of
@@ -42,6 +43,8 @@ class MetaRefreshMiddleware(redirect.MetaRefreshMiddleware):
             return self._redirect(redirected, request, "Refresh header")
         if not isinstance(response, HtmlResponse):
             return response
+        if (lookup := fetch_of(request).lookup) and has_meta_refresh(response):
+            lookup.limit_lifetime(0)
         try:
             _, url = get_meta_refresh(response, ignore_tags=["script", "noscript"])
         except ValueError:

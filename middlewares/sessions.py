@@ -12,8 +12,7 @@ from aget.runtime.run import RunComponent
 class SessionMiddleware(RunComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if self.run.private:
-            logs.redact_urls()
+        logs.redact_urls(self.run.private)
 
     def process_request(self, request: Request) -> None:
         replay, fetch, url = self.run.replay, fetch_of(request), request.url

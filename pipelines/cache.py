@@ -1,5 +1,6 @@
 from typing import Any
 
+from aget.items import Page
 from aget.runtime.run import RunComponent
 
 
@@ -8,11 +9,20 @@ class CachePipeline(RunComponent):
 
     def process_item(self, item: Any) -> Any:
         page = self.run.delivery.page_of(item)
-        if page.is_cacheable and page.snapshot and page.cache and not page.is_edited:
+        if not (page.snapshot and page.cache and page.cache["key"]):
+            return item
+        if page.validity and not page.is_edited:
             try:
                 snapshot = page.snapshot.with_content(page.content or "")
-                key, site_ttl = page.cache["key"], page.cache.get("site_ttl_seconds")
-                page.snapshot.cached = self.run.cache.store(key, snapshot, site_ttl)
+                page.snapshot.cached = self.run.cache.store(page.cache["key"], snapshot, page.validity)
             except OSError as error:
                 page.warnings.append(f"The page was not cached: {error.strerror}.")
+        elif not page.snapshot.cached and _outdates_entry(page):
+            self.run.cache.forget(page.cache["key"])
         return item
+
+
+def _outdates_entry(page: Page) -> bool:
+    """A server that is busy or broken says nothing of the page."""
+    status = page.status_code or 0
+    return status < 500 and status != 429

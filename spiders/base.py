@@ -75,7 +75,8 @@ class PageSpider(Spider, Generic[J]):
         page = self._page(fetch)
         try:
             await self.fill(page, response, fetch)
-            page.is_cacheable = page.status == "ok" and not page.doubt and fetch.is_cacheable
+            if page.status == "ok" and not page.doubt and fetch.lookup and fetch.is_cacheable:
+                page.validity = fetch.lookup.validity()
         except Interrupted:
             return []
         except AgetError as error:

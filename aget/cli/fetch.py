@@ -13,6 +13,7 @@ from aget.cli.progress import progress
 from aget.envelope import Json, Result
 from aget.errors import usage_error
 from aget.jobs import addresses, inputs
+from aget.jobs.access_tokens import without_access_token
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.runtime.resume import build_job
 
@@ -63,7 +64,7 @@ def _redirect_note(data: Json) -> list[str]:
     asked, final = data["url"], data.get("final_url") or ""
     if not urls.is_http(final) or urls.path(asked).rstrip("/") == urls.path(final).rstrip("/"):
         return []
-    return [f"Redirected to {urls.redacted(final) if data['sensitive'] else final}"]
+    return [f"Redirected to {without_access_token(urls.redacted(final) if data['sensitive'] else final)}"]
 
 
 @click.command("batch", cls=Command)

@@ -42,7 +42,7 @@ class PageOptions:
     cache_ttl: int | None = option(
         "Age at which a cached page is stale.",
         default=None,
-        shown_default=f"{DEFAULT_CACHE_TTL}, or less if the site insists",
+        shown_default=f"{DEFAULT_CACHE_TTL}, or less if the site says so",
         metavar="SECONDS",
         low=0,
     )
@@ -51,6 +51,10 @@ class PageOptions:
         if self.fresh and self.cache_policy:
             raise usage_error("--fresh and --cache-policy exclude each other.", "Give one of them.")
         headers.parsed(self.header)
+
+    @property
+    def has_login(self) -> bool:
+        return bool(self.session) or any(map(headers.is_login, headers.parsed(self.header)))
 
     @property
     def policy(self) -> str:
@@ -198,7 +202,7 @@ class ManyPagesJob:
             raise usage_error("--mirror writes Markdown.", "Leave out --content-format.")
         if bool(self.redis) != bool(self.job):
             raise usage_error("--redis and --job go together.", "Give both.")
-        if self.redis and self.page.session:
+        if self.redis and self.page.has_login:
             raise usage_error("A login is never shared through Redis.", "Run this on one machine.")
         if self.redis and (self.resume or self.since or self.mirror or self.stops_at_failure):
             retry = "A worker resumes by itself, and aget merge takes --mirror."
@@ -288,7 +292,7 @@ class CrawlJob(ManyPagesJob):
 
     @property
     def _has_login(self) -> bool:
-        return bool(self.page.session) or self.url != urls.without_credentials(self.url)
+        return self.page.has_login or self.url != urls.without_credentials(self.url)
 
     @property
     def depth_limit(self) -> float:

@@ -8,6 +8,19 @@ from aget.errors import usage_error
 OF_THE_CONNECTION = "host connection content-length transfer-encoding upgrade proxy-authorization".split()
 
 _NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+# A site can call its key anything, so only the headers that are known to open nothing are listed.
+_HARMLESS = re.compile(
+    r"(?:accept|if|sec-ch|sec-fetch|x-b3)-.*|content-(?:type|language|encoding)|(?:.*-)?api-version"
+    r"|accept|user-agent|referer|origin|from|range|prefer|priority|cache-control|pragma|te|dnt|sec-gpc|save-data"
+    r"|upgrade-insecure-requests|alt-used|keep-alive|proxy-connection|purpose|sec-purpose|x-client-data"
+    r"|dpr|viewport-width|device-memory|downlink|ect|rtt|x-requested-with|x-pjax|hx-request"
+    r"|(?:x-)?(?:request-id|correlation-id|idempotency-key)|traceparent|tracestate|baggage|sentry-trace"
+)
+
+
+def is_login(name: str) -> bool:
+    """Whether a request header may open pages that others cannot see."""
+    return not _HARMLESS.fullmatch(name.lower()) and name.lower() not in OF_THE_CONNECTION
 
 
 def is_header(name: str, value: str) -> bool:

@@ -9,6 +9,7 @@ from aget.errors import AgetError, Reason
 from aget.extraction.document import METADATA_KEYS
 from aget.extraction.media_types import is_prose
 from aget.items import Page
+from aget.jobs.access_tokens import without_access_token
 from aget.jobs.fetch import GetJob
 from aget.outputs import metadata
 from aget.outputs.base import OnePageOutput, Shown, cut
@@ -119,8 +120,8 @@ class GetOutput(OnePageOutput):
         for key in ("url", "final_url"):
             if urls.is_raw(trace.get(key, "")):
                 trace[key] = "raw:<redacted>"
-            elif page.sensitive and key in trace:
-                trace[key] = urls.redacted(trace[key])
+            elif key in trace:
+                trace[key] = without_access_token(urls.redacted(trace[key]) if page.sensitive else trace[key])
         outcome = {"warnings": page.warnings, "timing_ms": {"total": page.elapsed_ms}}
         return {"schema_version": TRACE_FORMAT, "ok": page.status == "ok", **trace, **outcome} | present(
             error=page.error

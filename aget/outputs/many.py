@@ -139,8 +139,12 @@ class ManifestOutput:
     def _reopen(self, history: History | None, private: bool) -> Journal:
         if history is None:
             raise usage_error(f"{self.folder} holds no run to resume.", "Start the run again.")
+        if private and not history.header.get("sensitive"):
+            raise usage_error(
+                "That run is public, and a login would add private pages to it.", "Start a new run."
+            )
         if history.header.get("sensitive") and not private:
-            message = "That run had a password in a URL, which aget does not store."
+            message = "That run had a password in a URL or a key in a header, which aget does not store."
             raise usage_error(message, "Start it again with a session: see aget session import header.")
         self.run_id = history.header["run_id"]
         needs_links = isinstance(self._job, CrawlJob) and not self._job.redis

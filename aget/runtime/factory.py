@@ -47,7 +47,7 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
     # `Slots` keeps this limit. Scrapy would count the requests that only wait.
     crawler.settings.set("CONCURRENT_REQUESTS", 0, priority=crawler.settings.maxpriority())
     halt, replay = Halt(), Replay(job.page.session, job.page.header)
-    private = bool(replay.sessions) or any(t.url != urls.without_credentials(t.url) for t in targets)
+    private = job.page.has_login or any(t.url != urls.without_credentials(t.url) for t in targets)
     robots = policy = None
     if isinstance(job, CrawlJob):
         from aget.crawling.policy import LinkPolicy

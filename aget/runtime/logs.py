@@ -1,7 +1,9 @@
-"""Keeps page content, and the queries of private URLs, out of Scrapy's log."""
+"""Keeps page content, access tokens and the queries of private URLs out of Scrapy's log."""
 
 import logging
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from scrapy import Spider
@@ -9,21 +11,27 @@ from scrapy.logformatter import LogFormatter, LogFormatterResult
 
 from aget import urls
 from aget.items import Page
+from aget.jobs.access_tokens import without_access_token
 
 _URL = re.compile(r"https?://[^\s<>]+")
 
 
-def redact_urls() -> None:
+def redact_urls(is_private: bool) -> None:
+    """A public run's addresses stay whole, unless they hold an access token."""
     for handler in logging.root.handlers:
-        handler.addFilter(_redact)
+        handler.addFilter(_redact_queries if is_private else _redact_tokens)
 
 
-def _redact(record: logging.LogRecord) -> bool:
+def _redact(shown: Callable[[str], str], record: logging.LogRecord) -> bool:
     text = record.getMessage()
     if record.exc_info:
         text += "\n" + logging.Formatter().formatException(record.exc_info)
-    record.msg, record.args, record.exc_info = _URL.sub(lambda url: urls.redacted(url[0]), text), None, None
+    record.msg, record.args, record.exc_info = _URL.sub(lambda url: shown(url[0]), text), None, None
     return True
+
+
+_redact_tokens = partial(_redact, without_access_token)
+_redact_queries = partial(_redact, lambda url: urls.redacted(without_access_token(url)))
 
 
 def _field(item: Any, name: str) -> Any:

@@ -3,14 +3,16 @@
 import json
 import time
 from _blake2 import blake2b  # What hashlib gives, without the 3 ms of loading OpenSSL.
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from aget import urls
 from aget.envelope import Json, present
 from aget.extraction.document import EXTRACTOR_VERSION
-from aget.items import Snapshot
+from aget.items import Snapshot, Validity
 from aget.jobs import headers, units, values
+from aget.jobs.access_tokens import has_access_token
 from aget.jobs.fetch import DEFAULT_CACHE_TTL, PageOptions
 from aget.store.cache_entry import CacheEntry
 from aget.store.cache_space import CacheSpace
@@ -26,14 +28,31 @@ class Lookup:
     age_seconds: int | None = None
     revalidated: bool = False
     site_ttl_seconds: int | None = None
-    """How long the site lets the page be used without asking again, if it insists."""
-    stale_site_ttl_seconds: int | None = None
+    """How long the site lets the page be used without asking again, if it sets a limit."""
+    received_at: float | None = None
+    headers: dict[str, str] = field(default_factory=dict)
+    stale_headers: dict[str, str] = field(default_factory=dict)
+    varies_by_cookie: bool = False
     fresh: Snapshot | None = None
     stale: Snapshot | None = None
 
     @property
     def invites_storing(self) -> bool:
         return self.status in ("miss", "stale", "refresh")
+
+    def ineligible(self, reason: str) -> Self:
+        return type(self)("ineligible", reason, self.policy, self.ttl_seconds)
+
+    def limit_lifetime(self, seconds: int | None) -> None:
+        """The shortest lifetime of any hop holds, counted from the first response."""
+        self.received_at = self.received_at or time.time()
+        if seconds is not None and (self.site_ttl_seconds is None or seconds < self.site_ttl_seconds):
+            self.site_ttl_seconds = seconds
+
+    def validity(self) -> Validity:
+        return Validity(
+            self.received_at or time.time(), self.site_ttl_seconds, self.headers, self.varies_by_cookie
+        )
 
     def to_json(self) -> Json:
         return {
@@ -51,22 +70,26 @@ class Cache:
     def __init__(self, options: PageOptions, private: bool = False, refresh: bool = False) -> None:
         self._policy = "refresh" if refresh and options.policy == "auto" else options.policy
         self._options = options
-        self._private = private or bool(options.session)
+        self._private = private or options.has_login
         self._space = CacheSpace()
         self._shaping = [shaping_of(options), *sorted(headers.parsed(options.header).items())]
 
-    def look_up(self, url: str, content_only: bool = False) -> Lookup:
+    def look_up(
+        self, url: str, content_only: bool = False, sends_cookie: Callable[[str], bool] = lambda url: False
+    ) -> Lookup:
         options = self._options
         ttl = DEFAULT_CACHE_TTL if options.cache_ttl is None else options.cache_ttl
         lookup = Lookup("miss", "cache entry not found", self._policy, ttl)
         if self._policy == "off":
             return replace(lookup, status="disabled", reason="the cache policy is off")
         if options.capture_screenshot:
-            return replace(lookup, status="ineligible", reason="a screenshot needs the live page")
+            return lookup.ineligible("a screenshot needs the live page")
         if options.content.markdown_converter:
-            return replace(lookup, status="ineligible", reason="your own converter may have changed")
+            return lookup.ineligible("your own converter may have changed")
         if self._private or not urls.is_http(url) or url != urls.without_credentials(url):
-            return replace(lookup, status="ineligible", reason="only public HTTP(S) pages are cached")
+            return lookup.ineligible("only public HTTP(S) pages are cached")
+        if has_access_token(url):
+            return lookup.ineligible("the address holds an access token")
         page = urls.without_fragment(urls.resolve(None, url) or url) + urls.route_fragment(url)
         key = blake2b(json.dumps([page, *self._shaping]).encode(), digest_size=8).hexdigest()
         lookup = replace(lookup, key=key)
@@ -75,8 +98,10 @@ class Cache:
         entry = CacheEntry(self._space, key)
         if not (stored := entry.read(content_only)):
             return lookup
-        snapshot, stored_at, site_ttl = stored
-        age = time.time() - stored_at
+        snapshot, (received_at, site_ttl, stored_headers, varies_by_cookie) = stored
+        if varies_by_cookie and (sends_cookie(url) or sends_cookie(snapshot.final_url)):
+            return replace(lookup, reason="the cache entry is for requests without cookies")
+        age = time.time() - received_at
         lookup = replace(lookup, age_seconds=max(0, int(age)))
         if not 0 <= age < ttl:
             reason = "cache entry is older than its ttl"
@@ -86,16 +111,18 @@ class Cache:
             reason = "cache entry is fresh"
             entry.note_use()
             return replace(lookup, status="hit", reason=reason, fresh=snapshot, site_ttl_seconds=site_ttl)
-        return replace(lookup, status="stale", reason=reason, stale=snapshot, stale_site_ttl_seconds=site_ttl)
+        return replace(lookup, status="stale", reason=reason, stale=snapshot, stale_headers=stored_headers)
 
-    def store(self, key: str, snapshot: Snapshot, site_ttl: int | None = None) -> CacheEntry | None:
-        """None for a page that is larger than the cache."""
+    def store(self, key: str, snapshot: Snapshot, validity: Validity) -> CacheEntry | None:
+        """None for a page that is larger than the cache, or whose script put a token in its address."""
+        if has_access_token(snapshot.final_url):
+            self.forget(key)
+            return None
         entry = CacheEntry(self._space, key)
-        return entry if entry.write(snapshot, site_ttl) else None
+        return entry if entry.write(snapshot, validity) else None
 
-    def forget(self, lookup: Lookup) -> None:
-        if lookup.key:
-            CacheEntry(self._space, lookup.key).remove()
+    def forget(self, key: str) -> None:
+        CacheEntry(self._space, key).remove()
 
 
 def shaping_of(options: PageOptions) -> str:

@@ -8,18 +8,17 @@ import contextlib
 import json
 import mmap
 import os
-import time
 import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aget.envelope import Json
 from aget.extraction.document import Document, Link, OmittedPart
-from aget.items import Snapshot
+from aget.items import Snapshot, Validity
 from aget.store import files
 from aget.store.cache_space import ENTRY_SUFFIX, CacheSpace
 
-FORMAT = "aget.cache.v2"
+FORMAT = "aget.cache.v3"
 # A smaller body is copied: that costs little, and leaves the file free to edit.
 MIN_SHARED_BYTES = 8192
 
@@ -31,8 +30,7 @@ _ROLES = ("content", "source", "anchors", "omitted", *(f"view{number}" for numbe
 
 class Stored(NamedTuple):
     snapshot: Snapshot
-    stored_at: float
-    site_ttl: int | None
+    validity: Validity
 
 
 class _Body(NamedTuple):
@@ -63,17 +61,16 @@ class CacheEntry:
             document.links = [] if content_only else [Link(*link) for link in json.loads(links)]
             document.omitted = [OmittedPart(*part) for part in document.omitted]
             snapshot = Snapshot(document=document, cached=self, **record["snapshot"])
-            return Stored(snapshot, record["stored_at"], record["site_ttl"])
+            return Stored(snapshot, Validity(*record["validity"]))
         except (OSError, ValueError, TypeError, KeyError):
             return None
 
-    def write(self, snapshot: Snapshot, site_ttl: int | None) -> bool:
+    def write(self, snapshot: Snapshot, validity: Validity) -> bool:
         """Tells whether the page fits in the cache."""
         document = snapshot.document
         texts = {"content": document.content + "\n", "source": document.source_html}
         record: Json = {
-            "stored_at": time.time(),
-            "site_ttl": site_ttl,
+            "validity": validity,
             "snapshot": _fields(snapshot, without=("document", "cached")),
             "document": _fields(document, without=("content", "source_html", "links")),
         }

@@ -2,13 +2,14 @@ import errno
 import os
 import shutil
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from aget.extraction.document import Document
-from aget.items import Snapshot
+from aget.items import Snapshot, Validity
 from aget.jobs import units, values
 from aget.jobs.fetch import GetJob
 from aget.launch.direct import answer_from_disk
@@ -31,7 +32,9 @@ def job_of(name, **options):
 def store(name, size=20_000):
     job = job_of(name)
     cache, document = Cache(job.page), Document("c" * size, source_html="s" * size)
-    cache.store(cache.look_up(job.url).key, Snapshot(job.url, document, 200))
+    cache.store(
+        cache.look_up(job.url).key, Snapshot(job.url, document, 200), Validity(time.time(), None, {}, False)
+    )
 
 
 def look_up(name, **options):

@@ -60,6 +60,8 @@ class Handler(BaseHTTPRequestHandler):
         for name, values in {
             "Content-Type": reply.type,
             "Content-Length": len(body),
+            # Without a lifetime, aget would ask a local server again every time.
+            "Cache-Control": "max-age=86400",
             **reply.headers,
         }.items():
             for value in values if isinstance(values, list) else [values]:

@@ -10,17 +10,13 @@ from aget import terminal, urls
 from aget.envelope import Result
 from aget.errors import AgetError, Code, usage_error
 from aget.jobs import inputs
-from aget.jobs.headers import is_header
+from aget.jobs.headers import is_header, is_login
 from aget.logins.imports import header
 from aget.logins.imports.domains import AllowedDomains
 from aget.sessions import manage, store
 from aget.sessions.model import Session
 
 _COMMAND = re.compile(r"\s*(?:\$ )?curl(?:\.exe)?\s", re.IGNORECASE)
-# The rest describe the browser, or that one request.
-_LOGIN_HEADER = re.compile(
-    r"^cookie$|^(?!proxy-|sec-|idempotency).*(auth|token|key|secret|session|jwt|[cx]srf)"
-)
 _QUOTED = re.compile(r"""\$'((?:[^'\\]|\\.)*+)'|'[^']*'|"(?:[^"\\]|\\.)*+"|\\.""", re.DOTALL)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[0-7]{1,3}|.)", re.DOTALL)
 _TAKE_A_VALUE = re.compile(r"-[HbuXdFAe]|--(header|cookie|user|url|request|data.*|form|user-agent|referer)")
@@ -57,7 +53,7 @@ def import_command(name: str, text: str, scope: AllowedDomains | None = None) ->
     origin = urls.origin(url)
     if scope and not scope.admits(urls.host(url)):
         raise scope.nothing_found("The command", [f"Its request is to {urls.host(url)}."])
-    kept = [(key, value) for key, value in headers if value and _LOGIN_HEADER.search(key.lower())]
+    kept = [(key, value) for key, value in headers if value and is_login(key)]
     if not kept:
         message = f"The request to {origin} carries no cookie or token."
         raise AgetError(Code.REQUIRES_USER_ACTION, message, "Log in, reload the page, and copy its request.")
