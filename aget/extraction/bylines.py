@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import islice
+from itertools import chain, islice
 
 from aget.extraction import dates, tree
 from aget.extraction.cleanup.survey import Survey, containing
+from aget.extraction.cleanup.visibility import Visibility
 from aget.extraction.metadata import MAX_VALUE_CHARS, names_the_site
 from aget.extraction.tree import Element
 
@@ -46,13 +47,17 @@ _NO_NAME = re.compile(
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d[-/]\d\d[-/]\d\d)[-/]")
 
 
-def complete(declared: Mapping[str, str | None], page: Survey) -> dict[str, str | None]:
+def complete(
+    declared: Mapping[str, str | None], page: Survey, visibility: Visibility
+) -> dict[str, str | None]:
     found: dict[str, str | None] = {}
     title = _title(page, declared["title"])
     if title is None:
         return found
     if not declared["title"]:
-        found["title"] = tree.line_of(title)[:MAX_VALUE_CHARS] or None
+        headings = chain([title], page.body.iter("h1"), page.body.iter(*tree.HEADINGS))
+        shown = (visibility.line_of(heading) for heading in headings if not visibility.is_hidden(heading))
+        found["title"] = next(filter(None, shown), "")[:MAX_VALUE_CHARS] or None
     if not declared["author"] or names_the_site(declared["author"], declared):
         found["author"] = _nearest(title, _authors(page)) or declared["author"]
     if not declared["published"]:

@@ -7,7 +7,7 @@ from aget.extraction.doubt import Doubt
 from aget.extraction.input_types import InputType
 
 # Part of every cache key: raise it when the same input would give other output.
-EXTRACTOR_VERSION = 8
+EXTRACTOR_VERSION = 9
 METADATA_KEYS = "title description keywords author canonical_url language published modified next_url".split()
 
 

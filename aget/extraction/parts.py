@@ -1,11 +1,14 @@
 """Which part of a page's tree is its content: what the user's selectors keep, or else the main content."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from lxml import etree
 
 from aget.extraction import cleanup, filters, main_content, offers, tree
+from aget.extraction.cleanup import hidden
 from aget.extraction.cleanup.survey import Survey
+from aget.extraction.cleanup.visibility import Visibility
 from aget.extraction.document import OmittedPart
 from aget.extraction.linked_data import LinkedData
 from aget.extraction.links import Resolver
@@ -25,6 +28,9 @@ class PageParts:
         self.warnings: list[str] = []
         self.data = data or LinkedData(root)
         backend = options.backend
+        if options.selector or backend.css_selector or backend.target_elements:
+            # Selectors need to know this before anything is removed.
+            self.visibility = Visibility(Survey(root, ()), backend)
         selected = self._matches(options.selector or backend.css_selector, [root])
         chosen = self._matches(backend.target_elements, selected or [root]) or selected
         for unwanted in filter(None, (options.exclude_selector, backend.excluded_selector)):
@@ -35,14 +41,25 @@ class PageParts:
         self.survey = Survey(root, self.roots if chosen else ())
         self._wants_main = not chosen and not options.full_page
 
+    @cached_property
+    def visibility(self) -> Visibility:
+        return Visibility(self.survey, self._options.backend)
+
+    def remove_hidden(self) -> None:
+        """For the `html` format, which keeps all else, but drops the styles that did the hiding."""
+        self.survey.remove(self.visibility.hiding)
+        for root in self.roots:
+            hidden.remove_frame_fallbacks(root)
+            hidden.remove_invisible_characters(root)
+
     def clean_up(self, metadata: Mapping[str, str | None]) -> Claims:
         """Leave what a reader sees. What the page claims is read first, since that needs its scripts."""
-        backend = self._options.backend
+        backend, visibility = self._options.backend, self.visibility
         offer = offers.read_offer(self.survey, self.data, metadata)
         if offer is not None:
             offers.spell_out_choices(self.survey)
         offers.join_cents(self.survey)
-        self.warnings += cleanup.prepare(self.survey, backend, self._wants_main)
+        self.warnings += cleanup.prepare(self.survey, visibility, backend, self._wants_main)
         filters.remove_by_host(self._root, self._resolve, backend)  # Lazy images have their addresses now.
         return read_claims(metadata, self.data, offer)
 
@@ -73,7 +90,10 @@ class PageParts:
         matches = [match for scope in scopes for match in tree.select(scope, css)] if css else []
         if css and not matches:
             self.warnings.append("Nothing matches --selector, so this is the page's main content.")
-        return matches
+        visible = [match for match in matches if not self.visibility.is_hidden(match)]
+        if matches and not visible:
+            self.warnings.append("--selector matches nothing visible, so this is text that the page hides.")
+        return visible or matches
 
     def _left(self, elements: list[Element]) -> list[Element]:
         return [

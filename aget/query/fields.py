@@ -64,6 +64,7 @@ def _records(pages: list[StoredPage], fields: list[Field]) -> tuple[list[Json], 
                 misfits.setdefault(field.name, []).append(error)
             if field.type in OF_CONTENT and (caveat := forms.caveat(field.type)):
                 warnings.append(caveat)
+        warnings += forms.warnings
         records.append(_record(page, fields, values))
     for name, errors in misfits.items():
         if len(errors) == len(pages):

@@ -11,6 +11,8 @@ from lxml import etree
 
 from aget.errors import usage_error
 from aget.extraction import cleanup, tree
+from aget.extraction.cleanup.survey import Survey
+from aget.extraction.cleanup.visibility import Visibility
 from aget.extraction.data.base import Data
 from aget.extraction.document import METADATA_KEYS
 from aget.extraction.linked_data import finite
@@ -29,6 +31,7 @@ class PageForms:
 
     def __init__(self, page: StoredPage) -> None:
         self.page = page
+        self.warnings: list[str] = []
 
     @cached_property
     def html(self) -> Element:
@@ -40,6 +43,10 @@ class PageForms:
                 "Fetch it with --content-format html." if self.page.sensitive else "Use a built-in field.",
             )
         return tree.parse(self._markup)
+
+    @cached_property
+    def visibility(self) -> Visibility:
+        return Visibility(Survey(self.html, ()), self._options.backend)
 
     @cached_property
     def data(self) -> Data | None:

@@ -1,10 +1,10 @@
 """The value of each type of field."""
 
-import copy
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
+from itertools import islice
 from typing import Any
 
 from lxml import etree
@@ -12,6 +12,8 @@ from parsel import Selector
 
 from aget.envelope import Json
 from aget.extraction import tree
+from aget.extraction.cleanup import hidden
+from aget.extraction.cleanup.visibility import Visibility
 from aget.extraction.text_writer import write_text
 from aget.extraction.tree import Element
 from aget.jobs.css import css
@@ -35,7 +37,7 @@ def value_of(field: Field, forms: PageForms) -> Any:
     if field.type == "json":
         return _at(forms.parsed_json, field.path or "")
     if field.type == "selector":
-        return _selected(field, forms.html)
+        return _selected(field, [forms.html], forms)[0]
     if field.type == "structured":
         return structured(forms.source, forms.resolve)
     if field.type == "records":
@@ -48,16 +50,33 @@ def value_of(field: Field, forms: PageForms) -> Any:
     return [entry for root in forms.content for entry in OF_CONTENT[field.type](root)]
 
 
-def _selected(field: Field, root: Element) -> Any:
-    matches = [match.root for match in Selector(root=root, type="html").css(css(field.selector or ""))]
+def _selected(field: Field, scopes: list[Element], forms: PageForms) -> list[Any]:
+    """The field's value in each scope."""
+    groups = _matches(field, scopes, forms)
+    matches = [match for group in groups for match in group]
     if field.fields:
-        parts: Iterable[Any] = (
-            {inner.name: _selected(inner, match) for inner in field.fields} for match in matches
-        )
+        names = [inner.name for inner in field.fields]
+        rows = zip(*(_selected(inner, matches, forms) for inner in field.fields), strict=True)
+        parts: list[Any] = [dict(zip(names, row, strict=True)) for row in rows]
     else:
-        parts = (_part(match, field.attribute or "text") for match in matches)
-    found = (part for part in parts if part is not None)
-    return list(found) if field.multiple else next(found, None)
+        parts = [_part(match, field.attribute or "text", forms.visibility) for match in matches]
+    unused = iter(parts)
+    values = [list(islice(unused, len(group))) for group in groups]
+    return values if field.multiple else [next(iter(found), None) for found in values]
+
+
+def _matches(field: Field, scopes: list[Element], forms: PageForms) -> list[list[Element]]:
+    """All scopes count together, so that a "Sold out" that only some cards show is null in the others."""
+    selector, attribute = css(field.selector or ""), field.attribute or "text"
+    groups = [[match.root for match in Selector(root=scope, type="html").css(selector)] for scope in scopes]
+    if not field.fields and attribute not in ("text", "html"):
+        groups = [[e for e in group if _part(e, attribute, forms.visibility) is not None] for group in groups]
+    visible = [[match for match in group if not forms.visibility.is_hidden(match)] for group in groups]
+    if any(visible):
+        groups = visible
+    elif any(groups):
+        forms.warnings.append(f"{field.name!r} matches nothing visible, so its value is what the page hides.")
+    return groups if field.multiple else [group[:1] for group in groups]
 
 
 def _headings(root: Element) -> Iterator[Json]:
@@ -110,20 +129,20 @@ def _line(element: Element) -> str:
     return " ".join(write_text([element]).split())
 
 
-def _part(element: Element, attribute: str) -> str | None:
+def _part(element: Element, attribute: str, visibility: Visibility) -> str | None:
+    if attribute not in ("text", "html"):
+        return element.get(attribute.removeprefix("attr:").lower())
+    element = deepcopy(visibility.shown(element))
+    hidden.remove_frame_fallbacks(element)
+    hidden.remove_invisible_characters(element)
     if attribute == "html":
-        element = copy.deepcopy(element)
         etree.strip_attributes(element, "data-aget-shadow", "data-aget-hidden")
         children = (etree.tostring(child, method="html", encoding="unicode") for child in element)
         text = element.text or ""
         return (text if element.tag in ("script", "style") else html.escape(text, False)) + "".join(children)
-    if attribute != "text":
-        return element.get(attribute.removeprefix("attr:").lower())
     if element.tag in ("pre", "script", "style", "textarea"):
         return tree.text_of(element).strip("\n")
-    visible = deepcopy(element)
-    etree.strip_elements(visible, "script", "style", "template", with_tail=False)
-    return _line(visible)
+    return _line(element)
 
 
 def _at(value: Any, path: str) -> Any:

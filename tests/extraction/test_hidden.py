@@ -1,6 +1,8 @@
+from itertools import product
+
 import pytest
 
-from support.markdown import markdown
+from support.markdown import markdown, read
 
 LINES = "<p>Step</p>" * 12
 
@@ -40,3 +42,55 @@ def test_hidden_text_goes(html):
 )
 def test_text_that_a_reader_will_see_stays(html):
     assert "Wanted" in markdown(html)
+
+
+PLANTED = [
+    "<p hidden>Planted</p>",
+    "<div style='display:none'><p>Planted</p></div>",
+    "<style>.x{font-size:0}</style><p class=x>Planted</p>",
+    "<p>Also seen<span class=sr-only>Planted</span></p>",
+    "<p data-aget-hidden>Planted</p>",
+    "<template><p>Planted</p></template>",
+    "<dialog><p>Planted</p></dialog>",
+    "<div class=modal><p>Planted</p></div>",
+    "<p><svg><desc>Planted</desc></svg><iframe>Planted</iframe></p>",
+    "<h1>Title<span hidden>Planted</span></h1>",
+    "<h1 hidden>Planted</h1>",
+    "<a role=tab href=#a>One<i hidden>Planted</i></a><div id=a role=tabpanel><p>Panel</p></div>",
+]
+
+
+@pytest.mark.parametrize("html", PLANTED)
+def test_hidden_text_has_no_way_out(html):
+    choices = [{}, {"full_page": True}, {"selector": "p"}, {"selector": "body > *"}, {"selector": "body"}]
+    for content_format, choice in product(("markdown", "text", "json", "html"), choices):
+        document = read(f"<p>Seen</p>{html}", content_format=content_format, **choice)
+        assert "Seen" in document.content
+        assert "Planted" not in str((document.content, document.omitted, document.metadata))
+        assert not document.warnings
+
+
+@pytest.mark.parametrize("content_format", ["markdown", "html"])
+def test_a_selector_that_matches_nothing_visible_gives_the_hidden_and_warns(content_format):
+    document = read("<p>Seen</p><div hidden><b>Wanted</b></div>", selector="b", content_format=content_format)
+    assert "Wanted" in document.content
+    assert "matches nothing visible" in document.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>Seen</p><button aria-controls=a>More</button><div id=a hidden><p>Wanted</p></div>",
+        "<p>Seen</p><div class=tabbed-block hidden><p>Wanted</p></div>",
+        f"<div hidden><h1>App</h1><p>Wanted</p></div><script>{'start();' * 99}</script>",
+        "<p><span class=mwe-math-element><span style='display:none'><math><mi>Wanted</mi></math></span></span>",
+    ],
+)
+def test_folded_text_stays_under_a_selector_and_in_html(html):
+    for document in (read(html, selector="p"), read(html, content_format="html")):
+        assert "Wanted" in document.content
+        assert not document.warnings
+
+
+def test_the_html_format_has_no_invisible_characters():
+    assert read("<p>a\U000e0041\u200bb</p>", content_format="html").content == "<p>ab</p>"

@@ -266,3 +266,19 @@ def test_no_command_here_loads_scrapy_or_playwright(aget, site):
         loaded = {line.split()[-1] for line in imports.splitlines()}
         assert "click" in loaded
         assert not loaded & {"scrapy", "playwright", "twisted"}
+
+
+def test_a_selector_field_gives_what_is_hidden_only_if_it_matches_nothing_visible(aget):
+    cards = "<li>Mug<i hidden>Sold out</i></li><li>Cap <i>Sold out</i></li><li hidden>Planted</li>"
+    aget("get", f"raw:<ul>{cards}</ul><b hidden>42</b>")
+    stock = css("li", "stock", multiple=True, fields=[css("i")])
+    result = extract(inline=[css("li", "names", multiple=True), css("li", "inner", attribute="html"), stock])
+    assert result.data["records"][0]["values"] == {
+        "names": ["Mug", "Cap Sold out"],
+        "inner": "Mug",
+        "stock": [{"it": None}, {"it": "Sold out"}],
+    }
+    assert not result.warnings
+    result = extract(inline=[css("b")])
+    assert result.data["records"][0]["values"] == {"it": "42"}
+    assert "matches nothing visible" in result.warnings[0]

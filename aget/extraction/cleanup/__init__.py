@@ -16,22 +16,25 @@ from aget.extraction.cleanup import (
     tabs,
 )
 from aget.extraction.cleanup.survey import Survey
+from aget.extraction.cleanup.visibility import Visibility
 from aget.extraction.tree import Element
 from aget.jobs.backend import BackendOptions
 
 
-def prepare(page: Survey, options: BackendOptions, for_main_content: bool) -> list[str]:
+def prepare(
+    page: Survey, visibility: Visibility, options: BackendOptions, for_main_content: bool
+) -> list[str]:
     """Leave what a reader can see or unfold, and give warnings. The chosen elements always stay."""
     formulas.reduce_to_tex(page)
     icons.spell_out_in_cells(page)
     hidden.remove_machinery(page)
     images.find_real_addresses(page)
     hidden.open_noscript(page)
-    tabs.label_panels(page)
+    tabs.label_panels(page, visibility.line_of)
     if options.remove_consent_popups:
         overlays.remove_consent_banners(page)
     if options.remove_overlay_elements:
-        overlays.remove_modals(page)
+        page.remove(overlays.find_modals(page))
     hidden.remove_hidden_text(page)
     if options.form_values:
         forms.spell_out_values(page)

@@ -63,6 +63,15 @@ def _from_scripts(page: Survey) -> None:
     page.remove(renderings)
 
 
+def is_formula_part(element: Element) -> bool:
+    """Whether it is one of the forms in which a typesetter gives a formula, of which it shows only one."""
+    parent = element.getparent()
+    is_wrapped = parent is not None and (
+        parent.tag == "mjx-container" or bool(tree.classes(parent) & _WRAPPERS)
+    )
+    return is_wrapped and element.find("math") is not None
+
+
 def _wrapper(math: Element) -> Element:
     found = math
     for _, ancestor in zip(range(4), math.iterancestors(), strict=False):

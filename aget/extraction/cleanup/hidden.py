@@ -53,7 +53,11 @@ def remove_machinery(page: Survey) -> None:
         if element.tag in _MACHINERY:
             element.tag = "pre" if element.tag in ("script", "style") else "div"
     etree.strip_elements(page.body, *_MACHINERY, with_tail=False)
-    for frame in page.body.iter("iframe"):
+    remove_frame_fallbacks(page.body)
+
+
+def remove_frame_fallbacks(root: Element) -> None:
+    for frame in root.iter("iframe"):
         frame.text = None
 
 
@@ -69,6 +73,11 @@ def open_noscript(page: Survey) -> None:
 
 
 def remove_hidden_text(page: Survey) -> None:
+    page.remove(find(page))
+
+
+def find(page: Survey) -> list[Element]:
+    """The elements that hide themselves and all that is in them."""
     hidden = [element for element in page.having("hidden") if element.get("hidden") != "until-found"]
     hidden += [dialog for dialog in page.body.iter("dialog") if dialog.get("open") is None]
     hidden += [
@@ -86,7 +95,7 @@ def remove_hidden_text(page: Survey) -> None:
     hidden = [element for element in hidden if not _is_folded(element, unfoldable)]
     hidden += page.of_class(_READER_CLASSES)
     whole_page = _hidden_whole_page(page, set(hidden))
-    page.remove(e for e in hidden if e not in whole_page and not _labels_an_icon(e))
+    return [e for e in hidden if e not in whole_page and not _labels_an_icon(e)]
 
 
 def remove_invisible_characters(root: Element) -> None:
@@ -119,9 +128,8 @@ def _hidden_by_style(page: Survey) -> list[Element]:
 def _hidden_by_rules(page: Survey) -> list[Element]:
     if not page.stylesheet:
         return []
-    used = {*map(".".__add__, page.by_class), *map("#".__add__, page.by_id)}
     scopes = defaultdict(set)
-    for rule in styles.hiding_rules(page.stylesheet, used):
+    for rule in page.hiding_rules:
         scopes[rule.tag, rule.name, rule.only_own_text].add(rule.within)
     around_title = tree.with_ancestors(_titles(page)[:1]) if scopes else set()
     found = []
@@ -247,9 +255,16 @@ def _hidden_whole_page(page: Survey, hidden: set[Element]) -> set[Element]:
     if not arounds or not all(arounds):
         return set()
     around = arounds[0]
+    if around[-1].tag == "h1":  # A heading alone is no page.
+        return set()
     whole = next(around[-1].iterancestors("main"), page.body)
-    is_most = len(tree.line_of(around[-1])) >= MIN_SHARE_OF_WHOLE_PAGE * len(tree.line_of(whole))
+    is_most = _text_size(around[-1]) >= MIN_SHARE_OF_WHOLE_PAGE * _text_size(whole)
     return set(around) if is_most else set()
+
+
+def _text_size(element: Element) -> int:
+    code = sum(len(tree.line_of(part)) for part in element.iter("script", "style"))
+    return len(tree.line_of(element)) - code
 
 
 def _labels_an_icon(element: Element) -> bool:

@@ -91,12 +91,12 @@ def _links_to_policy(box: Element) -> bool:
     return len(links) <= MAX_LAYER_LINKS and any(map(_POLICY_LINK.search, links))
 
 
-def remove_modals(page: Survey) -> None:
+def find_modals(page: Survey) -> list[Element]:
     modals = [*page.of_role("dialog", "alertdialog"), *page.of_class(["modal"])]
     modals += [element for element in page.having("aria-modal") if element.get("aria-modal") == "true"]
     heading = next(page.body.iter("main", "h1"), None)
     page_itself = tree.with_ancestors([] if heading is None else [heading])
-    page.remove(modal for modal in modals if modal not in page_itself and modal.tag in _BOXES)
+    return [modal for modal in modals if modal not in page_itself and modal.tag in _BOXES]
 
 
 def _on_topic(names: Collection[str]) -> list[str]:

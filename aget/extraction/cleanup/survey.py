@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from aget.extraction import tree
+from aget.extraction.cleanup import styles
 from aget.extraction.tree import Element
 
 
@@ -40,6 +42,11 @@ class Survey:
         for class_list, elements in by_class_list.items():
             for name in class_list.split():
                 self.by_class[name] += elements
+
+    @cached_property
+    def hiding_rules(self) -> list[styles.HidingRule]:
+        used = {*map(".".__add__, self.by_class), *map("#".__add__, self.by_id)}
+        return styles.hiding_rules(self.stylesheet, used)
 
     def of_class(self, names: Iterable[str]) -> list[Element]:
         return [element for name in names for element in self.by_class.get(name, ())]

@@ -1,6 +1,7 @@
 """Shows every panel of a tabbed box, each under its own label."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from lxml import etree
 
@@ -24,10 +25,14 @@ _PANEL_CLASSES = (
 )
 
 
-def label_panels(page: Survey) -> None:
+def find_panels(page: Survey) -> list[list[Element]]:
+    """The panels of each box."""
     panels = _by_parent([*page.of_role("tabpanel"), *page.of_class(_PANEL_CLASSES)])
-    panels += [list(blocks) for blocks in page.of_class(["blocks"]) if _follows_tab_bar(blocks)]
-    if not panels:
+    return panels + [list(blocks) for blocks in page.of_class(["blocks"]) if _follows_tab_bar(blocks)]
+
+
+def label_panels(page: Survey, shown_text: Callable[[Element], str]) -> None:
+    if not (panels := find_panels(page)):
         return
     tabs = page.of_role("tab") or page.of_class(_TAB_CLASSES)
     tabs += [
@@ -52,7 +57,7 @@ def label_panels(page: Survey) -> None:
             if label is None and len(in_order) >= len(group):
                 label = in_order[position]
             if label is not None and panel not in (label, *_boxes(label)):
-                _put_label(panel, tree.line_of(label))
+                _put_label(panel, shown_text(label))
                 used.append(label)
     page.remove(used)
 

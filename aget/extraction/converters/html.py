@@ -21,9 +21,11 @@ def convert(source: Source, options: ContentOptions) -> Document:
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
     parts = PageParts(root, resolve, options, data)
     declared = document.metadata | {"next_url": paging.next_url(parts.survey, resolve)}
-    document.metadata = declared | bylines.complete(declared, parts.survey)
+    document.metadata = declared | bylines.complete(declared, parts.survey, parts.visibility)
     document.links, document.link_count = links.in_html(parts.link_roots, resolve)
-    if options.content_format != "html":
+    if options.content_format == "html":
+        parts.remove_hidden()
+    else:
         document.omitted = parts.remove_clutter(declared)
     document.warnings += parts.warnings
     document.content, document.anchors = write(parts.roots, resolve, options)
