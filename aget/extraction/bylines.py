@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from aget.extraction import dates, tree
 from aget.extraction.cleanup.survey import Survey, containing
-from aget.extraction.cleanup.visibility import Visibility
+from aget.extraction.cleanup.visibility import PageVisibility
 from aget.extraction.metadata import MAX_VALUE_CHARS, names_the_site
 from aget.extraction.tree import Element
 
@@ -48,7 +48,7 @@ _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d[-/]\d\d[-/]\d\d)[-/]")
 
 
 def complete(
-    declared: Mapping[str, str | None], page: Survey, visibility: Visibility
+    declared: Mapping[str, str | None], page: Survey, visibility: PageVisibility
 ) -> dict[str, str | None]:
     found: dict[str, str | None] = {}
     title = _title(page, declared["title"])

@@ -8,7 +8,7 @@ from lxml import etree
 from aget.extraction import cleanup, filters, main_content, offers, tree
 from aget.extraction.cleanup import hidden
 from aget.extraction.cleanup.survey import Survey
-from aget.extraction.cleanup.visibility import Visibility
+from aget.extraction.cleanup.visibility import PageVisibility
 from aget.extraction.document import OmittedPart
 from aget.extraction.linked_data import LinkedData
 from aget.extraction.links import Resolver
@@ -30,7 +30,7 @@ class PageParts:
         backend = options.backend
         if options.selector or backend.css_selector or backend.target_elements:
             # Selectors need to know this before anything is removed.
-            self.visibility = Visibility(Survey(root, ()), backend)
+            self.visibility = PageVisibility(Survey(root, ()), backend)
         selected = self._matches(options.selector or backend.css_selector, [root])
         chosen = self._matches(backend.target_elements, selected or [root]) or selected
         for unwanted in filter(None, (options.exclude_selector, backend.excluded_selector)):
@@ -42,8 +42,8 @@ class PageParts:
         self._wants_main = not chosen and not options.full_page
 
     @cached_property
-    def visibility(self) -> Visibility:
-        return Visibility(self.survey, self._options.backend)
+    def visibility(self) -> PageVisibility:
+        return PageVisibility(self.survey, self._options.backend)
 
     def remove_hidden(self) -> None:
         """For the `html` format, which keeps all else, but drops the styles that did the hiding."""

@@ -12,7 +12,7 @@ from lxml import etree
 from aget.errors import usage_error
 from aget.extraction import cleanup, tree
 from aget.extraction.cleanup.survey import Survey
-from aget.extraction.cleanup.visibility import Visibility
+from aget.extraction.cleanup.visibility import PageVisibility
 from aget.extraction.data.base import Data
 from aget.extraction.document import METADATA_KEYS
 from aget.extraction.linked_data import finite
@@ -45,8 +45,8 @@ class PageForms:
         return tree.parse(self._markup)
 
     @cached_property
-    def visibility(self) -> Visibility:
-        return Visibility(Survey(self.html, ()), self._options.backend)
+    def visibility(self) -> PageVisibility:
+        return PageVisibility(Survey(self.html, ()), self._options.backend)
 
     @cached_property
     def data(self) -> Data | None:

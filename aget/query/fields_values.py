@@ -13,7 +13,7 @@ from parsel import Selector
 from aget.envelope import Json
 from aget.extraction import tree
 from aget.extraction.cleanup import hidden
-from aget.extraction.cleanup.visibility import Visibility
+from aget.extraction.cleanup.visibility import PageVisibility
 from aget.extraction.text_writer import write_text
 from aget.extraction.tree import Element
 from aget.jobs.css import css
@@ -129,7 +129,7 @@ def _line(element: Element) -> str:
     return " ".join(write_text([element]).split())
 
 
-def _part(element: Element, attribute: str, visibility: Visibility) -> str | None:
+def _part(element: Element, attribute: str, visibility: PageVisibility) -> str | None:
     if attribute not in ("text", "html"):
         return element.get(attribute.removeprefix("attr:").lower())
     element = deepcopy(visibility.shown(element))

@@ -16,13 +16,13 @@ from aget.extraction.cleanup import (
     tabs,
 )
 from aget.extraction.cleanup.survey import Survey
-from aget.extraction.cleanup.visibility import Visibility
+from aget.extraction.cleanup.visibility import PageVisibility
 from aget.extraction.tree import Element
 from aget.jobs.backend import BackendOptions
 
 
 def prepare(
-    page: Survey, visibility: Visibility, options: BackendOptions, for_main_content: bool
+    page: Survey, visibility: PageVisibility, options: BackendOptions, for_main_content: bool
 ) -> list[str]:
     """Leave what a reader can see or unfold, and give warnings. The chosen elements always stay."""
     formulas.reduce_to_tex(page)

@@ -11,7 +11,7 @@ from aget.jobs.backend import BackendOptions
 _NEVER_SHOWN = ("script", "style", "template", "noembed", "noframes", "datalist", "rp", "desc")
 
 
-class Visibility:
+class PageVisibility:
     def __init__(self, page: Survey, options: BackendOptions) -> None:
         panels = {panel for box in tabs.find_panels(page) for panel in box}
         found = [e for e in hidden.find(page) if e not in panels and not formulas.is_formula_part(e)]
