@@ -61,6 +61,7 @@ class Reason(Enum):
     PIPELINE_FAILED = Code.EXTRACTION_FAILED, "One of your item pipelines failed on the page."
     IMPORT_FAILED = Code.EXTRACTION_FAILED, "The program that holds a login did not hand it over."
     INTERRUPTED = Code.EXTRACTION_FAILED, "The run was stopped before the page arrived."
+    NOTHING_USABLE = Code.EXTRACTION_FAILED, "No page was usable, so the folder keeps its earlier run."
     BOT_CHECK = Code.REQUIRES_USER_ACTION, "The site sent a bot check or a block notice in place of the page."
     LOGIN_REQUIRED = Code.REQUIRES_USER_ACTION, "The site asks for a login, or the session has expired."
     DAMAGED_FILE = Code.UNSUPPORTED_CONTENT, "A document or an image is corrupt or cut short."

@@ -96,11 +96,8 @@ def _write_reading_aids(page: Page, folder: Path) -> None:
 
 def _write_content(page: Page, whole: str, path: Path, folder: Path, is_shared: bool) -> None:
     is_cut = page.content != whole
-    if path.parent == folder:
-        role = "view" if is_cut else "content"
-        _place(page, role if is_shared else None, path, f"{page.content}\n")
-    else:
-        files.write_users_file(path, f"{page.content}\n")
+    role = "view" if is_cut else "content"
+    _place(page, role if is_shared else None, path, f"{page.content}\n")
     page.artifacts["content"] = str(path)
     if is_cut:  # `aget read` can give the rest.
         _place(page, "content", folder / runs.WHOLE, whole + "\n")

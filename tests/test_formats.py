@@ -75,6 +75,22 @@ def test_a_journal_resumes_into_its_mirror(aget, site, stored):
     ]
 
 
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_rerun_saves_the_edits_in_a_folder_and_its_mirror(aget, site, stored, is_edited):
+    site["*"] = page("New", "/a")
+    item, mirrored = stored / "crawl/items/000001/content.md", next(stored.glob("mirror/*/a.md"))
+    item.write_text(item.read_text().replace(f"127.0.0.1:{site.port}", "127.0.0.1:1"))
+    first = stored / "crawl/items/000000/content.md"
+    first.write_text(first.read_text().replace(f"127.0.0.1:{site.port}", "127.0.0.1:1"))
+    (stored / "crawl/journal.jsonl").touch()
+    for path in (item, mirrored) if is_edited else ():
+        path.write_text("Mine")
+    aget("crawl", site(), "--limit", 2, "-o", stored / "crawl", "--mirror", stored / "mirror")
+    assert [path.read_text() for path in stored.glob("crawl/edited/**/*.*")] == ["Mine"] * is_edited
+    assert (next(stored.glob("mirror/.aget-replaced/*/a.md")).read_text() == "Mine") == is_edited
+    assert mirrored.read_text().startswith("# New")
+
+
 @since_0_3
 def test_a_saved_plan_replays(aget, site, stored):
     site["/"] = """<input id=who aria-label=Name><button onclick="this.after(who.value)">Send</button>"""

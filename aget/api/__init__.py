@@ -10,7 +10,7 @@ from aget.api import client
 from aget.api.client import OnProgress
 from aget.api.keywords import BatchKeywords, CrawlKeywords, GetKeywords, MapKeywords
 from aget.envelope import Json, Result
-from aget.errors import AgetError
+from aget.errors import AgetError, usage_error
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.jobs.showing import WHOLE, Showing
 from aget.outputs.brief_data import briefly
@@ -45,11 +45,15 @@ class Reply:
         for item in (self.full_data or self.data).get("items", ()):
             if item["status"] == "ok":
                 path = Path(item["artifacts"]["content"])
+                stored = runs.read_page(path.parent)
+                if stored.metadata["run_id"] != self.run_id:
+                    raise usage_error(
+                        f"A later run has replaced {path}.", "Give each run its own output_dir."
+                    )
                 content = files.read_text(path).removesuffix("\n")
                 if path.suffix == ".md" and self.showing.changes_text:
-                    content_type = runs.read_page(path.parent).content_type
                     content = shown.text_of(
-                        content, item["final_url"], "markdown", self.showing, content_type
+                        content, item["final_url"], "markdown", self.showing, stored.content_type
                     )
                 yield item["url"], content
 

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aget.envelope import Json, Result
-from aget.errors import AgetError, Code, usage_error
+from aget.errors import AgetError, Code, Reason, usage_error
 from aget.jobs.fetch import MergeJob
 from aget.outputs import manifest, mirror
 from aget.store import files, journal, output_folder, runs
 from aget.store.disk_table import DiskTable
 from aget.store.journal import History, Journal
+from aget.store.replacement import Replacement
 
 TARGETS_A_LINE = 1000
 
@@ -30,13 +31,17 @@ def merge(job: MergeJob) -> Result:
     _check_numbers(histories)
     run_id = runs.new_id(header["command"])
     target = job.output_dir or runs.folder_of(run_id)
-    if target.resolve() in {folder.resolve() for folder in histories}:
+    if {target.resolve(), target.resolve() / output_folder.ATTEMPT} & {f.resolve() for f in histories}:
         raise usage_error("--output-dir is one of the workers' folders.", "Choose a new one.")
     with contextlib.ExitStack() as locks:
         for folder in [*histories, target]:
             locks.callback(output_folder.lock(folder).release)
-        output_folder.clear(target)
-        merged = Journal.create(target, header | {"run_id": run_id}, DiskTable)
+        replacement = Replacement(target, journal.read(target, DiskTable))
+        output_folder.discard(replacement.attempt)
+        locks.callback(output_folder.discard, replacement.attempt)
+        merged = Journal.create(
+            files.make_folder(replacement.attempt), header | {"run_id": run_id}, DiskTable
+        )
         for history in histories.values():
             targets = iter(history.targets.values())
             while some := list(itertools.islice(targets, TARGETS_A_LINE)):
@@ -45,8 +50,13 @@ def merge(job: MergeJob) -> Result:
             whole = (c for c in copies if c[0]["status"] != "ok" or output_folder.has_page(c[1], c[0]))
             # A page that two workers fetched, because one was taken for dead, counts once: its success first.
             if best := min(whole, key=lambda copy: copy[0]["status"] != "ok", default=None):
-                _copy_item(best[1], target, number)
+                _copy_item(best[1], replacement.attempt, target, number)
                 merged.add_row(output_folder.point_into(target, number, best[0]))
+        outcomes = ((row["status"] == "ok", "doubt" in row) for row in merged.history.rows.values())
+        if replacement.has_pages and not any(itertools.starmap(replacement.gives_way_to, outcomes)):
+            message = f"The workers have no usable page, so {target} keeps its earlier run."
+            raise AgetError(Reason.NOTHING_USABLE, message, "Choose another --output-dir.")
+        warnings = replacement.complete(merged)
         details = max(
             (h.details for h in histories.values()),
             key=lambda d: (d.get("scheduled", 0), d.get("done", False)),
@@ -57,8 +67,9 @@ def merge(job: MergeJob) -> Result:
             target, merged.history, details, not is_whole, dict if job.mirror else DiskTable
         )
         if job.mirror:
-            mirror.write(job.mirror, data, target)
+            warnings += mirror.write(job.mirror, data, target)
         result = manifest.write(target, merged.history, data)
+    result.warnings += warnings
     if not is_whole:
         result.interrupted = False
         result.warnings.append(
@@ -92,8 +103,8 @@ def _check_numbers(histories: dict[Path, History]) -> None:
             raise usage_error(message, "Run it again under another --job.")
 
 
-def _copy_item(source: Path, target: Path, number: int) -> None:
-    old, new = (output_folder.item_folder(folder, number) for folder in (source, target))
+def _copy_item(source: Path, attempt: Path, target: Path, number: int) -> None:
+    old, new = (output_folder.item_folder(folder, number) for folder in (source, attempt))
     for path in (path for path in output_folder.item_files(old) if not path.is_symlink()):
         copy = files.make_folder(new) / path.name
         if path.name != runs.METADATA:

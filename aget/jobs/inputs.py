@@ -1,6 +1,8 @@
 """Reads the text files that people give aget."""
 
+import contextlib
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from aget import urls
@@ -66,6 +68,16 @@ def local_path(url: str) -> Path:
             "An absolute path takes three slashes: file:///path/page.html.",
         )
     return Path(url2pathname(parts.path))
+
+
+def local_files(addresses: Iterable[str]) -> list[Path]:
+    """The files that these name. An address that names none fails when it is fetched."""
+    found = []
+    for address in filter(urls.is_file, addresses):
+        with contextlib.suppress(AgetError, OSError, ValueError):
+            if (path := local_path(address)).is_file():
+                found.append(path)
+    return found
 
 
 def base_url(url: str) -> str:

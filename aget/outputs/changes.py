@@ -15,7 +15,8 @@ from aget.extraction import literal
 from aget.items import Page, is_sound
 from aget.store import files, output_folder
 from aget.store.collection import Listing
-from aget.store.output_folder import CHANGES, DIFF, MANIFEST, PREVIOUS, UNCHECKED
+from aget.store.extraction_record import EarlierCopy
+from aget.store.output_folder import ATTEMPT, CHANGES, DIFF, MANIFEST, PREVIOUS, UNCHECKED
 from aget.store.runs import StoredPage
 
 UNCHECKED_FORMAT = "aget.unchecked.v1"
@@ -31,9 +32,11 @@ PAGES_KEPT_OPEN = 512
 class Earlier:
     """The last copy of each page: the earlier run's own, and those that it could not check and so kept."""
 
-    def __init__(self, runs: Sequence[Listing], gone: Sequence[Json] = ()) -> None:
+    def __init__(
+        self, runs: Sequence[Listing], gone: Sequence[Json] = (), is_in_the_way: bool = False
+    ) -> None:
         """`gone` is what this run has concluded already, if it had ended and is resumed."""
-        self._gone = gone
+        self._runs, self._gone, self._is_in_the_way = runs, gone, is_in_the_way
         # A page is asked for before its request, after its response, and to compare.
         self.page = functools.lru_cache(PAGES_KEPT_OPEN)(self._page)
         self._was_listed = any(run.summary.get("sitemap") for run in runs)
@@ -44,22 +47,38 @@ class Earlier:
 
     @classmethod
     def open(cls, since: Path, folder: Path, is_resumed: bool, private: bool) -> Self:
-        """An earlier run in the output folder itself is moved aside, and kept until this one has ended."""
         output_folder.check_free(folder, CHANGES)
         if (since.parent if since.name == MANIFEST else since).resolve() != folder.resolve():
             run = _listing(since, private)
             return cls([run, *_listings([run.folder / UNCHECKED], private)])
         aside = folder / PREVIOUS
         if not is_resumed and (folder / MANIFEST).exists():
-            is_whole = not _listing(folder, private).summary.get("interrupted")
-            if is_whole or not (aside / MANIFEST).exists():
-                output_folder.set_aside(folder)
+            run = _listing(folder, private)
+            if not run.summary.get("interrupted") or not (aside / MANIFEST).exists():
+                # A kill while the run was moving aside may have left its kept pages there.
+                kept = [folder / UNCHECKED] + [aside / UNCHECKED] * (not (aside / MANIFEST).exists())
+                return cls([run, *_listings(kept, private)], is_in_the_way=True)
         if (aside / MANIFEST).exists():
             return cls(_listings([aside, aside / UNCHECKED], private))
         if not is_resumed:
             return cls([])
         gone = [row for run in _listings([folder], private) for row in run.gone]
         return cls(_listings([folder / UNCHECKED], private), gone)
+
+    def set_aside(self, folder: Path) -> None:
+        """An earlier run in the output folder itself moves aside, and is kept until this one has ended."""
+        if self._is_in_the_way:
+            output_folder.set_aside(folder)
+            for run in self._runs:
+                aside = folder.resolve() / PREVIOUS
+                run.folder = aside if run is self._runs[0] else aside / UNCHECKED
+            self.page.cache_clear()
+
+    def follow(self, page: Page) -> None:
+        """A page that the server called unchanged may have been read before its files moved aside."""
+        copy = page.snapshot.cached if page.snapshot else None
+        if isinstance(copy, EarlierCopy) and (stored := self.page(copy.url)):
+            copy.folder = stored.folder
 
     def _page(self, url: str) -> StoredPage | None:
         run, row = self._rows.get(urls.identity(url), (None, {}))
@@ -110,7 +129,8 @@ class Earlier:
         counts = Counter(row["change"] for row in judged)
         data["summary"]["changes"] = {kind: counts[kind] for kind in KINDS}
         data["artifacts"]["changes"] = str(files.write_text(folder / CHANGES, _report(judged, counts)))
-        if data["summary"].get("interrupted") and (folder / PREVIOUS / MANIFEST).exists():
+        is_unfinished = data["summary"].get("interrupted") and (folder / PREVIOUS / MANIFEST).exists()
+        if is_unfinished or folder.name == ATTEMPT:
             return  # The whole earlier run stays.
         checked = {urls.identity(row["url"]) for row in settled} | gone_or_read
         self._keep_all_but(

@@ -9,7 +9,9 @@ from aget.errors import AgetError, Reason
 from aget.extraction.document import METADATA_KEYS
 from aget.extraction.media_types import is_prose
 from aget.items import Page
+from aget.jobs import inputs
 from aget.jobs.access_tokens import without_access_token
+from aget.jobs.addresses import STANDARD_INPUT
 from aget.jobs.fetch import GetJob
 from aget.outputs import metadata
 from aget.outputs.base import OnePageOutput, Shown, cut
@@ -28,6 +30,10 @@ NEXT_PAGE = "Next page"
 
 class GetOutput(OnePageOutput):
     def __init__(self, job: GetJob) -> None:
+        if job.output:
+            files.check_not_input(
+                job.output, [0] if job.url == STANDARD_INPUT else inputs.local_files([job.url])
+            )
         super().__init__("", job.page)
         self._job = job
         self._view: View | None = None
@@ -35,7 +41,7 @@ class GetOutput(OnePageOutput):
         self._refusal: AgetError | None = None
 
     def content_path(self, page: Page, folder: Path) -> Path | None:
-        return self._job.output or folder / runs.CONTENT_NAMES[self.options.content.content_format]
+        return folder / runs.CONTENT_NAMES[self.options.content.content_format]
 
     def show(self, page: Page, content: str) -> Shown:
         showing, final_url = self._job.showing, page.final_url or ""
@@ -71,8 +77,17 @@ class GetOutput(OnePageOutput):
             path = files.write_json(folder / "debug-trace.json", self._trace(page))
             trace = {"path": str(path), "media_type": "application/json", "sensitive": page.sensitive}
             page.artifacts.setdefault("debug", {})["trace"] = trace
-        external = {"external_content": True} if self._job.output else {}
+        external = {}
+        # An error page, or a part that the page does not have, never takes the place of the user's file.
+        if self._job.output and page.status == "ok" and not self._refusal:
+            self._save(page, self._job.output)
+            page.artifacts["content"] = str(self._job.output)
+            external = {"external_content": True}
         return metadata.with_outcome(page, folder, self._data(page) | external)
+
+    def _save(self, page: Page, path: Path) -> None:
+        """The run keeps its own copy, since anything may happen to this one."""
+        files.write_users_file(path, f"{page.content}\n")
 
     def result(self) -> Result:
         page = self.finished_page()

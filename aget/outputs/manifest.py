@@ -13,6 +13,7 @@ from aget.items import Page, wants_login
 from aget.steps import Step
 from aget.store import files, runs
 from aget.store.cache import age_notes
+from aget.store.edits import CHECKSUM
 from aget.store.journal import History, NewTable
 from aget.store.output_folder import MANIFEST, MANIFEST_MARKDOWN
 
@@ -49,6 +50,7 @@ def build(folder: Path, history: History, details: Json, interrupted: bool, tabl
     statuses, duplicates = Counter[str](), 0
     for index in sorted(history.targets) if table is dict else history.targets:
         row = history.rows.get(index) or Page.of(history.targets[index]).skip("interrupted").row()
+        row = {key: value for key, value in row.items() if key != CHECKSUM}
         rows[index] = row = _marked(row, firsts) if command == "crawl" else row
         statuses[row["status"]] += 1
         duplicates += "duplicate_of" in row
@@ -116,15 +118,15 @@ def content_digest(page: Page, whole: str) -> str | None:
 
 def _marked(row: Json, firsts: MutableMapping[str, int]) -> Json:
     """Several links can redirect to one page, and several pages can have one content."""
-    shown = {key: value for key, value in row.items() if key != DIGEST}
+    digest = row.pop(DIGEST, None)
     if row["status"] == "ok":
-        keys = [key for key in (urls.duplicate_key(row["final_url"]), row.get(DIGEST)) if key]
+        keys = [key for key in (urls.duplicate_key(row["final_url"]), digest) if key]
         original = next((firsts[key] for key in keys if key in firsts), row["index"])
         for key in keys:
             firsts.setdefault(key, original)
         if original != row["index"]:
-            shown["duplicate_of"] = original
-    return shown
+            row["duplicate_of"] = original
+    return row
 
 
 def _counts(summary: Json) -> str:

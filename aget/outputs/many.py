@@ -5,37 +5,52 @@ from pathlib import Path
 
 from aget import urls
 from aget.envelope import Json, Result
-from aget.errors import Interrupted, usage_error
+from aget.errors import AgetError, Interrupted, Reason, usage_error
 from aget.items import Page, Target, wants_login
-from aget.jobs import headers, values
+from aget.jobs import headers, inputs, values
 from aget.jobs.fetch import BatchJob, CrawlJob
 from aget.outputs import manifest, metadata, mirror, stream
 from aget.outputs.base import Ending, Shown, cut
 from aget.outputs.changes import Earlier
 from aget.query import semantic, shown
-from aget.store import extraction_record, files, journal, output_folder, runs
+from aget.store import edits, extraction_record, files, journal, output_folder, runs
 from aget.store.cache import shaping_of
 from aget.store.journal import History, Journal
+from aget.store.output_folder import ATTEMPT
+from aget.store.replacement import Replacement, correct_paths
 
 
 class ManifestOutput:
-    def __init__(self, job: BatchJob | CrawlJob, private: bool, shared_id: str | None = None) -> None:
+    def __init__(
+        self, job: BatchJob | CrawlJob, targets: Sequence[Target], private: bool, shared_id: str | None = None
+    ) -> None:
         """`shared_id` names the job in Redis, if there is one: a worker that restarts keeps its pages."""
         self._job = job
         if isinstance(job, CrawlJob) and job.semantic:
             semantic.loaded_model()  # If it cannot be had, say so before the crawl.
         self.run_id = runs.new_id(job.command)
         self.folder = job.resume or job.output_dir or runs.folder_of(self.run_id)
+        resumes_attempt = self.folder.name == ATTEMPT and job.resume is not None
+        self.folder = self.folder.parent if resumes_attempt else self.folder
         self.options = job.page
         self._shaping = None if job.page.content.markdown_converter else shaping_of(job.page)
         self._result: Result | None = None
-        self._digests: dict[int, str | None] = {}
+        self._warnings: list[str] = []
+        # What the journal keeps of each page that has been written, beyond its row.
+        self._marks: dict[int, Json] = {}
+        self._replacement: Replacement | None = None
         self._lock = output_folder.lock(self.folder)
         try:
             stored = journal.read(self.folder)
-            goes_on = bool(
-                job.resume or (shared_id and stored and stored.header.get("shared_id") == shared_id)
-            )
+            attempted = journal.read(self.folder / ATTEMPT)
+            resumes_attempt = resumes_attempt or _is_of_job(attempted, shared_id)
+            goes_on = not resumes_attempt and bool(job.resume or _is_of_job(stored, shared_id))
+            if not goes_on:
+                listed = [job.file] if isinstance(job, BatchJob) and job.file else []
+                output_folder.check_not_inputs(
+                    self.folder, stored, listed + inputs.local_files(t.url for t in targets)
+                )
+                self._replacement = Replacement(self.folder, stored)
             self.earlier = Earlier.open(job.since, self.folder, goes_on, private) if job.since else None
             if isinstance(job, CrawlJob) and job.query:
                 from aget.outputs.answer import prepare
@@ -43,10 +58,20 @@ class ManifestOutput:
                 prepare(job, self.folder)
             if job.mirror:
                 mirror.prepare(job.mirror)
-            self.journal = self._reopen(stored, private) if goes_on else self._create(private, shared_id)
+            if goes_on or resumes_attempt:
+                self.journal = self._reopen(stored if goes_on else attempted, private)
+            else:
+                self.journal = self._create(private, shared_id)
+            if self._replacement and not self._replacement.has_pages:
+                self._take_folder(self._replacement)
         except BaseException:
             self._lock.release()
             raise
+
+    @property
+    def _place(self) -> Path:
+        """Where the run's files go for now."""
+        return self._replacement.attempt if self._replacement else self.folder
 
     def promise(self, targets: Sequence[Target]) -> None:
         self.journal.add_targets([t._replace(url=urls.without_credentials(t.url)) for t in targets])
@@ -55,7 +80,11 @@ class ManifestOutput:
         return number in self.journal.history.rows
 
     def folder_of(self, page: Page) -> Path:
-        folder = files.make_folder(output_folder.item_folder(self.folder, page.index))
+        if self._replacement and self._replacement.gives_way_to(page.status == "ok", bool(page.doubt)):
+            self._take_folder(self._replacement)
+        if self.earlier:
+            self.earlier.follow(page)
+        folder = files.make_folder(output_folder.item_folder(self._place, page.index))
         if self._job.resume or self._job.redis:
             output_folder.clear_item(folder)
         return folder
@@ -80,8 +109,11 @@ class ManifestOutput:
         )
         if whole is not None and page.snapshot and is_reusable and self._shaping:
             extraction_record.write(folder, page.snapshot, whole, self._shaping)
-        if whole and isinstance(self._job, CrawlJob):
-            self._digests[page.index] = manifest.content_digest(page, whole)
+        marks = self._marks[page.index] = {}
+        if "content" in page.artifacts:
+            marks[edits.CHECKSUM] = edits.checksum(f"{page.content}\n")
+        if whole and isinstance(self._job, CrawlJob) and (digest := manifest.content_digest(page, whole)):
+            marks[manifest.DIGEST] = digest
         if page.content:  # Its files are written, whole. The item goes on to feeds and `--jsonl`.
             content_format, showing = self.options.content.content_format, self._job.showing
             url, content_type = page.final_url or "", page.snapshot.content_type if page.snapshot else None
@@ -89,28 +121,32 @@ class ManifestOutput:
         return metadata.with_outcome(page, folder, metadata.describe(page, self.run_id, self.options))
 
     def record(self, page: Page) -> None:
+        if not self._replacement and ATTEMPT in page.artifacts.get("metadata", ""):
+            output_folder.point_into(self.folder, page.index, {"artifacts": page.artifacts})
         # Printed first: after a kill, a record may come twice but is never missing.
         is_heard = not self._job.jsonl or stream.print_record(page, self._job.showing.brief)
-        digest = self._digests.pop(page.index, None)
-        self.journal.add_row(page.row() | ({manifest.DIGEST: digest} if digest else {}))
+        self.journal.add_row(page.row() | self._marks.pop(page.index, {}))
         if not is_heard:
             raise Interrupted
 
     def close(self, ending: Ending) -> None:
         try:
             self.journal.add_details(ending.details)
-            data = manifest.build(self.folder, self.journal.history, ending.details, ending.interrupted)
+            data = manifest.build(self._place, self.journal.history, ending.details, ending.interrupted)
             if self.earlier:
-                self.earlier.conclude(data, self.folder, ending.would_reach)
+                self.earlier.conclude(data, self._place, ending.would_reach)
             if self._job.mirror:
-                mirror.write(self._job.mirror, data, self.folder)
-            self._result = manifest.write(self.folder, self.journal.history, data)
-            if self.earlier and not data["summary"].get("interrupted"):
+                self._warnings += mirror.write(self._job.mirror, data, self._place)
+            self._result = manifest.write(self._place, self.journal.history, data)
+            self._result.warnings += self._warnings
+            if self._replacement:
+                self._tell_of_earlier_run(self._result)
+            elif self.earlier and not data["summary"].get("interrupted"):
                 output_folder.discard(self.folder / output_folder.PREVIOUS)
             if isinstance(self._job, CrawlJob) and self._job.query:
                 from aget.outputs.answer import with_answer
 
-                self._result = with_answer(self._result, self._job, self.folder)
+                self._result = with_answer(self._result, self._job, self._place)
         finally:
             self._lock.release()
 
@@ -128,13 +164,32 @@ class ManifestOutput:
         return options | ({"url": urls.without_credentials(options["url"])} if "url" in options else {})
 
     def _create(self, private: bool, shared_id: str | None) -> Journal:
-        since = self._job.since
-        output_folder.clear(self.folder, keeps_index=since is not None)
+        output_folder.discard(self._place)
         header = {"command": self._job.command, "run_id": self.run_id, "sensitive": private}
-        created = Journal.create(self.folder, header | {"shared_id": shared_id, "options": self._options()})
+        header |= {"shared_id": shared_id, "options": self._options()}
+        return Journal.create(files.make_folder(self._place), header)
+
+    def _take_folder(self, replacement: Replacement) -> None:
+        since, earlier = self._job.since, self.earlier
+        self._warnings += replacement.complete(
+            self.journal, since is not None, lambda: earlier.set_aside(self.folder) if earlier else None
+        )
+        self._replacement = None
+        for number, row in self.journal.history.rows.items():
+            output_folder.point_into(self.folder, number, row)
+        for number in (*self.journal.history.rows, *self._marks):
+            correct_paths(self.folder, number)
         if since:
             output_folder.share_index(since if since.is_dir() else since.parent, self.folder)
-        return created
+
+    def _tell_of_earlier_run(self, result: Result) -> None:
+        """The run fails, or a program would take the folder's earlier manifest for this one's."""
+        message = f"No page was usable, so {self.folder} keeps its earlier run."
+        if result.ok:
+            retry = "See the pages' warnings, or choose another --output-dir."
+            result.ok, result.error = False, AgetError(Reason.NOTHING_USABLE, message, retry).to_json()
+        else:
+            result.warnings.append(message)
 
     def _reopen(self, history: History | None, private: bool) -> Journal:
         if history is None:
@@ -148,20 +203,28 @@ class ManifestOutput:
             raise usage_error(message, "Start it again with a session: see aget session import header.")
         self.run_id = history.header["run_id"]
         needs_links = isinstance(self._job, CrawlJob) and not self._job.redis
-        history.rows = {
+        standing = {
             number: row
             for number, row in history.rows.items()
             if self._stands(row) and (number in history.found or not needs_links)
         }
+        if not self._replacement:
+            self._warnings += edits.save(self.folder, history, staying=standing)
+            output_folder.discard(self.folder / ATTEMPT)
+        history.rows = standing
         for number, row in history.rows.items():
-            output_folder.point_into(self.folder, number, row)
-        return Journal.reopen(self.folder, history, self._options())
+            output_folder.point_into(self._place, number, row)
+        return Journal.reopen(self._place, history, self._options())
 
     def _stands(self, row: Json) -> bool:
         if row["status"] == "ok":
-            return output_folder.has_page(self.folder, row)
+            return output_folder.has_page(self._place, row)
         if row["status"] == "failed":
             was_put_off = row["error"].get("reason") in ("host_paused", "rate_limited")
             is_mendable = row["error"]["code"] == "io_error" or wants_login(row) or was_put_off
             return not self._job.retry_failed and not is_mendable
         return bool(row["reason"] != "fail_fast")
+
+
+def _is_of_job(history: History | None, shared_id: str | None) -> bool:
+    return bool(shared_id and history and history.header.get("shared_id") == shared_id)

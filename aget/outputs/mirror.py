@@ -6,6 +6,7 @@ import itertools
 import os
 import posixpath
 import re
+import zlib
 from pathlib import Path
 
 from aget import urls
@@ -15,10 +16,11 @@ from aget.extraction import literal
 from aget.items import is_sound
 from aget.outputs import mirror_names
 from aget.query import outline
-from aget.store import files, output_folder
+from aget.store import edits, files, output_folder
 
 FORMAT = "aget.mirror.v1"
 STATE = ".aget-mirror.json"
+REPLACED = ".aget-replaced"
 
 _LOCK = ".aget-mirror.lock"
 _CODE_OR_LINK = re.compile(
@@ -28,51 +30,108 @@ _CODE_OR_LINK = re.compile(
 
 def prepare(root: Path) -> None:
     """Fail before anything is fetched, if the folder will not do."""
-    _stored_names(files.make_folder(root))
+    _stored(files.make_folder(root))
     if not os.access(root, os.W_OK):
         raise io_error(PermissionError(errno.EACCES, "it cannot be written to", str(root)))
 
 
-def write(root: Path, manifest: Json, folder: Path) -> None:
-    """Runs that share a mirror take turns, so that neither loses the other's names."""
+def write(root: Path, manifest: Json, folder: Path) -> list[str]:
+    """Gives the warnings. Runs that share a mirror take turns, so that neither loses the other's names."""
     from filelock import FileLock
 
     with FileLock(files.make_folder(root) / _LOCK, mode=0o600):
-        _update(root, manifest, folder)
+        return _update(root, manifest, folder)
 
 
-def _update(root: Path, manifest: Json, folder: Path) -> None:
+class _EditKeeper:
+    """Lets a file be replaced or removed only if that loses none of the user's text."""
+
+    def __init__(self, root: Path, checksums: dict[str, int]) -> None:
+        self._root, self._checksums = root, checksums
+        self._edited: list[Path] = []
+        self._copied = 0
+
+    def allows(self, name: str, text: str | None) -> bool:
+        """`text` is what the file is to hold, or None if it is to go."""
+        path = _inside(self._root, name)
+        if not os.path.lexists(path):
+            return True
+        held = path.read_bytes() if path.is_file() else None
+        if held is not None and name not in self._checksums:
+            # 0.2 and 0.3 stored no checksums, and nor has a run that was killed here.
+            files.keep_copy(self._root / REPLACED / name, held)
+            self._copied += 1
+            return True
+        if held is not None and zlib.crc32(held) == self._checksums[name]:
+            return True
+        if text is None or edits.checksum(text) != self._checksums.get(name):
+            self._edited.append(path)
+        return False
+
+    def warnings(self) -> list[str]:
+        warnings = []
+        if self._edited:
+            warnings.append(
+                f"Files of the mirror that keep your edits, though their pages have changed or gone: "
+                f"{len(self._edited)}. Move a file away to get the site's text. The first: {self._edited[0]}"
+            )
+        if self._copied:
+            warnings.append(
+                f"Files of the mirror that were replaced, and may have held edits of yours: {self._copied}. "
+                f"Their earlier text is in {self._root / REPLACED}"
+            )
+        return warnings
+
+
+def _update(root: Path, manifest: Json, folder: Path) -> list[str]:
     """A URL keeps its file from run to run. Only files that aget wrote are replaced or removed."""
-    names = _stored_names(root)
+    names, checksums = _stored(root)
+    keeper = _EditKeeper(root, checksums)
     rows = [row for row in manifest["items"] if is_sound(row)]
     pages = {urls.identity(row["final_url"]): row for row in reversed(rows)}
-    for row in [*manifest["items"], *manifest.get("unreached", ())]:
+    # When no page at all could be had, the site is more likely broken than emptied.
+    for row in [*manifest["items"], *manifest.get("unreached", ())] if rows else ():
         key = urls.identity(row["final_url"] or row["url"])
         if row.get("change") == "gone" and key not in pages and key in names:
-            _remove(root, names.pop(key))
+            if keeper.allows(name := names.pop(key), None):
+                _remove(root, name)
+            checksums.pop(name, None)
     taken = {name.casefold() for name in names.values()}
     for row in rows:
         if (key := urls.identity(row["final_url"])) not in names:
             names[key] = _free_name(root, row["final_url"], taken)
-    files.write_json(root / STATE, {"schema_version": FORMAT, "files": names})
+    # After a kill, these files may hold either text.
+    changing = {names[key] for key in pages}
+    _store(root, names, {name: sum_ for name, sum_ in checksums.items() if name not in changing})
     targets = {urls.identity(row["url"]): names[urls.identity(row["final_url"])] for row in rows} | names
     for key, row in pages.items():
         content = output_folder.item_folder(folder, row["index"]) / Path(row["artifacts"]["content"]).name
         path, text = _inside(root, names[key]), _relink(files.read_text(content), names[key], targets)
-        if not path.is_file() or files.read_text(path) != text:
+        if path.is_file() and files.read_text(path) == text:
+            checksums[names[key]] = edits.checksum(text)
+        elif keeper.allows(names[key], text):
             files.write_text(files.make_folder(path.parent) / path.name, text)
+            checksums[names[key]] = edits.checksum(text)
+    _store(root, names, checksums)
     for row in rows:
         row["artifacts"]["mirror"] = str(root / names[urls.identity(row["final_url"])])
     manifest["artifacts"]["mirror"] = str(root)
+    return keeper.warnings()
 
 
-def _stored_names(root: Path) -> dict[str, str]:
+def _store(root: Path, names: dict[str, str], checksums: dict[str, int]) -> None:
+    files.write_json(root / STATE, {"schema_version": FORMAT, "files": names, "checksums": checksums})
+
+
+def _stored(root: Path) -> tuple[dict[str, str], dict[str, int]]:
+    """Each URL's file, and the checksum of what aget last wrote into each file."""
     if not (root / STATE).exists():
-        return {}
-    with contextlib.suppress(ValueError, LookupError, AttributeError):
-        names: dict[str, str] = files.read_object(root / STATE)["files"]
+        return {}, {}
+    with contextlib.suppress(ValueError, TypeError, LookupError, AttributeError):
+        state = files.read_object(root / STATE)
+        names: dict[str, str] = state["files"]
         if all(name.endswith(".md") and "\0" not in name for name in names.values()):
-            return names
+            return names, dict(state.get("checksums", {}))
     raise usage_error(f"{root / STATE} is damaged.", "Mirror into an empty folder.")
 
 

@@ -1,5 +1,6 @@
 """The file and the result of `aget get --raw`."""
 
+import contextlib
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,22 +29,18 @@ class RawOutput(GetOutput):
         return Shown("")
 
     def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
-        """An error page or a login form never takes the place of the file."""
-        if page.raw_body:
-            with page.raw_body as body:
-                if page.status == "ok":
-                    self._save(page, body)
-        return super().describe(page, whole, folder)
+        with page.raw_body or contextlib.nullcontext():
+            return super().describe(page, whole, folder)
 
-    def _save(self, page: Page, body: IO[bytes]) -> None:
-        assert self._job.output is not None
+    def _save(self, page: Page, path: Path) -> None:
+        body = page.raw_body
+        assert body is not None
         digest = hashlib.sha256()
         for chunk in _chunks(body):
             digest.update(chunk)
         body.seek(0)
-        files.write_users_bytes(self._job.output, _chunks(body))
+        files.write_users_bytes(path, _chunks(body))
         self._saved = {"raw": {"bytes": body.tell(), "sha256": digest.hexdigest()}}
-        page.artifacts["content"] = str(self._job.output)
         page.usage = usage_of("", body.tell())
 
     def _data(self, page: Page) -> Json:

@@ -23,6 +23,8 @@ def bundle(job: BundleJob) -> Result:
     numbers = [number for number in collection.rows if number >= job.first_item]
     if not numbers:
         raise usage_error("The manifest has no successful page to bundle.", "Check it, and --first-item.")
+    if job.output:
+        files.check_not_input(job.output, collection.files())
     pages = [collection.page(number) for number in numbers]
     is_index = job.format == "llms-txt"
     about_links = "Links are relative to the source of their page.\n\n" if job.showing.writes_short else ""

@@ -111,7 +111,7 @@ def _local(
     from aget.crawling.traversal import LocalTraversal
     from aget.outputs.many import ManifestOutput
 
-    output = ManifestOutput(job, private)
+    output = ManifestOutput(job, targets, private)
     frontier = LocalFrontier(output)
     traversal: Traversal | None = None
     if policy and isinstance(job, CrawlJob) and job.query:
@@ -136,7 +136,7 @@ def _shared(
         retry = "Install aget with its redis extra: pip install '.[redis]'."
         raise AgetError(Code.BACKEND_UNAVAILABLE, "--redis needs scrapy-redis.", retry) from None
     shared = connect(job, targets, crawler.settings)
-    output = ManifestOutput(job, private=False, shared_id=shared.id)
+    output = ManifestOutput(job, targets, private=False, shared_id=shared.id)
     traversal = SharedTraversal(policy, job, shared) if policy and isinstance(job, CrawlJob) else None
     on_take = traversal.learn_scope if traversal else lambda: None
     return _Course(targets, output, SharedFrontier(output, shared, on_take), traversal)

@@ -23,6 +23,7 @@ def build_job(job_type: type[Job], given: Mapping[str, Any]) -> Job:
 
 def _with_stored_options(command: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
     from aget.store import journal
+    from aget.store.replacement import run_to_resume
 
     changes = {name.replace("-", "_"): value for name, value in given.items() if value not in (None, (), [])}
     if fixed := [name for name in changes if name not in _MAY_CHANGE_ON_RESUME]:
@@ -31,7 +32,8 @@ def _with_stored_options(command: str, given: Mapping[str, Any]) -> Mapping[str,
             f"--resume uses the stored options, so it does not take {subject}.", "Leave it out."
         )
     folder = Path(changes["resume"]).expanduser().absolute()
-    history = journal.read(folder)
+    changes["resume"] = run_to_resume(folder, str(changes.get("retry_failed")).lower() in ("true", "1"))
+    history = journal.read(changes["resume"])
     if history is None or not history.targets:
         raise usage_error(f"{folder} holds no run to resume.", "Give the output folder of a batch or crawl.")
     if history.header.get("shared_id"):

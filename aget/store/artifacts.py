@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import time
 from collections import Counter
@@ -26,6 +27,10 @@ _KINDS_BY_NAME = {
     "actions-result.json": "actions-result",
 }
 _KINDS_BY_FOLDER = {"captures": "capture", "extracts": "extract"}
+_OWN_ID = re.compile(r"run-\d+-[A-Za-z0-9-]+")
+_OTHER_OWN_FILES = re.compile(
+    r"(links|search-results|extract-results)\.(json|md)|bundle\.md|llms\.txt|(captures|extracts)/.+|\.aget.+"
+)
 
 
 class _RunFolder:
@@ -59,9 +64,29 @@ class _RunFolder:
                 return Path(path) if self.metadata.get("external_content") else self.folder / Path(path).name
         return None
 
+    @cached_property
+    def users_files(self) -> set[Path]:
+        """What the user has put into the folder, or told aget to write there."""
+        written = self.content if self.metadata.get("external_content") else None
+        return {
+            path for path in self.statuses if path == written or not _is_own(path.relative_to(self.folder))
+        }
+
+    @property
+    def own_statuses(self) -> list[os.stat_result]:
+        return [status for path, status in self.statuses.items() if path not in self.users_files]
+
+    @property
+    def is_agets(self) -> bool:
+        """Other programs have folders called `runs` too, and `--output-dir` may name one here."""
+        has_own_record = bool(self.error) or "ok" in self.metadata
+        is_left_over = self.users_files and not self.own_statuses
+        return bool(_OWN_ID.fullmatch(self.folder.name)) and has_own_record and not is_left_over
+
     @property
     def external_paths(self) -> list[str]:
-        return [str(self.content)] if self.content and not self.content.is_relative_to(self.folder) else []
+        outside = [self.content] if self.content and not self.content.is_relative_to(self.folder) else []
+        return [str(path) for path in (*outside, *sorted(self.users_files))]
 
     def describe(self) -> Json:
         metadata = self.metadata
@@ -84,6 +109,15 @@ class _RunFolder:
         return {"path": str(path), "ownership": ownership, "exists": os.path.exists(path)}  # noqa: PTH110
 
     def remove(self) -> None:
+        if self.users_files:
+            for path in sorted(
+                self.statuses.keys() - self.users_files, key=lambda p: p.name != runs.METADATA
+            ):
+                path.unlink(missing_ok=True)
+            for parent, _, _ in os.walk(self.folder, topdown=False):
+                with contextlib.suppress(OSError):
+                    Path(parent).rmdir()
+            return
         # Renamed first, so that no reader meets half a run.
         doomed = self.folder.with_name(f".deleted-{self.folder.name}")
         with contextlib.suppress(FileNotFoundError):
@@ -107,7 +141,7 @@ class _Space:
             self._names[file] += 1
 
     def remove(self, run: _RunFolder) -> None:
-        for status in run.statuses.values():
+        for status in run.own_statuses:
             file = status.st_dev, status.st_ino
             self._removed[file] += 1
             self.taken -= status.st_size if self._removed[file] == self._names[file] else 0
@@ -169,6 +203,10 @@ def inspect(run_id: str) -> Json:
 
 def delete(run_id: str, confirmed: bool) -> Json:
     run = _RunFolder(runs.find(run_id))
+    if not run.is_agets:
+        raise usage_error(
+            f"{run.folder} holds no run that aget made.", "Delete it yourself, if it should go."
+        )
     if not confirmed:
         raise usage_error(f"Deleting {run_id} cannot be undone.", "Add --yes to delete it.")
     space = _Space([run])
@@ -208,7 +246,7 @@ def prune(job: PruneJob) -> Json:
     older_than = None if job.older_than is None else units.parse_duration(job.older_than)
     max_bytes = None if job.max_bytes is None else units.parse_size(job.max_bytes)
     dry_run = not job.yes
-    found = [(_RunFolder(folder), modified) for folder, modified in runs.newest_first()]
+    found = [(run, when) for folder, when in runs.newest_first() if (run := _RunFolder(folder)).is_agets]
     space = _Space(run for run, _ in found)
     chosen = []
     for run, modified in reversed(found[job.keep_last or 0 :]):
@@ -239,6 +277,14 @@ def _file_statuses(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
         for name in names:
             with contextlib.suppress(OSError):
                 yield Path(parent, name), Path(parent, name).lstat()
+
+
+def _is_own(path: Path) -> bool:
+    """By its path within a run's folder."""
+    if path.parts[0] == "items" and len(path.parts) == 3 and path.parts[1].isdecimal():
+        path = Path(path.name)
+    is_known = path.as_posix() in (*output_folder.NAMES, *_KINDS_BY_NAME)
+    return is_known or bool(_OTHER_OWN_FILES.fullmatch(path.as_posix()))
 
 
 def _kind(run: _RunFolder, path: Path) -> str:

@@ -1,11 +1,12 @@
 """The successful pages of a batch or crawl, found relative to their manifest so that a folder can move."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from aget.envelope import Json
 from aget.errors import AgetError, Code, io_error, usage_error
 from aget.store import files, runs
-from aget.store.output_folder import MANIFEST, item_folder
+from aget.store.output_folder import MANIFEST, item_files, item_folder, run_files
 from aget.store.runs import StoredPage
 
 
@@ -35,6 +36,13 @@ class Listing:
 
     def content_file(self, number: int) -> str:
         return f"{self.folder}/items/{number:06d}/{self._rows[number]['content_name']}"
+
+    def files(self) -> Iterator[Path]:
+        """All that make up the run."""
+        yield self.path
+        yield from run_files(self.folder, None)
+        for number in self._rows:
+            yield from item_files(item_folder(self.folder, number))
 
     def page(self, number: int) -> StoredPage:
         folder = item_folder(self.folder, number)

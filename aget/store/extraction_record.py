@@ -32,7 +32,7 @@ class EarlierCopy:
     """An item of an earlier run, whose files the new item shares."""
 
     def __init__(self, page: StoredPage, document: Document) -> None:
-        self.folder = page.folder
+        self.url, self.folder = page.url, page.folder
         stored, validators = page.metadata, page.metadata["validators"]
         self.snapshot = Snapshot(
             page.final_url,

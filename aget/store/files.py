@@ -1,6 +1,7 @@
 """Private files that appear whole or not at all."""
 
 import contextlib
+import itertools
 import json
 import os
 import stat
@@ -9,10 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from aget.envelope import to_json
+from aget.errors import usage_error
 from aget.store.home import current as current_home
 
 # An edit in place would reach every name of a file. Windows cannot delete what is read-only.
 SHARED = 0o400 if os.name == "posix" else 0o600
+
+_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 # A file's size and time, which any write changes.
 Stamp = tuple[int, int]
@@ -122,14 +126,38 @@ def write_json(path: Path, value: Any) -> Path:
     return write_text(path, to_json(value, indent=2) + "\n")
 
 
+def keep_copy(path: Path, data: bytes) -> Path:
+    """Store data under this name, or under a numbered one if that holds something else."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    free = next(
+        name
+        for name in itertools.chain([path], numbered)
+        if not os.path.lexists(name) or (name.is_file() and name.read_bytes() == data)
+    )
+    return write_bytes(make_folder(free.parent) / free.name, data)
+
+
+def check_not_input(output: Path, inputs: Iterable[Path | int]) -> None:
+    """Refuse to write over a file that the command reads, by whatever name. A number is an open file."""
+    try:
+        written = output.resolve().stat()
+    except (OSError, RuntimeError):
+        return
+    for source in inputs if stat.S_ISREG(written.st_mode) else ():
+        with contextlib.suppress(OSError, ValueError):
+            if os.path.samestat(os.stat(source), written):  # noqa: PTH116
+                raise usage_error(f"{output} is this command's input.", "Give --output another file.")
+
+
 def write_users_file(path: Path, text: str) -> Path:
     return write_users_bytes(path, [text.encode(errors="replace")])
 
 
 def write_users_bytes(path: Path, chunks: Iterable[bytes]) -> Path:
     """Write where the user said: through a link, into a device or pipe, or below new folders."""
-    if path.exists() and not path.is_file():
-        with path.open("wb") as file:
+    # A stream may lead to a file that the shell is adding to.
+    if (path.exists() and not path.is_file()) or str(path).startswith(_STREAMS):
+        with path.open("ab") as file:
             file.writelines(chunks)
     else:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -54,6 +54,9 @@ class Journal:
         journal._append({"options": options})
         return journal
 
+    def move_to(self, folder: Path) -> None:
+        self._path = self._path.replace(folder / NAME)
+
     def add_targets(self, targets: Sequence[Target]) -> None:
         if new := [target for target in targets if target.number not in self.history.targets]:
             self.history.targets.update((target.number, target) for target in new)

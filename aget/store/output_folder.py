@@ -3,12 +3,14 @@
 import contextlib
 import os
 import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
 from aget.store import files, journal, runs
+from aget.store.journal import History
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -18,13 +20,14 @@ MANIFEST_MARKDOWN = "manifest.md"
 CHANGES = "changes.md"
 ANSWER = "answer.md"
 DIFF = "changes.diff"
+ATTEMPT = ".aget-attempt"
 PREVIOUS = ".aget-previous"
 UNCHECKED = ".aget-unchecked"
 EXTRACTION = "extraction.json"
 SEARCH_INDEX = ".aget-search.sqlite"
 
 _LOCK = ".aget.lock"
-_TOP_FILES = (MANIFEST, MANIFEST_MARKDOWN, runs.METADATA, journal.NAME, SEARCH_INDEX)
+_TOP_FILES = (MANIFEST, MANIFEST_MARKDOWN, runs.METADATA, SEARCH_INDEX, journal.NAME)
 # Names that only runs with a certain option use.
 _OPTIONAL_FILES = {CHANGES: "since", ANSWER: "query"}
 _ITEM_FILES = (
@@ -38,6 +41,7 @@ _ITEM_FILES = (
     EXTRACTION,
     DIFF,
 )
+NAMES = frozenset((*_TOP_FILES, *_OPTIONAL_FILES, *_ITEM_FILES))
 
 
 def item_folder(folder: Path, index: int) -> Path:
@@ -66,26 +70,50 @@ def is_locked(folder: Path) -> bool:
     return False
 
 
-def clear(folder: Path, keeps_index: bool = False) -> None:
-    """Remove an earlier run's files. Refuse, touching nothing, if a name that aget uses is someone else's."""
-    earlier = journal.read(folder)
-    owned_folders = {item_folder(folder, index) for index in earlier.targets} if earlier else set()
-    top = [folder / name for name in _TOP_FILES if os.path.lexists(folder / name)]
-    for name, option in _OPTIONAL_FILES.items():
-        if earlier and earlier.header["options"].get(option) and (folder / name).exists():
-            top.append(folder / name)
-    items = [path for path in folder.glob("items/[0-9]*/*") if path.name in _ITEM_FILES]
-    foreign = ([] if earlier else top) + [path for path in items if path.parent not in owned_folders]
-    if foreign:
+def run_files(folder: Path, history: History | None) -> Iterator[Path]:
+    """The files of the folder's run. The journal comes last, since it says whose the others are."""
+    options = history.header["options"] if history else {}
+    for index in history.targets if history else ():
+        yield from item_files(item_folder(folder, index))
+    optional = [name for name, option in _OPTIONAL_FILES.items() if options.get(option)]
+    yield from (folder / name for name in (*optional, *_TOP_FILES) if os.path.lexists(folder / name))
+
+
+def check_clearable(folder: Path, earlier: History | None) -> None:
+    owned = {item_folder(folder, index).name for index in earlier.targets} if earlier else set()
+    others = (item for item in folder.glob("items/[0-9]*") if item.name not in owned)
+    foreign = [] if earlier else list(run_files(folder, None))
+    if foreign := foreign + [path for item in others for path in item_files(item)]:
         raise _in_the_way(foreign[0])
-    # The journal goes last, since it says whose the other files are.
-    for path in items + sorted(top, key=lambda path: path.name == journal.NAME):
+
+
+def check_not_inputs(folder: Path, earlier: History | None, inputs: Iterable[Path]) -> None:
+    """Refuse to replace a run that holds a file which the new run reads."""
+    inside = [path for path in inputs if any(_is_same(folder, p) for p in path.resolve().parents)]
+    names = {path.resolve().name.casefold() for path in inside}
+    hidden = (folder / name for name in (ATTEMPT, PREVIOUS, UNCHECKED))
+    doomed = [*run_files(folder, earlier), *(p for own in hidden for p in own.rglob("*"))] if inside else []
+    statuses = (path.lstat() for path in doomed if path.name in names)
+    identities = {(status.st_dev, status.st_ino) for status in statuses}
+    for path in inside:
+        if path.exists() and ((status := path.stat()).st_dev, status.st_ino) in identities:
+            message = f"{path} is this command's input, and belongs to the run that it would replace."
+            raise usage_error(message, "Choose another --output-dir.")
+
+
+def _is_same(folder: Path, other: Path) -> bool:
+    return other.exists() and folder.samefile(other)
+
+
+def clear(folder: Path, earlier: History | None, keeps_index: bool = False) -> None:
+    """Remove an earlier run's files, once `check_clearable` has passed."""
+    for path in run_files(folder, earlier) if earlier else ():
         if path.name != SEARCH_INDEX or not keeps_index:
             path.unlink()
     discard(folder / UNCHECKED)
-    for emptied in owned_folders:
+    for index in earlier.targets if earlier else ():
         with contextlib.suppress(OSError):
-            emptied.rmdir()
+            item_folder(folder, index).rmdir()
 
 
 def check_free(folder: Path, name: str) -> None:
@@ -131,7 +159,10 @@ def discard(own: Path) -> None:
 
 
 def item_files(item: Path) -> list[Path]:
-    return [path for path in item.glob("*") if path.name in _ITEM_FILES]
+    try:
+        return [item / name for name in os.listdir(item) if name in _ITEM_FILES]  # noqa: PTH208
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def share_index(source: Path, target: Path) -> None:

@@ -36,6 +36,7 @@ CONTENT_NAMES = {
 MAX_URL_CHARS_SHOWN = 200
 
 _RUN_ID = re.compile(r"run-[A-Za-z0-9-]+")
+_COARSEST_FILE_TIME_NS = 2 * 10**9
 _LIST_HINT = "aget artifacts list shows the runs."
 
 
@@ -134,7 +135,11 @@ class StoredPage(NamedTuple):
     @property
     def content_path(self) -> Path:
         written = Path(self.metadata["artifacts"]["content"])
-        return written if self.is_external else self.folder / written.name
+        if not self.is_external:
+            return self.folder / written.name
+        # Runs of 0.2 and 0.3 kept no copy, and nor does --raw.
+        own = self.folder / CONTENT_NAMES[self.content_format]
+        return own if own.exists() else written
 
     def check_consent(self, is_allowed: bool) -> None:
         if self.sensitive and not is_allowed:
@@ -147,7 +152,23 @@ class StoredPage(NamedTuple):
             retry = Step("To read the file", "get", [self.content_path.as_uri()])
             raise usage_error("That run saved a file with --raw, and kept no text.", retry)
         whole = self.folder / WHOLE
-        return self._read(whole if whole.exists() else self.content_path).removesuffix("\n")
+        path = whole if whole.exists() else self.content_path
+        if path.parent == self.folder:
+            return self._read(path).removesuffix("\n")
+        if not self._has_written(path):
+            message = f"The content of {self.name} went to {path}, which has changed or gone since."
+            raise usage_error(message, "Fetch the page again.")
+        return files.read_text(path).removesuffix("\n")
+
+    def _has_written(self, path: Path) -> bool:
+        """Whether a file has the size of the run's content, and last changed while the run went on."""
+        try:
+            size, changed = files.stamp_of(path)
+            began, ended = int(self.folder.name.split("-")[2]), files.stamp_of(self.folder / METADATA)[1]
+            is_same_size = bool(size == self.metadata["usage"]["content_bytes"] + 1)
+        except (OSError, ValueError, TypeError, LookupError):
+            return False
+        return is_same_size and began - _COARSEST_FILE_TIME_NS <= changed <= ended
 
     def markdown(self) -> str:
         """The content in the form that is best to read and search."""
@@ -192,7 +213,7 @@ class StoredPage(NamedTuple):
         return self._read(self.folder / SOURCE) if (self.folder / SOURCE).exists() else None
 
     def _read(self, path: Path) -> str:
-        if not self.is_external and path.is_symlink():
+        if path.is_symlink():
             raise usage_error(f"{path} is a link, which aget never writes.", "Fetch the page again.")
         return files.read_text(path)
 

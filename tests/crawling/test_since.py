@@ -205,6 +205,7 @@ def test_an_unchanged_page_is_reused_whole_unless_its_copy_or_the_options_change
     inode = (out / "items/000000/extraction.json").stat().st_ino
     (out / "items/000001/content.md").write_text("An edit of my own.\n")
     assert [row["change"] for row in aget.data(*again)["items"]] == ["unchanged", "changed"]
+    assert (out / "edited/items/000001/content.md").read_text() == "An edit of my own.\n"
     assert {path: path.read_bytes() for path in before} == before
     assert (out / "items/000000/extraction.json").stat().st_ino == inode
     aget(*again, "--selector", "h1", "--any-path")

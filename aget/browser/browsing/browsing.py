@@ -23,11 +23,13 @@ from aget.browser.guard import Visit
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, Reason, explain_failure, io_error
 from aget.extraction.doubt import Doubt
+from aget.jobs import inputs
 from aget.jobs.backend import BackendOptions
 from aget.jobs.browse import CloseJob, LookJob, OpenJob, ReadPageJob, ScreenshotJob, StepJob, TimedJob
 from aget.sessions.login_pages import asked_for_login, bot_check, login_required
 from aget.sessions.replay import Replay
 from aget.steps import Step
+from aget.store import files
 
 __all__ = ["Browsing", "Offload"]
 
@@ -187,6 +189,8 @@ class Browsing:
                 self._executor.note_address()
             self._audit.save()
         if isinstance(job, ScreenshotJob):
+            if job.output:
+                files.check_not_input(job.output, inputs.local_files([self._job.source, self._tab.page.url]))
             return page_text.picture(self._audit.last_file, job.output)
         assert sight
         return await self._judged(sight, job, asked_for=action.url)

@@ -80,9 +80,7 @@ def _here(step: Step, job: ReadPageJob) -> Step:
 def picture(kept: Path, output: Path | None) -> Result:
     if output:
         try:
-            output.parent.mkdir(parents=True, exist_ok=True)
-            with open(output, "wb", opener=files.private) as file:
-                file.write(kept.read_bytes())
+            files.write_users_bytes(output, [kept.read_bytes()])
         except OSError as error:
             raise io_error(error) from None
     path = str((output or kept).absolute())
