@@ -75,8 +75,7 @@ def open_browser(name: str, idle: int, **given: Any) -> Result:
     """
     arguments = values.flatten(values.build(OpenJob, given | {"timeout": current().timeout}))
     browser = {"name": name, "arguments": arguments, "setting": calls.setting(), "idle_seconds": idle}
-    request = {"do": "open", "browser": browser, "confinement": wire.confinement()}
-    return _result(calls.reach_or_start(), request, name)
+    return _result(calls.reach_or_start(), {"do": "open", "browser": browser}, name)
 
 
 def _add_step(action: str, job: type) -> None:

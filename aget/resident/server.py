@@ -12,8 +12,8 @@ from pathlib import Path
 
 from aget import __version__
 from aget.envelope import Json
-from aget.errors import AgetError, Code, explain_failure
-from aget.resident import scratch, wire
+from aget.errors import explain_failure
+from aget.resident import callers, scratch, wire
 from aget.resident.address import socket_path
 from aget.resident.browsers import Browsers
 from aget.resident.warm import WarmWorker
@@ -64,8 +64,14 @@ class Resident:
             writer.close()
 
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        writer.write(wire.encode({"installation": self._installation, "warm": bool(self._warm)}))
+        is_refused = callers.is_more_confined(writer.get_extra_info("socket"))
+        # An ordinary command runs alone when it hears that nothing is warm.
+        is_warm = bool(self._warm) and not is_refused
+        writer.write(wire.encode({"installation": self._installation, "warm": is_warm}))
         request = json.loads(await reader.readline())
+        if is_refused:
+            writer.write(wire.encode({"ready": False, "error": callers.refusal().to_json()}))
+            return
         if request["do"] == "command":
             if not (self._warm and self._warm.take(writer.get_extra_info("socket").fileno())):
                 writer.write(wire.encode({"ready": False}))
@@ -95,9 +101,6 @@ class Resident:
                 self._warm = WarmWorker(request["environment"], request["idle_seconds"])
                 await self._warm.ready()
             case "open":
-                if request["confinement"] != wire.confinement():
-                    message = "aget's resident process runs in another container or sandbox."
-                    raise AgetError(Code.BACKEND_UNAVAILABLE, message, "Set AGET_HOME to another folder.")
                 return await self._browsers.open(**request["browser"])
             case "step":
                 return await self._browsers.do(request["name"], request["action"], request["arguments"])

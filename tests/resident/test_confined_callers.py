@@ -1,0 +1,48 @@
+"""A sandbox that shares AGET_HOME gets no work done outside itself."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from support.cli import BIN
+
+UNSHARE = ["unshare"] if os.geteuid() == 0 else ["unshare", "-r"]
+SANDBOXES = [[*UNSHARE, "-n"], [*UNSHARE, "-m"], [*UNSHARE, "-pf"], ["setpriv", "--no-new-privs"]]
+# It speaks to the socket itself, so no check of a command's own can stand in for the process's.
+CALLER = """
+import json
+from aget.resident import wire
+for kind in ("command", "warm", "open", "step", "list", "status", "cool", "quit"):
+    line, greeting = wire.connect(20)
+    line.send({"do": kind})
+    print(json.dumps([greeting["warm"], line.receive()["error"]["retry"]]))
+"""
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+def test_the_resident_process_refuses_every_request_from_a_sandbox(aget, site, tmp_path):
+    if run(*SANDBOXES[0], "true").returncode:
+        pytest.skip("This system allows no new namespace.")
+    site["*"] = "<h1>App</h1><p>Text.</p>"
+    aget("warm", "start", env={"AGET_CHROME_COMMAND": "/bin/false"})
+    aget("browse", "open", site("/"), "--allow-actions")
+    try:
+        before = aget.data("warm", "status")
+        for sandbox in SANDBOXES:
+            replies = list(map(json.loads, run(*sandbox, sys.executable, "-c", CALLER).stdout.splitlines()))
+            assert [(warm, "Set AGET_HOME" in retry) for warm, retry in replies] == [(False, True)] * 8
+        inside = [*SANDBOXES[0], BIN / "aget"]
+        for words in (["browse", "goto", "/from-sandbox"], ["warm", "start"]):
+            done = run(*inside, *words)
+            assert (done.returncode, "Set AGET_HOME" in done.stderr) == (1, True)
+        assert "Alone" in run(*inside, "get", "raw:<p>Alone</p>").stdout
+        assert "/from-sandbox" not in site.paths
+        assert aget.data("warm", "status") == before
+    finally:
+        aget("browse", "close")
