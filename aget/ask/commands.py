@@ -9,6 +9,7 @@ from aget import __version__
 from aget.ask import cache, config, log, prompts, sandbox
 from aget.ask.display import Display
 from aget.ask.endpoint import Endpoint
+from aget.ask.masking.masker import mask_plainly
 from aget.errors import AgetError, Code
 from aget.jobs import units
 from aget.terminal import show
@@ -74,7 +75,7 @@ def cache_command(clean: bool, unset: str | None) -> None:
     settings = config.load()
     held = cache.CommandCache(settings)
     if clean or unset is not None:
-        show(f"Entries removed: {held.remove(None if clean else unset)}")
+        show(f"Entries removed: {held.remove(None if clean or unset is None else mask_plainly(unset))}")
         return
     strategies = [entry.strategy for entry in held.entries.values()]
     show(f"cache: {'enabled' if settings['cache'] else 'disabled'}\nentries: {len(strategies)}")

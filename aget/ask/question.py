@@ -9,6 +9,7 @@ from aget.ask.cache import STRATEGIES, CommandCache, Entry
 from aget.ask.config import Settings
 from aget.ask.display import Display
 from aget.ask.endpoint import Endpoint, Message
+from aget.ask.masking.masker import Masker, mask_plainly
 from aget.ask.replies import ModelReply, read_step
 from aget.errors import AgetError, Code
 
@@ -19,11 +20,13 @@ class Answer(NamedTuple):
     shown: ModelReply
     step: ModelReply
     exit_code: int = 0
+    shareable: str | None = None
+    """What may be sent or stored in place of what was shown, if that may hold a secret."""
 
 
 class Question:
     def __init__(self, text: str, settings: Settings, endpoint: Endpoint, display: Display) -> None:
-        self._text, self._settings = endpoint.without_key(text), dict(settings)
+        self._text, self._settings = mask_plainly(endpoint.without_key(text)), dict(settings)
         self._endpoint, self._display = endpoint, display
         self._sandbox = self._choose_sandbox()
 
@@ -72,9 +75,9 @@ class Question:
                 step = step._replace(form="FINAL")
             if step.form != "CONTINUE":
                 return self._finish(step)
-            command, outcome = self._run(step.text, f" (round {number})")
+            command, outcome, shareable = self._run(step, f" (round {number})")
             self._display.note(outcome.preview)
-            report = prompts.report(command, outcome.exit_code, outcome.both)
+            report = prompts.report(command, outcome.exit_code, shareable)
             messages += [{"role": "assistant", "content": reply}, {"role": "user", "content": report}]
             number += 1
 
@@ -82,9 +85,9 @@ class Question:
         if step.form == "ANSWER":
             self._log("", "(none)", 0, step.text)
             return Answer(self._show(step), step)
-        command, outcome = self._run(step.text)
+        command, outcome, shareable = self._run(step)
         if step.form == "INTERPRET":
-            request = f"Question: {self._text}\n\n{prompts.report(command, outcome.exit_code, outcome.both)}"
+            request = f"Question: {self._text}\n\n{prompts.report(command, outcome.exit_code, shareable)}"
             with self._display.waiting("reading the output"):
                 shown = self._show(
                     ModelReply(
@@ -95,19 +98,30 @@ class Question:
         else:
             shown = self._show(ModelReply("FINAL", outcome.stdout))
             self._display.output(outcome.stderr, sys.stderr)
-        return Answer(shown, ModelReply(step.form, command), outcome.exit_code)
+        has_secrets = step.form == "FINAL" and shareable != outcome.both
+        return Answer(
+            shown, ModelReply(step.form, command), outcome.exit_code, shareable if has_secrets else None
+        )
 
-    def _run(self, command: str, suffix: str = "") -> tuple[str, shell.Outcome]:
-        command = safety.vet(command, self._text, self._settings, self._endpoint, self._display)
+    def _run(self, step: ModelReply, suffix: str = "") -> tuple[str, shell.Outcome, str]:
+        """The command as it ran, its outcome for the user, and its output without secrets."""
+        command = safety.vet(step.text, self._text, self._settings, self._endpoint, self._display)
         if not self._settings["manual-confirm"]:
             self._display.command(command)
-        outcome = shell.run(command, self._settings, self._sandbox)
+        # Only the user sees a final command's output, so it reads the true files.
+        masker = Masker(command, swaps_files=step.form != "FINAL")
+        outcome = shell.run(command, self._settings, self._sandbox, masker)
         outcome = outcome._replace(
             stdout=self._endpoint.without_key(outcome.stdout),
             stderr=self._endpoint.without_key(outcome.stderr),
         )
-        self._log(suffix, command, outcome.exit_code, outcome.both)
-        return command, outcome
+        if masker.secret_files and step.form == "FINAL":
+            shareable = prompts.NOT_KEPT
+        else:
+            note = prompts.masked_files(masker.secret_files) if masker.secret_files else ""
+            shareable = masker.mask(outcome.both) + note
+        self._log(suffix, command, outcome.exit_code, shareable)
+        return command, outcome, shareable
 
     def _show(self, shown: ModelReply) -> ModelReply:
         (self._display.answer if shown.form == "ANSWER" else self._display.output)(shown.text)
@@ -122,12 +136,13 @@ class Question:
 
     def _remember(self, cache: CommandCache, answer: Answer) -> None:
         command = "(none)" if answer.step.form == "ANSWER" else answer.step.text
-        request = f"Question: {self._text}\n\n{prompts.report(command, 0, answer.shown.text[:2000])}"
+        output = answer.shareable or answer.shown.text
+        request = f"Question: {self._text}\n\n{prompts.report(command, 0, output[:2000])}"
         with self._display.waiting("checking whether to cache"):
             decision = self._endpoint.complete(prompts.CACHE, [{"role": "user", "content": request}]).upper()
         named = set(re.findall(f"{'|'.join(STRATEGIES)}|NOCACHE", decision))
         strategy = named.pop() if len(named) == 1 else "NOCACHE"
-        if strategy.endswith("RESULT"):
+        if strategy.endswith("RESULT") and answer.shareable is None:
             cache.store(self._text, strategy, *answer.shown)
         elif strategy.endswith("COMMAND") and answer.step.form != "ANSWER":
             cache.store(self._text, strategy, *answer.step)

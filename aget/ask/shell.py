@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from aget.ask.config import Settings
+from aget.ask.masking.masker import Masker
 from aget.ask.sandbox import Sandbox
 from aget.errors import usage_error
 
@@ -65,7 +66,7 @@ class _Capture:
         return data
 
 
-def run(command: str, settings: Settings, sandbox: Sandbox | None) -> Outcome:
+def run(command: str, settings: Settings, sandbox: Sandbox | None, masker: Masker) -> Outcome:
     if not (shell := shutil.which(settings["shell"])):
         raise usage_error(f"The shell {settings['shell']!r} was not found.", "Choose one: get set shell sh.")
     flags = {"powershell": ["-NoProfile", "-Command"], "pwsh": ["-NoProfile", "-Command"], "cmd": ["/c"]}
@@ -75,7 +76,7 @@ def run(command: str, settings: Settings, sandbox: Sandbox | None) -> Outcome:
         _Capture(settings["max-output"] or float("inf")),
     )
     with tempfile.TemporaryDirectory(prefix="get-", ignore_cleanup_errors=True) as scratch:
-        with _started(argv, Path(scratch).resolve(), sandbox) as process:
+        with _started(argv, Path(scratch).resolve(), sandbox, masker) as process:
             deadline, streams = (
                 time.monotonic() + seconds,
                 [capture.read(process.stdout), capture.read(process.stderr)],
@@ -100,7 +101,9 @@ def run(command: str, settings: Settings, sandbox: Sandbox | None) -> Outcome:
 
 
 @contextlib.contextmanager
-def _started(argv: list[str], scratch: Path, sandbox: Sandbox | None) -> Iterator[subprocess.Popen[bytes]]:
+def _started(
+    argv: list[str], scratch: Path, sandbox: Sandbox | None, masker: Masker
+) -> Iterator[subprocess.Popen[bytes]]:
     environment = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name.upper())}
     options: dict[str, Any] = {
         "stdin": subprocess.DEVNULL,
@@ -109,7 +112,7 @@ def _started(argv: list[str], scratch: Path, sandbox: Sandbox | None) -> Iterato
     }
     # A new session has no terminal, which the command could otherwise type into.
     options |= {"env": environment | _QUIET | {"TMPDIR": str(scratch)}, "start_new_session": True}
-    process = sandbox.start(argv, scratch, options) if sandbox else subprocess.Popen(argv, **options)
+    process = sandbox.start(argv, scratch, options, masker) if sandbox else subprocess.Popen(argv, **options)
     with contextlib.ExitStack() as cleanup:
         if sandbox:
             cleanup.callback(sandbox.end_strays)

@@ -24,11 +24,12 @@ USERS = [0, NOBODY] if os.getuid() == 0 else [os.getuid()]
 DRIVER = """
 import json, os, subprocess, sys
 from aget.ask import config, sandbox, shell
+from aget.ask.masking.masker import Masker
 user, commands, allow_network = json.load(sys.stdin)
 box, settings = sandbox.find(allow_network), config.load()
 if user != os.getuid():
     os.setgroups([]); os.setgid(user); os.setuid(user)
-json.dump([shell.run(command, settings, box) for command in commands], sys.stdout)
+json.dump([shell.run(command, settings, box, Masker("", True)) for command in commands], sys.stdout)
 """
 CHANGES = """\
 echo x > file
@@ -248,6 +249,10 @@ def test_processes_servers_and_daemons_are_out_of_reach(place, site):
             assert sleeper.poll() is None
         finally:
             sleeper.kill()
+
+
+def test_the_command_is_the_first_to_go_when_memory_runs_out(get):
+    assert get("q", replies=["```sh\ncat /proc/self/oom_score_adj\n```"]).stdout == "1000\n"
 
 
 def test_no_process_or_scratch_folder_is_left(place):

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any, Protocol
 
+from aget.ask.masking.masker import Masker
 from aget.ask.sandbox.unavailable import Unavailable
 
 __all__ = ["Sandbox", "Unavailable", "find"]
@@ -13,8 +14,10 @@ __all__ = ["Sandbox", "Unavailable", "find"]
 class Sandbox(Protocol):
     name: str
 
-    def start(self, argv: list[str], scratch: Path, options: dict[str, Any]) -> subprocess.Popen[bytes]:
-        """As `subprocess.Popen`. The command can write only in `scratch`."""
+    def start(
+        self, argv: list[str], scratch: Path, options: dict[str, Any], masker: Masker
+    ) -> subprocess.Popen[bytes]:
+        """As `subprocess.Popen`. The command writes only in `scratch`. `masker` may swap what it opens."""
 
     def end_strays(self) -> None:
         """Kill what left the command's process group."""

@@ -10,9 +10,11 @@ import resource
 import signal
 import struct
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from aget.ask.masking.masker import Masker
 from aget.ask.sandbox import landlock, secrets
 from aget.ask.sandbox.landlock import checked, libc
 from aget.ask.sandbox.unavailable import Unavailable
@@ -31,17 +33,22 @@ class LinuxSandbox:
         if not (version := landlock.version()):
             raise Unavailable("this kernel has no Landlock; it needs Linux 5.13 or later")
         try:
-            from aget.ask.sandbox import syscalls
+            from aget.ask.sandbox import opens, syscalls
         except (ImportError, RuntimeError, OSError):
             raise Unavailable("libseccomp is not installed") from None
         self.name = f"Landlock (version {version}) and seccomp"
+        self._watcher = opens.OpenWatcher
         self._filter = syscalls.build(allow_network, version >= landlock.SCOPES_SIGNALS_FROM)
 
-    def start(self, argv: list[str], scratch: Path, options: dict[str, Any]) -> subprocess.Popen[bytes]:
+    def start(
+        self, argv: list[str], scratch: Path, options: dict[str, Any], masker: Masker
+    ) -> subprocess.Popen[bytes]:
         # Orphans then become this process's children, and can be found.
         checked(libc.prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
-        with landlock.ruleset(scratch, secrets.paths()) as rules:
-            return subprocess.Popen(argv, preexec_fn=lambda: self._enter(rules), **options)
+        hidden = secrets.paths()
+        watcher = self._watcher(masker.copy_of, hidden)
+        with contextlib.closing(watcher), landlock.ruleset(scratch, hidden) as rules:
+            return subprocess.Popen(argv, preexec_fn=lambda: self._enter(rules, watcher.enter), **options)
 
     def end_strays(self) -> None:
         while children := _children():
@@ -50,12 +57,16 @@ class LinuxSandbox:
                     os.kill(child, signal.SIGKILL)
                     os.waitpid(child, 0)
 
-    def _enter(self, rules: int) -> None:
+    def _enter(self, rules: int, be_watched: Callable[[], None]) -> None:
         """In the child. If any step fails, the command does not start."""
         size = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
         size = MAX_SCRATCH_FILE_BYTES if size == resource.RLIM_INFINITY else min(size, MAX_SCRATCH_FILE_BYTES)
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        with contextlib.suppress(
+            OSError
+        ):  # If memory runs out, the kernel ends this and not the user's work.
+            Path("/proc/self/oom_score_adj").write_text("1000")
         checked(libc.prctl(_SET_NO_NEW_PRIVILEGES, 1, 0, 0, 0))
         # With no new privileges, not even root gets the others back when it runs a program.
         permitted = int(Path("/proc/self/status").read_text().partition("CapPrm:")[2].split()[0], 16)
@@ -64,6 +75,7 @@ class LinuxSandbox:
             libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), struct.pack("6I", kept, kept, 0, 0, 0, 0))
         )
         landlock.enter(rules)
+        be_watched()
         self._filter.load()
 
 

@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from aget.ask.masking.masker import Masker
 from aget.ask.sandbox import secrets
 from aget.ask.sandbox.unavailable import Unavailable
 
@@ -40,7 +41,9 @@ class MacSandbox:
         parameters = [f"-D{name}={path}" for name, path in {"SCRATCH": scratch, **hidden}.items()]
         return [_PROGRAM, "-p", profile, *parameters, *argv]
 
-    def start(self, argv: list[str], scratch: Path, options: dict[str, Any]) -> subprocess.Popen[bytes]:
+    def start(
+        self, argv: list[str], scratch: Path, options: dict[str, Any], masker: Masker
+    ) -> subprocess.Popen[bytes]:
         return subprocess.Popen(self.command(argv, scratch), **options)
 
     def end_strays(self) -> None:

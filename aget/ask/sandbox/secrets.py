@@ -1,5 +1,6 @@
 """The places that no command may read."""
 
+import glob
 import os
 import pwd
 from pathlib import Path
@@ -13,7 +14,8 @@ _IN_HOME = """
 .vault-token .password-store .pki .mozilla .thunderbird .terraform.d .cargo/credentials
 .cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties .cache/huggingface/token
 .codex/auth.json .claude/.credentials.json .gemini/oauth_creds.json .local/share/keyrings
-.local/share/kwalletd .bash_history .zsh_history .psql_history .mysql_history snap/firefox snap/chromium
+.local/share/kwalletd .local/share/fish/fish_history .local/share/atuin .bash_sessions .zsh_sessions .histfile
+snap/firefox snap/chromium
 snap/brave snap/thunderbird .librewolf .var/app Library/Keychains Library/Cookies Library/Thunderbird
 """.split()
 _IN_CONFIG = (
@@ -23,9 +25,9 @@ _IN_CONFIG = (
 ).split()
 _IN_MAC_SUPPORT = ("Google/Chrome", "Chromium", "BraveSoftware", "Firefox", "Microsoft Edge", "Vivaldi")
 _OF_SYSTEM = "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssl/private /run/secrets".split()
-_VARIABLES = (
-    "GNUPGHOME KUBECONFIG DOCKER_CONFIG AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS".split()
-)
+_VARIABLES = """
+HISTFILE GNUPGHOME KUBECONFIG DOCKER_CONFIG AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS
+""".split()
 
 
 def paths() -> set[Path]:
@@ -43,6 +45,8 @@ def paths() -> set[Path]:
     found = [config.folder() / "key", *map(Path, _OF_SYSTEM)]
     found += [Path(store, name) for store in (usual(), temporary()) for name in ("", "sessions")]
     found += [home / name for home in homes for name in _IN_HOME]
+    # A password that was typed at the wrong prompt has no name or shape to be known by.
+    found += [Path(path) for home in homes for path in glob.glob(f"{glob.escape(str(home))}/.*history*")]  # noqa: PTH207
     found += [home / "Library/Application Support" / name for home in homes for name in _IN_MAC_SUPPORT]
     found += [folder / name for folder in configs for name in _IN_CONFIG]
     found += [Path(value) for name in _VARIABLES if (value := os.environ.get(name))]

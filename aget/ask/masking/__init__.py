@@ -1,0 +1,1 @@
+"""Keeps secret values from the model, the log and the cache."""
