@@ -16,7 +16,10 @@ _COMMANDS = (
 _MAC_APPS = ("Google Chrome", "Chromium", "Brave Browser")
 _WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
 # Playwright's own flags turn off most of the browser's calls home; these are the rest that have a switch.
-QUIET_FLAGS = ("--no-pings", "--disable-domain-reliability", "--disable-quic")
+QUIET_FLAGS: tuple[str, ...] = ("--no-pings", "--disable-domain-reliability", "--disable-quic")
+# These services have only a switch for their address. Chrome refuses port 9 before it looks up or connects.
+_SERVICES = ("gaia-url", "autofill-server-url", "gcm-checkin-url", "component-updater=url-source")
+QUIET_FLAGS += tuple(f"--{service}=https://nowhere.invalid:9/" for service in _SERVICES)
 # For each window, even a hidden one, Chrome builds its address bar's menus: half the work of a launch.
 UNUSED_FEATURES = "WebUIOmniboxPopup WebUIOmniboxAimPopup"
 # Chrome heeds only the last such list, so Playwright's own is repeated. A test compares the two.

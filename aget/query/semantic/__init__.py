@@ -1,5 +1,6 @@
 """`--semantic`: a small model, run on this machine, that judges how well a passage answers a question."""
 
+import os
 from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
     from aget.query.semantic.model import RelevanceModel
 
 _LIBRARIES = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers")
+# Each library reads its switch as it is imported, and would otherwise report to its maker.
+_NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
 @cache
@@ -18,6 +21,7 @@ def loaded_model() -> "RelevanceModel":
         raise AgetError(
             Code.BACKEND_UNAVAILABLE, "--semantic needs aget's semantic extra.", _how_to_install()
         )
+    os.environ.update(_NO_TELEMETRY)
     from aget.query.semantic.model import RelevanceModel
     from aget.query.semantic.preparation import prepared_folder
 
