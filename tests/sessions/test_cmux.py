@@ -3,7 +3,7 @@ import json
 import pytest
 
 from aget.sessions import store
-from aget.sessions.model import Cookie
+from aget.sessions.model import Cookie, Session
 
 IMPORT = "session import cmux --surface s:1 --name work --allow-domain corp.test".split()
 
@@ -42,6 +42,14 @@ def test_cookies_are_asked_for_by_domain_and_filtered_again(aget, cmux, tmp_path
         Cookie("a", "1", ".corp.test", "/", 4_000_000_000, False, True),
         Cookie("b", "1", "two.test", "/", None, True, True),
     )
+
+
+def test_an_empty_result_replaces_no_session(aget, cmux):
+    saved = Session("work", {"type": "manual"}, cookies=(Cookie("a", "1", "corp.test"),))
+    store.save(saved)
+    cmux('{"cookies": []}')
+    assert aget.error(*IMPORT)["code"] == "requires_user_action"
+    assert store.load("work").cookies == saved.cookies
 
 
 def test_an_empty_result_is_saved(aget, cmux):

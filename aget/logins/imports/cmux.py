@@ -18,6 +18,10 @@ def import_surface(name: str, scope: AllowedDomains, surface: str) -> Result:
     store.path_of(name)
     cookies = [cookie for domain in scope.domains for cookie in _cookies(surface, domain)]
     session, warnings = scope.select(name, {"type": "cmux", "surface": surface}, Findings(cookies))
+    if not session.cookies and store.exists(name):
+        raise scope.nothing_found(
+            "The surface", [f"The session {name!r} is unchanged. Log in, and try again."]
+        )
     if not session.cookies:
         warnings.append("The surface holds no cookies for these domains, so the session is empty.")
     store.save(session)
