@@ -72,6 +72,7 @@ METAREFRESH_MAXDELAY = 6
 REFERRER_POLICY = "no-referrer"
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 
+FEED_EXPORTERS = {"csv": "aget.runtime.csv_feed.TextCsvExporter"}
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORT_FIELDS = [
     "index",
