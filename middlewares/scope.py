@@ -11,6 +11,8 @@ class ScopeMiddleware(RunComponent):
     def process_request(self, request: Request) -> None:
         if "redirect_urls" in request.meta:  # Scrapy's own mark.
             self.run.hops.check_scope(fetch_of(request), request.url)
+        else:  # A journal or a job in Redis may hold targets that an earlier release admitted.
+            self.run.hops.check_action(fetch_of(request), request.url)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if response.url != request.url:

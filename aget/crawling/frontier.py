@@ -8,11 +8,14 @@ import heapq
 import time
 from collections import deque
 from collections.abc import Collection, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from aget import urls
 from aget.envelope import Json
 from aget.items import Target
+
+if TYPE_CHECKING:
+    from aget.store.journal import Journal
 
 
 class Ledger(Protocol):
@@ -62,12 +65,14 @@ class Frontier(Protocol):
 class LocalFrontier:
     """First in, first out, as far as the busy hosts allow."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, ledger: Ledger, journal: "Journal | None" = None) -> None:
+        """The `journal` keeps the hosts' pauses for a resumed run."""
+        self._ledger, self._journal = ledger, journal
         self._queues: dict[str, deque[Target]] = {}
         self._heads: list[tuple[int, str]] = []  # A heap of each queue's first number.
         self._next_turn: dict[str, float] = {}
-        self._paused_until: dict[str, float] = {}
+        stored = journal.history.pauses if journal else {}
+        self._paused_until = {host: time.monotonic() + end - time.time() for host, end in stored.items()}
         self.scheduled = 0
 
     def seed(self, targets: Sequence[Target], repeats: Sequence[Target] = ()) -> None:
@@ -107,7 +112,10 @@ class LocalFrontier:
         return 0
 
     def pause(self, host: str, seconds: float) -> None:
-        self._paused_until[host] = time.monotonic() + max(seconds, self.paused_for(host))
+        if seconds > self.paused_for(host):
+            self._paused_until[host] = time.monotonic() + seconds
+            if self._journal:
+                self._journal.add_pause(host, time.time() + seconds)
 
     def paused_for(self, host: str) -> float:
         now = time.monotonic()

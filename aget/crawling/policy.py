@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from aget import urls
-from aget.crawling import traps, views
-from aget.crawling.scope import Scope, ends_login, is_document, is_textless
+from aget.crawling import actions, traps, views
+from aget.crawling.actions import Effect
+from aget.crawling.scope import Scope, is_document, is_textless
 from aget.envelope import Json, present
 from aget.extraction.document import Link
 from aget.items import Page
@@ -19,7 +20,8 @@ class Found(NamedTuple):
     final_url: str | None
     depth: int
     links: list[str]
-    logouts: list[str]
+    actions: dict[str, str]
+    """The links that act, each with its `Effect`."""
     source_url: str | None
     skeleton: int | None
 
@@ -33,18 +35,18 @@ class LinkPolicy:
         self._robots_allow = robots_allow
         self._job, self._private = job, private
         self._calendars = traps.Calendars()
-        self._logouts: set[str] = set()
 
     def found_on(self, page: Page, known: set[str], from_sitemaps: Sequence[Link] = ()) -> Found:
         """Without the `known` links, of which navigation makes most."""
         if not page.snapshot or page.status != "ok":
-            return Found(page.index, None, page.depth, [], [], page.source_url, None)
+            return Found(page.index, None, page.depth, [], {}, page.source_url, None)
         document, url = page.snapshot.document, page.snapshot.final_url
         links = [link for link in [*document.links, *from_sitemaps] if link.url not in known]
-        logouts = [link.url for link in links if ends_login(link)] if self._private else []
+        acting = actions.of_links(links, url, document.links, self._private)
+        barred = {link: action.value for link, action in acting.items() if self._bars(action)}
         shape = traps.skeleton(url, page.content or "")
         return Found(
-            page.index, url, page.depth, [link.url for link in links], logouts, page.source_url, shape
+            page.index, url, page.depth, [link.url for link in links], barred, page.source_url, shape
         )
 
     def scope_at(self, page_url: str) -> Scope:
@@ -56,7 +58,6 @@ class LinkPolicy:
             return
         if found.number == 0 and self.scope is None:
             self.scope = Scope.around(self._job.links, self._job.url, found.final_url, found.links)
-        self._logouts.update(found.logouts)
         self._calendars.note(found.final_url, found.source_url, found.skeleton)
 
     def refusal(self, link: str, found: Found) -> str | None:
@@ -66,10 +67,8 @@ class LinkPolicy:
             return "scheme"
         if reason := self.scope.refusal(link):
             return reason
-        if link in self._logouts:
-            return "logout"
-        if not self._job.follow_actions and views.changes_something(link):
-            return "action"
+        if action := found.actions.get(link) or self.action_at(link):
+            return action
         is_asked_for = self._job.links.include or (self._job.documents and is_document(link))
         if is_textless(link) and not is_asked_for:
             return "file_type"
@@ -78,6 +77,14 @@ class LinkPolicy:
         if self._calendars.is_endless(found.final_url, link):
             return "calendar"
         return "depth" if found.depth >= self._job.depth_limit else None
+
+    def action_at(self, url: str) -> str | None:
+        """Why an address may not be requested, however the crawl came by it."""
+        action = actions.of_address(url, self._private)
+        return action.value if action and self._bars(action) else None
+
+    def _bars(self, action: Effect) -> bool:
+        return action is Effect.LOGOUT or not self._job.follow_actions
 
     async def robots_allow(self, link: str) -> bool:
         return await self._robots_allow(urls.without_fragment(link))

@@ -7,7 +7,6 @@ from typing import Self
 
 from aget import urls
 from aget.envelope import Json
-from aget.extraction.document import Link
 from aget.jobs.fetch import LinkRules
 
 _TYPES_BY_EXTENSION = {
@@ -24,17 +23,6 @@ _TEXTLESS_EXTENSIONS = frozenset(
     "ogg otf png rar rpm svg tar tgz tif tiff ttf wav webm webp whl woff woff2 xz zip zst".split()
 )
 _DOCUMENT_NAME = re.compile(r"\.(?:epub|bmp|gif|jpe?g|png|tiff?|webp|(?<!\.tar\.)gz)$", re.IGNORECASE)
-_LOGOUT = r"(?:log|sign)[-_ ]?(?:me )?(?:out|off)"
-_LOGOUT_ADDRESS = re.compile(
-    rf"(?:^|[/=?&:_-]|user|do|3A)(?:{_LOGOUT}|end[-_]?session|session/(?:destroy|end)|abmelden|deconnexion)"
-    r"(?:$|[/?&=]|\.(?!html?\b|md\b))",
-    re.IGNORECASE,
-)
-_LOGOUT_TEXT = re.compile(
-    rf"\W*(?:{_LOGOUT}|abmelden|ausloggen|(?:se )?déconne(?:xion|cter)|cerrar sesión|sair|esci"
-    r"|uitloggen|wyloguj|выйти|выход|退出(?:登录)?|登出|注销|ログアウト|로그아웃)(?:\s*[(\[].*)?\W*",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -50,8 +38,13 @@ class Scope:
         origin, path = urls.origin(final_url), urls.plain_escapes(urls.path(final_url))
         prefix = path[: path.rfind("/") + 1]
         if path != prefix and not _extension(path):
+            from aget.crawling.actions import is_tool
+
             beneath = f"{path}/"
-            if any(_path(link).startswith(beneath) and urls.origin(link) == origin for link in links):
+            inside = (
+                link for link in links if _path(link).startswith(beneath) and urls.origin(link) == origin
+            )
+            if not all(is_tool(_path(link).removeprefix(beneath)) for link in inside):
                 prefix = beneath
         return cls(rules, start_url, origin, prefix)
 
@@ -128,12 +121,6 @@ def is_textless(url: str) -> bool:
 def is_document(url: str) -> bool:
     """Whether aget can read a file that `is_textless`: a book, a picture of text or a gzipped document."""
     return bool(_DOCUMENT_NAME.search(urls.path(url)))
-
-
-def ends_login(link: Link) -> bool:
-    """Whether following a link would log the user out, going by its address or its text."""
-    address = link.url.split("/", 3)[-1]
-    return bool(_LOGOUT_ADDRESS.search(address) or _LOGOUT_TEXT.fullmatch(link.text))
 
 
 def _path(url: str) -> str:

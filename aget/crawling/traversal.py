@@ -17,7 +17,7 @@ from aget.items import Target
 from aget.store.journal import Journal
 
 # These may not hold for the same link on another page.
-PASSING_REASONS = ("calendar", "depth")
+PASSING_REASONS = ("button", "calendar", "depth")
 # Views take this part of the room that is left at a time, since one of them may list more pages.
 VIEW_ROUNDS = 4
 

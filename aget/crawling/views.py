@@ -1,38 +1,28 @@
-"""Recognises links that act on a page or show it another way. A page's name is never enough."""
+"""Recognises links that show a page another way. A page's name is never enough."""
 
 import re
 from urllib.parse import unquote
 
 from aget import urls
+from aget.crawling.actions import ACTION_KEY
 
-_ACTION = r"(?:(?:_|ve|form_?|page_?)?action|do|act|op|cmd|task|mode)"
-# As `edit`, `_new`, `deletePage` or `article.edit`, but not `editorial`, `news` or `edit_history`.
-_CHANGE = (
-    r"(?:\w+\.|_|form|visual|bulk[-_]?)?(?:edit|create|delete|remove|destroy|trash|revert|rollback)"
-    r"(?:[-_]?(?:page|post|source|section|comment|item|entry|file|form|user|topic|article|record))?"
-    r"|_?(?:new|add)[-_]?(?:page|post|comment|topic|entry)|_new|new(?<!mode=new)|add|del|rename|undo"
-)
-_CHANGES = re.compile(rf"[?&;]{_ACTION}=(?:{_CHANGE})(?=$|[&;#])", re.IGNORECASE)
 # These are a view of some page, even where that page is known by another address.
 _PLAIN_VIEW = re.compile(
-    rf"[?&;](?:{_ACTION}=_?(?:history|revisions?|diff|raw|info|print|source|backlink|export_\w+|purge"
+    rf"[?&;](?:{ACTION_KEY}=_?(?:history|revisions?|diff|raw|info|print|source|backlink|export_\w+"
     r"|(?:un)?watch|login|register|media|recent)(?=$|[&;#])"
     r"|(?:oldid|diff|printable|mobileaction|useskin|returnto|redirect_to)=)",
     re.IGNORECASE,
 )
 # These are a view only if the address without them is a known page.
 _VIEW_PARAMETER = re.compile(
-    rf"(?<=[?&])(?:{_ACTION}|view|display|layout|format|output|print|raw|plain|amp|tab|style|theme|skin|lang"
+    rf"(?<=[?&])(?:{ACTION_KEY}|view|display|layout|format|output|print|raw|plain|amp|tab|style|theme|skin|lang"
     r"|locale|hl|rev|revision|version|redirect|replytocom|share|highlight|idx|whitespace)(?:=[^&#]*+)?(?:&|$|(?=#))",
     re.IGNORECASE,
 )
+_VIEW_ENDING = re.compile(r"(?:\.(?:md|txt|html|pdf|atom)|/(?:history|revisions|diff|annotate|raw|print))$")
 _EMPTY_QUERY = re.compile(r"[?&](?=#|$)")
 # A wiki's tool that is handed a page, as in `Special:WhatLinksHere/Tea`.
 _TOOL_ON_PAGE = re.compile(r"[/=]\w++:\w++/([^?&#]++)$")
-
-
-def changes_something(url: str) -> bool:
-    return "=" in url and bool(_CHANGES.search(url))
 
 
 def is_plain_view(url: str, source_url: str) -> bool:
@@ -44,8 +34,8 @@ def is_plain_view(url: str, source_url: str) -> bool:
 
 
 def viewed_page(url: str) -> str | None:
-    """The address without what chooses a view, if it has any: a parameter, or the `.md` of a source."""
+    """The address without what chooses a view, if it has any: a parameter, or an ending such as `.md`."""
     if "?" not in url:
-        return url.removesuffix(".md") if url.endswith(".md") else None
+        return url[: ending.start()] if (ending := _VIEW_ENDING.search(url)) else None
     page = _EMPTY_QUERY.sub("", _VIEW_PARAMETER.sub("", urls.split_route_anchor(url)[0]))
     return page if page != url else None

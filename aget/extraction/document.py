@@ -1,6 +1,7 @@
 """What extraction takes and gives."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
 from aget.extraction.doubt import Doubt
@@ -29,9 +30,20 @@ class Source(NamedTuple):
         return self.body
 
 
+class Control(StrEnum):
+    """What a link's attributes say that a click on it does."""
+
+    CONFIRMS = "confirms"
+    """Asks whether you are sure, and then requests the address."""
+    SENDS = "sends"
+    """Sends a form, or another request than a GET."""
+    BUTTON = "button"
+
+
 class Link(NamedTuple):
     url: str
     text: str
+    control: str = ""
 
 
 class OmittedPart(NamedTuple):

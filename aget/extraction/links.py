@@ -5,12 +5,19 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from aget import urls
-from aget.extraction.document import Link
+from aget.extraction.document import Control, Link
 from aget.extraction.tree import Element, line_of
 
 MAX_LINK_TEXT = 300
 
 _NOT_PAGES = ("mailto:", "tel:", "javascript:")
+_WRITES = ("post", "put", "patch", "delete")
+_SENDING_ATTRIBUTE = re.compile(
+    rf"(?:data-)?(?:hx|ic)-(?:{'|'.join(_WRITES)})(?:-to|-from)?|data-(?:post|request)"
+)
+_SENDING_SCRIPT = re.compile(r"\.(?:submit|requestSubmit|post)\(|['\"](?:POST|PUT|PATCH|DELETE)['\"]")
+_CONFIRMING_SCRIPT = re.compile(r"confirm\w*\s*\(", re.IGNORECASE)
+_PLAIN_ATTRIBUTES = frozenset(("href", "class", "title", "id", "rel", "target"))
 _LINK_IN_TEXT = re.compile(
     r"\[(?P<text>[^\[\]\n]*)\]\((?P<inline>(?:[^\s()]|\([^\s()]*\))+)[^\n()]*\)|(?P<bare>https?://[^\s<>\"'`\\]+)"
 )
@@ -37,7 +44,7 @@ class Resolver:
 
 def in_html(roots: Iterable[Element], resolve: Resolver) -> tuple[list[Link], int]:
     """The distinct links in page order, and the number of all."""
-    found: dict[str, str] = {}
+    found: dict[str, Link] = {}
     count = 0
     has_anchors = None
     for root in roots:
@@ -48,9 +55,8 @@ def in_html(roots: Iterable[Element], resolve: Resolver) -> tuple[list[Link], in
                 if "#" in url and (parts := urls.split_route_anchor(url))[1]:
                     has_anchors = _routes_have_anchors(root) if has_anchors is None else has_anchors
                     url = parts[0] if has_anchors else url
-                if not found.get(url):
-                    found[url] = _label(element)[:MAX_LINK_TEXT]
-    return [Link(*link) for link in found.items()], count
+                found[url] = _joined(found.get(url), url, element)
+    return list(found.values()), count
 
 
 def in_text(text: str, resolve: Resolver) -> tuple[list[Link], int]:
@@ -84,8 +90,35 @@ def _routes_have_anchors(part: Element) -> bool:
     )
 
 
+def _joined(earlier: Link | None, url: str, element: Element) -> Link:
+    """One link for all that name an address. A record's Delete button often has the address of its page."""
+    control = _control(element)
+    if earlier is None or (earlier.control in (Control.SENDS, Control.BUTTON) and not control):
+        return Link(url, _label(element) or (earlier.text if earlier else ""), control)
+    if earlier.text and control != Control.CONFIRMS:
+        return earlier
+    return Link(
+        url, earlier.text or _label(element), control if control == Control.CONFIRMS else earlier.control
+    )
+
+
+def _control(element: Element) -> str:
+    if _PLAIN_ATTRIBUTES.issuperset(element.keys()):
+        return ""
+    given = {str(name): str(value) for name, value in element.items() if value != "false"}
+    script = " ".join(value for name, value in given.items() if "click" in name)
+    if _SENDING_SCRIPT.search(script) or any(
+        _SENDING_ATTRIBUTE.fullmatch(name) or (name.endswith("method") and value.strip().lower() in _WRITES)
+        for name, value in given.items()
+    ):
+        return Control.SENDS
+    if _CONFIRMING_SCRIPT.search(script) or any("confirm" in name for name in given):
+        return Control.CONFIRMS
+    return Control.BUTTON if given.get("role") == "button" or "data-remote" in given else ""
+
+
 def _label(element: Element) -> str:
     if text := line_of(element):
-        return text
+        return text[:MAX_LINK_TEXT]
     labels = (part.get(name) for part in element.iter() for name in ("aria-label", "alt", "title"))
-    return " ".join(next(filter(None, labels), "").split())
+    return " ".join(next(filter(None, labels), "").split())[:MAX_LINK_TEXT]

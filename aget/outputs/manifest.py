@@ -25,6 +25,7 @@ MAX_URL_CHARS_SHOWN = 200
 
 _REASONS = {
     "action": "that edit, create or delete (see --follow-actions)",
+    "button": "that are buttons",
     "calendar": "in an endless calendar",
     "content_type": "of another type",
     "depth": "past --max-depth",
@@ -35,6 +36,7 @@ _REASONS = {
     "origin": "to other sites (see --allow-domain)",
     "path": "to other folders (see --any-path)",
     "pattern": "by --include or --exclude",
+    "possible_action": "that might change something in your account",
     "repeating_path": "with a repeating path",
     "robots": "barred by robots.txt",
     "scheme": "not HTTP",

@@ -112,7 +112,7 @@ def _local(
     from aget.outputs.many import ManifestOutput
 
     output = ManifestOutput(job, targets, private)
-    frontier = LocalFrontier(output)
+    frontier = LocalFrontier(output, output.journal)
     traversal: Traversal | None = None
     if policy and isinstance(job, CrawlJob) and job.query:
         traversal = GuidedTraversal(policy, job.query, job.limit, frontier, output.journal)

@@ -59,6 +59,21 @@ class HopRules:
                 f"The page redirected out of scope ({reason}), to {urls.redacted(url)}.",
                 f"To follow it, see {_WIDENING_FLAGS[reason]}." if reason in _WIDENING_FLAGS else None,
             )
+        self.check_action(fetch, url)
+
+    def check_action(self, fetch: Fetch, url: str) -> None:
+        """A crawl requests no address that acts, unless the user typed one."""
+        policy, target = self._policy, fetch.target
+        if not (policy and target and (action := policy.action_at(url))):
+            return
+        # The start page may lead through a login's own steps, which can look doubtful.
+        if target.number or (action == "action" and not policy.action_at(target.url)):
+            self._check_login(target, url)
+            raise AgetError(
+                Reason.OUT_OF_SCOPE,
+                f"{urls.redacted(url)} may change something on the site, so it was not requested.",
+                "If it is only a page, fetch it with aget get.",
+            )
 
     async def check_robots(self, fetch: Fetch, url: str) -> None:
         if self._robots and fetch.target and urls.is_http(url):

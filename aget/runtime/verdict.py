@@ -3,7 +3,6 @@
 import re
 
 from aget import urls
-from aget.crawling.scope import ends_login
 from aget.errors import AgetError, Code
 from aget.extraction.document import Document
 from aget.extraction.doubt import Doubt
@@ -51,6 +50,7 @@ def _is_login_shell(page: Page) -> bool:
 
 
 def _offers_login(document: Document) -> bool:
+    from aget.crawling.actions import ends_login
     from aget.extraction.obstacles.login_form import LOG_IN
 
     offered = (

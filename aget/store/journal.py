@@ -32,6 +32,8 @@ class History:
     details: Json = field(default_factory=dict)
     # With --query, what each page says about it, until the crawl has taken that in.
     clues: dict[int, Sequence[Any]] = field(default_factory=dict)
+    # When each host that asked for a pause may be asked again, in seconds since the epoch.
+    pauses: dict[str, float] = field(default_factory=dict)
     whole_bytes: int = 0
 
 
@@ -72,6 +74,9 @@ class Journal:
     def add_row(self, row: Json) -> None:
         self._append({"row": row})
         self.history.rows[row["index"]] = row
+
+    def add_pause(self, host: str, until: float) -> None:
+        self._append({"pause": [host, until]})
 
     def add_details(self, details: Json) -> None:
         self._append({"details": details})
@@ -116,7 +121,15 @@ def _take_in(history: History, entry: Json) -> None:
         case {"targets": list(targets)}:
             history.targets.update({target.number: target for target in map(Target.from_json, targets)})
         case {
-            "found": [int(number), str() | None, int(), list(), list(), str() | None, int() | None] as found
+            "found": [
+                int(number),
+                str() | None,
+                int(),
+                list(),
+                list() | dict(),
+                str() | None,
+                int() | None,
+            ] as found
         } if number in history.targets:
             _take_in_found(history, list(found))
         case {"row": {"index": int(number), "url": str(), "final_url": _} as row} if (
@@ -125,6 +138,8 @@ def _take_in(history: History, entry: Json) -> None:
             history.rows[number] = entry["row"]
         case {"clues": [int(number), int(), list(), list(), dict(), dict()] as clues}:
             history.clues[number] = list(clues)[1:]
+        case {"pause": [str(host), int() | float() as until]}:
+            history.pauses[host] = until
         case {"details": dict(details)}:
             history.details = details
         case {"options": dict(options)}:
@@ -135,10 +150,12 @@ def _take_in(history: History, entry: Json) -> None:
 
 def _take_in_found(history: History, found: list[Any]) -> None:
     """A page that was fetched again lists only the links that were new then."""
+    if isinstance(found[4], list):  # Up to release 0.3, only the links that log out were marked.
+        found[4] = dict.fromkeys(found[4], "logout")
     earlier = history.found.get(found[0])
     history.found[found[0]] = earlier if earlier and earlier[1] and not found[1] else found
     if earlier and found[1]:
-        found[3], found[4] = earlier[3] + found[3], earlier[4] + found[4]
+        found[3], found[4] = earlier[3] + found[3], earlier[4] | found[4]
 
 
 def _has_outcome(row: dict[Any, Any]) -> bool:

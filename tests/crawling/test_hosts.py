@@ -4,10 +4,12 @@ import contextlib
 import itertools
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from aget.jobs.fetch import BatchJob
+from aget.middlewares.retry import MAX_PAUSE
 from support.site import Reply, Site, page, tree_of_pages
 from support.spiders import batch, crawl, in_reactor, run
 
@@ -130,13 +132,20 @@ async def test_retry_after_pauses_the_whole_host_and_no_other(hosts):
 
 @pytest.mark.parametrize("seconds", [120, "9" * 400])
 @in_reactor
-async def test_a_long_pause_fails_the_hosts_pages_unsent_and_resume_fetches_them(hosts, tmp_path, seconds):
+async def test_a_long_pause_fails_the_hosts_pages_unsent_and_resume_keeps_it(
+    hosts, tmp_path, seconds, monkeypatch
+):
     busy, healthy = hosts[:2]
     busy["*"] = Reply(status=429, headers={"Retry-After": seconds})
     items = await batch(*(busy(f"/{n}") for n in range(30)), healthy(), output_dir=tmp_path / "out")
     unsent = [item["error"] for item in items[:30] if item["error"].get("reason") == "host_paused"]
     assert len(unsent) == 30 - len(busy.seen) >= 28 and items[30]["status"] == "ok"
     assert "--resume after 2" in unsent[0]["retry"]
-    busy["*"] = page("Back")
+    busy["*"], asked = page("Back"), len(busy.seen)
+    early = await run(BatchJob, resume=tmp_path / "out", output_dir=tmp_path / "out")
+    assert {item["error"]["reason"] for item in early.data["items"][:30]} == {"host_paused"}
+    assert len(busy.seen) == asked
+    later = SimpleNamespace(monotonic=time.monotonic, time=lambda: time.time() + min(int(seconds), MAX_PAUSE))
+    monkeypatch.setattr("aget.crawling.frontier.time", later)
     resumed = await run(BatchJob, resume=tmp_path / "out", output_dir=tmp_path / "out")
     assert statuses(resumed.data["items"]) == {"ok"} and len(healthy.seen) == 1

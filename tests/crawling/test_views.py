@@ -1,6 +1,5 @@
 import pytest
 
-from aget.crawling import views
 from aget.jobs.fetch import MapJob
 from support.cli import read_manifest
 from support.site import page
@@ -47,27 +46,13 @@ async def test_a_wikis_pages_come_before_its_views_and_nothing_is_edited(site, s
     assert [item["url"] for item in plain["items"][1:]] == [site(a.format("Home")) for a in SHAPES[shape][1]]
 
 
-@pytest.mark.parametrize(
-    "end",
-    [
-        "edit",
-        "delete.html",
-        "?title=edit",
-        "?action=editorial",
-        "?action=news",
-        "?q=action=edit",
-        "?mode=new",
-    ],
-)
-def test_a_name_is_no_action(end):
-    assert not views.changes_something(f"http://h/{end}")
-
-
 @in_reactor
 async def test_a_view_parameter_on_an_unknown_page_keeps_its_place(site):
     site["*"] = page("Any")
-    site["/"] = page("Home", "/?tab=all", "/a?lang=en", "/?page=2", "/b?print=1", "/b")
-    ends = ["/", "/a?lang=en", "/?page=2", "/b", "/?tab=all", "/b?print=1"]
+    site["/"] = page(
+        "Home", "/?tab=all", "/a?lang=en", "/?page=2", "/b?print=1", "/b/history", "/b.txt", "/b"
+    )
+    ends = ["/", "/a?lang=en", "/?page=2", "/b", "/?tab=all", "/b?print=1", "/b/history", "/b.txt"]
     assert [item["url"] for item in (await crawl(site()))["items"]] == list(map(site, ends))
 
 
