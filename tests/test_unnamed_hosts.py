@@ -11,7 +11,7 @@ import pytest
 from aget.query.semantic import preparation
 from support.cli import BIN
 from support.proxy import Proxy
-from support.site import Handler, Reply
+from support.site import Handler, Reply, wait_until
 
 PAGE = """<title>Oaks</title><h1>Oaks</h1><p>They grow slowly, and live long.</p><a href="/more">More</a>
 <form method="post"><label>Email <input name="email" type="email"></label><input name="street">
@@ -93,3 +93,19 @@ def test_semantic_search_reports_to_nobody(run, proxy, site, tmp_path, monkeypat
     assert proxy.asked == {"hub.test"}
     # ONNX Runtime's uploader waits longer than a test can, but stores its device id at once.
     assert [path for path in Path(tmp_path, "user").rglob("*") if "onnxruntime" in path.name] == []
+
+
+def test_a_password_typed_in_the_login_window_is_not_checked_with_google(run, proxy, site):
+    site["/"] = """<form method="post" action="/in"><input name="email"><input type="password" name="word"></form>
+    <script>setTimeout(() => {
+      for (const field of document.forms[0]) { field.focus(); document.execCommand("insertText", false, "a1b2c3"); }
+      document.forms[0].submit();
+    }, 1000)</script>"""
+    site["/in"] = "<h1>Welcome</h1>"
+    run("session", "login", "start", "work", "--url", site("/"), "--headless")
+    try:
+        wait_until(lambda: "/in" in site.paths)
+        time.sleep(3)
+    finally:
+        run("session", "login", "cancel", "work")
+    assert proxy.asked == {site.host}

@@ -23,6 +23,7 @@ from aget.logins.imports.domains import AllowedDomains, Findings
 from aget.logins.login_pending import Pending
 from aget.sessions.model import Storage
 from aget.sessions.replay import Replay
+from aget.store import files
 
 RECORD_SECONDS = 0.25
 # A tab that shows a dialog, or is busy, does not answer.
@@ -118,6 +119,9 @@ async def _keep_window(order: Json, pending: Pending) -> None:
     options.update(headless=order["headless"], timeout=LAUNCH_MS, no_viewport=True)
     if Path(order["profile"]).resolve() != pending.own_profile.resolve():
         options["ignore_default_args"] = FAKE_KEYCHAIN_FLAGS
+    else:  # Chrome would ask Google whether the typed password has leaked, and no flag turns that off.
+        preferences = files.make_folder(pending.own_profile.resolve() / "Default") / "Preferences"
+        files.write_json(preferences, {"profile": {"password_manager_leak_detection": False}})
     async with async_playwright() as playwright:
         try:
             context = await playwright.chromium.launch_persistent_context(order["profile"], **options)
