@@ -96,7 +96,9 @@ def test_semantic_search_reports_to_nobody(run, proxy, site, tmp_path, monkeypat
 
 
 def test_a_password_typed_in_the_login_window_is_not_checked_with_google(run, proxy, site):
-    site["/"] = """<form method="post" action="/in"><input name="email"><input type="password" name="word"></form>
+    site[
+        "/"
+    ] = """<form method="post" action="/in"><input name="email"><input type="password" name="word"></form>
     <script>setTimeout(() => {
       for (const field of document.forms[0]) { field.focus(); document.execCommand("insertText", false, "a1b2c3"); }
       document.forms[0].submit();

@@ -44,6 +44,13 @@ FILES = [
     ("a.sh", 'curl -u me:% -H "X-Api-Key: %" -H "Authorization: Basic %" h.test', '" h.test'),
     ("a.log", "ran tool --token % --fast, then GET /a?access_token=%&page=2", "&page=2"),
     ("deploy", "-----BEGIN OPENSSH PRIVATE KEY-----\nab\n%\n-----END OPENSSH PRIVATE KEY-----\n", "END OPEN"),
+    (".profile", "export lower=%\nalias gs='git status'\n", "git status"),
+    ("a.json", '{"password":\n "%",\n "credentials": {"a": {"b": ["%"]}}, "n": 1}', '"n": 1'),
+    ("a.yml", 'password: "two\n  %"\nkeys:\n  a: %\nmaps_key: %\nsort_key: age\n', "sort_key: age"),
+    ("a.toml", '[secrets]\nstripe = "%"\n[tool]\nwidth = "wide"\n', 'width = "wide"'),
+    ("secrets.yaml", "wifi: %\nhost: h.test\n", "host: h.test"),
+    (".pgpass", "h.test:5432:shop:me:%\n", "\n"),
+    (".bash_history", "%\nls\n", "\n"),
     ("token.txt", "%\n", "\n"),
     ("master.key", "%", ""),
 ]
@@ -53,6 +60,7 @@ ORDINARY = [
     ("a.json", '{"author": "A", "keywords": ["a"], "tokenizer": "bpe", "url": "http://h.test:80/@a"}'),
     ("a.py", "def log_in(password: str):\n    self.token = token\n"),
     ("usage.json", '{"token_estimate": 420, "help": "--token TOKEN or --password  Ask for it"}'),
+    (".git/refs/heads/fix-token", f"{'a1' * 20}\n"),
     ("passwd", "root:x:0:0:root:/root:/bin/bash\n"),
 ]
 READS = [
@@ -83,6 +91,7 @@ def test_a_copy_has_the_names_and_not_the_values(tmp_path, name, text, readable)
 
 @pytest.mark.parametrize(("name", "text"), ORDINARY)
 def test_a_file_without_secrets_is_read_as_it_is(tmp_path, name, text):
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / name).write_text(text)
     assert files.secrets_in(str(tmp_path / name)) is None
 

@@ -30,6 +30,10 @@ _CODE_SUFFIXES = """
 _INSTALLED = re.compile(
     r"/(sys|usr/(s?bin|lib\w*|share|include))/|.*/(lib/python[\d.]+|node_modules)/|/etc/nsswitch\.conf$"
 )
+# Git's own files must stay whole too. A branch may be called `fix-token`.
+_OF_GIT = re.compile(r".*\.git(/(?!(.*/)?(config|credentials)$)|$)")
+_ALL_SECRET = re.compile(r"\.?(pgpass|htpasswd)|\.\w+[_-]history|fish_history")
+_OF_SECRETS = re.compile(r"(.*[._-])?(secrets?|credentials|passwords|tokens)(\.\w+)*")
 _COMMAND_LINE = re.compile(r"/proc/\d+/(task/\d+/)?cmdline")
 
 
@@ -47,14 +51,14 @@ def is_dotenv(name: str) -> bool:
 def secrets_in(path: str, opened_as: str = "") -> FileSecrets | None:
     """`path` has no links. A link's own name, `opened_as`, may be what marks the file as a dotenv file."""
     is_command_line = bool(_COMMAND_LINE.fullmatch(path))
-    if _INSTALLED.match(path) or (path.startswith("/proc/") and not is_command_line):
+    if _INSTALLED.match(path) or _OF_GIT.match(path) or (path.startswith("/proc/") and not is_command_line):
         return None
     if not (data := _read(path)):
         return None
     # Latin-1 gives every byte back as it was.
     encoding = "utf-16" if data.startswith(codecs.BOM_UTF16_LE) and not len(data) % 2 else "latin-1"
     text, name = data.decode(encoding, "replace"), Path(path).name
-    if len(data) <= MAX_KEY_BYTES and _is_all_secret(name, text):
+    if _ALL_SECRET.fullmatch(name) or (len(data) <= MAX_KEY_BYTES and _is_all_secret(name, text)):
         found = [(0, len(text.rstrip()))]
     elif is_command_line:
         found = spans.find(text.replace("\0", " "), Kind.START_UP)
@@ -104,6 +108,8 @@ def _kind(path: str, file_names: set[str], text: str) -> Kind:
         return Kind.DOTENV
     if suffix in _CODE_SUFFIXES:
         return Kind.CODE
+    if suffix in _SETTINGS_SUFFIXES and any(map(_OF_SECRETS.fullmatch, file_names)):
+        return Kind.SECRETS
     # The system describes itself in the same form, as in /etc/os-release.
     if not path.startswith(("/etc/", "/run/")) and all(
         map(_DOTENV_LINE.fullmatch, text[:20_000].split("\n")[:100])

@@ -4,15 +4,17 @@ import functools
 import re
 
 # Every secret name holds one of these, so a search for them finds the few places to look at.
-STEMS = ("pass", "pw", "secret", "token", "key", "credential", "auth", "cookie", "salt", "_pat")
+STEMS = ("pass", "pw", "secret", "token", "key", "credential", "auth", "cookie", "salt", "_pat", "psk")
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SECRET_ANYWHERE = re.compile(r"\w*(password|passwd|passphrase|secret|token|credential|apikey)s?|pass|pwd?")
-_SECRET_AT_END = re.compile(r"\w*(pass|pwd)|passcode|auth|authorization|cookie|salt|pat")
+_SECRET_AT_END = re.compile(
+    r"\w*(pass|pwd)|passcode|auth|authorization|cookie|salt|pat|psk|pin|(access|private|auth)key"
+)
 _NOT_SECRET = {"bypass", "compass", "oldpwd"}
-_KINDS_OF_KEY = re.compile(
-    r"(api|app|access|account|auth|client|private|priv|preshared|shared|master|signing|encryption|session"
-    r"|license|licence|service|admin|deploy|subscription)keys?(data)?$"
+# A key alone, or one of these kinds, belongs to a table or a keyboard, or is public.
+_OPEN_KEYS = re.compile(
+    r"(^|primary|foreign|sort|partition|unique|cache|hot|short|prefix|host|public|pub)key$"
 )
 # A name that ends so says where or how something is used.
 _DESCRIPTIVE = frozenset(
@@ -34,9 +36,10 @@ def is_secret(name: str) -> bool:
         return False
     return bool(
         any(map(_SECRET_ANYWHERE.fullmatch, words))
+        or words[-2:] == ["key", "data"]
         or _SECRET_AT_END.fullmatch(words[-1])
-        or _KINDS_OF_KEY.search("".join(words))
-        or (name.isupper() and "key" in words[1:] and "public" not in words)
+        or (words[-1] in ("key", "keys") and not _OPEN_KEYS.search("".join(words)))
+        or (name.isupper() and "key" in words[1:-1] and "public" not in words)
     )
 
 

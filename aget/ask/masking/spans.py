@@ -9,12 +9,16 @@ from aget.ask.masking import names
 
 Span = tuple[int, int]
 
+MAX_COLLECTION_CHARS = 10_000
+
 
 class Kind(enum.Enum):
     DOTENV = enum.auto()
     """Every value is a secret, unless it plainly is not."""
     START_UP = enum.auto()
     """The same, among a shell's commands."""
+    SECRETS = enum.auto()
+    """The same, in JSON, YAML, TOML or INI."""
     SETTINGS = enum.auto()
     """A value with a random look is a secret too."""
     CODE = enum.auto()
@@ -72,7 +76,8 @@ _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _REST_OF_NAME = _pattern(r"[\w-]{0,60}")
 _SEPARATOR = _pattern(
-    r"""(?:\\?["'])?\]?[ \t]*(?:=>|[:?]?=(?!=)|:-(?=\S)|:(?=[\s"'\[{]))[ \t]*"""
+    r"""":\s*(?="[^"\n]*"\s*[,}])"""
+    r"""|(?:\\?["'])?\]?[ \t]*(?:=>|[:?]?=(?!=)|:-(?=\S)|:(?=[\s"'\[{]))[ \t]*"""
     # A pair of a name and a value, as in Kubernetes, .NET and PHP.
     r"""|["']?,?\s+["']?value["']?[:=][ \t]*"""
     r"""|(?<=[A-Z])["'], *(?=["'])"""
@@ -80,9 +85,9 @@ _SEPARATOR = _pattern(
 _ELEMENT = _pattern(r">([^<\n]+)</")
 _SPACED = _pattern(rf"[ \t]+(?!-){_ARGUMENT}([ \t]*;?\r?$)?", re.MULTILINE)
 _ENCLOSED = _pattern(rf"""(?s:\"\"\".{{0,10000}}?\"\"\"|'''.{{0,10000}}?''')|{_QUOTED}|\\"[^"\n]*\\\"""")
-_COLLECTION = _pattern(rf"[\[{{](?:{_QUOTED}|[^\[\]{{}}\"']){{0,2000}}+[\]}}]")
-_MEMBER = _pattern(rf"({_QUOTED}|[^\s,:=\[\]{{}}]+)(\s*[:=])?")
-_BLOCK_MARK = _pattern(r"([|>][+-]?)?[ \t]*\r?\n")
+_WRAPPED = _pattern(r"""["][^"]{0,10000}"|'[^']{0,10000}'(?=\s)""")
+_MEMBER = _pattern(rf"({_QUOTED}|[^\s,:=\[\]{{}}]+)(\s*[:=])?|[\[\]{{}}]")
+_BLOCK_MARK = _pattern(r"([|>][+-]?)?[ \t]*(?:#.*)?\r?\n")
 _BLOCK_LINE = _pattern(r"([ \t]*)(- +)?([\w.\"'-]+:(?:[ \t]+|(?=\r?$)))?([^\r\n]*)\r?\n?", re.MULTILINE)
 _LINE_START = _pattern(r"(?:\S*:)?[\s#;+-]*(?:export +)?[\w.-]*")
 _INDENT = _pattern(r"[ \t]*")
@@ -97,13 +102,13 @@ _VARIABLES = {
     ),
     Kind.START_UP: _pattern(
         r"(?:\b(?:setenv|SETUVAR(?: --export)?|set(?: +-[\w-]+)+) +(\w+)[ :]+"
-        r"|(?<![^\s;])(?<!alias )([A-Z]\w*)=)"
+        r"|(?<![^\s;])(?<!alias )([A-Z]\w*)=|\bexport +(\w+)=)"
         rf"({_SHELL_WORD})"
     ),
 }
 _PLAIN = _pattern(
     r"(?i:true|false|yes|no|on|off|null|nil|none|str|string|bool|int|required|optional|read|write|inherit|)"
-    r"|\$\{?[A-Z_][A-Z_\d]*\}?|\$\{[\w.]+\}|\$\(.*|\$?\{\{.*|<.*>|X+|\*+"
+    r"|\$\{?[A-Z_][A-Z_\d]*\}?|\$\{[\w.]+\}|\$\(.*|\$?\{\{.*|<[A-Za-z _-]*>|X+|\*+"
 )
 _ORDINARY = _pattern(
     r"\d{1,5}|[\d.]+\.\d+(:\d+)?|localhost(:\d+)?"
@@ -112,6 +117,8 @@ _ORDINARY = _pattern(
 _ADDRESS = _pattern(r"[a-z][\w+:]*://")
 _IN_ADDRESS = _pattern(r"(?<=[^/]/)([\w:-]{16,})|=([^&;\s]{8,})")
 _EXPRESSION = _pattern(r"[a-z_][\w.]*[(\[].*[)\],(]")
+_SECTION = _pattern(r"^\[([\w. -]+)\]((?:.*\n(?!\[))*+.*)", re.MULTILINE)
+_SETTING = _pattern(rf"""(?<![\w-])([\w-]++)["']? *[:=] *+({_QUOTED}|[^\s\[{{|>][^\r\n]*)""")
 _KUBERNETES_DATA = _pattern(r"^ *(?:stringData|data):", re.MULTILINE)
 
 
@@ -123,6 +130,12 @@ def find(text: str, kind: Kind) -> list[Span]:
     if kind not in (Kind.CODE, Kind.TEXT):
         words = (word for word in _RANDOM.finditer(text) if not _DIGEST.match(word[0]))
         found += (word.span() for word in words if _MIXED_RUN.search(word[0]))
+    if kind is Kind.SECRETS:
+        found += _all_values(text, 0, len(text))
+    if kind is Kind.SETTINGS:
+        for section in _SECTION.finditer(text):
+            if names.is_secret(section[1]):
+                found += _all_values(text, *section.span(2))
     if "kind: Secret" in text:
         for data in _KUBERNETES_DATA.finditer(text):
             found += _block(text, data.start(), data.end())
@@ -163,7 +176,7 @@ def _named(text: str, kind: Kind) -> Iterator[Span]:
 def _is_long_key(text: str, start: int, end: int) -> bool:
     """Most settings that are called a key are a map's or a keyboard's."""
     is_key = text[start:end].lower().endswith("key")
-    return is_key and bool(re.match(r"""["']? *[:=] *["']?(?=[\w+/-]*\d)[\w+/-]{16}""", text[end : end + 99]))
+    return is_key and bool(re.match(r"""["']? *[:=] *["']?(?=[\w+/-]*\d)[\w+/-]{12}""", text[end : end + 99]))
 
 
 def _values(text: str, start: int, end: int, kind: Kind) -> Iterable[Span]:
@@ -190,18 +203,33 @@ def _values(text: str, start: int, end: int, kind: Kind) -> Iterable[Span]:
         return [(at, at + len(text[at : _end(_TO_LINE_END, text, at)].partition(lead[-1])[0]))]
     if enclosed := _ENCLOSED.match(text, at):
         return [_inside(text, enclosed.span())]
+    if kind is Kind.SETTINGS and (wrapped := _WRAPPED.match(text, at)):
+        return [_inside(text, wrapped.span())]
     if kind is Kind.CODE and (separator[0] != "=" or not (text[start:end].isupper() or text[start] == "-")):
         return []
-    if collection := _COLLECTION.match(text, at):
-        members = _MEMBER.finditer(text, *collection.span())
-        return [_inside(text, member.span(1)) for member in members if not member[2]]
+    if text.startswith(("[", "{"), at) and not text.startswith("{{", at) and (members := _members(text, at)):
+        return members
     if ":" in separator[0] and _BLOCK_MARK.match(text, at):
         return _block(text, start - len(lead), at) if begins_line else []
-    if text[at : at + 1] in ("[", "{") and not begins_line:  # Its own members have names.
+    if text.startswith(("[]", "{}"), at):
         return []
     if begins_line and kind not in (Kind.CODE, Kind.START_UP) and text[start] != "-":
         return [(at, _end(_TO_LINE_END, text, at))]
     return [(at, at + len(text[at : _end(_BARE, text, at + (text[at : at + 1] in ("'", '"')))].rstrip(",}")))]
+
+
+def _members(text: str, at: int) -> list[Span]:
+    """The values at any depth of a list or a map. None, if it never closes."""
+    found: list[Span] = []
+    depth = 0
+    for member in _MEMBER.finditer(text, at, at + MAX_COLLECTION_CHARS):
+        if not member[1]:
+            depth += 1 if member[0] in "[{" else -1
+            if not depth:
+                return found
+        elif not member[2]:
+            found.append(_inside(text, member.span(1)))
+    return []
 
 
 def _block(text: str, line_start: int, at: int) -> Iterator[Span]:
@@ -216,6 +244,12 @@ def _block(text: str, line_start: int, at: int) -> Iterator[Span]:
             yield line.end(1), line.end(4)
         elif not names.is_descriptive(line[3] or "") and line[4] not in ("|", "|-", ">", ">-"):
             yield _inside(text, line.span(4))
+
+
+def _all_values(text: str, start: int, end: int) -> Iterator[Span]:
+    for setting in _SETTING.finditer(text, start, end):
+        if not names.is_descriptive(setting[1]):
+            yield _inside(text, setting.span(2))
 
 
 def _variables(text: str, kind: Kind) -> Iterator[Span]:
