@@ -87,7 +87,7 @@ def test_a_rerun_saves_the_edits_in_a_folder_and_its_mirror(aget, site, stored, 
         path.write_text("Mine")
     aget("crawl", site(), "--limit", 2, "-o", stored / "crawl", "--mirror", stored / "mirror")
     assert [path.read_text() for path in stored.glob("crawl/edited/**/*.*")] == ["Mine"] * is_edited
-    assert (next(stored.glob("mirror/.aget-replaced/*/a.md")).read_text() == "Mine") == is_edited
+    assert (next(stored.glob("mirror/.aget-replaced/*/a.md.old")).read_text() == "Mine") == is_edited
     assert mirrored.read_text().startswith("# New")
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 from aget.api import Reply as ApiReply
+from aget.distributed.merge import merge
 from aget.errors import AgetError
 from aget.jobs import values
-from aget.jobs.fetch import BatchJob, CrawlJob, GetJob
+from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, MergeJob
 from aget.jobs.query import BundleJob
 from aget.query.bundle import bundle
 from aget.store import artifacts, runs
@@ -237,3 +238,24 @@ async def test_prune_and_cache_clear_delete_only_what_is_agets(site, home):
     assert left == named | {str(path.relative_to(home)) for path in mine}
     with pytest.raises(AgetError, match="no run that aget made"):
         artifacts.delete("run-1-training", confirmed=True)
+
+
+@in_reactor
+async def test_a_merge_replaces_a_folder_only_with_usable_pages(site, tmp_path):
+    async def merged(path):
+        """A batch stands for a worker, once its journal names a shared job."""
+        await batch(site(path), output_dir=(worker := tmp_path / path[1:]))
+        text = (worker / "journal.jsonl").read_text()
+        (worker / "journal.jsonl").write_text(text.replace('"shared_id":null', '"shared_id":"job"'))
+        return merge(values.build(MergeJob, {"folders": [worker], "output_dir": out}))
+
+    site["/good"], site["/bad"], out = page("Good"), Reply(status=404), tmp_path / "out"
+    await merged("/good")
+    (out / "items/000000/content.md").write_text("Mine")
+    before = held(out)
+    with pytest.raises(AgetError, match="keeps its earlier run"):
+        await merged("/bad")
+    assert held(out) == before
+    await merged("/good")
+    assert saved(out) == ["Mine"]
+    assert content(read_manifest(out)["items"][0]).startswith("# Good")

@@ -59,7 +59,8 @@ class _EditKeeper:
         held = path.read_bytes() if path.is_file() else None
         if held is not None and name not in self._checksums:
             # 0.2 and 0.3 stored no checksums, and nor has a run that was killed here.
-            files.keep_copy(self._root / REPLACED / name, held)
+            # The ending keeps the copy from programs that read each Markdown file of the mirror.
+            files.keep_copy(self._root / REPLACED / f"{name}.old", held)
             self._copied += 1
             return True
         if held is not None and zlib.crc32(held) == self._checksums[name]:
