@@ -48,7 +48,7 @@ class Reason(Enum):
     TOO_MANY_REDIRECTS = Code.EXTRACTION_FAILED, "The redirects do not end."
     BAD_REDIRECT = Code.EXTRACTION_FAILED, "A redirect names no HTTP(S) address."
     OUT_OF_SCOPE = Code.EXTRACTION_FAILED, "A page of a crawl redirected out of its scope."
-    LOCAL_ADDRESS = Code.EXTRACTION_FAILED, "A public page led to a local address or file."
+    LOCAL_ADDRESS = Code.EXTRACTION_FAILED, "A public page, or a model, led to a local address or file."
     ROBOTS_DISALLOWED = Code.EXTRACTION_FAILED, "robots.txt forbids the page."
     ROBOTS_UNREACHABLE = Code.EXTRACTION_FAILED, "robots.txt cannot be read, which forbids crawling."
     RATE_LIMITED = Code.HTTP, "The server answered with 429, too many requests."

@@ -72,6 +72,8 @@ class Snapshot:
     rendered: bool = False
     etag: str | None = None
     last_modified: str | None = None
+    local_hops: dict[str, str | None] = field(default_factory=dict)
+    """As in `Fetch`."""
     cached: Cached | None = None
 
     def with_content(self, content: str) -> Self:

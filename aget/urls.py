@@ -210,8 +210,3 @@ def is_loopback(url: str) -> bool:
     except ValueError:
         return in_domain(hostname, "localhost")
     return address.is_loopback or address.is_unspecified
-
-
-def leads_inward(start_url: str, url: str) -> bool:
-    """Whether following `url` would take a run that began at a public host to a local one."""
-    return is_http(start_url) and not is_local(start_url) and is_local(url)

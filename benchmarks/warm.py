@@ -35,7 +35,7 @@ def status() -> dict:
 
 
 def time_plain(url: str) -> None:
-    server = StdioServerParameters(command=f"{BIN}/aget", args=["mcp"], env=dict(os.environ))
+    server = StdioServerParameters(command=f"{BIN}/aget", args=["mcp", "--allow-local"], env=dict(os.environ))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
 
         def get() -> None:

@@ -41,7 +41,7 @@ class CacheMiddleware(RunComponent):
         fetch = fetch_of(request)
         if (lookup := fetch.lookup) is None or lookup.fresh or response.status >= 400:
             return response
-        is_local = _is_local(request, response)
+        is_local = urls.origin(request.url) in fetch.local_hops
         if was_just_modified(response):
             del response.headers["Last-Modified"]
             if is_local:  # File servers make the ETag from that same time.
@@ -70,9 +70,3 @@ class CacheMiddleware(RunComponent):
         unkeyed = freshness.vary.difference(_FIXED_HEADERS, self._given_headers)
         sent = {name.decode("latin-1").lower() for name in request.headers}
         return f"the response varies by {min(unkeyed & sent)}" if unkeyed & sent else None
-
-
-def _is_local(request: Request, response: Response) -> bool:
-    """Behind a proxy, the address that was connected to is the proxy's."""
-    address = None if request.meta.get("proxy") or fetch_of(request).proxy else response.ip_address
-    return urls.is_local(request.url) or bool(address and urls.is_local_address(str(address)))

@@ -38,7 +38,7 @@ class RenderMiddleware(RunComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._options = self.run.job.page
-        self._renderer: Renderer | None = None
+        self._renderers: dict[bool, Renderer] = {}
         crawler.signals.connect(self._close, signals.spider_closed)
 
     async def process_response(self, request: Request, response: Response) -> Response:
@@ -101,23 +101,24 @@ class RenderMiddleware(RunComponent):
 
         chrome.require()
         from aget.browser.guard import RAW_URL, Visit
-        from aget.browser.renderer import Renderer
 
-        self._renderer = self._renderer or Renderer(self.crawler.settings, self.run.replay, self._options)
-        await self.run.halt.unless_stopped(self._renderer.ready())
         fetch = fetch_of(request)
         assert fetch.target is not None
         local_url = None if urls.is_http(request.url) else inputs.base_url(fetch.target.url) or RAW_URL
         url = local_url or request.url + urls.route_fragment(fetch.target.url)
         fetched = (response.status, _headers(response), text_of(response).encode())
         visit = Visit(fetch.start_url, functools.partial(self.run.hops.check, fetch), fetched)
+        is_local = not urls.is_http(request.url) or urls.origin(url) in fetch.local_hops
+        visit.is_local = urls.is_file(url) or (is_local and self.run.hops.reach.admits(fetch.start_url, url))
+        renderer = self._renderer(visit.is_local and not _can_be_permitted(url))
+        await self.run.halt.unless_stopped(renderer.ready())
         visit.check_frame = functools.partial(self.run.hops.check_frame, fetch, url)
         is_frameset = b"<frameset" in response.body.lower()
         visit.reads_all_frames = is_frameset or bool(self._options.content.backend.process_iframes)
         seconds, started = self.run.seconds_left(fetch), time.monotonic()
         try:
             async with asyncio.timeout(seconds):
-                rendering = self._renderer.render(visit, url, seconds, _is_local(request, response))
+                rendering = renderer.render(visit, url, seconds)
                 rendered = await self.run.halt.unless_stopped(rendering)
         finally:
             fetch.seconds_spent += time.monotonic() - started
@@ -139,16 +140,24 @@ class RenderMiddleware(RunComponent):
             flags=["playwright"],
         )
 
+    def _renderer(self, is_open: bool) -> "Renderer":
+        from aget.browser.renderer import Renderer
+
+        if is_open not in self._renderers:
+            run = self.run
+            self._renderers[is_open] = Renderer(
+                self.crawler.settings, run.replay, run.hops.reach, self._options, is_open
+            )
+        return self._renderers[is_open]
+
     async def _close(self) -> None:
-        if self._renderer:
-            await self._renderer.close()
+        for renderer in self._renderers.values():
+            await renderer.close()
 
 
-def _is_local(request: Request, response: Response) -> bool:
-    address = None if request.meta.get("proxy") or fetch_of(request).proxy else response.ip_address
-    return (
-        not urls.is_http(request.url) or urls.is_local(request.url) or bool(address and not address.is_global)
-    )
+def _can_be_permitted(url: str) -> bool:
+    """Chrome permits the local network only to a secure origin. Other local pages get a browser apart."""
+    return not url.startswith("http:") or urls.is_loopback(url)
 
 
 def _headers(response: Response) -> list[tuple[str, str]]:

@@ -106,7 +106,7 @@ class PageSpider(Spider, Generic[J]):
         from aget.download.sitemaps import Sitemaps
 
         links = (link.url for link in page.snapshot.document.links)
-        scope = Scope.around(rules, page.url, page.snapshot.final_url, links)
+        scope = Scope.around(rules, page.url, page.snapshot.final_url, links, self.run.hops.reach)
         sitemaps = Sitemaps(self.crawler, scope, self.run.robots)
         await sitemaps.read(lambda: self.run.halt.is_stopped)
         if self.run.halt.is_stopped:

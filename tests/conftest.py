@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from support.cli import Aget
 from support.servers import free_port, running
-from support.site import Site
+from support.site import Site, own_names
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -62,6 +62,11 @@ def other_site():
     """A second host, also on loopback."""
     with Site("127.0.0.2") as running:
         yield running
+
+
+@pytest.fixture
+def own_name():
+    return next(iter(own_names()), None) or pytest.skip("/etc/hosts has no other name for 127.0.0.1.")
 
 
 @pytest.fixture

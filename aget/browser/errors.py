@@ -35,6 +35,12 @@ def explain(error: Error) -> AgetError:
             "Chrome cannot start its sandbox here." if lacks_sandbox else "Chrome did not start."
         )
     if network := re.search(r"net::(ERR_\w+)(?: at (\S+))?", error.message):
+        if "LOCAL_NETWORK_ACCESS" in network[1] or "PRIVATE_NETWORK_ACCESS" in network[1]:
+            return AgetError(
+                Reason.LOCAL_ADDRESS,
+                "The page led to a local address.",
+                "If you trust it, fetch that address directly.",
+            )
         message = f"The browser could not load the page ({network[1]})."
         reasons = (reason for start, reason in _NETWORK_REASONS.items() if network[1].startswith(start))
         reason = next(reasons, Reason.BROWSER_FAILED)

@@ -3,18 +3,22 @@
 Playwright's routes miss redirects and cross-site workers, so this uses Chrome's own interception.
 """
 
+import asyncio
 import base64
 import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from playwright.async_api import Browser, CDPSession, Error, Page
+from playwright.async_api import Browser, CDPSession, Error, Page, Response
 
 from aget import urls
+from aget.browser import local_network
 from aget.browser.writes import write_in
 from aget.errors import AgetError, Reason
 from aget.limits import MAX_REDIRECTS
+from aget.network import proxies
+from aget.network.reach import Reach, addresses_of
 from aget.sessions.replay import Replay
 
 # `raw:` input is shown under this address, which is never requested. Under `localhost` it counts as local.
@@ -35,6 +39,8 @@ class Visit:
     # The same as `check`, for a frame whose content would be read.
     check_frame: Callable[[str], Awaitable[None]] | None = None
     reads_all_frames: bool = False
+    # Whether the page is local and may be, so that Chrome lets it reach any address.
+    is_local: bool = False
     # The address of the tab's document, once it has one.
     url: str | None = None
     hops: int = 0
@@ -45,9 +51,11 @@ class Visit:
 
 class Guard:
     _session: CDPSession
+    _chrome_checks: bool
 
-    def __init__(self, replay: Replay, load_media: bool) -> None:
-        self._replay = replay
+    def __init__(self, replay: Replay, reach: Reach, load_media: bool) -> None:
+        self._replay, self._reach = replay, reach
+        self._addresses: dict[str, asyncio.Task[list[str]]] = {}
         self._load_media = load_media
         self.visits: dict[str, Visit] = {}  # By the id of the tab's main frame.
         # Actions put the user's consent in its place.
@@ -55,6 +63,7 @@ class Guard:
 
     async def attach(self, browser: Browser) -> None:
         """Only for a browser that aget launched: it covers every tab."""
+        self._chrome_checks = local_network.is_checked_by(browser.version)
         self._session = await browser.new_browser_cdp_session()
         self._session.on("Fetch.requestPaused", self._paused)
         await self._session.send("Fetch.enable")
@@ -87,8 +96,14 @@ class Guard:
                 return refuse
             visit.url = url
         # An inner frame's tab is unknown, so it is held to the rules of all.
-        starts = [visit.start_url] if visit else [other.start_url for other in self.visits.values()]
-        if (kind in _HEAVY and not self._load_media) or not all(_may_load(s, url, kind) for s in starts):
+        visits = [visit] if visit else list(self.visits.values())
+        starts = [each.start_url for each in visits]
+        if kind in _HEAVY and not self._load_media:
+            return refuse
+        try:
+            for each in visits:
+                await self._check_reach(each, url, kind)
+        except AgetError:
             return refuse
         if kind == "Document" and not visit and not await self._may_frame(url):
             return "failRequest", {"errorReason": "BlockedByClient"}
@@ -127,8 +142,41 @@ class Guard:
             raise AgetError(Reason.TOO_MANY_REDIRECTS, message, "It may be a loop, or need a login.")
         if visit.check:
             await visit.check(url)
-        if not _may_load(visit.start_url, url, "Document"):
-            raise AgetError(Reason.LOCAL_ADDRESS, "The page tried to lead to a local file or address.")
+        await self._check_reach(visit, url, "Document", is_hop=True)
+
+    async def _check_reach(self, visit: Visit, url: str, kind: str, is_hop: bool = False) -> None:
+        """Chrome judges the address that it connects to. Where it does not, the name is looked up here."""
+        start_url = visit.start_url
+        if url.startswith(RAW_URL) or (
+            urls.is_file(url) and (kind == "Document" or not urls.is_file(start_url))
+        ):
+            raise AgetError(Reason.LOCAL_ADDRESS, "The page tried to lead to a local file.")
+        if not urls.is_http(url):
+            return
+        self._reach.check(start_url, url)
+        is_unchecked = is_hop or visit.is_local or not self._chrome_checks
+        if is_unchecked and not self._reach.admits(start_url, url):
+            if (origin := urls.origin(url)) not in self._addresses or is_hop:
+                self._addresses[origin] = asyncio.create_task(asyncio.to_thread(addresses_of, origin))
+            self._reach.check_each(start_url, url, await self._addresses[origin])
+
+    def check_documents(self, page: Page, visit: Visit) -> None:
+        """Chrome lets an address that it is told to open lead anywhere, whatever a lookup said before."""
+
+        async def check(response: Response) -> None:
+            if not response.request.is_navigation_request():
+                return
+            with contextlib.suppress(Error):  # The tab has closed meanwhile.
+                if response.frame != page.main_frame or proxies.for_url(response.url):
+                    return
+                try:
+                    if (server := await response.server_addr()) and (address := server["ipAddress"]):
+                        self._reach.check_each(visit.start_url, response.url, [address])
+                except AgetError as error:
+                    visit.refusal = error
+                    await page.close()
+
+        page.on("response", check)
 
     def _with_headers(self, request: Any, starts: list[str], visit: Visit | None) -> dict[str, Any]:
         """Chrome drops these again at a redirect, and asks anew."""
@@ -154,9 +202,3 @@ async def tab_id(page: Page) -> str:
     target = await session.send("Target.getTargetInfo")
     await session.detach()
     return str(target["targetInfo"]["targetId"])
-
-
-def _may_load(start_url: str, url: str, kind: str) -> bool:
-    if urls.is_file(url):
-        return urls.is_file(start_url) and kind != "Document"
-    return not url.startswith(RAW_URL) and not urls.leads_inward(start_url, url)

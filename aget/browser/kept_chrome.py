@@ -6,7 +6,7 @@ from typing import Any, ClassVar, cast
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Playwright, async_playwright
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
-from aget.browser import chrome
+from aget.browser import local_network
 
 
 class KeptChrome(PlaywrightBrowserProvider):  # type: ignore[misc]
@@ -18,7 +18,7 @@ class KeptChrome(PlaywrightBrowserProvider):  # type: ignore[misc]
 
     @classmethod
     async def warm_up(cls) -> None:
-        options = chrome.launch_options()
+        options = local_network.launch_options()
         cls._driver = await async_playwright().start()
         cls._browser, cls._options = await cls._driver.chromium.launch(**options), options
         await (await cls._browser.new_page()).close()
@@ -42,7 +42,7 @@ class _Loan:
     """What `OwnBrowser` uses of a browser. Closing it undoes only what the run has made."""
 
     def __init__(self, browser: Browser) -> None:
-        self._browser = browser
+        self._browser, self.version = browser, browser.version
         self._sessions: list[CDPSession] = []
 
     def is_connected(self) -> bool:

@@ -16,9 +16,10 @@ from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from aget import __version__
-from aget.browser import chrome
+from aget.browser import local_network
 from aget.browser.guard import Guard
 from aget.browser.state import ContextState, context_options
+from aget.network.reach import Reach
 from aget.sessions.replay import Replay
 
 CLOSING_SECONDS = 10
@@ -31,18 +32,25 @@ class OwnBrowser:
     state: ContextState
 
     def __init__(
-        self, replay: Replay, load_media: bool, settings: BaseSettings | None = None, **context: Any
+        self,
+        replay: Replay,
+        reach: Reach,
+        load_media: bool,
+        is_open: bool = False,
+        settings: BaseSettings | None = None,
+        **context: Any,
     ) -> None:
+        """A browser that `is_open` is for pages that may reach the local network."""
         logging.getLogger("scrapy-playwright").setLevel(logging.WARNING)
         settings = settings or Settings()
         config = Config.from_settings(settings)
-        config.launch_options = chrome.launch_options(**config.launch_options)
+        config.launch_options = local_network.launch_options(is_open, **config.launch_options)
         self._provider = load_object(
             settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or PlaywrightBrowserProvider
         )(config)
         self._replay = replay
         self._context = {"user_agent": f"aget/{__version__}", **context_options(replay), **context}
-        self.guard = Guard(replay, load_media)
+        self.guard = Guard(replay, reach, load_media)
         self._opening = asyncio.Lock()
         self._started = asyncio.create_task(self._start())
 

@@ -11,23 +11,23 @@ _SOCKET_SCHEMES = {"http": "ws", "https": "wss"}
 def flags() -> list[str]:
     if proxies.are_off():
         return ["--no-proxy-server"]
-    if not (chosen := _chosen()):
+    if not (used := chosen()):
         return []
     # Without the first rule, Chrome would leave out loopback unasked. Later rules win over it.
     bypass = ["<-loopback>", *(rule for each in proxies.exemptions() for rule in _rules(each))]
-    bypass += [f"{sockets}://*" for scheme, sockets in _SOCKET_SCHEMES.items() if scheme not in chosen]
-    servers = [f"{scheme}={proxy.address.replace('socks5h:', 'socks5:')}" for scheme, proxy in chosen.items()]
+    bypass += [f"{sockets}://*" for scheme, sockets in _SOCKET_SCHEMES.items() if scheme not in used]
+    servers = [f"{scheme}={proxy.address.replace('socks5h:', 'socks5:')}" for scheme, proxy in used.items()]
     return [f"--proxy-server={';'.join(servers)}", f"--proxy-bypass-list={';'.join(bypass)}"]
 
 
 def login_option() -> dict[str, str] | None:
     """Playwright's `proxy`, for its one password, which it gives to any proxy that asks. The flags win."""
-    chosen = list(_chosen().values())
-    for proxy in chosen:
+    used = list(chosen().values())
+    for proxy in used:
         if proxy.is_socks and proxy.login:
             retry = "Use an HTTP proxy, or --render never."
             raise proxy.failure("has a password, which Chrome cannot give over SOCKS", retry)
-    asking = [proxy for proxy in chosen if not proxy.is_socks]
+    asking = [proxy for proxy in used if not proxy.is_socks]
     if len({proxy.login for proxy in asking}) > 1:
         retry = "Give both the same name and password, or use --render never."
         raise asking[0].failure(
@@ -39,7 +39,7 @@ def login_option() -> dict[str, str] | None:
     return {"server": asking[0].address, "username": name, "password": password}
 
 
-def _chosen() -> dict[str, Proxy]:
+def chosen() -> dict[str, Proxy]:
     schemes = () if proxies.are_off() else _SOCKET_SCHEMES
     return {scheme: proxy for scheme in schemes if (proxy := proxies.for_scheme(scheme))}
 

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import functools
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -18,6 +20,7 @@ from aget.browser.own_browser import CLOSING_SECONDS, OwnBrowser
 from aget.browser.settle import Traffic, settle, until_quiet
 from aget.browser.state import ContextState
 from aget.jobs.fetch import PageOptions
+from aget.network.reach import Reach
 from aget.sessions.replay import Replay
 
 # A new tab costs more than most pages do, and an old one holds on to memory.
@@ -55,11 +58,15 @@ class Rendering(NamedTuple):
 
 
 class Renderer:
-    def __init__(self, settings: BaseSettings, replay: Replay, options: PageOptions) -> None:
+    def __init__(
+        self, settings: BaseSettings, replay: Replay, reach: Reach, options: PageOptions, is_open: bool
+    ) -> None:
         self._options, backend = options, options.content.backend
         self._own = OwnBrowser(
             replay,
+            reach,
             options.capture_screenshot or backend.wait_for_images,
+            is_open,
             settings,
             user_agent=options.user_agent,
             locale=backend.locale,
@@ -73,12 +80,12 @@ class Renderer:
         except Error as error:
             raise errors.explain(error) from None
 
-    async def render(self, visit: Visit, url: str, seconds: float, is_local: bool) -> Rendering:
+    async def render(self, visit: Visit, url: str, seconds: float) -> Rendering:
         deadline = time.monotonic() + seconds - min(seconds * READING_SHARE, MAX_READING_SECONDS)
         relaunches = 0
         while True:
             try:
-                return await self._attempt(replace(visit), url, deadline, is_local)
+                return await self._attempt(replace(visit), url, deadline)
             except Error as error:
                 relaunches += 1
                 if "has been closed" not in error.message or relaunches > MAX_RELAUNCHES:
@@ -87,10 +94,10 @@ class Renderer:
     async def close(self) -> None:
         await self._own.close()
 
-    async def _attempt(self, visit: Visit, url: str, deadline: float, is_local: bool) -> Rendering:
+    async def _attempt(self, visit: Visit, url: str, deadline: float) -> Rendering:
         tab = await self._take_tab(url)
         self._own.guard.visits[tab.id] = visit
-        reading = asyncio.ensure_future(self._visit(tab, visit, url, deadline, is_local))
+        reading = asyncio.ensure_future(self._visit(tab, visit, url, deadline))
         try:
             # A refused navigation can leave the page waiting for a load that never comes.
             while not reading.done() and not visit.refusal:
@@ -109,15 +116,14 @@ class Renderer:
             await self._close_tab(tab)
         return rendering
 
-    async def _visit(
-        self, tab: RenderTab, visit: Visit, url: str, deadline: float, is_local: bool
-    ) -> Rendering:
+    async def _visit(self, tab: RenderTab, visit: Visit, url: str, deadline: float) -> Rendering:
         page, options = tab.page, self._options.content
         tab.uses += 1
         tab.traffic.open.clear()
         await tab.state.push_cookies()
-        if is_local:
+        if visit.is_local:
             await tab.state.allow_local_network(url)
+            visit.check = functools.partial(_allow_hop, tab.state, visit.check)
         warnings = await self._navigate(page, url, deadline)
         warnings += await settle(page, tab.traffic, options, deadline)
         if page.main_frame.child_frames and await page.evaluate(_LOAD_LAZY_FRAMES):
@@ -172,6 +178,13 @@ class Renderer:
         with contextlib.suppress(Error, TimeoutError):
             await asyncio.wait_for(tab.page.close(), CLOSING_SECONDS)
         self._own.guard.visits.pop(tab.id, None)
+
+
+async def _allow_hop(state: ContextState, check: Callable[[str], Awaitable[None]] | None, url: str) -> None:
+    """A local page may pass through a public one, such as that of its login, which then leads back."""
+    if check:
+        await check(url)
+    await state.allow_local_network(url)
 
 
 async def _close_popup(popup: Page) -> None:

@@ -22,6 +22,7 @@ from aget.steps import flag
     type=click.Path(exists=True, path_type=Path),
     help="Let the model read files and stored crawls in this folder.",
 )
+@flags.switch("--allow-local", "Let the model reach loopback, private and link-local addresses.")
 @flags.switch("--allow-private-content", "Let the model read every private run.")
 @flags.switch("--allow-actions", "Add the browse tool, with which the model acts in pages.")
 @flags.switch("--allow-submit", "Let browse submit forms.")
@@ -38,6 +39,7 @@ from aget.steps import flag
 def mcp_command(
     session: tuple[str, ...],
     allow_files: tuple[Path, ...],
+    allow_local: bool | None,
     allow_private_content: bool | None,
     semantic: bool | None,
     **given: Any,
@@ -47,6 +49,7 @@ def mcp_command(
     \b
     Examples:
       aget mcp --brief
+      aget mcp --allow-local
       aget mcp --session workdocs --allow-files ~/manuals
       aget mcp --allow-actions --allow-submit
     """
@@ -65,7 +68,7 @@ def mcp_command(
     for name in session:
         store.load(name)
     serve(
-        Consent(session, allow_files, bool(allow_private_content), Acting(**acting)),
+        Consent(session, allow_files, bool(allow_private_content), Acting(**acting), bool(allow_local)),
         current().timeout,
         values.build(Showing, given),
         bool(semantic),

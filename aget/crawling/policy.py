@@ -11,6 +11,7 @@ from aget.envelope import Json, present
 from aget.extraction.document import Link
 from aget.items import Page
 from aget.jobs.fetch import CrawlJob
+from aget.network.reach import Reach
 
 
 class Found(NamedTuple):
@@ -27,9 +28,11 @@ class Found(NamedTuple):
 
 
 class LinkPolicy:
-    def __init__(self, job: CrawlJob, robots_allow: Callable[[str], Awaitable[bool]], private: bool) -> None:
+    def __init__(
+        self, job: CrawlJob, robots_allow: Callable[[str], Awaitable[bool]], private: bool, reach: Reach
+    ) -> None:
         self.scope: Scope | None = None
-        self.start_url = job.url
+        self.start_url, self.reach = job.url, reach
         # Whether the sitemaps were "read" or are "incomplete", if they were asked for.
         self.sitemap: str | None = None
         self._robots_allow = robots_allow
@@ -51,13 +54,15 @@ class LinkPolicy:
 
     def scope_at(self, page_url: str) -> Scope:
         """The scope, or what it will be while the start page is still being read."""
-        return self.scope or Scope.around(self._job.links, self._job.url, page_url, ())
+        return self.scope or Scope.around(self._job.links, self._job.url, page_url, (), self.reach)
 
     def take_in(self, found: Found) -> None:
         if found.final_url is None:
             return
         if found.number == 0 and self.scope is None:
-            self.scope = Scope.around(self._job.links, self._job.url, found.final_url, found.links)
+            self.scope = Scope.around(
+                self._job.links, self._job.url, found.final_url, found.links, self.reach
+            )
         self._calendars.note(found.final_url, found.source_url, found.skeleton)
 
     def refusal(self, link: str, found: Found) -> str | None:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from aget import urls
 from aget.envelope import Json
 from aget.jobs.fetch import LinkRules
+from aget.network.reach import Reach
 
 _TYPES_BY_EXTENSION = {
     "": "text/html",
@@ -31,9 +32,17 @@ class Scope:
     start_url: str
     origin: str
     path_prefix: str
+    reach: Reach = field(default_factory=Reach, compare=False)
 
     @classmethod
-    def around(cls, rules: LinkRules, start_url: str, final_url: str, links: Iterable[str]) -> Self:
+    def around(
+        cls,
+        rules: LinkRules,
+        start_url: str,
+        final_url: str,
+        links: Iterable[str],
+        reach: Reach | None = None,
+    ) -> Self:
         """The scope set by the start page: where it ended up, and what it links to."""
         origin, path = urls.origin(final_url), urls.plain_escapes(urls.path(final_url))
         prefix = path[: path.rfind("/") + 1]
@@ -46,7 +55,7 @@ class Scope:
             )
             if not all(is_tool(_path(link).removeprefix(beneath)) for link in inside):
                 prefix = beneath
-        return cls(rules, start_url, origin, prefix)
+        return cls(rules, start_url, origin, prefix, reach or Reach())
 
     def same_origin(self, url: str) -> bool:
         if urls.is_http(url):
@@ -74,7 +83,7 @@ class Scope:
             return "scheme"
         if not (rules.any_origin or self.same_origin(url) or self._in_allowed_domain(url)):
             return "origin"
-        if urls.leads_inward(self.start_url, url):
+        if self.reach.refuses(self.start_url, url):
             return "local_address"
         if not (rules.any_path or self.same_path(url)):
             return "path"

@@ -120,7 +120,9 @@ class SharedTraversal:
     def learn_scope(self) -> None:
         """From the worker that fetched the start page."""
         if self.policy.scope is None and (stored := self._shared.scope()):
-            self.policy.scope = Scope(self._job.links, self._job.url, **json.loads(stored))
+            self.policy.scope = Scope(
+                self._job.links, self._job.url, reach=self.policy.reach, **json.loads(stored)
+            )
 
     async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
         return targets

@@ -29,6 +29,8 @@ class Fetch:
     """The headers that were for the last hop alone, with what they replaced; None before the first."""
     proxy: Proxy | None = None
     """The one that the environment names for the last hop."""
+    local_hops: dict[str, str | None] = field(default_factory=dict)
+    """The origin of each hop that was local, with the address that it led to, if that is known."""
     lookup: Lookup | None = None
     snapshot: Snapshot | None = None
     """The cache's answer, in place of a body."""

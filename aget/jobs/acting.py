@@ -11,6 +11,8 @@ class ActingJob:
     source: str = option("The page.", form="operand", metavar="URL|current-tab")
     cdp_port: int | None = common.cdp_port(default=None)
     session: tuple[str, ...] = common.session()
+    refuse_local: bool = common.refuse_local()
+    local_sessions: tuple[str, ...] = common.local_sessions()
     timeout: int = common.timeout()
     allow_actions: bool = option("Consent to acting on the page; always required.", default=False)
     allow_private_content: bool = option("Consent to current-tab or --session.", default=False)

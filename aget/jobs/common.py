@@ -35,3 +35,11 @@ def output_dir() -> Any:
 
 def mirror() -> Any:
     return option("Also write a tree of Markdown files, named after the URLs.", default=None, metavar="DIR")
+
+
+def refuse_local() -> Any:
+    return option("A model chose the address, so it must not be local.", default=False, form="elsewhere")
+
+
+def local_sessions() -> Any:
+    return option("With refuse_local, the logins whose hosts may be local.", default=(), form="elsewhere")

@@ -28,6 +28,8 @@ class PageOptions:
     max_chars: int | None = option("Keep the first N characters.", default=None, low=0)
     timeout: int = common.timeout()
     session: tuple[str, ...] = common.session()
+    refuse_local: bool = common.refuse_local()
+    local_sessions: tuple[str, ...] = common.local_sessions()
     header: tuple[str, ...] = option(
         "Send this header, to the URL's origin alone.", default=(), metavar="'NAME: VALUE'"
     )

@@ -2,6 +2,7 @@
 
 import contextlib
 
+from aget import urls
 from aget.envelope import Result
 from aget.items import Page, Target
 from aget.jobs.fetch import CurrentTabJob, GetJob, Job, MapJob
@@ -53,6 +54,10 @@ def _cached_page(job: GetJob | MapJob) -> Page | None:
     assert job.url is not None
     lookup = Cache(job.page).look_up(job.url, content_only=isinstance(job, GetJob))
     if lookup.fresh is None:
+        return None
+    # Only a page that is local just as the user typed it needs no run to judge it.
+    hops = lookup.fresh.local_hops
+    if hops and (job.page.refuse_local or urls.origin(job.url) not in hops):
         return None
     page = Page.of(Target(0, job.url)).fill(lookup.fresh)
     page.cache = lookup.to_json()

@@ -1,7 +1,7 @@
 """Decides whether a run may reach a loopback, private or link-local address. See docs/network.md."""
 
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from aget import urls
 from aget.errors import AgetError, Reason
@@ -20,6 +20,8 @@ class Reach:
         self._granted = granted
         # For the host of each start address: whether every connection to it has been local.
         self._stayed_local: dict[str, bool] = {}
+        self._looked_up: dict[str, bool] = {}
+        self._settled: set[str] = set()
         self._typed: set[tuple[str, str]] = set()
 
     def check(self, start_url: str, url: str, address: str | None = None) -> None:
@@ -29,6 +31,21 @@ class Reach:
             return
         if is_local and not self.admits(start_url, url):
             raise self._refusal(url, address)
+
+    def check_each(self, start_url: str, url: str, addresses: Iterable[str]) -> None:
+        """For a name of which any address may be connected to."""
+        self.check(start_url, url)
+        for address in addresses:
+            self.check(start_url, url, address)
+        self.settle(url)
+
+    def settle(self, url: str) -> None:
+        """The host has answered. Until then, a typed name may try a private address after a public one."""
+        self._settled.add(urls.host(url))
+
+    def refuses(self, start_url: str, url: str) -> bool:
+        """Going by the URL's own text."""
+        return urls.is_local(url) and not self.admits(start_url, url)
 
     def admits(self, start_url: str, url: str) -> bool:
         """Whether the URL may be reached even if it is local."""
@@ -40,18 +57,20 @@ class Reach:
             return False
         if not urls.is_http(start_url) or urls.is_local(start_url):
             return True
-        if (host := urls.host(start_url)) not in self._stayed_local:
+        if (host := urls.host(start_url)) in self._stayed_local:
+            return self._stayed_local[host]
+        if host not in self._looked_up:
             # A resumed run, or one that began in the cache, has not connected to it yet.
             found = addresses_of(start_url)
-            self._stayed_local[host] = bool(found) and all(map(urls.is_local_address, found))
-        return self._stayed_local[host]
+            self._looked_up[host] = bool(found) and all(map(urls.is_local_address, found))
+        return self._looked_up[host]
 
     def _is_as_typed(self, start_url: str, url: str, address: str, is_local: bool) -> bool:
         """Notes where a start address's own name leads. Once it was public, it gains no local address."""
         if self._granted or (host := urls.host(url)) != urls.host(start_url):
             return False
         self._stayed_local[host] = is_local and self._stayed_local.get(host, True)
-        if self._stayed_local[host]:
+        if self._stayed_local[host] or host not in self._settled:
             self._typed.add((urls.origin(url), address))
         return (urls.origin(url), address) in self._typed
 

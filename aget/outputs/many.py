@@ -156,7 +156,7 @@ class ManifestOutput:
 
     def _options(self) -> Json:
         options: Json = values.flatten(self._job) | {"resume": None, "retry_failed": False, "jsonl": False}
-        for name in ("brief", "links", "base"):  # They belong to one call.
+        for name in ("brief", "links", "base", "refuse_local", "local_sessions"):  # They belong to one call.
             options.pop(name, None)
         options.pop("urls", None)  # They follow as targets.
         options["redis"] = options["redis"] and "redis://"  # Its address can hold a password.

@@ -20,6 +20,7 @@ from aget.runtime.hops import HopRules
 from aget.runtime.pool import ExtractionPool
 from aget.runtime.run import Run
 from aget.runtime.slots import MAX_HANGING_AT_A_HOST, Slots
+from aget.sessions.grants import reach_for
 from aget.sessions.replay import Replay
 from aget.store.cache import Cache
 
@@ -48,12 +49,13 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
     crawler.settings.set("CONCURRENT_REQUESTS", 0, priority=crawler.settings.maxpriority())
     halt, replay = Halt(), Replay(job.page.session, job.page.header)
     private = job.page.has_login or any(t.url != urls.without_credentials(t.url) for t in targets)
+    reach = reach_for(job.page.refuse_local, job.page.local_sessions)
     robots = policy = None
     if isinstance(job, CrawlJob):
         from aget.crawling.policy import LinkPolicy
 
         robots = None if job.ignore_robots else Robots(crawler, job.url)
-        policy = LinkPolicy(job, robots.allow if robots else _allow_all, private)
+        policy = LinkPolicy(job, robots.allow if robots else _allow_all, private, reach)
     many = job if isinstance(job, ManyPagesJob) else None
     if isinstance(job, GetJob | MapJob):
         output = _one_page_output(job)
@@ -69,7 +71,7 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
         delay=(many and many.delay) or 0,
         halt=halt,
         replay=replay,
-        hops=HopRules(replay, robots, policy, halt),
+        hops=HopRules(replay, robots, policy, halt, reach),
         cache=Cache(job.page, private, refresh=course.earlier is not None),
         pool=ExtractionPool(None if many and many.large else concurrency, job.page.timeout, halt),
         frontier=course.frontier,

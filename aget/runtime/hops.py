@@ -7,7 +7,7 @@ from aget import urls
 from aget.download.fetch import Fetch
 from aget.download.robots import Robots
 from aget.errors import AgetError, Reason
-from aget.items import Target
+from aget.items import Snapshot, Target
 from aget.network.reach import Reach
 from aget.runtime.halt import Halt
 from aget.sessions.login_pages import is_login_address, login_required
@@ -21,14 +21,27 @@ _WIDENING_FLAGS = {"origin": "--allow-domain or --any-origin", "path": "--any-pa
 
 class HopRules:
     def __init__(
-        self, replay: Replay, robots: Robots | None, policy: "LinkPolicy | None", halt: Halt
+        self, replay: Replay, robots: Robots | None, policy: "LinkPolicy | None", halt: Halt, reach: Reach
     ) -> None:
         self._replay, self._robots, self._policy, self._halt = replay, robots, policy, halt
-        self.reach = Reach()
+        self.reach = reach
 
     def check_address(self, fetch: Fetch, url: str, address: str) -> None:
         """Before a request for the URL is sent to this IP address. Not for a proxy's own."""
         self.reach.check(fetch.start_url, url, address)
+        if urls.is_local_address(address):
+            fetch.local_hops[urls.origin(url)] = address
+
+    def check_request(self, fetch: Fetch, url: str) -> None:
+        """Behind a proxy, the URL's own text is all that there is to judge."""
+        self.reach.check(fetch.start_url, url)
+        if urls.is_local(url):
+            fetch.local_hops[urls.origin(url)] = None
+
+    def check_cached(self, fetch: Fetch, snapshot: Snapshot) -> None:
+        """A stored page is held to the rules that fetching it would meet."""
+        for origin, address in snapshot.local_hops.items():
+            self.reach.check(fetch.start_url, origin, address)
 
     async def check(self, fetch: Fetch, url: str) -> None:
         self.check_scope(fetch, url)

@@ -57,6 +57,7 @@ def unread_snapshot(response: Response, fetch: Fetch) -> Snapshot:
         rendered=is_rendered,
         etag=header_of(response, "ETag"),
         last_modified=header_of(response, "Last-Modified"),
+        local_hops=fetch.local_hops,
     )
 
 

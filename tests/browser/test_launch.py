@@ -12,6 +12,9 @@ def test_every_feature_that_playwright_turns_off_stays_off(aget, tmp_path):
     playwrights, ours = (set(names.split(",")) for names in lists)
     assert ours - playwrights == {"WebUIOmniboxPopup", "WebUIOmniboxAimPopup"}
     assert playwrights - ours == set()
+    lists = [word.partition("=")[2] for word in words.read_text().split() if "--enable-features" in word]
+    playwrights, ours = (set(names.split(",")) for names in lists)
+    assert ours == playwrights | {"LocalNetworkAccessForNavigations"}
 
 
 def test_a_temporary_folder_that_is_too_deep_is_named(aget, tmp_path):

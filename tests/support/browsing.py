@@ -51,7 +51,7 @@ def by_command_line(*consent):
 @contextlib.contextmanager
 def by_mcp(*consent, sessions=()):
     logins = [word for name in sessions for word in ("--session", name)]
-    words = ["mcp", "--allow-actions", *logins, *map(str, consent)]
+    words = ["mcp", "--allow-local", "--allow-actions", *logins, *map(str, consent)]
     server = StdioServerParameters(command=str(BIN / "aget"), args=words, env=dict(os.environ))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
 

@@ -9,7 +9,10 @@ from mcp import Client, StdioServerParameters
 from support.cli import BIN
 
 
-def drive(scenario, *flags):
+def drive(scenario, *flags, local=True):
+    """The tests' sites are on loopback."""
+    flags += ("--allow-local",) * local
+
     async def connected():
         server = StdioServerParameters(
             command=str(BIN / "aget"), args=["mcp", *map(str, flags)], env=dict(os.environ)

@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 
 @dataclass
@@ -116,6 +117,12 @@ class Site:
     def stall(self, request):
         """A route that never answers."""
         self.closing.wait(60)
+
+
+def own_names():
+    """Names for 127.0.0.1 that do not say so."""
+    rows = (line.partition("#")[0].split() for line in Path("/etc/hosts").read_text().splitlines())
+    return [name for row in rows if row[:1] == ["127.0.0.1"] for name in row[1:] if "localhost" not in name]
 
 
 def wait_until(condition, seconds=60):

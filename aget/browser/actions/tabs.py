@@ -18,6 +18,8 @@ from aget.browser.settle import Traffic
 from aget.errors import AgetError, Code, Reason
 from aget.jobs import inputs
 from aget.jobs.acting import ActingJob
+from aget.network.reach import addresses_of
+from aget.sessions.grants import reach_for
 from aget.sessions.replay import Replay
 
 # A stalled advert or image can hold back the load event for good.
@@ -68,13 +70,20 @@ async def under(watch: Watch) -> AsyncIterator[None]:
 async def new_tab(job: ActingJob, replay: Replay) -> AsyncIterator[ActionTab]:
     """A blank tab, ready for `load`."""
     visit = _visit(job)
-    own = OwnBrowser(replay, load_media=True)
+    reach, start_url = reach_for(job.refuse_local, job.local_sessions), visit.start_url
+    addresses = [] if job.is_local else await asyncio.to_thread(addresses_of, start_url)
+    if not job.is_local:
+        reach.check_each(start_url, start_url, addresses)
+    is_local = urls.is_local(start_url) or (bool(addresses) and all(map(urls.is_local_address, addresses)))
+    visit.is_local = urls.is_file(start_url) or (is_local and reach.admits(start_url, start_url))
+    own = OwnBrowser(replay, reach, load_media=True, is_open=visit.is_local)
     try:
         own.guard.may_send = lambda _: True
         page = await own.new_page()
         watch = Watch(page, visit)
         await watch.start(own_browser=own.browser)
         own.guard.visits[watch.tab_id] = visit
+        own.guard.check_documents(page, visit)
         yield ActionTab(page, watch, TabTraffic(page))
     finally:
         await own.close()

@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from aget.envelope import Json, Result, to_json
 from aget.errors import AgetError, usage_error
-from aget.integrations.mcp import replies
+from aget.integrations.mcp import replies, size
 from aget.integrations.mcp.consent import Consent, by_the_user
 from aget.integrations.mcp.parameters import MAX_TOKENS, OFFSET, SESSION
 from aget.integrations.mcp.tools import Illustrated, Tool
@@ -66,6 +66,24 @@ class BrowseTool:
         if action == "list":
             return "\n".join(map(to_json, self.browsers.describe())) or "No browser is open."
         arguments, unused = _arguments(action, given)
+        result = await self._result(name, action, arguments)
+        warnings = result.warnings + ([f"{action} takes no {', '.join(unused)}."] if unused else [])
+
+        async def again(max_tokens: int) -> str:
+            """An action is not done twice, so the page as it is now stands for what has changed."""
+            showing, asked = (action, arguments) if action in ("look", "read") else ("look", {})
+            return _text(
+                await self._result(name, showing, asked | {"max_tokens": max_tokens}), name, warnings
+            )
+
+        text = _text(result, name, warnings)
+        text = await size.fitted(text, arguments.get("max_tokens", MAX_TOKENS), again)
+        if result.error:
+            failure = replies.failure(_in_own_words(AgetError.from_json(result.error), name))
+            raise ToolError(f"{failure}\n\n{text}".rstrip())
+        return Illustrated(text, Path(result.data["path"]).read_bytes()) if action == "screenshot" else text
+
+    async def _result(self, name: str, action: str, arguments: Json) -> Result:
         try:
             reply = await _cancelled_once(self._ask(name, action, arguments))
             result = Result.from_json(calls.checked(reply)["result"])
@@ -73,14 +91,7 @@ class BrowseTool:
             raise _in_own_words(error, name) from None
         if "run_id" in result.data:
             self._consent.own_runs.add(result.data["run_id"])
-        lines = [result.text, *result.notes, *(f"[{_call(step, name)}]" for step in result.steps)]
-        warnings = result.warnings + ([f"{action} takes no {', '.join(unused)}."] if unused else [])
-        lines += [f"Warning: {warning}" for warning in warnings[: replies.MAX_WARNINGS]]
-        text = "\n".join(filter(None, lines))
-        if result.error:
-            failure = replies.failure(_in_own_words(AgetError.from_json(result.error), name))
-            raise ToolError(f"{failure}\n\n{text}".rstrip())
-        return Illustrated(text, Path(result.data["path"]).read_bytes()) if action == "screenshot" else text
+        return result
 
     async def _ask(self, name: str, action: str, arguments: Json) -> Json:
         if action == "open":
@@ -98,6 +109,12 @@ class BrowseTool:
         allowed = self._consent.to_act(source, session)
         given = allowed | {"source": source, "session": session and [session], "timeout": self._timeout}
         return values.flatten(values.build(OpenJob, arguments | given))
+
+
+def _text(result: Result, name: str, warnings: list[str]) -> str:
+    lines = [result.text, *result.notes, *(f"[{_call(step, name)}]" for step in result.steps)]
+    lines += [f"Warning: {warning}" for warning in warnings[: replies.MAX_WARNINGS]]
+    return "\n".join(filter(None, lines))
 
 
 async def _cancelled_once(work: Coroutine[Any, Any, Json]) -> Json:

@@ -1,5 +1,6 @@
 """What the MCP server's own command line allows. No tool argument can widen it."""
 
+import functools
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from aget import urls
 from aget.envelope import Json
 from aget.errors import AgetError, Code
 from aget.jobs import inputs
+from aget.network.reach import addresses_of
+from aget.sessions.grants import reach_for
 from aget.store import runs
 from aget.store.collection import Collection
 from aget.store.output_folder import item_folder
@@ -30,10 +33,14 @@ class Consent:
         folders: tuple[Path, ...],
         private_content: bool,
         acting: Acting | None = None,
+        local: bool = False,
     ) -> None:
         self.sessions, self.acting = sessions, acting or Acting()
         self._folders = [folder.resolve() for folder in folders]
         self._private_content = private_content
+        self._local = local
+        self._reach = reach_for(not local, sessions)
+        self._addresses_of = functools.cache(addresses_of)
         # Naming a session allows what this server fetches with it, but no other private run.
         self.own_runs: set[str] = set()
 
@@ -41,6 +48,17 @@ class Consent:
     def allows_logins(self) -> bool:
         """A saved one, or a password in a URL."""
         return bool(self.sessions) or self._private_content
+
+    @property
+    def local_options(self) -> Json:
+        """With these, a job holds each address that it meets to this server's rule."""
+        return {"refuse_local": not self._local, "local_sessions": list(self.sessions)}
+
+    def check_start(self, addresses: list[str], session: str | None) -> None:
+        """Refuses at once what a run would, as far as an address's own text shows it."""
+        self.check_fetch(addresses, session)
+        for url in filter(urls.is_http, addresses):
+            self._reach.check(url, url)
 
     def check_fetch(self, addresses: list[str], session: str | None) -> None:
         if session is not None and session not in self.sessions:
@@ -54,8 +72,8 @@ class Consent:
         """The consent with which a browser opens."""
         allowed = self.acting._asdict() | {"allow_private_content": self.allows_logins}
         if source != "current-tab":
-            self.check_fetch([source], session)
-            return allowed | {"cdp_port": None}
+            self.check_start([source], session)
+            return allowed | self.local_options | {"cdp_port": None}
         if self.acting.cdp_port is None:
             raise _refusal("The user's tab", "--cdp-port PORT --allow-private-content")
         return allowed
@@ -67,19 +85,28 @@ class Consent:
             self._check_path(Path(run))
         page = runs.find_page(name)
         self._check_url(page.url)
+        self._check_stored(run if item is not None or os.sep in run else page.name, page.url, page.final_url)
         return page.name, self._allows_private(run if item is not None else page.name)
 
     def collection(self, run: str) -> tuple[Path, bool]:
         folder, is_allowed = self._folder(run), self._allows_private(run)
         for row in Collection(folder, is_allowed).rows.values():
             self._check_url(row["url"])
+            self._check_stored(run, row["url"], row.get("final_url"))
         return folder, is_allowed
+
+    def _check_stored(self, run: str, *addresses: str | None) -> None:
+        """A local page that the user fetched is no more the model's than the service that gave it."""
+        if self._local or run in self.own_runs or not _is_run_id(run):
+            return
+        for url in filter(urls.is_http, filter(None, addresses)):
+            self._reach.check_each(url, url, self._addresses_of(urls.origin(url)))
 
     def _allows_private(self, run: str) -> bool:
         return self._private_content or run in self.own_runs
 
     def _folder(self, run: str) -> Path:
-        if run.startswith("run-") and os.sep not in run:
+        if _is_run_id(run):
             return runs.find(run)
         self._check_path(path := Path(run).expanduser().absolute())
         return path.parent if path.is_file() else path
@@ -91,6 +118,11 @@ class Consent:
     def _check_path(self, path: Path) -> None:
         if not any(path.resolve().is_relative_to(folder) for folder in self._folders):
             raise _refusal("That local path", "--allow-files FOLDER")
+
+
+def _is_run_id(run: str) -> bool:
+    """Otherwise it names a folder, which the user must have allowed."""
+    return run.startswith("run-") and os.sep not in run
 
 
 def by_the_user(flag: str) -> str:

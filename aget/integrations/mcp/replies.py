@@ -7,6 +7,7 @@ from collections.abc import Collection
 from aget.api import Reply
 from aget.envelope import Json, present, to_json
 from aget.errors import AgetError
+from aget.integrations.mcp import size
 from aget.outputs.get import NEXT_PAGE
 from aget.query import tokens
 from aget.query.warnings import within_budget
@@ -19,6 +20,8 @@ _SERVERS_OWN = ("allow_private_content", "brief")
 # What the lines under a page's content take, and the line under a list that is cut.
 PAGE_NOTES_TOKENS = 90
 LIST_NOTE_TOKENS = 12
+# The rest of a reply is for the lines around a list.
+MAX_LIST_BYTES = 33_000
 
 
 def for_content(given: Json) -> Json:
@@ -106,19 +109,20 @@ def answer(reply: Reply) -> str:
 
 
 def bounded(lines: list[str], max_tokens: int, offset: int | None) -> str:
-    """With an offset, the tool can be called again for the rest."""
-    room, shown = max(max_tokens - LIST_NOTE_TOKENS, LIST_NOTE_TOKENS), list[str]()
-    for line in lines[offset or 0 :]:
-        fits = tokens.reach(line, 0, room)
-        if shown and fits < len(line):
-            break
-        shown.append(line if fits == len(line) else line[:fits] + "… (cut: raise max_tokens)")
-        room -= tokens.count(f"{line}\n")
-    if (end := (offset or 0) + len(shown)) < len(lines):
-        shown.append(
-            f"[{len(lines) - end} more{'' if offset is None else f'; call again with offset {end}'}]"
-        )
-    return "\n".join(shown)
+    """With an offset, which counts characters, the tool can be called again for the rest."""
+    text, start = "\n".join(lines), offset or 0
+    end = tokens.reach(text, start, max(max_tokens - LIST_NOTE_TOKENS, LIST_NOTE_TOKENS))
+    while (needed := size.of(text[start:end])) > MAX_LIST_BYTES:
+        end = start + (end - start) * MAX_LIST_BYTES // needed
+    if end >= len(text):
+        return text[start:]
+    if (line_end := text.rfind("\n", start, end + 1)) > start:
+        left = text.count("\n", line_end)
+        end, resume, rest = line_end, line_end + 1, f"{left} more"
+    else:
+        end = resume = max(end, start + 1)
+        rest = "The line goes on"
+    return f"{text[start:end]}\n[{rest}{'' if offset is None else f'; call again with offset {resume}'}]"
 
 
 def _cause(item: Json) -> str:

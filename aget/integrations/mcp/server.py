@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from aget import __version__
 from aget.api import client
 from aget.errors import AgetError, explain_failure
-from aget.integrations.mcp import parameters, replies
+from aget.integrations.mcp import parameters, replies, size
 from aget.integrations.mcp.arguments import read_arguments
 from aget.integrations.mcp.browse import BrowseTool
 from aget.integrations.mcp.consent import Consent
@@ -53,10 +53,11 @@ class ToolServer(MCPServer):
             given, warnings = read_arguments(name, tool.parameters, arguments)
             answer = await tool.answer(given, context)
         except (AgetError, OSError) as error:
-            raise ToolError(
-                replies.with_parameters(replies.failure(explain_failure(error)), tool.parameters)
-            ) from None
-        text = "\nWarning: ".join([answer if isinstance(answer, str) else answer.text, *warnings])
+            failure = replies.with_parameters(replies.failure(explain_failure(error)), tool.parameters)
+            raise ToolError(size.cut(failure)) from None
+        except ToolError as error:
+            raise ToolError(size.cut(str(error))) from None
+        text = size.cut("\nWarning: ".join([answer if isinstance(answer, str) else answer.text, *warnings]))
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
         if not isinstance(answer, str):
             content.append(Image(data=answer.png, format="png").to_image_content())

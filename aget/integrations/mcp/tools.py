@@ -9,9 +9,9 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from aget import api
-from aget.envelope import Json, to_json
+from aget.envelope import Json, Result, to_json
 from aget.errors import AgetError, usage_error
-from aget.integrations.mcp import parameters, replies
+from aget.integrations.mcp import parameters, replies, size
 from aget.integrations.mcp.consent import Consent
 from aget.integrations.mcp.parameters import ITEM, OFFSET, RUN, SELECTORS, SESSION, budget
 from aget.jobs import values
@@ -76,21 +76,29 @@ class Toolbox:
         reply = await self._fetch(GetJob, replies.for_content(given), [given["url"]])
         if reply.error:
             raise ToolError(f"{replies.failure(AgetError.from_json(reply.error))}\n\n{reply.content}")
-        steps = replies.with_budget(reply.steps, given["max_tokens"])
-        return replies.page(reply.content, reply.data, {"run": reply.run_id}, steps, reply.warnings)
+        steps, where = replies.with_budget(reply.steps, given["max_tokens"]), {"run": reply.run_id}
+        text = replies.page(reply.content, reply.data, where, steps, reply.warnings)
+        reading = {name: value for name, value in given.items() if name in options_of(ReadJob)}
+
+        async def again(max_tokens: int) -> str:
+            part = await self._read(reply.run_id, True, reading | {"max_tokens": max_tokens})
+            steps = replies.with_budget(part.steps, given["max_tokens"])
+            return replies.page(part.text, reply.data, where, steps, reply.warnings)
+
+        return await size.fitted(text, given["max_tokens"], again)
 
     async def read(self, given: Json, ctx: Context) -> str:
         """Read a part of a page that get, batch or crawl has stored, with no second fetch."""
         run, item = given.pop("run"), given.pop("item")
         name, is_allowed = self._consent.page(run, item)
-        job = values.build(
-            ReadJob,
-            self._shown(replies.for_content(given)) | {"run_id": name, "allow_private_content": is_allowed},
-        )
-        result = await asyncio.to_thread(read_stored, job)
         where = {"run": name} if item is None else {"run": run, "item": item}
-        steps = replies.with_budget(result.steps, given["max_tokens"])
-        return replies.page(result.text, result.data, where, steps, _about(run) + result.warnings)
+
+        async def answer(max_tokens: int) -> str:
+            result = await self._read(name, is_allowed, given | {"max_tokens": max_tokens})
+            steps = replies.with_budget(result.steps, given["max_tokens"])
+            return replies.page(result.text, result.data, where, steps, _about(run) + result.warnings)
+
+        return await size.fitted(await answer(given["max_tokens"]), given["max_tokens"], answer)
 
     async def map(self, given: Json, ctx: Context) -> str:
         """List the links of one page without following them: by default, those within its own folder."""
@@ -113,15 +121,27 @@ class Toolbox:
         if given["query"] is not None:  # `_fetch` asks for the user's consent to a session.
             given |= replies.for_content({"max_tokens": max_tokens, "allow_private_content": True})
         reply = await self._fetch(CrawlJob, given | {"concurrency": CONCURRENCY}, [given["url"]], ctx)
-        return replies.answer(reply) if reply.data.get("matches") else replies.manifest(reply, max_tokens)
+        if not reply.data.get("matches"):
+            return replies.manifest(reply, max_tokens)
+
+        async def again(max_tokens: int) -> str:
+            asked = {"query": given["query"], "max_tokens": max_tokens, **self._source(reply.run_id)}
+            found = await asyncio.to_thread(search, values.build(SearchJob, self._shown(asked)))
+            return replies.answer(dataclasses.replace(reply, data=reply.data | {"content": found.text}))
+
+        return await size.fitted(replies.answer(reply), max_tokens, again)
 
     async def search(self, given: Json, ctx: Context) -> str:
         """Give the passages of a stored run that best answer a question, or match some words or identifiers.
         Each begins with the arguments that `read` needs beside the run."""
         source = self._source(run := given.pop("run"))
-        job = values.build(SearchJob, self._shown(given) | source | {"for_tools": True})
-        result = await asyncio.to_thread(search, job)
-        return "\n".join([result.text, *(f"Warning: {warning}" for warning in _about(run) + result.warnings)])
+
+        async def answer(max_tokens: int) -> str:
+            asked = self._shown(given) | source | {"for_tools": True, "max_tokens": max_tokens}
+            result = await asyncio.to_thread(search, values.build(SearchJob, asked))
+            return "\n".join([result.text, *(f"Warning: {each}" for each in _about(run) + result.warnings)])
+
+        return await size.fitted(await answer(given["max_tokens"]), given["max_tokens"], answer)
 
     async def extract(self, given: Json, ctx: Context) -> str:
         """Take structured values from the pages of a stored run, as one line of JSON for each page."""
@@ -137,6 +157,13 @@ class Toolbox:
         shown = replies.bounded(lines, given["max_tokens"], given["offset"])
         return "\n".join([shown, *(f"Warning: {warning}" for warning in _about(given["run"]))])
 
+    async def _read(self, name: str, is_allowed: bool, given: Json) -> Result:
+        asked = self._shown(replies.for_content(given)) | {
+            "run_id": name,
+            "allow_private_content": is_allowed,
+        }
+        return await asyncio.to_thread(read_stored, values.build(ReadJob, asked))
+
     def _shown(self, given: Json) -> Json:
         """With what the server's command line says of every reply."""
         shown = {"brief": self._showing.brief, "links": given.get("links") or self._showing.links}
@@ -151,7 +178,7 @@ class Toolbox:
         self, job_type: type[Job], given: Json, addresses: list[str], ctx: Context | None = None
     ) -> api.Reply:
         session = given["session"]
-        self._consent.check_fetch([joined(address, given.get("base")) for address in addresses], session)
+        self._consent.check_start([joined(address, given.get("base")) for address in addresses], session)
         reports: list[asyncio.Task[None]] = []
 
         def report(done: int, total: int) -> None:
@@ -160,7 +187,9 @@ class Toolbox:
 
         reply = await api.run_async(
             job_type,
-            self._shown(given) | {"session": session and [session], "timeout": self._timeout},
+            self._shown(given)
+            | self._consent.local_options
+            | {"session": session and [session], "timeout": self._timeout},
             report,
         )
         await asyncio.gather(*reports)

@@ -1,0 +1,13 @@
+"""The local hosts that a model may reach, because the user gave it a login for them."""
+
+from collections.abc import Sequence
+
+from aget.network.reach import Reach
+from aget.sessions import store
+
+
+def reach_for(refuse_local: bool, local_sessions: Sequence[str]) -> Reach:
+    if not refuse_local:
+        return Reach()
+    sessions = [store.load(name) for name in local_sessions]
+    return Reach(lambda url: any(session.covers(url) for session in sessions))
