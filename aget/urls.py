@@ -73,6 +73,11 @@ def host(url: str) -> str:
     return _part(url, "hostname")
 
 
+def port(url: str) -> int:
+    """Of an HTTP(S) URL."""
+    return int(_part(url, "port") or (443 if url[:6].lower() == "https:" else 80))
+
+
 def origin(url: str) -> str:
     return _part(url, "origin")
 

@@ -97,7 +97,7 @@ class RenderMiddleware(RunComponent):
         return not await self.run.pool.call(fetch_of(request), tasks.has_match, *page)
 
     async def _render(self, request: Request, response: Response) -> Response:
-        from aget.browser import chrome
+        from aget.browser import chrome, local_network
 
         chrome.require()
         from aget.browser.guard import RAW_URL, Visit
@@ -110,7 +110,7 @@ class RenderMiddleware(RunComponent):
         visit = Visit(fetch.start_url, functools.partial(self.run.hops.check, fetch), fetched)
         is_local = not urls.is_http(request.url) or urls.origin(url) in fetch.local_hops
         visit.is_local = urls.is_file(url) or (is_local and self.run.hops.reach.admits(fetch.start_url, url))
-        renderer = self._renderer(visit.is_local and not _can_be_permitted(url))
+        renderer = self._renderer(visit.is_local and not local_network.is_secure(url))
         await self.run.halt.unless_stopped(renderer.ready())
         visit.check_frame = functools.partial(self.run.hops.check_frame, fetch, url)
         is_frameset = b"<frameset" in response.body.lower()
@@ -153,11 +153,6 @@ class RenderMiddleware(RunComponent):
     async def _close(self) -> None:
         for renderer in self._renderers.values():
             await renderer.close()
-
-
-def _can_be_permitted(url: str) -> bool:
-    """Chrome permits the local network only to a secure origin. Other local pages get a browser apart."""
-    return not url.startswith("http:") or urls.is_loopback(url)
 
 
 def _headers(response: Response) -> list[tuple[str, str]]:

@@ -105,6 +105,8 @@ class Guard:
                 await self._check_reach(each, url, kind)
         except AgetError:
             return refuse
+        if kind == "Document" and not visit and await self._is_popup(event["frameId"]):
+            return refuse
         if kind == "Document" and not visit and not await self._may_frame(url):
             return "failRequest", {"errorReason": "BlockedByClient"}
         return "continueRequest", self._with_headers(event["request"], starts, visit)
@@ -158,23 +160,38 @@ class Guard:
         if is_unchecked and not self._reach.admits(start_url, url):
             if (origin := urls.origin(url)) not in self._addresses or is_hop:
                 self._addresses[origin] = asyncio.create_task(asyncio.to_thread(addresses_of, origin))
-            self._reach.check_each(start_url, url, await self._addresses[origin])
+            addresses = await self._addresses[origin]
+            self._reach.check_each(start_url, url, addresses)
+            is_from_secure = is_hop and visit.url and local_network.is_secure(visit.url)
+            is_elsewhere = urls.host(url) != urls.host(start_url)
+            if is_from_secure and is_elsewhere and not (addresses or proxies.for_url(url)):
+                message = f"The page led to {urls.host(url)}, which has no address."
+                raise AgetError(Reason.DNS, message, "Check the address and your connection.")
 
-    def check_documents(self, page: Page, visit: Visit) -> None:
-        """Chrome lets an address that it is told to open lead anywhere, whatever a lookup said before."""
+    async def _is_popup(self, frame_id: str) -> bool:
+        with contextlib.suppress(Error):  # Most inner frames are no targets.
+            target = await self._session.send("Target.getTargetInfo", {"targetId": frame_id})
+            return bool(target["targetInfo"]["type"] == "page")
+        return False
+
+    def check_documents(self, page: Page, tab: str) -> None:
+        """Closes a tab whose document came from a local address, whatever a lookup said before."""
 
         async def check(response: Response) -> None:
-            if not response.request.is_navigation_request():
-                return
+            visit, url = self.visits.get(tab), response.url
             with contextlib.suppress(Error):  # The tab has closed meanwhile.
-                if response.frame != page.main_frame or proxies.for_url(response.url):
+                if not (visit and response.request.is_navigation_request() and urls.is_http(url)):
                     return
-                try:
-                    if (server := await response.server_addr()) and (address := server["ipAddress"]):
-                        self._reach.check_each(visit.start_url, response.url, [address])
-                except AgetError as error:
-                    visit.refusal = error
-                    await page.close()
+                if response.frame != page.main_frame or proxies.for_url(url):
+                    return
+                server = await response.server_addr()
+                # Another port is that of a proxy from Chrome's own settings.
+                if server and server["ipAddress"] and server["port"] == urls.port(url):
+                    try:
+                        self._reach.check_each(visit.start_url, url, [server["ipAddress"]])
+                    except AgetError as error:
+                        visit.refusal = error
+                        await page.close()
 
         page.on("response", check)
 

@@ -1,6 +1,7 @@
 """Sets Chrome's own Local Network Access checks, which see the address of a connection before it is used.
 
-They keep a public page's navigations, frames, subresources, workers and WebSockets from local addresses.
+They keep a public page's frames, subresources, workers and WebSockets from local addresses. They do not stop
+the tab itself from going there, unless an insecure page sends it, so `guard` sees to that.
 A document that Chrome was handed, and did not fetch, counts as public unless it is a file.
 """
 
@@ -9,6 +10,7 @@ import socket
 from collections.abc import Iterator
 from typing import Any
 
+from aget import urls
 from aget.browser import chrome, proxy
 
 # From this version on, the checks cover WebSockets too.
@@ -27,6 +29,11 @@ def launch_options(is_open: bool = False, **given: Any) -> dict[str, Any]:
     if public := ["0.0.0.0/0", "[::]/0"] if is_open else sorted(set(_proxy_endpoints())):
         args.append("--ip-address-space-overrides=" + ",".join(f"{place}=public" for place in public))
     return options | {"args": args}
+
+
+def is_secure(url: str) -> bool:
+    """Only such a page can be permitted to reach the local network."""
+    return not url.startswith("http:") or urls.is_loopback(url)
 
 
 def is_checked_by(version: str) -> bool:

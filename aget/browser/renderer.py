@@ -2,9 +2,7 @@
 
 import asyncio
 import contextlib
-import functools
 import time
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -123,7 +121,6 @@ class Renderer:
         await tab.state.push_cookies()
         if visit.is_local:
             await tab.state.allow_local_network(url)
-            visit.check = functools.partial(_allow_hop, tab.state, visit.check)
         warnings = await self._navigate(page, url, deadline)
         warnings += await settle(page, tab.traffic, options, deadline)
         if page.main_frame.child_frames and await page.evaluate(_LOAD_LAZY_FRAMES):
@@ -165,6 +162,7 @@ class Renderer:
         page = await self._own.new_page()
         page.on("popup", _close_popup)
         tab = RenderTab(page, await tab_id(page), Traffic(page), self._own.state)
+        self._own.guard.check_documents(page, tab.id)
         page.on("crash", lambda _: self._crashed(tab))
         return tab
 
@@ -178,13 +176,6 @@ class Renderer:
         with contextlib.suppress(Error, TimeoutError):
             await asyncio.wait_for(tab.page.close(), CLOSING_SECONDS)
         self._own.guard.visits.pop(tab.id, None)
-
-
-async def _allow_hop(state: ContextState, check: Callable[[str], Awaitable[None]] | None, url: str) -> None:
-    """A local page may pass through a public one, such as that of its login, which then leads back."""
-    if check:
-        await check(url)
-    await state.allow_local_network(url)
 
 
 async def _close_popup(popup: Page) -> None:

@@ -41,7 +41,9 @@ class Reach:
 
     def settle(self, url: str) -> None:
         """The host has answered. Until then, a typed name may try a private address after a public one."""
-        self._settled.add(urls.host(url))
+        self._settled.add(host := urls.host(url))
+        if host not in self._stayed_local and urls.is_http(url) and proxies.for_url(url):
+            self._stayed_local[host] = False
 
     def refuses(self, start_url: str, url: str) -> bool:
         """Going by the URL's own text."""

@@ -67,15 +67,19 @@ def test_nor_does_a_secure_one_which_could_ask_for_permission(aget, loopback_chr
     wrapper.chmod(0o755)
     with Site(tls=tls) as site, Site(tls=tls) as inner, Proxy(site) as proxy:
         # A shared worker's script is never reported as finished, which would bring a warning.
-        ways = WAYS.replace("POPUP", "").replace("SharedWorker", "Worker")
+        ways = WAYS.replace("POPUP", "open('https://HOST/popup')").replace("SharedWorker", "Worker")
         ways = ways.replace("http:", "https:").replace("ws:", "wss:")
         site["/"] = ways.replace("HOST", f"inner.test:{inner.port}")
         site["/away"] = f"<script>location = 'https://inner.test:{inner.port}/'</script>"
         url = f"https://public.test:{site.port}/"
         env = {"https_proxy": proxy.place, "no_proxy": "inner.test", "AGET_CHROME_COMMAND": str(wrapper)}
         assert not aget.envelope("get", url, "--render", "always", env=env)["warnings"]
-        assert aget.error("get", f"{url}away", "--render", "always", env=env)["reason"] == "local_address"
+        assert aget.error("get", f"{url}away", "--render", "always", env=env)["reason"] == "dns"
         assert "/own" in site.paths and not inner.seen
+        # A name that gives Chromium another answer than the one that aget looked up.
+        site["/own-name"] = f"<script>location = 'https://public.test:{inner.port}/'</script>"
+        env["no_proxy"] = f"public.test:{inner.port}"
+        assert aget.error("get", f"{url}own-name", "--render", "always", env=env)["reason"] == "local_address"
 
 
 def test_a_script_leads_to_no_local_name(aget, site, public, inner):

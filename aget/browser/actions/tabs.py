@@ -83,7 +83,7 @@ async def new_tab(job: ActingJob, replay: Replay) -> AsyncIterator[ActionTab]:
         watch = Watch(page, visit)
         await watch.start(own_browser=own.browser)
         own.guard.visits[watch.tab_id] = visit
-        own.guard.check_documents(page, visit)
+        own.guard.check_documents(page, watch.tab_id)
         yield ActionTab(page, watch, TabTraffic(page))
     finally:
         await own.close()
