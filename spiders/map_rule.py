@@ -52,7 +52,7 @@ def choose_links(page: Page, job: MapJob, from_sitemaps: Sequence[Link]) -> tupl
             "same_path": scope.same_path(url),
         }
         | present(content_type=guess_type(url))
-        for url, text, _ in kept
+        for url, text, *_ in kept
     ]
     return {"summary": summary, "links": links}, page.warnings + hidden_link_warnings(page, job)
 

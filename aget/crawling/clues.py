@@ -134,7 +134,7 @@ def _without_addresses(line: str) -> tuple[str, list[tuple[str, int, int]]]:
 
 
 def _hubs(links: Sequence[Link]) -> Iterator[tuple[str, int]]:
-    for url, text, _ in links:
+    for url, text, *_ in links:
         is_name = len(text.split()) <= 5
         if is_name and _FULL_LIST.fullmatch(text):
             yield url, 2

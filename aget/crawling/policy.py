@@ -44,7 +44,7 @@ class LinkPolicy:
         if not page.snapshot or page.status != "ok":
             return Found(page.index, None, page.depth, [], {}, page.source_url, None)
         document, url = page.snapshot.document, page.snapshot.final_url
-        links = [link for link in [*document.links, *from_sitemaps] if link.url not in known]
+        links = [link.as_written() for link in [*document.links, *from_sitemaps] if link.url not in known]
         acting = actions.of_links(links, url, document.links, self._private)
         barred = {link: action.value for link, action in acting.items() if self._bars(action)}
         shape = traps.skeleton(url, page.content or "")

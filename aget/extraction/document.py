@@ -8,7 +8,7 @@ from aget.extraction.doubt import Doubt
 from aget.extraction.input_types import InputType
 
 # Part of every cache key: raise it when the same input would give other output.
-EXTRACTOR_VERSION = 9
+EXTRACTOR_VERSION = 10
 METADATA_KEYS = "title description keywords author canonical_url language published modified next_url".split()
 
 
@@ -44,6 +44,11 @@ class Link(NamedTuple):
     url: str
     text: str
     control: str = ""
+    text_with_hidden: str = ""
+    """Set if the page hides some of the text. It tells what the link does, and is never shown."""
+
+    def as_written(self) -> "Link":
+        return self._replace(text=self.text_with_hidden) if self.text_with_hidden else self
 
 
 class OmittedPart(NamedTuple):

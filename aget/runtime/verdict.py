@@ -54,6 +54,7 @@ def _offers_login(document: Document) -> bool:
     from aget.extraction.obstacles.login_form import LOG_IN
 
     offered = (
-        re.fullmatch(LOG_IN, link.text.lower()) or is_login_address(link.url) for link in document.links
+        re.fullmatch(LOG_IN, link.as_written().text.lower()) or is_login_address(link.url)
+        for link in document.links
     )
     return any(offered) and not any(map(ends_login, document.links))

@@ -94,3 +94,17 @@ def test_folded_text_stays_under_a_selector_and_in_html(html):
 
 def test_the_html_format_has_no_invisible_characters():
     assert read("<p>a\U000e0041\u200bb</p>", content_format="html").content == "<p>ab</p>"
+
+
+def test_links_keep_their_addresses_and_lose_their_hidden_text():
+    document = read(
+        "<a href=/a>Seen<i hidden> Planted</i></a><a href=/b hidden title=Planted>Planted</a>"
+        "<div hidden><a href=/c>Planted</a></div><a href=/c>Twin</a>"
+        "<nav><ul hidden><li><a href=/d>Folded</a></ul></nav>"
+    )
+    assert [(link.url[-2:], link.text) for link in document.links] == [
+        ("/a", "Seen"),
+        ("/b", ""),
+        ("/c", "Twin"),
+        ("/d", "Folded"),
+    ]

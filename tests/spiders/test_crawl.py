@@ -97,3 +97,11 @@ async def test_crawl_delay_spaces_requests_without_spending_the_timeout(site):
     data = await crawl(site(), concurrency=8, timeout=2)
     assert data["summary"]["succeeded"] == 5
     assert all(b.time - a.time > 0.3 for a, b in itertools.pairwise(site.seen[1:]))
+
+
+@in_reactor
+async def test_the_hidden_label_of_an_icon_still_tells_that_its_link_acts(site):
+    icons = "<a href=/p/1/x><i class=sr-only>Delete</i></a><a href=/p/2/y><i class=sr-only>Details</i></a>"
+    site["/"], site["*"] = page("Home") + icons, page("Other")
+    await crawl(site().replace("//", "//ada:word@"))
+    assert [path for path in site.paths if path.startswith("/p/")] == ["/p/2/y"]

@@ -1,6 +1,6 @@
 """A web page: its metadata, its links, and the part of it that is content."""
 
-from aget.extraction import bylines, links, obstacles, paging, tree
+from aget.extraction import bylines, link_texts, links, obstacles, paging, tree
 from aget.extraction.cleanup import addresses
 from aget.extraction.document import Document, Source
 from aget.extraction.linked_data import LinkedData
@@ -22,7 +22,8 @@ def convert(source: Source, options: ContentOptions) -> Document:
     parts = PageParts(root, resolve, options, data)
     declared = document.metadata | {"next_url": paging.next_url(parts.survey, resolve)}
     document.metadata = declared | bylines.complete(declared, parts.survey, parts.visibility)
-    document.links, document.link_count = links.in_html(parts.link_roots, resolve)
+    found, document.link_count = links.in_html(parts.link_roots, resolve)
+    document.links = link_texts.without_hidden(found, parts.link_roots, resolve, parts.visibility)
     if options.content_format == "html":
         parts.remove_hidden()
     else:

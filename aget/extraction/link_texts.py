@@ -1,0 +1,41 @@
+"""Takes hidden text out of a page's links. Their addresses stay, since a crawl needs them all."""
+
+from lxml import etree
+
+from aget.extraction import links
+from aget.extraction.cleanup.visibility import PageVisibility
+from aget.extraction.document import Link
+from aget.extraction.tree import Element
+
+_MENU_ROLES = ("navigation", "menu", "menubar")
+
+
+def without_hidden(
+    found: list[Link], roots: list[Element], resolve: links.Resolver, visibility: PageVisibility
+) -> list[Link]:
+    anchors = [anchor for root in roots for anchor in root.iter("a")]
+    changed = {anchor: seen for anchor in anchors if (seen := _as_seen(anchor, visibility)) is not anchor}
+    if not changed:
+        return found
+    # A hidden link often has a visible twin, whose text will do.
+    references = {anchor.get("href") for anchor in changed}
+    seen_anchors = (changed.get(anchor, anchor) for anchor in anchors if anchor.get("href") in references)
+    texts = {link.url: link.text for link in links.in_html(seen_anchors, resolve)[0]}
+    return [
+        link
+        if (text := texts.get(link.url, link.text)) == link.text
+        else link._replace(text=text, text_with_hidden=link.text)
+        for link in found
+    ]
+
+
+def _as_seen(anchor: Element, visibility: PageVisibility) -> Element:
+    if visibility.is_hidden(anchor) and not _is_in_folded_menu(anchor, visibility):
+        return etree.Element("a", href=anchor.get("href", ""))
+    return visibility.shown(anchor)
+
+
+def _is_in_folded_menu(anchor: Element, visibility: PageVisibility) -> bool:
+    return anchor not in visibility.hiding and any(
+        box.tag in ("nav", "header") or box.get("role") in _MENU_ROLES for box in anchor.iterancestors()
+    )
