@@ -51,6 +51,8 @@ FILES = [
     ("secrets.yaml", "wifi: %\nhost: h.test\n", "host: h.test"),
     (".pgpass", "h.test:5432:shop:me:%\n", "\n"),
     (".bash_history", "%\nls\n", "\n"),
+    ("vars.txt", "DEBUG=true\rMAILER=%\r", "DEBUG=true\r"),
+    ("a.yml", "password\u00a0:\u00a0%\nport: 80\n", "port: 80"),
     ("token.txt", "%\n", "\n"),
     ("master.key", "%", ""),
 ]

@@ -63,7 +63,9 @@ def secrets_in(path: str, opened_as: str = "") -> FileSecrets | None:
     elif is_command_line:
         found = spans.find(text.replace("\0", " "), Kind.START_UP)
     else:
-        found = spans.find(text, _kind(path, {name, Path(opened_as).name}, text))
+        # A lone CR and a no-break space become their usual forms, of the same length.
+        plain = re.sub(r"\r(?!\n)", "\n", text).replace("\xc2\xa0", "  ")
+        found = spans.find(plain, _kind(path, {name, Path(opened_as).name}, plain))
     if not found:
         return None
     values = [
