@@ -7,13 +7,12 @@ import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from http import HTTPStatus
-from typing import Any
+from typing import Any, NamedTuple
 
 from playwright import async_api as pw
 
 from aget import urls
 from aget.browser.dom import read_dom
-from aget.browser.guard import tab_id
 from aget.browser.settle import Traffic, settle
 from aget.errors import AgetError, Code, Reason, timed_out
 from aget.extraction import input_types
@@ -31,6 +30,8 @@ CONSENT_PATH = "/devtools/browser"
 # The user is looking at the page, so it has loaded. A live feed would never settle.
 SETTLING_SECONDS = 2
 READING_SHARE = 0.2
+MAX_TABS_NAMED = 5
+MAX_TITLE_CHARS = 60
 PRIVACY_WARNING = "This came from your own browser, and may be private."
 
 # Takes the tab's markup, and the seconds that reading it took.
@@ -60,7 +61,7 @@ def read_tab(tab_job: CurrentTabJob, extract: Extract) -> Page:
 
 async def _read(page: Page, options: PageOptions, port: int, extract: Extract) -> Snapshot:
     content, backend = options.content, options.content.backend
-    async with attached(port, options.timeout) as tab, asyncio.timeout(options.timeout):
+    async with attached(port, options.timeout, page.warnings) as tab, asyncio.timeout(options.timeout):
         started, seconds = time.monotonic(), options.timeout * (1 - READING_SHARE)
         if not (content.wait_for_selector or backend.scan_full_page or backend.wait_for_images):
             seconds = min(seconds, SETTLING_SECONDS + backend.delay_before_return_html)
@@ -78,8 +79,8 @@ async def _read(page: Page, options: PageOptions, port: int, extract: Extract) -
 
 
 @contextlib.asynccontextmanager
-async def attached(port: int, seconds: float) -> AsyncIterator[pw.Page]:
-    """The visible tab. Leaving only disconnects."""
+async def attached(port: int, seconds: float, warnings: list[str]) -> AsyncIterator[pw.Page]:
+    """The tab that the user is looking at. Adds to `warnings`. Leaving only disconnects."""
     path, recent = await asyncio.to_thread(_discover, port, min(seconds, ANSWER_SECONDS))
     async with pw.async_playwright() as playwright:
         try:
@@ -91,7 +92,7 @@ async def attached(port: int, seconds: float) -> AsyncIterator[pw.Page]:
         for context in browser.contexts:
             # With no listener, Playwright would dismiss the dialogs of every tab.
             context.on("dialog", lambda _: None)
-        yield await _choose([tab for context in browser.contexts for tab in context.pages], recent)
+        yield await _choose([tab for context in browser.contexts for tab in context.pages], recent, warnings)
 
 
 def _discover(port: int, seconds: float) -> tuple[str, list[str]]:
@@ -136,19 +137,61 @@ def _no_browser(port: int) -> AgetError:
     )
 
 
-async def _choose(tabs: list[pw.Page], recent: list[str]) -> pw.Page:
-    places = {tab: place for place, tab in enumerate(recent)}
+class _OpenTab(NamedTuple):
+    tab: pw.Page
+    is_visible: bool = False
+    has_focus: bool = False
+    title: str = ""
+    id: str = ""
+    window: int | None = None
 
-    async def rank(tab: pw.Page) -> tuple[bool, int]:
-        with contextlib.suppress(pw.Error, TimeoutError):
-            async with asyncio.timeout(ANSWER_SECONDS):
-                return await tab.evaluate("document.hidden"), places.get(await tab_id(tab), len(places))
-        return True, len(places)
 
+async def _choose(tabs: list[pw.Page], recent: list[str], warnings: list[str]) -> pw.Page:
     readable = [
         tab for tab in tabs if urls.is_http(tab.url) or urls.is_file(tab.url) or tab.url.startswith("data:")
     ]
     if not readable:
         raise AgetError(Reason.BROWSER_FAILED, "The browser has no web page open.", "Open the page in a tab.")
-    ranks = await asyncio.gather(*map(rank, readable))
-    return readable[ranks.index(min(ranks))]
+    return _meant(await asyncio.gather(*map(_candidate, readable)), recent, warnings)
+
+
+def _meant(every: list[_OpenTab], recent: list[str], warnings: list[str]) -> pw.Page:
+    visible = [each for each in every if each.is_visible]
+    best = [each for each in visible if each.has_focus] or visible or every
+    if len(best) == 1:
+        return best[0].tab
+    # While the user types in a terminal, no window of Chrome has the focus.
+    last = next((each for key in recent for each in best if each.id == key), None)
+    if not last:
+        raise AgetError(
+            Code.REQUIRES_USER_ACTION,
+            f"Chrome does not say which window or tab is meant: {_named(best)}.",
+            "Ask the user to bring the page into view, and to minimize Chrome's other windows.",
+        )
+    if visible and (others := [each for each in best if each.window != last.window]):
+        warnings.append(
+            f"Several windows are in view. Took {_named([last])}, the latest, and not {_named(others)}."
+        )
+    return last.tab
+
+
+async def _candidate(tab: pw.Page) -> _OpenTab:
+    with contextlib.suppress(pw.Error, TimeoutError):
+        async with asyncio.timeout(ANSWER_SECONDS):
+            is_hidden, has_focus = await tab.evaluate("[document.hidden, document.hasFocus()]")
+            session = await tab.context.new_cdp_session(tab)
+            target = (await session.send("Target.getTargetInfo"))["targetInfo"]
+            window = None if is_hidden else (await session.send("Browser.getWindowForTarget"))["windowId"]
+            await session.detach()
+            return _OpenTab(tab, not is_hidden, has_focus, await tab.title(), target["targetId"], window)
+    return _OpenTab(tab)
+
+
+def _named(candidates: list[_OpenTab]) -> str:
+    """By title and host. The rest of an address may hold a secret."""
+    names = [
+        f"{each.title[:MAX_TITLE_CHARS]!r} ({urls.host(each.tab.url) or 'local'})"
+        for each in candidates[:MAX_TABS_NAMED]
+    ]
+    rest = len(candidates) - len(names)
+    return ", ".join(names) + (f" and {rest} more" if rest else "")

@@ -129,7 +129,9 @@ class Renderer:
         if dom.url.startswith("chrome-error:"):
             raise Error(f"net::{await page.evaluate(_ERROR_PAGES_CODE)}")
         if visit.unsent:
-            warnings.append(f"Stopped {visit.unsent[0]}, since it used your login. Content may be missing.")
+            warnings.append(
+                f"Stopped a form ({visit.unsent[0]}) that used your login. Content may be missing."
+            )
         screenshot = await page.screenshot(full_page=True) if self._options.capture_screenshot else None
         await tab.state.pull_cookies()
         final_url = dom.url if urls.is_http(dom.url) else url

@@ -31,17 +31,11 @@ class Write:
     is_multipart: bool = False
     fields: frozenset[str] = frozenset()
 
-    @property
-    def is_certain(self) -> bool:
-        """A script's POST may be a read, as in GraphQL."""
-        return self.is_navigation or self.method != "POST"
-
     def named(self, page_url: str) -> str:
         """Without the query, which may hold a secret."""
         origin = urls.origin(self.url)
         address = ("" if origin == urls.origin(page_url) else origin) + urls.path(self.url)
-        name = f"{self.method} {address[:MAX_ADDRESS_CHARS]}"
-        return f"a form ({name})" if self.is_navigation else name
+        return f"{self.method} {address[:MAX_ADDRESS_CHARS]}"
 
 
 def write_in(event: Any) -> Write | None:

@@ -1,8 +1,11 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from aget.browser import current_tab
+from aget.errors import AgetError
 from support.current_tab import EverydayChrome, UsersChrome, write_plan
 from support.sessions import app, shows
 from support.site import Reply, page, wait_until
@@ -65,6 +68,27 @@ def test_a_blank_tab_is_passed_over_and_the_options_of_get_apply(aget, chrome, s
         aget.error(*reading(chrome.port, "--wait-for-selector", "#never", "--timeout", 2))["code"]
         == "timeout"
     )
+
+
+def test_of_several_windows_the_focused_one_is_taken_or_all_are_named():
+    def choose(recent, **states):
+        every = [
+            current_tab._OpenTab(
+                SimpleNamespace(name=name, url="http://a.test/?key=1"), *state, name, name, name
+            )
+            for name, state in states.items()
+        ]
+        warnings = []
+        return current_tab._meant(every, recent, warnings).name, warnings
+
+    shown, focused, hidden = (True, False), (True, True), (False, False)
+    assert choose(["mail", "wiki"], mail=shown, wiki=focused) == ("wiki", [])
+    assert choose([], mail=hidden, wiki=shown) == ("wiki", [])
+    name, (warning,) = choose(["wiki", "mail"], mail=shown, wiki=shown)
+    assert (name, "not 'mail' (a.test)" in warning) == ("wiki", True)
+    for state in (shown, hidden):
+        with pytest.raises(AgetError, match=r"'mail' \(a.test\), 'wiki' \(a.test\)"):
+            choose([], mail=state, wiki=state)
 
 
 def test_a_browser_without_a_page_is_an_error(aget, chrome):

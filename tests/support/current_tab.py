@@ -160,7 +160,7 @@ async def _run_cases(port, folder, cases):
             plan = plans.read(path)
             audit, failure = Audit(job, plan), None
             try:
-                async with watched(page) as tab:
+                async with watched(page, job) as tab:
                     await Executor(tab, job, plan, audit).run()
             except AgetError as error:
                 failure = error

@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from playwright.async_api import ElementHandle, Error, Page
 
-from aget.browser.actions.errors import leaves_origin, needs_user, not_supported, too_slow
+from aget.browser.actions.errors import leaves_origin, needs_submit, needs_user, not_supported, too_slow
 from aget.browser.actions.plan import Action
 from aget.errors import AgetError, Code, usage_error
 from aget.jobs.css import css
@@ -23,9 +23,7 @@ _HAZARDS = {
         "aget does not touch password or one-time-code fields, or send their forms.",
         "Log in yourself with aget session login start, and pass --session.",
     ),
-    "submits": AgetError(
-        Code.REQUIRES_CONFIRMATION, "The action would submit a form.", "To consent, add --allow-submit."
-    ),
+    "submits": needs_submit("The action would submit a form."),
     "newline": AgetError(
         Code.REQUIRES_CONFIRMATION,
         "A line break in a one-line field can submit its form.",
@@ -96,7 +94,8 @@ async def check(
     element: ElementHandle, action: str, text: str = "", key: str = "", may: Submitting | None = None
 ) -> None:
     given = {"action": action, "hasNewline": "\n" in text or "\r" in text, "key": key}
-    hazard = await element.evaluate(script("hazard"), given)
+    source = f"(element, given) => (\n{script('hazard')})(element, given, \n{script('searches')})"
+    hazard = await element.evaluate(source, given)
     if (
         may
         and hazard in ("submits", "searches")

@@ -11,6 +11,10 @@ def needs_user(message: str) -> AgetError:
     return AgetError(Code.REQUIRES_CONFIRMATION, message, "Do this step yourself, in a browser.")
 
 
+def needs_submit(message: str) -> AgetError:
+    return AgetError(Code.REQUIRES_CONFIRMATION, message, "To consent, add --allow-submit.")
+
+
 def not_supported(message: str, retry: str = "Check the target.") -> AgetError:
     return AgetError(Code.ACTION_NOT_SUPPORTED, message, retry)
 

@@ -27,6 +27,7 @@ GRACE_SECONDS = 2
 # Of a reading action's time, the part that it may spend waiting for content to stop arriving.
 SETTLING_SHARE = 0.6
 SETTLING_SECONDS = 8
+LAST_SETTLING_SECONDS = 2
 QUIET_SECONDS = 0.15
 # In the user's tab aget cannot see the timers with which a page waits for typing to end.
 QUIET_SECONDS_IN_USERS_TAB = 0.5
@@ -42,7 +43,7 @@ _LOAD_STATES: dict[str, Literal["domcontentloaded", "load", "networkidle"]] = {
 
 
 async def execute(job: InteractJob, plan: Plan, replay: Replay, audit: Audit) -> None:
-    opening = tabs.users_tab(job.cdp_port, job.timeout) if job.cdp_port else tabs.new_tab(job, replay)
+    opening = tabs.users_tab(job.cdp_port, job, audit.warnings) if job.cdp_port else tabs.new_tab(job, replay)
     with explained("Raise --timeout, or the plan's navigation_timeout_ms."):
         async with opening as tab, asyncio.timeout(job.timeout):
             await Executor(tab, job, plan, audit).run()
@@ -67,7 +68,8 @@ class Executor:
         self._navigation_seconds = (plan.navigation_timeout_ms or job.timeout * 1000) / 1000
         self._is_settled = False
         is_browsing = not isinstance(job, InteractJob)
-        self.submitting = elements.Submitting(any_form=job.allow_submit, searches=is_browsing)
+        self.submitting = tab.sending.may
+        tab.sending.scrub = audit.redaction.scrub_url
         self.targets = Targets(tab.page, audit.redaction, gives_references=is_browsing)
 
     async def run(self) -> None:
@@ -75,9 +77,16 @@ class Executor:
             await self.begin()
             for action in self._plan.actions:
                 with self._audit.recording(action):
-                    await self._tab.watch.over(self.step(action))
+                    await self._tab.watch.over(self._step_of_plan(action))
         finally:
+            self._audit.warnings += self._tab.sending.take_warnings()
             self.note_address()
+
+    async def _step_of_plan(self, action: Action) -> None:
+        await self.step(action)
+        if action.type in _CHANGING and action is self._plan.actions[-1]:
+            # What it sends after a pause must still be judged, and reported.
+            await self.settle(LAST_SETTLING_SECONDS)
 
     async def begin(self) -> None:
         if self._job.is_current_tab:
@@ -91,6 +100,10 @@ class Executor:
 
     async def step(self, action: Action) -> None:
         """Call it under the tab's watch."""
+        async with self._tab.sending.step(changes_page=action.type in _CHANGING):
+            await self._step(action)
+
+    async def _step(self, action: Action) -> None:
         if action.type in ("back", "goto"):
             await self._navigate(action)
         else:

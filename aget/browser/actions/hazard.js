@@ -1,5 +1,5 @@
 // Names what speaks against an action on an element, or gives null. It changes nothing in the page.
-(element, { action, hasNewline, key }) => {
+(element, { action, hasNewline, key }, searches) => {
   // A form's fields hide its own properties when they share a name, such as "target" or "matches".
   const call = (node, method, ...rest) => Element.prototype[method].apply(node, rest);
   const get = (node, name) => Reflect.get(Element.prototype, name, node);
@@ -50,15 +50,7 @@
     attribute(button, "formtarget") ?? attribute(form, "target"),
   );
 
-  // A form with no method is often sent by a script, so it must show in another way that it searches.
-  const searches = (form, button) => {
-    const method = attribute(button, "formmethod") ?? attribute(form, "method");
-    const has = (selector) => call(form, "querySelector", selector);
-    if ((method ?? "get").toLowerCase() !== "get" || has("textarea, input[type=file i]")) return false;
-    return method !== null || !/^(#|javascript:|$)/i.test(attribute(form, "action") ?? "")
-      || lineage(form).some((node) => is(node, "search, [role=search]"))
-      || !!has("[type=search i], [role=searchbox], [name=q], [name=s], [name*=query i], [name*=search i], [placeholder*=search i]");
-  };
+  // The requests are judged too, but a script may send the form over a socket, or show it as sent at once.
   const sending = (form, button) => submission(form, button) ?? (searches(form, button) ? "searches" : "submits");
 
   if (action === "press") {

@@ -11,6 +11,9 @@ from w3lib.encoding import html_to_unicode
 
 from aget import urls
 from aget.browser import current_tab
+from aget.browser.actions.elements import Submitting
+from aget.browser.actions.job import InteractJob
+from aget.browser.actions.sending import Sending, SendingInUsersTab
 from aget.browser.actions.watch import Watch
 from aget.browser.guard import RAW_URL, Visit
 from aget.browser.own_browser import OwnBrowser
@@ -39,21 +42,32 @@ class ActionTab:
     page: Page
     watch: Watch
     traffic: Traffic
+    sending: Sending
 
 
 @contextlib.asynccontextmanager
-async def users_tab(port: int, seconds: float) -> AsyncIterator[ActionTab]:
-    async with current_tab.attached(port, seconds) as page, watched(page) as tab:
+async def users_tab(port: int, job: ActingJob, warnings: list[str]) -> AsyncIterator[ActionTab]:
+    async with current_tab.attached(port, job.timeout, warnings) as page, watched(page, job) as tab:
         yield tab
 
 
 @contextlib.asynccontextmanager
-async def watched(page: Page) -> AsyncIterator[ActionTab]:
+async def watched(page: Page, job: ActingJob) -> AsyncIterator[ActionTab]:
+    async with borrowed(page, job) as tab, under(tab.watch):
+        yield tab
+
+
+@contextlib.asynccontextmanager
+async def borrowed(page: Page, job: ActingJob) -> AsyncIterator[ActionTab]:
     """A page that is open already, and that outlives the run."""
     watch = Watch(page, Visit(page.url))
-    async with under(watch):
-        watch.settle_origin()
-        yield ActionTab(page, watch, TabTraffic(page))
+    watch.settle_origin()
+    sending = SendingInUsersTab(page, watch.visit, _consent(job))
+    try:
+        yield ActionTab(page, watch, TabTraffic(page), sending)
+    finally:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(sending.release(), ANSWER_SECONDS)
 
 
 @contextlib.asynccontextmanager
@@ -78,13 +92,15 @@ async def new_tab(job: ActingJob, replay: Replay) -> AsyncIterator[ActionTab]:
     visit.is_local = urls.is_file(start_url) or (is_local and reach.admits(start_url, start_url))
     own = OwnBrowser(replay, reach, load_media=True, is_open=visit.is_local)
     try:
-        own.guard.may_send = lambda _: True
         page = await own.new_page()
         watch = Watch(page, visit)
         await watch.start(own_browser=own.browser)
         own.guard.visits[watch.tab_id] = visit
         own.guard.check_documents(page, watch.tab_id)
-        yield ActionTab(page, watch, TabTraffic(page))
+        sending = Sending(page, visit, _consent(job))
+        own.guard.may_send = sending.allows
+        await sending.listen()
+        yield ActionTab(page, watch, TabTraffic(page), sending)
     finally:
         await own.close()
 
@@ -99,6 +115,10 @@ async def load(tab: ActionTab, seconds: float) -> None:
     await tab.page.wait_for_load_state("domcontentloaded", timeout=seconds * 1000)
     with contextlib.suppress(PlaywrightTimeout):
         await tab.page.wait_for_load_state("load", timeout=min(LOAD_PATIENCE_MS, seconds * 1000))
+
+
+def _consent(job: ActingJob) -> Submitting:
+    return Submitting(any_form=job.allow_submit, searches=not isinstance(job, InteractJob))
 
 
 def _visit(job: ActingJob) -> Visit:

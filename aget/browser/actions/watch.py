@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Coroutine
+from functools import partial
 from typing import Any
 
 from playwright.async_api import Browser, CDPSession, Dialog, Error, Page
@@ -28,6 +29,7 @@ class Watch:
     tab_id: str
     _session: CDPSession
     _gate: CDPSession
+    _popup_gate: CDPSession | None = None
 
     def __init__(self, page: Page, visit: Visit) -> None:
         self.visit = visit
@@ -38,6 +40,7 @@ class Watch:
         self._is_loading = False
         self._starts_by = 0.0
         self._popups = 0
+        self._announced_until = 0.0
         self._held_frames: set[str] = set()
         self.home = visit.start_url
         """An address of the origin that the tab is kept to."""
@@ -48,7 +51,7 @@ class Watch:
         }
 
     async def start(self, own_browser: Browser | None = None) -> None:
-        """In aget's own browser the gate covers popups too. In the user's, other tabs are not ours to see."""
+        """In aget's own browser one gate covers all. In the user's, a second holds back this tab's popups."""
         page, self._is_loading, self._popups = self._page, False, 0
         session = self._session = await page.context.new_cdp_session(page)
         self.tab_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
@@ -65,15 +68,25 @@ class Watch:
         self._gate = await own_browser.new_browser_cdp_session() if own_browser else session
         self._gate.on("Fetch.requestPaused", self._paused)
         await self._gate.send("Fetch.enable", {"patterns": _DOCUMENTS})
+        if not own_browser and page.context.browser:
+            gate = self._popup_gate = await page.context.browser.new_browser_cdp_session()
+            gate.on("Fetch.requestPaused", partial(self._paused_in_any_tab, gate))
+            await gate.send("Fetch.enable", {"patterns": _DOCUMENTS[:1]})
 
     async def stop(self) -> None:
         """Hand the tab back, without a popup that is still opening."""
+        await self.popups_gone()
+        for event, handler in self._handlers.items():
+            self._page.remove_listener(event, handler)
+        if self._popup_gate:
+            await self._popup_gate.detach()
+        await self._session.detach()
+
+    async def popups_gone(self) -> None:
         deadline = time.monotonic() + POPUP_PATIENCE
         while self._popups > 0 and time.monotonic() < deadline:
             await asyncio.sleep(POLL_SECONDS)
-        for event, handler in self._handlers.items():
-            self._page.remove_listener(event, handler)
-        await self._session.detach()
+        self._popups = 0
 
     def settle_origin(self) -> None:
         """From now on, only the origin of the page that is open."""
@@ -151,14 +164,40 @@ class Watch:
     async def _paused(self, event: Any) -> None:
         request = {"requestId": event["requestId"]}
         with contextlib.suppress(Error):  # The tab has closed meanwhile.
-            if error := await self._objection(event):
+            may_be_popup = self._gate is not self._session and event["frameId"] != self.tab_id
+            if may_be_popup and await self._stop_popup(self._gate, event):
+                return
+            if error := self._objection(event):
                 self._breach(error)
                 # Unlike other reasons, this one leaves the open page in place.
                 await self._gate.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
             else:
                 await self._gate.send("Fetch.continueRequest", request)
 
-    async def _objection(self, event: Any) -> AgetError | None:
+    async def _paused_in_any_tab(self, gate: CDPSession, event: Any) -> None:
+        with contextlib.suppress(Error):
+            if not await self._stop_popup(gate, event):
+                await gate.send("Fetch.continueRequest", {"requestId": event["requestId"]})
+
+    async def _stop_popup(self, gate: CDPSession, event: Any) -> bool:
+        """Whether the request was the first of a window that the tab has opened."""
+        target = {"targetId": event["frameId"]}
+        try:
+            found = (await gate.send("Target.getTargetInfo", target))["targetInfo"]
+        except Error:  # Most inner frames are no targets.
+            return False
+        # A window that the user opened earlier may have the same opener, but is not blank.
+        is_new = found.get("openerId") == self.tab_id and found["url"] in ("", "about:blank")
+        if found["type"] != "page" or (gate is self._popup_gate and not is_new):
+            return False
+        self._popup_seen()
+        await gate.send("Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"})
+        await gate.send("Target.closeTarget", target)
+        if gate is self._gate:  # In aget's own browser, Playwright may never report this window.
+            self._popups -= 1
+        return True
+
+    def _objection(self, event: Any) -> AgetError | None:
         for header in event.get("responseHeaders", ()):
             if header["name"].lower() == "content-disposition" and header["value"].lower().startswith(
                 "attachment"
@@ -166,11 +205,6 @@ class Watch:
                 return _download_error()
         if event["frameId"] == self.tab_id or event["frameId"] in self._held_frames:
             return leaves_origin() if self.leaves(event["request"]["url"]) else None
-        if self._gate is not self._session:
-            with contextlib.suppress(Error):  # Most inner frames are no targets.
-                target = await self._gate.send("Target.getTargetInfo", {"targetId": event["frameId"]})
-                if target["targetInfo"]["type"] == "page":
-                    return _popup_error()
         return None
 
     async def _dialog(self, dialog: Dialog) -> None:
@@ -179,11 +213,17 @@ class Watch:
         self._breach(needs_user("The page showed a dialog, which was dismissed."))
 
     def _window_opens(self, event: Any) -> None:
-        self._popups += 1
+        self._popups = max(self._popups, 0) + 1
+        self._announced_until = time.monotonic() + POPUP_PATIENCE
         self._breach(_popup_error())
 
+    def _popup_seen(self) -> None:
+        """A window that was announced has failed its step already, and must not fail the next."""
+        if time.monotonic() >= self._announced_until:
+            self._breach(_popup_error())
+
     async def _popup(self, popup: Page) -> None:
-        self._breach(_popup_error())
+        self._popup_seen()
         with contextlib.suppress(Error):
             await popup.close()
         self._popups -= 1

@@ -13,13 +13,11 @@ from aget.browser.actions import plan as plans
 from aget.browser.actions import tabs
 from aget.browser.actions.audit import Audit
 from aget.browser.actions.executor import SETTLING_SECONDS, Executor, explained
-from aget.browser.actions.watch import Watch
 from aget.browser.browsing import page_text, steps
 from aget.browser.browsing.lines import Sight
 from aget.browser.browsing.page_text import Offload
 from aget.browser.browsing.viewer import Viewer
 from aget.browser.dom import read_dom
-from aget.browser.guard import Visit
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, Reason, explain_failure, io_error
 from aget.extraction.doubt import Doubt
@@ -87,7 +85,7 @@ class Browsing:
         earlier, self._tab.watch.visit.refusal = self._tab.watch.visit.refusal, None
         if action not in ("back", "goto"):
             self._require_home()
-        self._audit.warnings = [f"Since the last step: {earlier.message}"] if earlier else []
+        self._audit.warnings = [f"Since the last step: {_with_flag(earlier)}"] if earlier else []
         with explained(_WHEN_LATE):
             async with self._watching():
                 if isinstance(job, TimedJob | ScreenshotJob):
@@ -99,10 +97,10 @@ class Browsing:
 
     async def close(self, job: CloseJob | None = None) -> Result:
         """If the plan cannot be written, the browser stays open."""
-        path, warnings = job and job.save_plan, []
+        path, warnings = job and job.save_plan, self._tab.sending.take_warnings()
         if path:
             try:
-                warnings = steps.save_plan(path, self._done, self._audit.redaction)
+                warnings += steps.save_plan(path, self._done, self._audit.redaction)
             except OSError as error:
                 raise io_error(error) from None
         with contextlib.suppress(Error):
@@ -112,7 +110,7 @@ class Browsing:
         data = {key: record[key] for key in ("run_id", "sensitive", "actions")}
         text = "Detached from the tab." if self._job.is_current_tab else "Closed."
         if not path:
-            return Result(data, text)
+            return Result(data, text, warnings=warnings)
         replay = self._replay_step(str(path))
         data |= {"plan": str(path.absolute()), "replay_command": replay.argv()}
         return Result(data, text, warnings=warnings, steps=[replay])
@@ -125,9 +123,9 @@ class Browsing:
     async def _start(self) -> Result:
         job = self._job
         if job.cdp_port:
-            page = await self._held.enter_async_context(current_tab.attached(job.cdp_port, job.timeout))
-            self._tab = tabs.ActionTab(page, Watch(page, Visit(page.url)), tabs.TabTraffic(page))
-            self._tab.watch.settle_origin()
+            attached = current_tab.attached(job.cdp_port, job.timeout, self._audit.warnings)
+            page = await self._held.enter_async_context(attached)
+            self._tab = await self._held.enter_async_context(tabs.borrowed(page, job))
         else:
             self._tab = await self._held.enter_async_context(tabs.new_tab(job, self._replay))
         self._executor = Executor(self._tab, job, self._plan, self._audit)
@@ -176,12 +174,13 @@ class Browsing:
                 sight = None if isinstance(job, ScreenshotJob) else await self._settled_sight()
             self._done.append(written)
         except AgetError as error:
-            if error.retry and "--allow-submit" in error.retry:
+            if _lacks_consent(error):
                 error.retry = steps.only_at_open("--allow-submit")
             if error.code is Code.NAVIGATION_BLOCKED:
                 # A move to about:blank cannot be stopped, and must not land during the next step.
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._tab.watch.arrival(), LANDING_SECONDS)
+            await self._tab.watch.popups_gone()
             raise
         finally:
             self._tab.watch.visit.refusal = None
@@ -224,7 +223,7 @@ class Browsing:
         if isinstance(job, LookJob):
             result = self._viewer.look(sight, job, budget)
         else:
-            result = self._viewer.changes(sight, budget)
+            result = self._viewer.changes(sight, budget, self._tab.sending.has_posted)
         if is_new and sight.status >= 400:
             self._audit.warnings.append(f"The server answered with HTTP {sight.status}.")
         if is_new or isinstance(job, LookJob):
@@ -266,6 +265,7 @@ class Browsing:
 
     def _completed(self, result: Result) -> Result:
         result.data = {"url": self._viewer.url} | result.data
+        self._audit.warnings += self._tab.sending.take_warnings()
         result.warnings = list(dict.fromkeys([*self._audit.warnings, *result.warnings]))
         return result
 
@@ -285,3 +285,11 @@ class Browsing:
             "capture_screenshot": any(step.get("screenshot") for step in self._done),
         }
         return Step("To replay it", "interact", [source], options)
+
+
+def _lacks_consent(error: AgetError) -> bool:
+    return "--allow-submit" in (error.retry or "")
+
+
+def _with_flag(error: AgetError) -> str:
+    return f"{error.message} It needs --allow-submit." if _lacks_consent(error) else error.message

@@ -91,7 +91,7 @@ def matching(sight: Sight, query: str, offset: int, budget: int) -> Excerpt:
     return onward(list(found.values()), offset, budget)
 
 
-def changes(before: Sight, after: Sight, budget: int) -> Excerpt | None:
+def changes(before: Sight, after: Sight, budget: int, has_posted: bool = False) -> Excerpt | None:
     """None if it is so much that the page is better shown anew."""
     old, new = in_order(before), in_order(after)
     added, removed = _beyond(new, old), _beyond(old, new)
@@ -101,7 +101,7 @@ def changes(before: Sight, after: Sight, budget: int) -> Excerpt | None:
     if not added and not removed:
         moved = [place for place, (was, now) in enumerate(zip(old, new, strict=True)) if was.text != now.text]
         if not moved:
-            return Excerpt([ViewLine("(Nothing changed.)")])
+            return Excerpt([ViewLine("(The page looks the same.)" if has_posted else "(Nothing changed.)")])
         added = [ViewLine("(In a new order:)"), *new[moved[0] : moved[-1] + 1]]
     ids, texts = {each for line in added for each in line.ids}, {line.plain for line in added}
     gone = [line for line in removed if line.ids.isdisjoint(ids) and line.plain not in texts]

@@ -56,10 +56,10 @@ class Viewer:
         self._known &= {line.plain for line in sight.lines}
         return self._reply(excerpt, job)
 
-    def changes(self, sight: Sight, budget: int) -> Result:
+    def changes(self, sight: Sight, budget: int, has_posted: bool) -> Result:
         before, self.last, heading = self.last, sight, self._heading(sight)
         budget -= heading.tokens
-        excerpt = before and view.changes(before, sight, budget)
+        excerpt = before and view.changes(before, sight, budget, has_posted)
         if not before or not excerpt:
             # The site's menus were offered once, and `look` has them.
             known = self._known | {line.plain for line in before.region("around")} if before else self._known
