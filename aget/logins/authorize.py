@@ -1,5 +1,6 @@
 """Imports a browser's login, and checks it on one page."""
 
+import contextlib
 from dataclasses import replace
 
 from aget import launch, urls
@@ -10,6 +11,7 @@ from aget.jobs.fetch import GetJob
 from aget.jobs.logins import AuthorizeJob
 from aget.logins.imports import browser
 from aget.logins.imports.domains import AllowedDomains
+from aget.sessions import store
 from aget.steps import flag
 
 
@@ -25,17 +27,25 @@ def authorize(
     options = {"url": check.url, "timeout": check.timeout, "cache_policy": "off", "inline_content": "never"}
     public = values.build(GetJob, options)
     private = replace(public, page=replace(public.page, session=(name,)), output=check.output)
+    earlier = None
+    with contextlib.suppress(AgetError):  # There is none, or it is damaged.
+        earlier = store.load(name)
     imported = browser.import_profile(name, scope, source)
 
     baseline, verification = launch.run_all([public, private], verbose)
+    verified = isinstance(verification, Result) and _passes(check, verification)
+    kept = []
+    if earlier and not verified:
+        store.save(earlier)
+        kept = [f"The earlier session {name!r} is kept. To replace it anyway, use session import browser."]
     if isinstance(verification, AgetError):
-        retry = f"{verification.retry or ''} The session {name!r} is saved, but not verified.".strip()
+        state = kept[0] if kept else f"The session {name!r} is saved, but not verified."
+        retry = f"{verification.retry or ''} {state}".strip()
         raise AgetError(verification.kind, verification.message, retry)
     if isinstance(baseline, AgetError):  # A site may well send strangers round in circles.
         baseline = Result({}, ok=False, error=baseline.to_json())
 
-    verified = _passes(check, verification)
-    warnings = [*imported.warnings, *verification.warnings]
+    warnings = [*imported.warnings, *verification.warnings, *kept]
     if verified and _passes(check, baseline):
         warnings.append("The page passes without the session too. Give --must-contain a text that needs it.")
     login = ["aget", "session", "login", "start", name, "--url", urls.without_credentials(check.url)]

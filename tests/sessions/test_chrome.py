@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -200,3 +201,7 @@ def test_authorize_fetches_without_and_with_the_login(aget, data_folder, portal,
     assert data["state"] == "verification_failed"
     assert data["next_command"] == ["aget", "session", "login", "start", "work", "--url", portal("/account")]
     assert store.names() == ["work"]
+
+    store.save(working := replace(store.load("work"), cookies=(Cookie("earlier", "1", portal.host),)))
+    assert aget.data(*words, "--must-contain", "Account")["state"] == "verification_failed"
+    assert store.load("work") == working
