@@ -35,7 +35,7 @@ def leads_somewhere(page, link):
     return target.exists() and (not anchor or anchor in anchors(target))
 
 
-@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [README, ROOT / "CHANGELOG.md", *PAGES], ids=lambda page: page.name)
 def test_links_lead_to_a_page_and_its_heading(page):
     assert [link for link in links(page) if not leads_somewhere(page, link)] == []
 
