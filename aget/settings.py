@@ -6,15 +6,15 @@ from aget.limits import MAX_BODY_BYTES, MAX_REDIRECTS
 
 BOT_NAME = "aget"
 SPIDER_MODULES = ["aget.spiders"]
-SCHEDULER = "aget.runtime.scheduler.FrontierScheduler"
-ASYNCIO_EVENT_LOOP = "aget.runtime.windows_loop.WindowsLoop" if sys.platform == "win32" else None
+SCHEDULER = "aget.engine.scheduler.FrontierScheduler"
+ASYNCIO_EVENT_LOOP = "aget.engine.windows_loop.WindowsLoop" if sys.platform == "win32" else None
 # A response makes one item. Scrapy would start a hundred tasks to wait for more.
 CONCURRENT_ITEMS = 1
 
 DOWNLOAD_HANDLERS = {
-    "http": "aget.runtime.handlers.HttpHandler",
-    "https": "aget.runtime.handlers.HttpHandler",
-    "local": "aget.runtime.handlers.LocalHandler",
+    "http": "aget.engine.handlers.HttpHandler",
+    "https": "aget.engine.handlers.HttpHandler",
+    "local": "aget.engine.handlers.LocalHandler",
     "file": None,
     "data": None,
     "ftp": None,
@@ -72,7 +72,7 @@ METAREFRESH_MAXDELAY = 6
 REFERRER_POLICY = "no-referrer"
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 
-FEED_EXPORTERS = {"csv": "aget.runtime.csv_feed.TextCsvExporter"}
+FEED_EXPORTERS = {"csv": "aget.engine.csv_feed.TextCsvExporter"}
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORT_FIELDS = [
     "index",
@@ -90,5 +90,5 @@ FEED_EXPORT_FIELDS = [
 ]
 
 LOG_LEVEL = "INFO"
-LOG_FORMATTER = "aget.runtime.logs.PageLogFormatter"
+LOG_FORMATTER = "aget.engine.logs.PageLogFormatter"
 WARN_ON_GENERATOR_RETURN_VALUE = False

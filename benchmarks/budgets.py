@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from aget.query.window import window
+from aget.reading.window import window
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from training.tokens import tokenizer

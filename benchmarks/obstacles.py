@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness import manual
 
-from aget.extraction import obstacles, tree
+from aget.html import obstacles, tree
 
 if __name__ == "__main__":
     for folder in [manual("python"), manual("postgresql"), *map(Path, sys.argv[1:])]:

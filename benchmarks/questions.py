@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness import BIN, manual, serve
 
-from aget.query.outline import plain
+from aget.reading.outline import plain
 
 QUESTIONS = json.loads(Path(__file__).with_name("questions.json").read_bytes())
 

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from lxml import etree
 
-from aget.extraction import tree
-from aget.extraction.partial import find_gap
+from aget.html import tree
+from aget.html.partial import find_gap
 
 MIN_SHARE_IN_MARKUP = 0.9
 

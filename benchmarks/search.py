@@ -14,8 +14,9 @@ from urllib.parse import urljoin
 import lxml.html
 from harness import BIN, manual, race, serve, shell
 
-from aget.query import index, outline, ranking
-from aget.query.search import across_pages
+from aget.reading import outline
+from aget.reading.search import index, ranking
+from aget.reading.search.search import across_pages
 from aget.store.collection import Collection
 
 QUERIES = 1000

@@ -5,12 +5,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from aget import urls
-from aget.download.fetch import Fetch, fetch_of
-from aget.download.freshness import Freshness, was_just_modified
-from aget.download.responses import ask_if_changed, is_at
+from aget.engine.download.fetch import Fetch, fetch_of
+from aget.engine.download.freshness import Freshness, was_just_modified
+from aget.engine.download.responses import ask_if_changed, is_at
+from aget.engine.run import RunComponent
 from aget.jobs import headers
 from aget.jobs.access_tokens import has_access_token
-from aget.runtime.run import RunComponent
 from aget.store.cache import Lookup
 
 # The options in the cache key decide these, so they are the same whenever an entry is used.

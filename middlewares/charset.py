@@ -3,7 +3,7 @@
 from scrapy import Request
 from scrapy.http import Response, TextResponse
 
-from aget.download.charsets import encoding_of
+from aget.engine.download.charsets import encoding_of
 
 
 class CharsetMiddleware:

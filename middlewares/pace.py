@@ -10,9 +10,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from aget import urls
-from aget.download.fetch import Fetch, fetch_of
+from aget.engine.download.fetch import Fetch, fetch_of
+from aget.engine.run import RunComponent
 from aget.errors import AgetError, Code, Interrupted, Reason
-from aget.runtime.run import RunComponent
 
 MAX_CRAWL_DELAY = 600
 # A pause can begin while a request waits out a long delay.

@@ -8,11 +8,11 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.utils.response import get_meta_refresh
 
 from aget import urls
-from aget.download.fetch import fetch_of
-from aget.download.freshness import has_meta_refresh
-from aget.download.responses import header_of
+from aget.engine.download.fetch import fetch_of
+from aget.engine.download.freshness import has_meta_refresh
+from aget.engine.download.responses import header_of
+from aget.engine.run import run_of
 from aget.errors import AgetError, Reason
-from aget.runtime.run import run_of
 
 # The HTML standard's "shared declarative refresh steps".
 _REFRESH = re.compile(

@@ -10,14 +10,14 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from aget import urls
-from aget.download.fetch import Fetch, fetch_of
-from aget.download.responses import header_of, is_html, text_of
+from aget.engine import tasks
+from aget.engine.download.fetch import Fetch, fetch_of
+from aget.engine.download.responses import header_of, is_html, text_of
+from aget.engine.run import RunComponent
 from aget.errors import AgetError, Code
 from aget.extraction.doubt import Doubt
-from aget.extraction.partial import may_have_gap, withholds_body
+from aget.html.partial import may_have_gap, withholds_body
 from aget.jobs import inputs
-from aget.runtime import tasks
-from aget.runtime.run import RunComponent
 
 if TYPE_CHECKING:
     from aget.browser.renderer import Renderer

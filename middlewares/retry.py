@@ -8,8 +8,8 @@ from scrapy import Request
 from scrapy.http import Response
 
 from aget import urls
-from aget.download.fetch import fetch_of
-from aget.runtime.run import RunComponent
+from aget.engine.download.fetch import fetch_of
+from aget.engine.run import RunComponent
 
 RETRY_STATUSES = (429, 503)
 MAX_RETRIES = 3

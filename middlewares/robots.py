@@ -3,8 +3,8 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from aget.download.fetch import fetch_of
-from aget.runtime.run import RunComponent
+from aget.engine.download.fetch import fetch_of
+from aget.engine.run import RunComponent
 
 
 class RobotsMiddleware(RunComponent):

@@ -5,8 +5,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from aget import urls
-from aget.download.fetch import fetch_of
-from aget.runtime.run import RunComponent
+from aget.engine.download.fetch import fetch_of
+from aget.engine.run import RunComponent
 
 
 class ScopeMiddleware(RunComponent):

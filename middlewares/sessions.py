@@ -4,9 +4,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from aget.download.fetch import fetch_of
-from aget.runtime import logs
-from aget.runtime.run import RunComponent
+from aget.engine import logs
+from aget.engine.download.fetch import fetch_of
+from aget.engine.run import RunComponent
 
 
 class SessionMiddleware(RunComponent):

@@ -4,9 +4,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
-from aget.download.fetch import fetch_of
-from aget.download.responses import ask_if_changed, is_at
-from aget.runtime.run import RunComponent
+from aget.engine.download.fetch import fetch_of
+from aget.engine.download.responses import ask_if_changed, is_at
+from aget.engine.run import RunComponent
 from aget.store.cache import shaping_of
 from aget.store.extraction_record import EarlierCopy
 from aget.store.runs import SOURCE, StoredPage

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from aget.engine.delivery import Delivery
 from aget.envelope import to_json
 from aget.errors import io_error
 from aget.items import Page, Snapshot, usage_of
-from aget.runtime.delivery import Delivery
 from aget.store import files, runs
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class ArtifactsPipeline:
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
-        from aget.runtime.run import run_of
+        from aget.engine.run import run_of
 
         return cls(run_of(crawler).delivery)
 

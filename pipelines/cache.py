@@ -1,7 +1,7 @@
 from typing import Any
 
+from aget.engine.run import RunComponent
 from aget.items import Page
-from aget.runtime.run import RunComponent
 
 
 class CachePipeline(RunComponent):

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any, Self
 
+from aget.engine.delivery import Delivery
 from aget.errors import AgetError, Reason
 from aget.items import Page
 from aget.outputs.base import Ending
-from aget.runtime.delivery import Delivery
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -21,8 +21,8 @@ class ManifestPipeline:
         """A page that another pipeline drops or fails on never gets here, so signals tell of those."""
         from scrapy import signals
 
-        from aget.runtime.progress import Progress
-        from aget.runtime.run import run_of
+        from aget.engine.progress import Progress
+        from aget.engine.run import run_of
 
         pipeline = cls(run_of(crawler).delivery)
         crawler.signals.connect(pipeline._dropped, signals.item_dropped)

@@ -12,17 +12,17 @@ from twisted.python.failure import Failure
 
 from aget import urls
 from aget.crawling.scope import Scope
-from aget.download.exceptions import explain
-from aget.download.fetch import Fetch, fetch_of
+from aget.engine.download.exceptions import explain
+from aget.engine.download.fetch import Fetch, fetch_of
+from aget.engine.factory import open_run
+from aget.engine.resume import build_job
+from aget.engine.run import Run
+from aget.engine.snapshots import take_snapshot
+from aget.engine.verdict import judge
 from aget.errors import AgetError, Interrupted, Reason
 from aget.extraction.document import Link
 from aget.items import Page, Target
 from aget.jobs.fetch import Job, LinkRules
-from aget.runtime.factory import open_run
-from aget.runtime.resume import build_job
-from aget.runtime.run import Run
-from aget.runtime.snapshots import take_snapshot
-from aget.runtime.verdict import judge
 
 J = TypeVar("J", bound=Job)
 
@@ -103,7 +103,7 @@ class PageSpider(Spider, Generic[J]):
         """What the sitemaps of the start page's site list, and whether each of them could be read."""
         if page.status != "ok" or not page.snapshot or not urls.is_http(page.snapshot.final_url):
             return [], False
-        from aget.download.sitemaps import Sitemaps
+        from aget.engine.download.sitemaps import Sitemaps
 
         links = (link.url for link in page.snapshot.document.links)
         scope = Scope.around(rules, page.url, page.snapshot.final_url, links, self.run.hops.reach)

@@ -2,11 +2,11 @@ import io
 
 from scrapy.http import Response
 
-from aget.download.fetch import Fetch
-from aget.download.responses import is_html
+from aget.engine.download.fetch import Fetch
+from aget.engine.download.responses import is_html
+from aget.engine.snapshots import unread_snapshot
 from aget.items import Page, Target
 from aget.jobs.fetch import GetJob
-from aget.runtime.snapshots import unread_snapshot
 
 from .base import PageSpider
 

@@ -60,8 +60,8 @@ def choose_links(page: Page, job: MapJob, from_sitemaps: Sequence[Link]) -> tupl
 def _feed_entries(content: str, content_type: str | None, url: str) -> list[Link]:
     if is_prose(content_type):
         return []
-    from aget.extraction.data import without_front_matter
-    from aget.extraction.data.feeds import Feed
+    from aget.documents.data import without_front_matter
+    from aget.documents.data.feeds import Feed
 
     feed = Feed.parse(without_front_matter(content), url)
     return feed.links() if feed else []

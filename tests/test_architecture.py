@@ -22,16 +22,17 @@ LAYERS = """
     urls settings
     jobs network
     extraction
+    html
+    documents
     items
     store
-    sessions query ask
+    sessions reading ask
     crawling outputs browser
-    download distributed
-    runtime
+    engine
     spiders middlewares pipelines
     launch
     logins api resident
-    integrations
+    integrations mcp
     cli
     __main__
 """
@@ -42,7 +43,10 @@ NO_SCRAPY = (
     "extraction",
     "store",
     "sessions",
-    "query",
+    "reading",
+    "html",
+    "documents",
+    "mcp",
     "ask",
     "crawling",
     "outputs",
@@ -102,7 +106,7 @@ def test_there_is_no_import_cycle():
     ("parts", "forbidden"),
     [
         (NO_SCRAPY, ("scrapy", "twisted")),
-        (["extraction"], NO_NETWORK),
+        (["extraction", "html", "documents"], NO_NETWORK),
         (set(RANKS) - {"cli", "ask"}, ["click"]),
     ],
 )

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from aget import limits
-from aget.download.raw_body import MAX_BYTES_HELD
+from aget.engine.download.raw_body import MAX_BYTES_HELD
 from aget.errors import AgetError
 from support.sessions import save_session
 from support.site import Reply, redirect

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from aget.query.semantic import preparation
+from aget.reading.search.semantic import preparation
 from support.cli import BIN
 from support.proxy import Proxy
 from support.site import Handler, Reply, wait_until

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from aget.api import Reply as ApiReply
-from aget.distributed.merge import merge
+from aget.engine.distributed.merge import merge
 from aget.errors import AgetError
 from aget.jobs import values
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, MergeJob
 from aget.jobs.query import BundleJob
-from aget.query.bundle import bundle
+from aget.reading.bundle import bundle
 from aget.store import artifacts, runs
 from aget.store.cache_space import CacheSpace
 from support.cli import read_manifest

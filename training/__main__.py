@@ -6,10 +6,10 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from aget.extraction import main_content
-from aget.extraction.main_content import decide
-from aget.extraction.main_content.features import Features
-from aget.extraction.main_content.model import FIRST_FILE, SECOND_FILE, Model
+from aget.html import main_content
+from aget.html.main_content import decide
+from aget.html.main_content.features import Features
+from aget.html.main_content.model import FIRST_FILE, SECOND_FILE, Model
 from training.examples import read_applications, read_corpus
 from training.fitting import Fitting
 from training.lanes import check_lanes

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import lightgbm
 import numpy as np
 
-from aget.extraction.main_content.forest import UNITS_PER_LOGIT
+from aget.html.main_content.forest import UNITS_PER_LOGIT
 
 _PARAMETERS = {
     "objective": "cross_entropy",

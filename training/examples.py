@@ -11,13 +11,13 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from aget.extraction import tree
-from aget.extraction.cleanup.survey import Survey
-from aget.extraction.links import Resolver
-from aget.extraction.main_content.blocks import Box, PageBoxes
-from aget.extraction.main_content.claims import Claims
-from aget.extraction.metadata import read_metadata
-from aget.extraction.parts import PageParts
+from aget.html import tree
+from aget.html.cleanup.survey import Survey
+from aget.html.links import Resolver
+from aget.html.main_content.blocks import Box, PageBoxes
+from aget.html.main_content.claims import Claims
+from aget.html.metadata.declared import read_metadata
+from aget.html.parts import PageParts
 from aget.jobs.content import ContentOptions
 from training.labels import covered_shares, mend_truncation, words_of
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from aget.extraction.main_content.columns import Columns
-from aget.extraction.main_content.details import detail_columns
-from aget.extraction.main_content.features import Features
-from aget.extraction.main_content.lexicon import Lexicon
-from aget.extraction.main_content.model import Model, Scorer
+from aget.html.main_content.columns import Columns
+from aget.html.main_content.details import detail_columns
+from aget.html.main_content.features import Features
+from aget.html.main_content.lexicon import Lexicon
+from aget.html.main_content.model import Model, Scorer
 from training.boosting import ForestSize, fit_trees
 from training.examples import Example
 from training.word_weights import WordTables

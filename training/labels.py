@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from aget.extraction.main_content.blocks import PageBoxes
+from aget.html.main_content.blocks import PageBoxes
 
 _WORD = re.compile(r"\w+")
 _SEED = 3

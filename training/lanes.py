@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from aget.extraction.main_content.model import Scorer
+from aget.html.main_content.model import Scorer
 
 _TREE_LIMIT = 1 << 15
 

@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 from scipy import optimize, sparse, special
 
-from aget.extraction.main_content.lexicon import Lexicon, name_words, text_words, wraps_page
+from aget.html.main_content.lexicon import Lexicon, name_words, text_words, wraps_page
 from training.examples import Example
 
 # A word must be common to many sites, so that the model learns no single one.

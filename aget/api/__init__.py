@@ -9,13 +9,13 @@ from typing import Any, Unpack
 from aget.api import client
 from aget.api.client import OnProgress
 from aget.api.keywords import BatchKeywords, CrawlKeywords, GetKeywords, MapKeywords
+from aget.engine.resume import build_job
 from aget.envelope import Json, Result
 from aget.errors import AgetError, usage_error
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.jobs.showing import WHOLE, Showing
 from aget.outputs.brief_data import briefly
-from aget.query import shown
-from aget.runtime.resume import build_job
+from aget.reading.brief import shown
 from aget.steps import Step
 from aget.store import files, runs
 

@@ -7,12 +7,12 @@ import os
 import threading
 from typing import TYPE_CHECKING, BinaryIO
 
+from aget.engine import workers
 from aget.envelope import Json
 from aget.errors import explain_failure
 from aget.jobs import values
 from aget.jobs.fetch import JOB_TYPES, Job
 from aget.launch import direct
-from aget.runtime import workers
 from aget.store import home
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from aget.browser import scripts
 from aget.errors import AgetError, Code
-from aget.extraction.shell import LOADING
+from aget.html.shell import LOADING
 from aget.jobs.backend import BackendOptions
 from aget.jobs.content import ContentOptions
 from aget.jobs.css import css

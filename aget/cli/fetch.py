@@ -10,12 +10,12 @@ from aget import launch, urls
 from aget.cli import curl_habits, flags
 from aget.cli.invocation import Command, current
 from aget.cli.progress import progress
+from aget.engine.resume import build_job
 from aget.envelope import Json, Result
 from aget.errors import usage_error
 from aget.jobs import addresses, inputs
 from aget.jobs.access_tokens import without_access_token
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
-from aget.runtime.resume import build_job
 
 _SHAPE_CONTENT = ("content_format", "full_page", "front_matter", "max_chars", "markdown_converter")
 _default_scope: Callable[[Any], Any] = flags.together(

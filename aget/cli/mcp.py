@@ -53,9 +53,9 @@ def mcp_command(
       aget mcp --session workdocs --allow-files ~/manuals
       aget mcp --allow-actions --allow-submit
     """
-    from aget.integrations.mcp.consent import Acting, Consent
-    from aget.integrations.mcp.server import serve
-    from aget.query.semantic import loaded_model
+    from aget.mcp.consent import Acting, Consent
+    from aget.mcp.server import serve
+    from aget.reading.search.semantic import loaded_model
     from aget.sessions import store
 
     acting = {name: value for name in Acting._fields if (value := given.pop(name))}

@@ -6,7 +6,7 @@ import click
 
 from aget.cli import flags
 from aget.cli.invocation import Command, Invocation
-from aget.distributed.merge import merge
+from aget.engine.distributed.merge import merge
 from aget.envelope import Result
 from aget.jobs import values
 from aget.jobs.fetch import MergeJob

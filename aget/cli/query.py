@@ -21,7 +21,7 @@ def read_command(**given: Any) -> Result:
       aget read last --outline
       aget read last --section section-4 --max-tokens 1000
     """
-    from aget.query.stored_page import read_stored
+    from aget.reading.stored_page import read_stored
 
     return read_stored(values.build(ReadJob, given))
 
@@ -61,12 +61,12 @@ def bundle_command(**given: Any) -> Result:
       aget bundle --manifest docs --output docs.md --max-tokens 50000
       aget bundle --manifest docs --format llms-txt --output llms.txt
     """
-    from aget.query.bundle import bundle
+    from aget.reading.bundle import bundle
 
     return bundle(values.build(BundleJob, given))
 
 
 def _search(given: dict[str, Any]) -> Result:
-    from aget.query.search import search
+    from aget.reading.search.search import search
 
     return search(values.build(SearchJob, given))

@@ -15,9 +15,9 @@ from collections.abc import Iterator
 
 from aget import terminal
 from aget.cli import main as cli
+from aget.engine import startup, workers
 from aget.envelope import Json
 from aget.resident import scratch, wire
-from aget.runtime import startup, workers
 from aget.store import files
 
 COMMANDS = ("get", "batch", "map", "crawl", "read", "search", "search-page", "extract", "bundle")
@@ -123,7 +123,8 @@ def _load() -> list[str]:
     workers.reserve.warm_up()
     from aget.browser.kept_chrome import KeptChrome
     from aget.launch import crawlers
-    from aget.query import semantic, tokens
+    from aget.reading import tokens
+    from aget.reading.search import semantic
 
     crawlers.keep_reactor({"PLAYWRIGHT_BROWSER_PROVIDER": KeptChrome})
     for module in (*(f"cli.{cli.COMMANDS[name][0]}" for name in COMMANDS), "browser.renderer"):

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from aget import urls
 from aget.extraction.document import Link
-from aget.query import synonyms, terms
+from aget.reading.search import synonyms, terms
 
 # How much a word counts, in percent: as asked or as a synonym, and in the link or only near it.
 ASKED, SYNONYM, NEARBY = 100, 60, 70

@@ -20,7 +20,7 @@ def hidden_link_warnings(page: Page, job: CrawlJob | MapJob) -> list[str]:
         return []
     if not (html := page.snapshot.document.source_html):
         return []
-    from aget.extraction import links, tree
+    from aget.html import links, tree
 
     root, base_url = tree.parse(html), inputs.base_url(page.snapshot.final_url)
     everything, _ = links.in_html([root], links.Resolver(base_url, root))

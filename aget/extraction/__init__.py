@@ -1,1 +1,1 @@
-"""A body, its URL and options in, a document out. No Scrapy, network or disk writes."""
+"""What every type of input has in common: how it is known, and the document that it becomes."""

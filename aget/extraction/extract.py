@@ -7,12 +7,11 @@ from aget.envelope import to_json
 from aget.extraction import input_types
 from aget.extraction.document import Document, Source
 from aget.extraction.doubt import EMPTY_WARNING, Doubt
-from aget.extraction.metadata import front_matter
 from aget.jobs.content import ContentOptions
 
 
 def extract(source: Source, options: ContentOptions) -> Document:
-    converter = import_module(f"aget.extraction.converters.{source.kind.converter}")
+    converter = import_module(source.kind.converter)
     based = source._replace(base_url=options.backend.base_url or source.base_url)
     document: Document = converter.convert(based, options)
     if source.kind != input_types.HTML and (options.selector or options.exclude_selector):
@@ -27,7 +26,7 @@ def extract(source: Source, options: ContentOptions) -> Document:
         document.content = _as_json(source, document)
     elif options.front_matter:
         url = source.url if source.base_url else ""
-        above = front_matter(url, document.metadata) + "\n\n"
+        above = _front_matter(url, document.metadata) + "\n\n"
         document.content = above + document.content
         document.anchors = {name: offset + len(above) for name, offset in document.anchors.items()}
     return document
@@ -48,6 +47,12 @@ def _warn_if_empty(document: Document, options: ContentOptions) -> None:
         else:
             advice = "If a browser shows more, try --render always." if document.source_html else ""
         document.warnings.append(f"{EMPTY_WARNING} {advice}".rstrip())
+
+
+def _front_matter(url: str, metadata: dict[str, str | None]) -> str:
+    """YAML, whose double-quoted strings are JSON's."""
+    fields = {"title": metadata["title"], "url": url} | {k: metadata[k] for k in ("published", "modified")}
+    return "\n".join(["---", *(f"{key}: {to_json(value)}" for key, value in fields.items() if value), "---"])
 
 
 def _as_json(source: Source, document: Document) -> str:

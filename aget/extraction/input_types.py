@@ -1,4 +1,4 @@
-"""The types of input that aget reads, and how it knows them. Each has one module in `converters`."""
+"""The types of input that aget reads, and how it knows them. Each names its converter."""
 
 import codecs
 import re
@@ -28,6 +28,7 @@ _HTML_START = re.compile(
 
 class InputType(NamedTuple):
     converter: str
+    """The module whose `convert(source, options)` gives the document."""
     is_text: bool
     """Whether the converter takes the body as decoded text, and not as bytes."""
 
@@ -59,12 +60,12 @@ def _is_html(body: Sample) -> bool:
     )
 
 
-HTML = InputType("html", is_text=True)
-IMAGE = InputType("image", is_text=False)
-JSON = InputType("json", is_text=True)
-OFFICE = InputType("office", is_text=False)
-PDF = InputType("pdf", is_text=False)
-TEXT = InputType("text", is_text=True)
+HTML = InputType("aget.html.convert", is_text=True)
+IMAGE = InputType("aget.documents.converters.image", is_text=False)
+JSON = InputType("aget.documents.converters.json", is_text=True)
+OFFICE = InputType("aget.documents.converters.office", is_text=False)
+PDF = InputType("aget.documents.converters.pdf", is_text=False)
+TEXT = InputType("aget.documents.converters.text", is_text=True)
 
 # The first row that knows a body decides.
 TABLE: tuple[tuple[InputType, Callable[[Sample], bool]], ...] = (

@@ -2,10 +2,10 @@
 
 from lxml import etree
 
-from aget.extraction import links
-from aget.extraction.cleanup.visibility import PageVisibility
 from aget.extraction.document import Link
-from aget.extraction.tree import Element
+from aget.html import links
+from aget.html.cleanup.visibility import PageVisibility
+from aget.html.tree import Element
 
 _MENU_ROLES = ("navigation", "menu", "menubar")
 

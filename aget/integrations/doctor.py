@@ -13,9 +13,9 @@ from typing import Literal, NamedTuple
 
 from aget import __version__
 from aget.browser import chrome
+from aget.documents.ocr import tesseract
 from aget.envelope import Json, Result, present
 from aget.errors import AgetError
-from aget.extraction.ocr import tesseract
 from aget.jobs import units
 from aget.sessions import store as sessions
 from aget.store import files, runs

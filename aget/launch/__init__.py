@@ -20,7 +20,7 @@ def run_all(
     jobs: Sequence[Job], verbose: bool = False, on_page: OnPage | None = None
 ) -> list[Result | AgetError]:
     """Run jobs in turn. A process can call this once."""
-    from aget.runtime.workers import reserve
+    from aget.engine.workers import reserve
 
     reserve.warm_up()
     from aget.launch.crawlers import run_once

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
 from scrapy.settings import Settings
 
+from aget.engine import startup
+from aget.engine.progress import page_finished
+from aget.engine.run import run_of
 from aget.envelope import Result
 from aget.errors import AgetError, Interrupted
 from aget.items import OnPage, Page
 from aget.jobs.fetch import Job
-from aget.runtime import startup
-from aget.runtime.progress import page_finished
-from aget.runtime.run import run_of
 
 T = TypeVar("T")
 

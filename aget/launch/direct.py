@@ -3,6 +3,8 @@
 import contextlib
 
 from aget import urls
+from aget.engine.delivery import Delivery
+from aget.engine.halt import Halt
 from aget.envelope import Result
 from aget.items import Page, Target
 from aget.jobs.fetch import CurrentTabJob, GetJob, Job, MapJob
@@ -10,8 +12,6 @@ from aget.outputs.base import Ending, Output
 from aget.outputs.get import GetOutput
 from aget.pipelines.artifacts import ArtifactsPipeline
 from aget.pipelines.manifest import ManifestPipeline
-from aget.runtime.delivery import Delivery
-from aget.runtime.halt import Halt
 from aget.store.cache import Cache, age_notes
 
 
@@ -29,7 +29,7 @@ def answer_from_disk(job: Job) -> Result | None:
 
 
 def read_current_tab(job: CurrentTabJob) -> Result:
-    from aget.runtime.pool import ExtractionPool, Stopwatch
+    from aget.engine.pool import ExtractionPool, Stopwatch
 
     options = job.get.page
     with contextlib.closing(ExtractionPool(1, options.timeout, Halt())) as pool:

@@ -8,7 +8,7 @@ from aget.jobs import values
 from aget.jobs.declaration import options_of
 from aget.jobs.fetch import DEFAULT_ANSWER_TOKENS, CrawlJob
 from aget.jobs.query import SearchJob
-from aget.query.search import search
+from aget.reading.search.search import search
 from aget.store import files
 from aget.store.output_folder import ANSWER, check_free
 
@@ -37,6 +37,6 @@ def prepare(job: CrawlJob, folder: Path) -> None:
     """Refuse before the first request what would fail after the last."""
     check_free(folder, ANSWER)
     if job.semantic:
-        from aget.query.semantic import loaded_model
+        from aget.reading.search.semantic import loaded_model
 
         loaded_model()

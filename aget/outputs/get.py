@@ -15,13 +15,14 @@ from aget.jobs.addresses import STANDARD_INPUT
 from aget.jobs.fetch import GetJob
 from aget.outputs import metadata
 from aget.outputs.base import OnePageOutput, Shown, cut
-from aget.query import omitted, shown
-from aget.query.warnings import within_budget
+from aget.reading import omitted
+from aget.reading.brief import shown
+from aget.reading.warnings import within_budget
 from aget.steps import Step
 from aget.store import files, runs
 
 if TYPE_CHECKING:
-    from aget.query.reading import View
+    from aget.reading.selection import View
 
 TRACE_FORMAT = "aget.debug_trace.v1"
 MAX_BRIEF_CHARS = 160
@@ -51,7 +52,7 @@ class GetOutput(OnePageOutput):
             text = shown.text_of(content, final_url, content_format, showing, content_type)
             self._base = shown.base_entry(final_url, showing, content, text)
             return cut(text, self.options)
-        from aget.query.reading import Whole
+        from aget.reading.selection import Whole
 
         url = page.url if "#" in page.url else page.final_url or page.url
         whole = Whole(

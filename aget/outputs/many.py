@@ -12,7 +12,8 @@ from aget.jobs.fetch import BatchJob, CrawlJob
 from aget.outputs import manifest, metadata, mirror, stream
 from aget.outputs.base import Ending, Shown, cut
 from aget.outputs.changes import Earlier
-from aget.query import semantic, shown
+from aget.reading.brief import shown
+from aget.reading.search import semantic
 from aget.store import edits, extraction_record, files, journal, output_folder, runs
 from aget.store.cache import shaping_of
 from aget.store.journal import History, Journal

@@ -8,8 +8,8 @@ from aget.extraction.literal import link as markdown_link
 from aget.items import Page
 from aget.jobs.fetch import MapJob
 from aget.outputs.base import OnePageOutput, Shown, cut
-from aget.query import shown
-from aget.query.short_address import ShortAddresses
+from aget.reading.brief import shown
+from aget.reading.brief.short_address import ShortAddresses
 from aget.store import files, runs
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from aget.envelope import Json, present
 from aget.items import Page
 from aget.jobs.fetch import PageOptions
-from aget.query import omitted
+from aget.reading import omitted
 from aget.store import runs
 
 EXTRACTOR = "aget-owned-extractor"

@@ -15,7 +15,7 @@ from aget.errors import io_error, usage_error
 from aget.extraction import literal
 from aget.items import is_sound
 from aget.outputs import mirror_names
-from aget.query import outline
+from aget.reading import outline
 from aget.store import edits, files, output_folder
 
 FORMAT = "aget.mirror.v1"

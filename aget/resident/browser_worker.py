@@ -13,14 +13,14 @@ from collections.abc import Callable
 from typing import Any, BinaryIO
 
 from aget.browser.browsing.browsing import Browsing
+from aget.engine import startup
+from aget.engine.halt import Halt
+from aget.engine.pool import ExtractionPool, Stopwatch
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Interrupted, explain_failure
 from aget.jobs import values
 from aget.jobs.browse import STEPS, CloseJob, OpenJob
 from aget.resident import scratch, wire
-from aget.runtime import startup
-from aget.runtime.halt import Halt
-from aget.runtime.pool import ExtractionPool, Stopwatch
 from aget.store import home
 
 WATCH_SECONDS = 0.5

@@ -17,7 +17,7 @@ from aget.steps import Step
 from aget.store import files
 
 if TYPE_CHECKING:
-    from aget.extraction.data.base import Data
+    from aget.documents.data.base import Data
 
 FORMAT = "aget.run.v1"
 METADATA = "metadata.json"
@@ -186,7 +186,7 @@ class StoredPage(NamedTuple):
         """The content as records, cells, entries or rows, if it is such."""
         if is_prose(self.content_type):
             return None
-        from aget.extraction.data import recognise
+        from aget.documents.data import recognise
 
         return recognise(self.markdown(), self.content_type, self.final_url)
 

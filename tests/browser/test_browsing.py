@@ -13,7 +13,7 @@ from aget.browser.browsing.browsing import Browsing
 from aget.errors import AgetError
 from aget.jobs import browse as jobs
 from aget.jobs import values
-from aget.query import tokens
+from aget.reading import tokens
 from support.current_tab import UsersChrome
 from support.site import Reply, Site, page, redirect, wait_until
 

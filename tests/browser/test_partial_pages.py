@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from aget.extraction import tree
-from aget.extraction.partial import Gap, find_gap
+from aget.html import tree
+from aget.html.partial import Gap, find_gap
 from support.site import Reply
 from support.spiders import batch, content, crawl, in_reactor
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from aget.extraction.shell import is_shell
+from aget.html.shell import is_shell
 from support.processes import marked
 from support.sessions import app, shows
 from support.site import Reply, page, redirect, wait_until

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from aget.crawling import actions
-from aget.extraction import links, tree
+from aget.html import links, tree
 from aget.jobs.fetch import CrawlJob
 from support.cli import read_manifest
 from support.sessions import save_session

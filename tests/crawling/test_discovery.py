@@ -11,11 +11,11 @@ from scrapy import Request
 
 from aget.crawling import traps
 from aget.crawling.frontier import LocalFrontier
-from aget.download import robots
+from aget.engine.download import robots
+from aget.engine.halt import Halt
+from aget.engine.slots import Slots
 from aget.jobs.fetch import MapJob
 from aget.middlewares.pace import PaceMiddleware
-from aget.runtime.halt import Halt
-from aget.runtime.slots import Slots
 from support.site import Reply, page
 from support.spiders import crawl, in_reactor, run
 

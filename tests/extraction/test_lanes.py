@@ -1,6 +1,6 @@
 import pytest
 
-from aget.extraction.main_content.model import Scorer, shipped_model
+from aget.html.main_content.model import Scorer, shipped_model
 from training.lanes import check_lanes
 
 

@@ -7,15 +7,15 @@ from importlib.resources import files
 import pytest
 from lxml import etree
 
-from aget.extraction import tree
-from aget.extraction.cleanup.survey import Survey
-from aget.extraction.linked_data import LinkedData
-from aget.extraction.main_content import find, forest
-from aget.extraction.main_content.blocks import PageBoxes
-from aget.extraction.main_content.choice import choose, settle_headings
-from aget.extraction.main_content.claims import Claims, read_claims
-from aget.extraction.main_content.pruning import Pruning
-from aget.extraction.main_content.title import find_title
+from aget.html import tree
+from aget.html.cleanup.survey import Survey
+from aget.html.main_content import find, forest
+from aget.html.main_content.blocks import PageBoxes
+from aget.html.main_content.choice import choose, settle_headings
+from aget.html.main_content.claims import Claims, read_claims
+from aget.html.main_content.pruning import Pruning
+from aget.html.main_content.title import find_title
+from aget.html.metadata.linked_data import LinkedData
 
 MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("Home", "Shop", "Stories", "Account"))
 PROSE = (
@@ -198,13 +198,11 @@ def test_a_part_that_is_there_for_each_screen_size_is_kept_once(second_class, ex
 
 
 def test_the_model_holds_single_words_and_credits_its_corpus():
-    model = json.loads(files("aget.extraction.main_content").joinpath("model.json").read_bytes())
+    model = json.loads(files("aget.html.main_content").joinpath("model.json").read_bytes())
     assert "WCXB" in model["credit"]
     assert [word for word in [*model["text"], *model["names"]] if " " in word] == []
 
 
 def test_no_training_library_is_imported():
-    script = (
-        "import sys, aget.extraction.main_content; print({'numpy', 'scipy', 'lightgbm'} & set(sys.modules))"
-    )
+    script = "import sys, aget.html.main_content; print({'numpy', 'scipy', 'lightgbm'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -1,7 +1,7 @@
 import pytest
 
-from aget.extraction import obstacles, tree
 from aget.extraction.extract import as_markdown
+from aget.html import obstacles, tree
 from aget.sessions.login_pages import is_login_address
 
 NAV = "<nav>" + "".join(f'<a href="/{n}">Section {n}</a>' for n in range(12)) + "</nav>"

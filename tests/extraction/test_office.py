@@ -7,11 +7,11 @@ import anydoc
 import pytest
 
 from aget import extraction
+from aget.documents.office import package
 from aget.errors import AgetError, Code
 from aget.extraction import input_types
 from aget.extraction.document import Source
 from aget.extraction.extract import extract
-from aget.extraction.office import package
 from aget.jobs.content import ContentOptions
 from support.office import archive, docx, epub, opendocument, paragraph, pptx, run, xlsx
 from support.pdf import PICTURE, build
@@ -216,9 +216,9 @@ def test_a_crawl_takes_books_when_asked_and_a_damaged_file_fails_alone(aget, sit
 
 def test_a_web_page_imports_no_reader_of_documents():
     code = (
-        "import sys, aget.runtime.snapshots; from aget.extraction.extract import as_markdown;"
+        "import sys, aget.engine.snapshots; from aget.extraction.extract import as_markdown;"
         "as_markdown('<p>Words.'); print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
-    assert "aget.extraction.converters.html" in loaded
-    assert not {"anydoc", "pypdfium2", "aget.extraction.office", "aget.extraction.ocr"} & set(loaded)
+    assert "aget.html.convert" in loaded
+    assert not {"anydoc", "pypdfium2", "aget.documents.office", "aget.documents.ocr"} & set(loaded)

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
+from aget.documents.pdf import to_html
+from aget.documents.pdf.convert import MAX_PAGES
 from aget.errors import AgetError, Code
-from aget.extraction.pdf import to_html
-from aget.extraction.pdf.convert import MAX_PAGES
 from support.pdf import PICTURE, build, lines, text
 
 PROSE = "an ordinary line of text that sets the size of the body."

@@ -5,7 +5,7 @@ import re
 import lxml.html
 import pytest
 
-from aget.extraction.pdf import to_html
+from aget.documents.pdf import to_html
 from support.pdf import build, text
 
 STATEMENT = [

@@ -5,7 +5,7 @@ from html import escape
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aget.extraction import tree
+from aget.html import tree
 from support.markdown import markdown, read, render, words
 
 PIECES = [

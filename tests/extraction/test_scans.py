@@ -4,12 +4,12 @@ import io
 import pypdfium2 as pdfium
 import pytest
 
+from aget.documents.ocr.scans import MAX_OCR_PAGES
+from aget.documents.page_numbers import name_pages
 from aget.errors import AgetError, Code
 from aget.extraction import input_types
 from aget.extraction.document import Source
 from aget.extraction.extract import extract
-from aget.extraction.ocr.scans import MAX_OCR_PAGES
-from aget.extraction.page_numbers import name_pages
 from aget.jobs.content import ContentOptions
 from support.pdf import PICTURE, build, text
 from support.site import Reply

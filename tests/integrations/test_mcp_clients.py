@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from aget.errors import AgetError
-from aget.integrations.mcp.arguments import read_arguments
-from aget.integrations.mcp.consent import Consent
-from aget.integrations.mcp.server import ToolServer
-from aget.integrations.mcp.tools import Toolbox
+from aget.mcp.arguments import read_arguments
+from aget.mcp.consent import Consent
+from aget.mcp.server import ToolServer
+from aget.mcp.tools import Toolbox
 
 TOOLS = Toolbox(Consent((), (), False), 60).tools()
 URL = "https://example.com/"

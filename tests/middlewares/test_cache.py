@@ -7,7 +7,7 @@ import pytest
 from scrapy.http import Response
 
 from aget import urls
-from aget.download.freshness import Freshness
+from aget.engine.download.freshness import Freshness
 from aget.jobs.access_tokens import has_access_token, without_access_token
 from support.site import Reply, page, redirect
 from support.spiders import batch, content, get, in_reactor

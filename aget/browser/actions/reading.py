@@ -16,9 +16,10 @@ from aget.browser.actions.redaction import Redaction
 from aget.browser.dom import read_dom
 from aget.browser.guard import RAW_URL
 from aget.envelope import to_json
-from aget.extraction import input_types, tree
+from aget.extraction import input_types
 from aget.extraction.document import Source
 from aget.extraction.extract import extract as extract_document
+from aget.html import tree
 from aget.jobs.backend import BackendOptions
 from aget.jobs.content import ContentOptions
 from aget.store import runs

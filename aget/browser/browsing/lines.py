@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from aget.query import tokens
+from aget.reading import tokens
 
 MAX_LINE_CHARS = 600
 MAX_VALUE_CHARS = 120

@@ -13,15 +13,16 @@ from aget.browser.dom import read_dom
 from aget.browser.settle import settle
 from aget.envelope import Result
 from aget.errors import AgetError, io_error
-from aget.extraction import obstacles, tree
 from aget.extraction.document import Document
 from aget.extraction.doubt import Doubt
 from aget.extraction.extract import extract
+from aget.html import obstacles, tree
 from aget.jobs import values
 from aget.jobs.browse import OpenJob, ReadPageJob
 from aget.jobs.content import ContentOptions
-from aget.query import omitted, shown
-from aget.query.reading import Whole
+from aget.reading import omitted
+from aget.reading.brief import shown
+from aget.reading.selection import Whole
 from aget.steps import Step
 from aget.store import files
 

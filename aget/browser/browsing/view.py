@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from aget.browser.browsing.lines import Sight, ViewLine
 from aget.errors import usage_error
-from aget.query import terms
+from aget.reading.search import terms
 
 # Of a budget that the main content overruns, the parts for its later controls and for the site's menus.
 FURTHER_SHARE = 0.3

@@ -1,0 +1,1 @@
+"""Input that is no web page: PDFs, office files, images and data."""

@@ -1,0 +1,5 @@
+"""JSON comes through as it is."""
+
+from aget.documents.converters.text import convert
+
+__all__ = ["convert"]

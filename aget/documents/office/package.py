@@ -1,0 +1,95 @@
+"""The ZIP archive of XML parts that most office files and books are."""
+
+import io
+import posixpath
+import zipfile
+from typing import NamedTuple
+
+from lxml import etree
+
+from aget.errors import AgetError, Code, locked_file
+from aget.html.tree import Element
+
+MAX_UNPACKED_BYTES = 256 * 2**20
+MAX_PARTS = 50_000
+
+_ENCRYPTED_FLAG = 1
+
+
+class Additions(NamedTuple):
+    """HTML to put around what anydoc reads, and warnings."""
+
+    before: str = ""
+    after: str = ""
+    warnings: tuple[str, ...] = ()
+
+
+class Package:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._archive = zipfile.ZipFile(io.BytesIO(data))
+        self._parts = {part.filename: part for part in self._archive.infolist()}
+        self._changed: dict[str, bytes] = {}
+        parts = self._archive.infolist()
+        if len(parts) > MAX_PARTS:
+            raise too_large(f"The file has {len(parts):,} parts, and the limit is {MAX_PARTS:,}.")
+        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+            raise too_large(f"Unpacked, the file is larger than {MAX_UNPACKED_BYTES // 2**20} MB.")
+        if any(part.flag_bits & _ENCRYPTED_FLAG for part in parts):
+            raise locked_file("file")
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._parts)
+
+    def read(self, name: str) -> bytes:
+        """Empty for a missing part."""
+        if name not in self._parts:
+            return b""
+        with self._archive.open(name) as part:
+            return part.read(self._parts[name].file_size)  # The stated size may be a lie.
+
+    def xml(self, name: str) -> Element:
+        """An empty element for a missing or malformed part: anydoc judges whether that is fatal."""
+        try:
+            return etree.fromstring(self.read(name), etree.XMLParser(resolve_entities=False, no_network=True))
+        except etree.XMLSyntaxError:
+            return etree.Element("missing")
+
+    def targets(self, name: str) -> dict[str, str]:
+        """What a part refers to, as written, by the id of the reference."""
+        folder, file = posixpath.split(name)
+        links = self.xml(f"{folder}/_rels/{file}.rels").iter("{*}Relationship")
+        return {link.get("Id", ""): link.get("Target", "") for link in links}
+
+    def related(self, name: str) -> dict[str, str]:
+        """The same, as names of parts."""
+        folder = posixpath.dirname(name)
+        return {
+            key: posixpath.normpath(posixpath.join("/", folder, target))[1:]
+            for key, target in self.targets(name).items()
+        }
+
+    def replace(self, name: str, root: Element) -> None:
+        self.write(name, etree.tostring(root, encoding="utf-8"))
+
+    def write(self, name: str, content: bytes) -> None:
+        """Shows in `to_bytes`, and not in `read`."""
+        self._changed[name] = content
+
+    def to_bytes(self) -> bytes:
+        if not self._changed:
+            return self._data
+        with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+            for name in self._parts:
+                archive.writestr(name, self._changed.get(name) or self.read(name))
+        return buffer.getvalue()
+
+
+def attribute(element: Element, name: str) -> str:
+    """An attribute in any namespace, since each has a strict and a transitional one."""
+    return next((str(value) for key, value in element.items() if key.endswith(f"}}{name}")), "")
+
+
+def too_large(message: str) -> AgetError:
+    return AgetError(Code.LIMIT_EXCEEDED, message, "Save it with --raw --output FILE, and split it.")

@@ -1,0 +1,61 @@
+"""The stages of reading an office file or a book, in order."""
+
+import zipfile
+import zlib
+
+# Only `to_markdown` and `to_markdown_bytes` have a hosted mode. `to_document` is compiled code with none.
+from anydoc import ConvertError, EncryptedError, ResourceLimitError, format_from_bytes, to_document
+
+from aget.documents.office import books, open_sheets, opendocument, rich_text, sheets, slides, word
+from aget.documents.office.info import head_of
+from aget.documents.office.markup import ModelWriter
+from aget.documents.office.package import Additions, Package, too_large
+from aget.errors import AgetError, Code, damaged_file, locked_file
+
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+# Each puts into the file's text what anydoc would pass over.
+_PREPARERS = {
+    "docx": word.prepare,
+    "pptx": slides.prepare,
+    "xlsx": sheets.prepare,
+    "odt": opendocument.prepare,
+    "odp": opendocument.prepare,
+    "ods": open_sheets.prepare,
+    "epub": books.prepare,
+}
+
+
+def to_html(data: bytes) -> tuple[str, list[str]]:
+    """An HTML document, and warnings."""
+    try:
+        return _read(data)
+    except EncryptedError:
+        raise locked_file("file") from None
+    except ResourceLimitError as error:
+        raise too_large(f"The file is too large to read: {error}.") from None
+    except (ConvertError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError):
+        raise damaged_file("file") from None
+
+
+def _read(data: bytes) -> tuple[str, list[str]]:
+    package = Package(data) if data.startswith(b"PK") else None
+    kind = format_from_bytes(data)
+    if kind is None or kind == "pdf":
+        if _ENCRYPTED_STREAM in data:
+            raise locked_file("file")
+        raise AgetError(
+            Code.UNSUPPORTED_CONTENT,
+            "The body is an archive, a damaged document, or a kind of file that aget does not read.",
+            "Save it with --raw --output FILE.",
+        )
+    head, more = "", Additions()
+    if package:
+        head = head_of(package)
+        if prepare := _PREPARERS.get(kind):
+            more = prepare(package)
+        data = package.to_bytes()
+    elif kind == "rtf":
+        data = rich_text.prepared(data)
+    body = ModelWriter(to_document(data, kind), kind).write()
+    markup = f"<html><head>{head}</head><body>{body and more.before}{body}{more.after}</body></html>"
+    return markup, list(more.warnings)

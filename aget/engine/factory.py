@@ -1,0 +1,148 @@
+"""Builds a run. This alone decides whether its frontier lies here or in Redis."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from scrapy.crawler import Crawler
+
+from aget import urls
+from aget.crawling.frontier import Frontier, LocalFrontier
+from aget.engine.delivery import Delivery
+from aget.engine.download.robots import Robots
+from aget.engine.halt import Halt
+from aget.engine.hops import HopRules
+from aget.engine.pool import ExtractionPool
+from aget.engine.run import Run
+from aget.engine.slots import MAX_HANGING_AT_A_HOST, Slots
+from aget.errors import AgetError, Code
+from aget.items import Target
+from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, ManyPagesJob, MapJob
+from aget.outputs.base import Output
+from aget.outputs.get import GetOutput
+from aget.outputs.map import MapOutput
+from aget.sessions.grants import reach_for
+from aget.sessions.replay import Replay
+from aget.store.cache import Cache
+
+if TYPE_CHECKING:
+    from aget.crawling.policy import LinkPolicy
+    from aget.crawling.traversal import Traversal
+    from aget.outputs.changes import Earlier
+
+THROTTLE_START_DELAY = 0.1
+
+
+class _Course(NamedTuple):
+    """Where a run's targets come from, and where their outcomes go."""
+
+    targets: Sequence[Target]
+    output: Output
+    frontier: Frontier
+    traversal: "Traversal | None" = None
+    earlier: "Earlier | None" = None
+
+
+def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
+    crawler.settings.setdict(_scrapy_settings(job), priority="spider")
+    concurrency = crawler.settings.getint("CONCURRENT_REQUESTS") or 1
+    # `Slots` keeps this limit. Scrapy would count the requests that only wait.
+    crawler.settings.set("CONCURRENT_REQUESTS", 0, priority=crawler.settings.maxpriority())
+    halt, replay = Halt(), Replay(job.page.session, job.page.header)
+    private = job.page.has_login or any(t.url != urls.without_credentials(t.url) for t in targets)
+    reach = reach_for(job.page.refuse_local, job.page.local_sessions)
+    robots = policy = None
+    if isinstance(job, CrawlJob):
+        from aget.crawling.policy import LinkPolicy
+
+        robots = None if job.ignore_robots else Robots(crawler, job.url)
+        policy = LinkPolicy(job, robots.allow if robots else _allow_all, private, reach)
+    many = job if isinstance(job, ManyPagesJob) else None
+    if isinstance(job, GetJob | MapJob):
+        output = _one_page_output(job)
+        course = _Course(targets, output, LocalFrontier(output))
+    else:
+        course = (
+            _shared(job, targets, policy, crawler) if job.redis else _local(job, targets, policy, private)
+        )
+    return Run(
+        job=job,
+        targets=course.targets,
+        private=private,
+        delay=(many and many.delay) or 0,
+        halt=halt,
+        replay=replay,
+        hops=HopRules(replay, robots, policy, halt, reach),
+        cache=Cache(job.page, private, refresh=course.earlier is not None),
+        pool=ExtractionPool(None if many and many.large else concurrency, job.page.timeout, halt),
+        frontier=course.frontier,
+        slots=Slots(course.frontier, concurrency, keeps_order=bool(many and many.stops_at_failure)),
+        delivery=Delivery(course.output, halt),
+        traversal=course.traversal,
+        robots=robots,
+        earlier=course.earlier,
+    )
+
+
+def _one_page_output(job: GetJob | MapJob) -> Output:
+    if isinstance(job, MapJob):
+        return MapOutput(job)
+    if job.raw:
+        from aget.outputs.raw import RawOutput
+
+        return RawOutput(job)
+    return GetOutput(job)
+
+
+def _scrapy_settings(job: Job) -> dict[str, Any]:
+    many = job if isinstance(job, ManyPagesJob) else None
+    concurrency = many.requests_at_once if many else 1
+    return {
+        "CONCURRENT_REQUESTS": concurrency,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": concurrency + MAX_HANGING_AT_A_HOST,
+        "USER_AGENT": job.page.user_agent,
+        "AUTOTHROTTLE_ENABLED": bool(many and many.large and many.delay is None),
+        "AUTOTHROTTLE_START_DELAY": THROTTLE_START_DELAY,
+        "AUTOTHROTTLE_TARGET_CONCURRENCY": concurrency,
+    }
+
+
+def _local(
+    job: BatchJob | CrawlJob, targets: Sequence[Target], policy: "LinkPolicy | None", private: bool
+) -> _Course:
+    from aget.crawling.guided import GuidedTraversal
+    from aget.crawling.traversal import LocalTraversal
+    from aget.outputs.many import ManifestOutput
+
+    output = ManifestOutput(job, targets, private)
+    frontier = LocalFrontier(output, output.journal)
+    traversal: Traversal | None = None
+    if policy and isinstance(job, CrawlJob) and job.query:
+        traversal = GuidedTraversal(policy, job.query, job.limit, frontier, output.journal)
+    elif policy and isinstance(job, CrawlJob):
+        traversal = LocalTraversal(policy, job.limit, frontier, output.journal)
+    stored = sorted(output.journal.history.targets.values())
+    return _Course(stored if job.resume else targets, output, frontier, traversal, output.earlier)
+
+
+def _shared(
+    job: BatchJob | CrawlJob,
+    targets: Sequence[Target],
+    policy: "LinkPolicy | None",
+    crawler: Crawler,
+) -> _Course:
+    from aget.outputs.many import ManifestOutput
+
+    try:
+        from aget.engine.distributed.frontier import SharedFrontier, SharedTraversal, connect
+    except ImportError:
+        retry = "Install aget with its redis extra: pip install '.[redis]'."
+        raise AgetError(Code.BACKEND_UNAVAILABLE, "--redis needs scrapy-redis.", retry) from None
+    shared = connect(job, targets, crawler.settings)
+    output = ManifestOutput(job, targets, private=False, shared_id=shared.id)
+    traversal = SharedTraversal(policy, job, shared) if policy and isinstance(job, CrawlJob) else None
+    on_take = traversal.learn_scope if traversal else lambda: None
+    return _Course(targets, output, SharedFrontier(output, shared, on_take), traversal)
+
+
+async def _allow_all(url: str) -> bool:
+    return True

@@ -1,0 +1,69 @@
+"""Turns a response into a snapshot of its page."""
+
+from dataclasses import replace
+
+from scrapy.http import Response
+
+from aget import urls
+from aget.engine.download.fetch import Fetch
+from aget.engine.download.gzipped import unpacked
+from aget.engine.download.link_header import paging_links
+from aget.engine.download.responses import header_of, is_whole_range, may_be_cut_off, text_of
+from aget.engine.run import Run
+from aget.errors import AgetError, Interrupted, Reason
+from aget.extraction import input_types
+from aget.extraction.document import Document, Source
+from aget.extraction.doubt import Doubt
+from aget.items import Snapshot
+from aget.jobs import inputs
+
+
+async def take_snapshot(response: Response, fetch: Fetch, run: Run) -> Snapshot:
+    snapshot = unread_snapshot(response, fetch)
+    final_url, is_rendered = snapshot.final_url, snapshot.rendered
+    try:
+        file = unpacked(response)
+        kind = input_types.recognise(header_of(file, "Content-Type"), file.body)
+        body = text_of(file) if kind.is_text else file.body
+        source = Source(final_url, inputs.base_url(final_url), kind, body, is_rendered)
+        document = await run.pool.extract(fetch, source, run.job.page.content)
+    except AgetError as error:
+        # The status says more than the fact that an error page is unreadable.
+        if response.status < 400 or isinstance(error, Interrupted):
+            raise
+        document = Document("")
+    if may_be_cut_off(response):
+        document.warnings.append("The page may be cut off: it has no stated length and no closing tag.")
+        document.doubt = document.doubt or Doubt.CUT_OFF
+    document.doubt = document.doubt or fetch.doubt
+    document.warnings[:0] = fetch.content_warnings  # Causes come before their effects.
+    for key, url in paging_links(response, final_url).items():
+        document.metadata[key] = document.metadata.get(key) or url
+    return replace(snapshot, document=document)
+
+
+def unread_snapshot(response: Response, fetch: Fetch) -> Snapshot:
+    """What the response says of itself, with no content."""
+    assert fetch.target is not None
+    _check_status(response)
+    is_remote, is_rendered = urls.is_http(response.url), "playwright" in response.flags
+    final_url = urls.without_credentials(urls.http_url(response.url)) if is_remote else fetch.target.url
+    return Snapshot(
+        final_url + (urls.route_fragment(response.url) if is_rendered else ""),
+        Document(""),
+        status_code=response.status if is_remote else None,
+        content_type=fetch.content_type or header_of(response, "Content-Type"),
+        fetched_bytes=len(response.body),
+        rendered=is_rendered,
+        etag=header_of(response, "ETag"),
+        last_modified=header_of(response, "Last-Modified"),
+        local_hops=fetch.local_hops,
+    )
+
+
+def _check_status(response: Response) -> None:
+    if 300 <= response.status < 400:
+        message = f"The server answered with HTTP {response.status}, but with no HTTP(S) address to go to."
+        raise AgetError(Reason.BAD_REDIRECT, message, "Check the address.")
+    if response.status == 206 and not is_whole_range(response):
+        raise AgetError(Reason.INCOMPLETE_BODY, "The server sent only a part of the page.", "Try again.")

@@ -1,0 +1,32 @@
+"""What workers are asked to do. Each task imports for itself, so the asker never loads the extractor."""
+
+from aget.extraction.document import Document, Source
+from aget.extraction.doubt import Doubt
+from aget.jobs.content import ContentOptions
+
+
+def extract_without_source(source: Source, options: ContentOptions) -> Document:
+    """The asker has the source, and a worker idles while a large answer drains."""
+    from aget.extraction.extract import extract
+
+    document = extract(source, options)
+    document.source_html = document.source_html and ""
+    return document
+
+
+def gap_of(html: str, url: str, frames: bool, shadow_roots: bool, has_route: bool) -> str | None:
+    """Why a browser should be given the page, as the end of the sentence "The page ..."."""
+    from aget.html import obstacles, tree
+    from aget.html.partial import Gap, find_gap
+
+    gap = find_gap(html, url, frames, shadow_roots)
+    if not gap and has_route and "<script" in html.lower():
+        gap = Gap.ROUTE
+    # Running a bot check's script would be a way around it.
+    return gap.value if gap and obstacles.find(tree.parse(html)) != Doubt.BOT_CHECK else None
+
+
+def has_match(html: str, selector: str) -> bool:
+    from aget.html import tree
+
+    return bool(tree.select(tree.parse(html), selector))

@@ -1,5 +1,0 @@
-"""JSON comes through as it is."""
-
-from aget.extraction.converters.text import convert
-
-__all__ = ["convert"]

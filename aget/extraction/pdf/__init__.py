@@ -1,5 +1,0 @@
-"""Turns a PDF into simple HTML, for the writers that serve web pages."""
-
-from aget.extraction.pdf.convert import to_html
-
-__all__ = ["to_html"]

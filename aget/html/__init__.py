@@ -1,0 +1,1 @@
+"""Web pages: parsing, clean-up, the choice of main content, and writing it out."""

@@ -1,0 +1,99 @@
+"""Removes what is there to be clicked, not read."""
+
+import re
+
+from aget.html import tree
+from aget.html.cleanup.survey import Survey, containing
+from aget.html.tree import Element
+
+# A longer label is a question, a card or the like.
+MAX_BUTTON_CHARS = 30
+
+_COPY_CLASS = re.compile(
+    r"(?:^|[-_])(?:copy|clipboard)(?:$|[-_]?(?:b[ut]+o?n|code|to|icon|link))", re.IGNORECASE
+)
+_COPY_LABEL = re.compile(r"(?:copy|copied|kopier|copi[ae]r?|复制|コピー|копир)|$", re.IGNORECASE)
+_PERMALINK_CLASSES = (
+    "headerlink hash-link header-anchor heading-anchor anchor anchor-link anchorjs-link permalink doc-anchor "
+    "copiable-link copiable-anchor id_link"
+).split()
+_EDIT_CLASSES = ("mw-editsection", "viewcode-link", "mw-cite-backlink")
+_MARK = re.compile(r"[\s¶#§🔗⚓∞\u200b\ue000-\uf8ff]*|(?i:(?:permalink|link|anchor)(?: to .*)?)")
+_ICON_FONTS = ("material-icons", "material-symbols", "google-symbols")
+_ICON_NAME = re.compile(r"\s*[a-z\d_]+\s*")
+_TITLES = (*tree.HEADINGS, "summary", "dt", "th")
+
+
+def remove_controls(page: Survey) -> None:
+    unwanted = []
+    for control in page.body.iter("button", "input", "select", "textarea"):
+        if control.tag == "textarea" and "\n" in (control.text or "").strip():
+            control.tag = "pre"
+        elif control.get("type") == "checkbox" and _begins_a_task(control):
+            control.tag, control.text = "span", "[ ] " if control.get("checked") is None else "[x] "
+        elif control.tag != "button" or not _says_something(control):
+            unwanted.append(control)
+    for element in page.of_class(
+        filter(_COPY_CLASS.search, containing(("copy", "clipboard"), page.by_class))
+    ):
+        if len(element) <= 3 and element.tag not in ("code", "pre") and element.find(".//img") is None:
+            label = tree.line_of(element)
+            if len(label) <= MAX_BUTTON_CHARS and _COPY_LABEL.match(label):
+                unwanted.append(element)
+    page.remove([*unwanted, *page.body.iter("clipboard-copy")])
+
+
+def remove_permalinks(page: Survey) -> None:
+    links = [link for title in page.body.iter(*tree.HEADINGS) for link in title.iter("a")]
+    marks = []
+    for link in [*links, *page.of_class(_PERMALINK_CLASSES)]:
+        if link.tag == "a" and "#" in link.get("href", "") and link.find(".//img") is None:
+            text = tree.line_of(link)
+            if _MARK.fullmatch(text) and not (text.isalpha() and _stands_alone(link)):
+                marks.append(link)
+            elif link.get("href", "").startswith("#") and not text.strip("[]").isdecimal():
+                del link.attrib["href"]  # The heading links to itself.
+    page.remove([*marks, *page.of_class(_EDIT_CLASSES)])
+
+
+def remove_icon_names(page: Survey) -> None:
+    """An icon font draws "check_circle" as a picture. In a table cell that name may be all there is."""
+    icons = page.of_class(containing(_ICON_FONTS, page.by_class))
+    page.remove(
+        icon
+        for icon in icons
+        if not len(icon) and _ICON_NAME.fullmatch(icon.text or "") and tree.parent_tag(icon) != "td"
+    )
+
+
+def _begins_a_task(box: Element) -> bool:
+    return box.get("disabled") is not None and tree.parent_tag(box) in ("li", "p", "label")
+
+
+def _says_something(button: Element) -> bool:
+    label = tree.line_of(button)
+    if _COPY_LABEL.match(label) and len(label) <= MAX_BUTTON_CHARS:
+        return False
+    return bool(
+        len(label) > MAX_BUTTON_CHARS
+        or label.endswith(("?", "？"))
+        or tree.parent_tag(button) in _TITLES
+        or next(button.iter("p", "code", "dl", "table", *tree.HEADINGS), None) is not None
+        or _has_two_parts(button)
+        or "accordion" in button.get("class", "")
+        or (button.get("aria-expanded") and not button.get("aria-haspopup"))
+        or not _stands_alone(button)
+    )
+
+
+def _has_two_parts(button: Element) -> bool:
+    """Such as a method and a path, or a field and its type. A command has one label, and perhaps a count."""
+    texts = [text for text in map(str, button.itertext()) if any(map(str.isalpha, text))]
+    return len(texts) > 1 and not button.get("aria-haspopup") and button.get("type") != "submit"
+
+
+def _stands_alone(element: Element) -> bool:
+    """Whether no running text touches the element."""
+    previous, parent = element.getprevious(), element.getparent()
+    before = previous.tail if previous is not None else parent.text if parent is not None else None
+    return not (before or "").strip() and not (element.tail or "").strip()

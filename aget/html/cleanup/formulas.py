@@ -1,0 +1,133 @@
+"""Leaves each formula once, as TeX in an `aget-math` element."""
+
+import re
+
+from lxml import etree
+
+from aget.html import tree
+from aget.html.cleanup import glyphs
+from aget.html.cleanup.mathml import to_tex
+from aget.html.cleanup.survey import Survey
+from aget.html.tree import Element
+
+MATH = "aget-math"
+
+# Typesetters put the source and one or two renderings inside these.
+_WRAPPERS = frozenset("katex katex-display mwe-math-element MathJax MathJax_SVG MathJax_CHTML".split())
+_BESIDE_SCRIPT = ("MathJax", "MJX")
+_SOURCE_CLASSES = ("math", "arithmatex", "math-tex", "math-container", "tex", "latex", "stemblock")
+_SOURCE_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula")
+_IMAGE_CLASSES = frozenset(("math", "latex", "tex", "ql-img-inline-formula", "formulaInl", "formulaDsp"))
+_TYPESETTER = re.compile("mathjax|katex", re.IGNORECASE)
+_DELIMITED = re.compile(
+    r"\\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)|\\\[(?P<block>(?:[^\\]|\\[^\[\]])++)\\\]|\$\$(?P<dollars>[^$]++)\$\$"
+    r"|\$(?=[^$]*?[\\_^*])(?P<dollar>[^\s$][^$]*+)(?<!\s)\$(?!\d)"
+)
+_VERBATIM = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea", MATH)
+
+
+def reduce_to_tex(page: Survey) -> None:
+    _from_scripts(page)
+    for math in list(page.body.iter("math")):
+        wrapper = _wrapper(math)
+        display = math.get("display") == "block" or "katex-display" in tree.classes(wrapper)
+        _become(wrapper, _annotated(math) or to_tex(math), display)
+    for drawing in list(page.body.iter("mjx-container")):
+        source = next((part.get("data-latex") for part in drawing.iter() if part.get("data-latex")), None)
+        _become(drawing, source or to_tex(glyphs.to_mathml(drawing)), drawing.get("display") == "true")
+    for element in page.having(*_SOURCE_ATTRIBUTES):
+        tex = next(filter(None, map(element.get, _SOURCE_ATTRIBUTES)), "")
+        if tex not in ("", "true", "false") and element.find(".//p") is None:
+            _become(element, tex, display=element.tag in tree.BLOCK_TAGS)
+    for element in page.of_class(_IMAGE_CLASSES):
+        image = element if element.tag == "img" else element.find("p/img")
+        if image is not None and image.get("alt"):
+            _become(image, image.get("alt", ""), display=image is not element)
+    typeset = any(_TYPESETTER.search(s.get("src") or (s.text or "")[:300]) for s in page.root.iter("script"))
+    for element in [page.body] if typeset else page.of_class(_SOURCE_CLASSES):
+        _from_delimiters(element)
+    for element in page.of_class(_SOURCE_CLASSES):
+        if not len(element) and (element.text or "").lstrip().startswith("\\begin{"):
+            _become(element, element.text or "", display=True)
+
+
+def _from_scripts(page: Survey) -> None:
+    renderings = []
+    for script in list(page.body.iter("script")):
+        if (kind := script.get("type", "")).startswith("math/tex"):
+            for sibling in script.itersiblings(preceding=True):
+                if not sibling.get("class", "").startswith(_BESIDE_SCRIPT) or (sibling.tail or "").strip():
+                    break
+                renderings.append(sibling)
+            _become(script, script.text or "", "display" in kind)
+    page.remove(renderings)
+
+
+def is_formula_part(element: Element) -> bool:
+    """Whether it is one of the forms in which a typesetter gives a formula, of which it shows only one."""
+    parent = element.getparent()
+    is_wrapped = parent is not None and (
+        parent.tag == "mjx-container" or bool(tree.classes(parent) & _WRAPPERS)
+    )
+    return is_wrapped and element.find("math") is not None
+
+
+def _wrapper(math: Element) -> Element:
+    found = math
+    for _, ancestor in zip(range(4), math.iterancestors(), strict=False):
+        if ancestor.tag == "mjx-container" or not _WRAPPERS.isdisjoint(tree.classes(ancestor)):
+            found = ancestor
+    return found
+
+
+def _annotated(math: Element) -> str | None:
+    notes = (note.text for note in math.iter("annotation") if "tex" in note.get("encoding", "").lower())
+    return next(notes, None) or math.get("alttext") or math.get("data-latex")
+
+
+def _become(element: Element, tex: str, display: bool) -> None:
+    tex = tex.strip()
+    if match := _DELIMITED.fullmatch(tex):
+        tex = match[match.lastgroup or 0]
+    if tex.startswith("{\\displaystyle") and tex.endswith("}"):
+        tex = tex.removeprefix("{\\displaystyle")[:-1]
+    element.clear(keep_tail=True)
+    element.tag, element.text = MATH, " ".join(re.sub(r"(?<!\\)%.*\n", " ", tex).split())
+    if display:
+        element.set("display", "block")
+
+
+def _from_delimiters(root: Element) -> None:
+    """TeX that a script would have typeset."""
+    walk = etree.iterwalk(root, events=("start",))
+    holders = []
+    for _, element in walk:
+        if element.tag in _VERBATIM:
+            walk.skip_subtree()
+        else:
+            holders.append(element)
+    for holder in holders:
+        for child in list(holder):
+            child.tail, formulas = _split(child.tail)
+            for formula in reversed(formulas):
+                child.tail, kept = None, child.tail
+                child.addnext(formula)
+                child.tail = kept
+        holder.text, formulas = _split(holder.text)
+        if formulas:
+            holder[:0] = formulas
+
+
+def _split(text: str | None) -> tuple[str | None, list[Element]]:
+    """The text before the first formula, and the formulas with the text after each."""
+    if not text or ("\\" not in text and "$" not in text):
+        return text, []
+    matches = list(_DELIMITED.finditer(text))
+    starts = [match.start() for match in matches] + [len(text)]
+    formulas = []
+    for match, until in zip(matches, starts[1:], strict=True):
+        formula = etree.Element(MATH)
+        _become(formula, match[0], display=match.lastgroup in ("block", "dollars"))
+        formula.tail = text[match.end() : until]
+        formulas.append(formula)
+    return text[: starts[0]], formulas

@@ -1,0 +1,35 @@
+"""A web page: its metadata, its links, and the part of it that is content."""
+
+from aget.extraction import link_texts
+from aget.extraction.document import Document, Source
+from aget.html import links, obstacles, paging, tree
+from aget.html.cleanup import addresses
+from aget.html.metadata import bylines
+from aget.html.metadata.declared import read_metadata
+from aget.html.metadata.linked_data import LinkedData
+from aget.html.parts import PageParts
+from aget.html.writers.writing import write
+from aget.jobs.content import ContentOptions
+
+
+def convert(source: Source, options: ContentOptions) -> Document:
+    root = tree.parse(source.text)
+    resolve = links.Resolver(source.base_url, None if options.backend.base_url else root)
+    data = LinkedData(root)
+    document = Document("", read_metadata(root, resolve, data), source_html=source.text)
+    addresses.unmask(root)
+    document.doubt = obstacles.find(root)
+    if options.wait_for_selector and not source.rendered and not tree.select(root, options.wait_for_selector):
+        document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
+    parts = PageParts(root, resolve, options, data)
+    declared = document.metadata | {"next_url": paging.next_url(parts.survey, resolve)}
+    document.metadata = declared | bylines.complete(declared, parts.survey, parts.visibility)
+    found, document.link_count = links.in_html(parts.link_roots, resolve)
+    document.links = link_texts.without_hidden(found, parts.link_roots, resolve, parts.visibility)
+    if options.content_format == "html":
+        parts.remove_hidden()
+    else:
+        document.omitted = parts.remove_clutter(declared)
+    document.warnings += parts.warnings
+    document.content, document.anchors = write(parts.roots, resolve, options)
+    return document

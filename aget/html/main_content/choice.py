@@ -1,0 +1,241 @@
+"""Turns each block's chance into a choice.
+
+The model is trained on word counts, which do not see structure. The rules after the cut mostly add
+blocks, because a lost line of content hurts a reader more than a line of clutter.
+"""
+
+import re
+from itertools import accumulate, compress
+from operator import mul, or_
+
+from aget.html.main_content.blocks import Box, PageBoxes
+from aget.html.tree import HEADINGS
+
+# A share of the best cut. An article's doubtful blocks are mostly teasers, and elsewhere they are content.
+_CUT_LENIENCY, _CUT_IN_ARTICLES = 0.85, 1.0
+
+# The core is the innermost box with this share of the kept text.
+_CORE_SHARE = 0.9
+# It is taken for one document when this share of it is kept, or when so few bytes are not.
+_SOLID_SHARE = 0.85
+_FEW_BYTES = 400
+_PLAUSIBLE_CHANCE = 0.3
+_PLAUSIBLE_NEAR_CODE = 0.12
+# With code in this share of its blocks it is a manual, which has no adverts between its paragraphs.
+_MANUAL_CODE_SHARE = 0.1
+
+_MIN_TWIN_SIZE = 100
+# From this size on, a copy is no coincidence even where the classes are the same.
+_SURE_TWIN_SIZE = 600
+_TWIN_TAGS = frozenset(("div", "section"))
+
+_FRAME_TAGS = frozenset(("nav", "footer"))
+_FRAME_ROLES = frozenset(("navigation", "contentinfo", "search"))
+_UNIT_TAGS = frozenset(("ul", "ol", "dl", "table", "blockquote"))
+_AUTHOR_NAME = re.compile("author|username")
+_MAX_NAME_SIZE = 40
+# A longer one is a paragraph that is set in large type.
+_MAX_HEADING_SIZE = 80
+_NOTE_NAME = re.compile(
+    r"footnote|endnote|admonition|^aside topic"
+    r"|(?:^| |--|(?:alert|callout|hint)-)(?:note|tip|warning|caution|danger|important)(?: |$)"
+)
+
+
+def choose(
+    page: PageBoxes, chances: list[float], title_block: int | None, is_article: bool = False
+) -> list[bool]:
+    """For each block, whether it stays."""
+    sizes = [block.size for block in page.blocks]
+    cut = min(max(chances), (_CUT_IN_ARTICLES if is_article else _CUT_LENIENCY) * _best_cut(chances, sizes))
+    kept = [chance >= cut for chance in chances]
+    is_manual = sum(block.has_code for block in compress(page.blocks, kept)) >= _MANUAL_CODE_SHARE * sum(kept)
+    if is_manual or not is_article:
+        _fill_core(page, kept, chances, is_manual)
+    _complete_units(page, kept, is_article and not is_manual)
+    _drop_frame(page, kept)
+    if not is_manual:
+        _drop_twins(page, kept)
+    _keep_listings(page, kept)
+    if title_block is not None:
+        kept[title_block] = True
+    return kept
+
+
+def settle_headings(
+    page: PageBoxes, kept: list[bool], title_block: int | None, is_article: bool = False
+) -> None:
+    """A heading goes when all that stood under it has gone, and stays when what follows it does."""
+    _keep_headings(page, kept, is_article)
+    staying = [
+        0,
+        *accumulate(
+            stays and (b.tag not in HEADINGS or b.link_size > 0 or b.size > _MAX_HEADING_SIZE)
+            for b, stays in zip(page.blocks, kept, strict=True)
+        ),
+    ]
+    seen = [0, *accumulate(block.tag not in HEADINGS for block in page.blocks)]
+    # By level, where the next heading of that rank or a higher one stands.
+    ends = [len(kept)] * len(HEADINGS)
+    for block in reversed([block for block in page.blocks if block.tag in HEADINGS]):
+        index, level = block.first, HEADINGS.index(block.tag)
+        is_orphan = seen[index] < seen[ends[level]] and staying[index + 1] == staying[ends[level]]
+        parent = page.boxes[block.parent]
+        is_orphan &= not (parent.size and kept[parent.first])  # A box's own text counts as coming first.
+        # A linked heading is a card's name, which is worth having alone.
+        if is_orphan and index != title_block and not block.link_size and block.size <= _MAX_HEADING_SIZE:
+            kept[index] = False
+        ends[level:] = [index] * (len(HEADINGS) - level)
+
+
+def _keep_listings(page: PageBoxes, kept: list[bool]) -> None:
+    """A diff is never clutter, and nor is code that makes up a third of the page."""
+    for index, block in enumerate(page.blocks):
+        if block.tag == "pre" and (
+            "language-diff" in block.classes or 3 * block.size > page.size(page.boxes[0])
+        ):
+            kept[index] = True
+
+
+def _best_cut(chances: list[float], sizes: list[int]) -> float:
+    """The cut with the highest expected F1 is half that F1. It keeps something, however poor the page."""
+    expected = sum(map(mul, chances, sizes))
+    found = taken = best = 0.0
+    for chance, size in sorted(zip(chances, sizes, strict=True), reverse=True):
+        found += chance * size
+        taken += size
+        best = max(best, found / (taken + expected))
+    return best
+
+
+class _Tally:
+    """The bytes of text in any box, in constant time."""
+
+    def __init__(self, page: PageBoxes, kept: list[bool]) -> None:
+        sizes = [block.size for block in page.blocks]
+        self._whole = [0, *accumulate(sizes)]
+        self._kept = [0, *accumulate(map(mul, sizes, kept))]
+
+    def whole(self, box: Box) -> int:
+        return self._whole[box.last] - self._whole[box.first]
+
+    def kept(self, box: Box) -> int:
+        return self._kept[box.last] - self._kept[box.first]
+
+
+def _fill_core(page: PageBoxes, kept: list[bool], chances: list[float], is_manual: bool) -> None:
+    """Close the gaps in a box that is nearly all content."""
+    tally = _Tally(page, kept)
+    core = page.boxes[0]
+    enough = _CORE_SHARE * tally.kept(core)
+    for box in page.boxes:
+        if box.last - box.first > 1 and tally.kept(box) >= enough:
+            core = box
+    if tally.kept(core) < min(_SOLID_SHARE * tally.whole(core), tally.whole(core) - _FEW_BYTES):
+        return
+    span = range(core.first, core.last)
+    chosen = list(compress(span, kept[core.first : core.last]))
+    least = _PLAUSIBLE_NEAR_CODE if any(block.has_code for block in page.blocks) else _PLAUSIBLE_CHANCE
+    is_whole_page = len(span) == len(kept)
+    for index in span:
+        block = page.blocks[index]
+        if kept[index] or block.tag in _FRAME_TAGS:
+            continue
+        is_plausible = chances[index] >= least
+        if chosen[0] < index < chosen[-1]:
+            kept[index] = is_plausible or is_manual
+        else:
+            kept[index] = is_plausible and not is_whole_page
+
+
+def _complete_units(page: PageBoxes, kept: list[bool], has_teasers: bool) -> None:
+    """Keep whole a mostly kept list or table, and the code, notes and lists that go with kept text."""
+    tally = _Tally(page, kept)
+    headings = [0, *accumulate(block.tag in HEADINGS for block in page.blocks)]
+    done = 0
+    for box in page.boxes:
+        first, last = box.first, box.last
+        if not done <= first < last or tally.kept(box) == tally.whole(box):
+            continue
+        follows_content = first > 0 and kept[first - 1]
+        if box.tag in _UNIT_TAGS:
+            is_layout = box.tag == "table" and (
+                headings[first] < headings[last] or _wraps_content(page, box, tally)
+            )
+            is_announced = follows_content and page.blocks[first - 1].text.endswith((":", "："))
+            is_announced &= not (has_teasers and 10 * page.link_size(box) > 9 * page.size(box))
+            is_data = (
+                box.tag == "table"
+                and box.items > 1
+                and not box.link_size
+                and any(kept[max(0, first - 2) : first])
+            )
+            stays = not is_layout and (is_announced or is_data or 2 * tally.kept(box) > tally.whole(box))
+        elif box.size and last - first == 2 and page.blocks[first + 1].tag in HEADINGS:
+            stays = kept[first + 1]  # A section whose text stands bare beneath its heading.
+        else:
+            stays = follows_content and (
+                box.tag == "pre" or bool(_NOTE_NAME.search(f"{box.tag} {box.classes}{box.names}".lower()))
+            )
+        if stays:
+            kept[first:last] = [True] * (last - first)
+            done = last
+
+
+def _wraps_content(page: PageBoxes, box: Box, tally: _Tally) -> bool:
+    return tally.kept(box) >= _CORE_SHARE * tally.kept(page.boxes[0])
+
+
+def _keep_headings(page: PageBoxes, kept: list[bool], has_teasers: bool) -> None:
+    """A heading stays when the text under it does. Going backwards carries that up a run of headings."""
+    for index in reversed(range(len(kept) - 1)):
+        if (
+            kept[index + 1]
+            and _is_heading(page.blocks[index])
+            and not (has_teasers and _leads_away(page.blocks[index]))
+        ):
+            kept[index] = True
+
+
+def _leads_away(block: Box) -> bool:
+    return block.link_size == block.size and not block.target.startswith("#")
+
+
+def _is_heading(block: Box) -> bool:
+    """An author's name heads a post."""
+    if block.tag in HEADINGS:
+        return True
+    return block.size <= _MAX_NAME_SIZE and bool(_AUTHOR_NAME.search(block.classes + block.inner_classes))
+
+
+def _drop_frame(page: PageBoxes, kept: list[bool]) -> None:
+    """Believe a page that marks both its main part and the navigation around it, however short it is."""
+    main = next((box for box in page.boxes if box.tag == "main" or box.role == "main"), None)
+    if main is None or not any(kept[main.first : main.last]):
+        return
+    done = 0
+    for box in page.boxes:
+        is_frame = box.tag in _FRAME_TAGS or box.role in _FRAME_ROLES
+        if is_frame and done <= box.first and (box.last <= main.first or main.last <= box.first):
+            kept[box.first : box.last] = [False] * (box.last - box.first)
+            done = box.last
+
+
+def _drop_twins(page: PageBoxes, kept: list[bool]) -> None:
+    """A page may hold a part once for each screen size. A manual repeats itself on purpose."""
+    tally = _Tally(page, kept)
+    earlier: dict[tuple[int, str], Box] = {}
+    done = 0
+    for box in page.boxes:
+        if box.tag in _TWIN_TAGS and done <= box.first and (size := tally.whole(box)) >= _MIN_TWIN_SIZE:
+            twin = earlier.setdefault((size, page.blocks[box.first].text), box)
+            is_other = twin.last <= box.first and (twin.classes != box.classes or size >= _SURE_TWIN_SIZE)
+            if is_other and tally.kept(box) and _texts(page, twin) == _texts(page, box):
+                either = map(or_, kept[twin.first : twin.last], kept[box.first : box.last])
+                kept[twin.first : twin.last] = either
+                kept[box.first : box.last] = [False] * (box.last - box.first)
+                done = box.last
+
+
+def _texts(page: PageBoxes, box: Box) -> list[str]:
+    return [block.text for block in page.blocks[box.first : box.last]]

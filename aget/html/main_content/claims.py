@@ -1,0 +1,57 @@
+"""What a page claims to be and to say, by schema.org and Open Graph."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from aget.html.main_content.blocks import PageBoxes
+from aget.html.metadata.linked_data import LinkedData
+from aget.html.metadata.offers import Offer
+
+_MICRODATA_TYPE = re.compile(r"schema\.org/(\w+)")
+_TYPE_GROUPS = (
+    ("Article", "NewsArticle", "BlogPosting"),
+    ("Product", "ProductGroup"),
+    ("ItemList", "CollectionPage"),
+    ("DiscussionForumPosting", "QAPage"),
+)
+_OPEN_GRAPH_TYPES = ("article", "product", "website")
+
+
+class Claims(NamedTuple):
+    title: str | None = None
+    types: frozenset[str] = frozenset()
+    open_graph_type: str = ""
+    is_dated: bool = False
+    description: str = ""
+    body: str = ""
+    """The text of the article or product, as its JSON-LD has it."""
+    offer: Offer | None = None
+
+    @property
+    def is_article(self) -> bool:
+        return not self.is_thread and (not self.types.isdisjoint(_TYPE_GROUPS[0]) or self.is_dated)
+
+    @property
+    def is_thread(self) -> bool:
+        return not self.types.isdisjoint(_TYPE_GROUPS[-1])
+
+    def flags(self, page: PageBoxes) -> dict[str, bool]:
+        types = self.types.union(_MICRODATA_TYPE.findall("".join([box.names for box in page.boxes])))
+        return {
+            **{f"declares_{group[0]}": not types.isdisjoint(group) for group in _TYPE_GROUPS},
+            **{f"open_graph_{name}": name in self.open_graph_type for name in _OPEN_GRAPH_TYPES},
+            "is_dated": self.is_dated,
+        }
+
+
+def read_claims(metadata: Mapping[str, str | None], data: LinkedData, offer: Offer | None = None) -> Claims:
+    return Claims(
+        metadata["title"],
+        frozenset(data.types),
+        (metadata.get("og:type") or "").lower(),
+        bool(metadata["published"]),
+        metadata.get("description") or metadata.get("og:description") or "",
+        " ".join(text for key in ("articleBody", "text", "description") for text in data.texts(key)),
+        offer,
+    )

@@ -1,0 +1,107 @@
+"""Gathers what the choice leaves out into parts that a reader can ask for."""
+
+import re
+from dataclasses import dataclass, field
+
+from aget.html.main_content.blocks import Box, PageBoxes
+from aget.html.metadata import money
+from aget.html.tree import HEADINGS
+
+MAX_LABEL_CHARS = 50
+# A smaller part is not worth a mention, unless it holds a price.
+MIN_PART_SIZE = 120
+# A larger one is divided, if its boxes differ.
+MAX_UNDIVIDED_SIZE = 1500
+MAX_DIVISIONS = 4
+# The links of a menu are short. Longer ones are titles.
+MAX_MENU_LINK_SIZE = 32
+
+_FRAME_TAGS = ("nav", "footer")
+_FRAME_NAME = re.compile(
+    r"nav|menu|footer|breadcrumb|masthead|site-?header|toolbar|contentinfo|banner|\btoc\b"
+)
+_LEGAL = re.compile(r"©|all rights reserved|copyright \d", re.IGNORECASE)
+
+
+@dataclass
+class DroppedPart:
+    label: str = ""
+    boxes: list[Box] = field(default_factory=list)
+
+
+@dataclass
+class Dropped:
+    parts: list[DroppedPart] = field(default_factory=list)
+    scraps: list[str] = field(default_factory=list)
+    """Lines too short to be parts."""
+    navigation: list[Box] = field(default_factory=list)
+
+
+def gather(page: PageBoxes, boxes: list[Box], own_texts: list[str]) -> Dropped:
+    """`boxes` are dropped whole; `own_texts` are from boxes of which something stays."""
+    dropped = Dropped(scraps=list(own_texts))
+    runs: list[list[Box]] = []
+    for box in (piece for whole in boxes for piece in _divided(page, whole, MAX_DIVISIONS)):
+        if _is_navigation(page, box):
+            dropped.navigation.append(box)
+        elif runs and _continues(page, runs[-1][-1], box):
+            runs[-1].append(box)
+        else:
+            runs.append([box])
+    for run in runs:
+        blocks = page.blocks[run[0].first : run[-1].last]
+        is_large = sum(map(page.size, run)) >= MIN_PART_SIZE and not (
+            len(blocks) < 4 and _LEGAL.search(blocks[-1].text)
+        )
+        if is_large or any(any(money.amounts(block.text)) for block in blocks):
+            dropped.parts.append(DroppedPart(_label(blocks), run))
+        else:
+            dropped.scraps += (block.text for block in blocks)
+    return dropped
+
+
+def _divided(page: PageBoxes, box: Box, depth: int) -> list[Box]:
+    children = [child for child in page.children(box) if child.first < child.last]
+    if box.size or not depth or _is_frame(box) or box.tag in ("table", "ul", "ol", "dl"):
+        return [box]
+    shapes = {(child.tag, child.classes[:8]) for child in children}
+    is_mixed = page.size(box) > MAX_UNDIVIDED_SIZE and 1 < len(children) == len(shapes)
+    if len(children) == 1 or is_mixed or any(map(_is_frame, children)):
+        return [piece for child in children for piece in _divided(page, child, depth - 1)]
+    return [box]
+
+
+def _is_frame(box: Box) -> bool:
+    return box.tag in _FRAME_TAGS or bool(_FRAME_NAME.search((box.classes + box.names).lower()))
+
+
+def _is_navigation(page: PageBoxes, box: Box) -> bool:
+    links = sum(inner.links for inner in page.boxes[box.index : box.end])
+    link_size = page.link_size(box)
+    is_menu = 5 * link_size >= 3 * page.size(box) and link_size <= MAX_MENU_LINK_SIZE * links
+    return is_menu or (
+        _is_frame(box)
+        and not any(
+            b.size - b.link_size > 3 * MIN_PART_SIZE and not b.items
+            for b in page.blocks[box.first : box.last]
+        )
+    )
+
+
+def _continues(page: PageBoxes, before: Box, box: Box) -> bool:
+    """A heading begins a part, and what follows it beside it belongs to that."""
+    is_like = (before.tag, before.classes[:8]) == (box.tag, box.classes[:8])
+    is_small = min(page.size(before), page.size(box)) < MIN_PART_SIZE
+    return (
+        before.last == box.first
+        and before.parent == box.parent
+        and box.tag not in HEADINGS
+        and (is_like or is_small)
+    )
+
+
+def _label(blocks: list[Box]) -> str:
+    text = next((block.text for block in blocks[:3] if block.tag in HEADINGS), None) or " ".join(
+        b.text[: MAX_LABEL_CHARS + 1] for b in blocks[:5]
+    )
+    return text if len(text) <= MAX_LABEL_CHARS else text[:MAX_LABEL_CHARS].rsplit(" ", 1)[0] + "…"

@@ -1,0 +1,76 @@
+"""Removes from the tree what was not chosen."""
+
+from itertools import accumulate
+
+from lxml import etree
+
+from aget.html import tree
+from aget.html.main_content.blocks import Box, PageBoxes
+from aget.html.tree import Element
+
+_FRAME_TAGS = frozenset(("nav", "header", "footer", "aside"))
+
+
+class Pruning:
+    """What a choice drops. Until `apply`, the tree is whole."""
+
+    def __init__(self, page: PageBoxes, kept: list[bool]) -> None:
+        self.page = page
+        self.boxes: list[Box] = []
+        """Those that go with all their text."""
+        self.emptied: list[Box] = []
+        """Those that lose their own text, but hold something that stays."""
+        self._textless: list[Box] = []
+        counts = [0, *accumulate(kept)]
+        index = 0
+        while index < len(page.boxes):
+            box = page.boxes[index]
+            staying = counts[box.last] - counts[box.first]
+            if 0 < staying < box.last - box.first:
+                if box.size and not kept[box.first]:
+                    self.emptied.append(box)
+                index += 1
+                continue
+            if box.first < box.last and not staying:
+                self.boxes.append(box)
+            elif not staying and not _is_amid_content(box, page.boxes[box.parent], kept):
+                self._textless.append(box)
+            index = box.end
+
+    def apply(self) -> None:
+        dropped = [box.element for box in (*self.boxes, *self._textless)]
+        dropped += [element for box in self.emptied for element in _clear_own_text(self.page, box)]
+        for element in dropped:
+            # The text before a dropped box must not run into the text after it.
+            if element.tail and not element.tail.isspace():
+                element.tail = " " + element.tail
+        tree.remove(self.page.boxes[0].element, dropped)
+
+
+def _is_amid_content(box: Box, parent: Box, kept: list[bool]) -> bool:
+    """A box without text (an image, a rule, an empty cell) follows the text before it, or else after it."""
+    if box.tag in _FRAME_TAGS:
+        return False
+    return kept[box.first - 1 if box.first > parent.first else box.first]
+
+
+def _clear_own_text(page: PageBoxes, box: Box) -> list[Element]:
+    """Blank a box's text, but not that of the boxes in it. Returns the inline elements to remove."""
+    children = {child.element for child in page.children(box)}
+    dropped = []
+    boxes_seen = 0
+    seen_at_start = []
+    walk = etree.iterwalk(box.element, events=("start", "end"))
+    for event, element in walk:
+        if event == "start":
+            seen_at_start.append(boxes_seen)
+            if element in children:
+                boxes_seen += 1
+                walk.skip_subtree()
+            else:
+                element.text = None
+        elif element is not box.element:
+            element.tail = None
+            if seen_at_start.pop() == boxes_seen:
+                dropped.append(element)
+    return dropped

@@ -1,0 +1,26 @@
+"""Finds the block that is the page's title."""
+
+from aget.html.main_content.blocks import Box, PageBoxes
+from aget.html.main_content.lexicon import text_words
+
+# An h1 is the title unless another heading is much more like the `title` element.
+_H1_LEAD = 0.5
+_MIN_LIKENESS = 0.5
+
+
+def find_title(page: PageBoxes, title: str | None) -> int | None:
+    wanted = set(text_words(title or ""))
+
+    def rank(index: int) -> float:
+        block = page.blocks[index]
+        words = text_words(block.text)
+        likeness = 2 * len(wanted.intersection(words)) / (len(wanted) + len(words) or 1)
+        return likeness + _H1_LEAD * (block.tag == "h1")
+
+    candidates = (index for index, block in enumerate(page.blocks) if _may_be_title(block))
+    best = max(candidates, key=rank, default=None)
+    return best if best is not None and rank(best) >= _MIN_LIKENESS else None
+
+
+def _may_be_title(block: Box) -> bool:
+    return block.tag in ("h1", "h2") or (block.classes == "title" and not block.links)

@@ -1,0 +1,66 @@
+"""Finds the next page of an article, thread or list. The next chapter or post is not that."""
+
+import re
+
+from aget import urls
+from aget.html import tree
+from aget.html.cleanup.survey import Survey, containing
+from aget.html.links import Resolver
+from aget.html.tree import Element
+
+MAX_LABEL_CHARS = 30
+
+_PAGE_NUMBER = re.compile(
+    r"(?:[?&](?:\w*page\w*|start|offset|cursor|after|seite|pg)=|/(?:page|seite|pagina)[-_/]?\d|[-_]page-?\d)",
+    re.IGNORECASE,
+)
+_NEXT = re.compile(
+    r"\W*(?:next|older|weiter|nächste|suivant|siguiente|próxim|volgende|следующ|далее|次|下一|다음)|\s*[›>→»]\s*$",
+    re.IGNORECASE,
+)
+_PAGERS = ("pagina", "pager", "paging", "page-numbers", "page-links", "pagenav", "page-nav")
+_CURRENT = re.compile(r"current|active|selected|this-page")
+
+
+def next_url(page: Survey, resolve: Resolver) -> str | None:
+    declared = [
+        link
+        for link in [*page.root.iterfind("head/link"), *page.having("rel")]
+        if "next" in link.get("rel", "").split()
+    ]
+    pagers = page.of_class(containing(_PAGERS, page.by_class))
+    links = list(dict.fromkeys(link for pager in pagers for link in pager.iter("a")))
+    numbered = {link.get("href") for link in links if tree.line_of(link).isdecimal()}
+    for link in [*declared, *filter(_says_next, links), *_after_current(pagers)]:
+        href = link.get("href", "")
+        if href[:1] != "#" and (
+            href in numbered or _PAGE_NUMBER.search(href) or _extends(resolve(href), resolve.base_url)
+        ):
+            url = resolve(href)
+            if (
+                url
+                and (urls.is_http(url) or urls.is_file(url))
+                and urls.without_fragment(url) != resolve.base_url
+            ):
+                return url
+    return None
+
+
+def _says_next(link: Element) -> bool:
+    label = tree.line_of(link) or link.get("aria-label") or link.get("title") or ""
+    return (len(label) <= MAX_LABEL_CHARS and bool(_NEXT.match(label))) or "next" in tree.classes(link)
+
+
+def _after_current(pagers: list[Element]) -> list[Element]:
+    """A row of numbers may have no "next"."""
+    parts = [
+        part for pager in pagers for part in pager.iter() if len(part) <= 1 and tree.line_of(part).isdecimal()
+    ]
+    current = (part for part in parts if part.get("aria-current") or _CURRENT.search(part.get("class", "")))
+    wanted = next((str(int(tree.line_of(part)[:9]) + 1) for part in current), None)
+    return [part for part in parts if part.tag == "a" and tree.line_of(part) == wanted]
+
+
+def _extends(url: str | None, own: str) -> bool:
+    """As `/story/2/` does `/story/`."""
+    return url is not None and url.rstrip("/") == own.rstrip("/") + "/2"

@@ -1,0 +1,102 @@
+"""Which part of a page's tree is its content: what the user's selectors keep, or else the main content."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from lxml import etree
+
+from aget.extraction.document import OmittedPart
+from aget.html import cleanup, filters, main_content, tree
+from aget.html.cleanup import hidden
+from aget.html.cleanup.survey import Survey
+from aget.html.cleanup.visibility import PageVisibility
+from aget.html.links import Resolver
+from aget.html.main_content.claims import Claims, read_claims
+from aget.html.metadata import offers
+from aget.html.metadata.linked_data import LinkedData
+from aget.html.tree import Element
+from aget.html.writers.omitted_writer import write_omitted
+from aget.jobs.content import ContentOptions
+
+
+class PageParts:
+    """Making one removes what the options exclude."""
+
+    def __init__(
+        self, root: Element, resolve: Resolver, options: ContentOptions, data: LinkedData | None = None
+    ) -> None:
+        self._root, self._resolve, self._options = root, resolve, options
+        self.warnings: list[str] = []
+        self.data = data or LinkedData(root)
+        backend = options.backend
+        if options.selector or backend.css_selector or backend.target_elements:
+            # Selectors need to know this before anything is removed.
+            self.visibility = PageVisibility(Survey(root, ()), backend)
+        selected = self._matches(options.selector or backend.css_selector, [root])
+        chosen = self._matches(backend.target_elements, selected or [root]) or selected
+        for unwanted in filter(None, (options.exclude_selector, backend.excluded_selector)):
+            tree.remove(root, tree.select(root, unwanted))
+        filters.remove_unwanted(root, resolve, backend)
+        self.link_roots = self._left(selected) if selected else [root]
+        self.roots = self._left(chosen) if chosen else [tree.body_of(root)]
+        self.survey = Survey(root, self.roots if chosen else ())
+        self._wants_main = not chosen and not options.full_page
+
+    @cached_property
+    def visibility(self) -> PageVisibility:
+        return PageVisibility(self.survey, self._options.backend)
+
+    def remove_hidden(self) -> None:
+        """For the `html` format, which keeps all else, but drops the styles that did the hiding."""
+        self.survey.remove(self.visibility.hiding)
+        for root in self.roots:
+            hidden.remove_frame_fallbacks(root)
+            hidden.remove_invisible_characters(root)
+
+    def clean_up(self, metadata: Mapping[str, str | None]) -> Claims:
+        """Leave what a reader sees. What the page claims is read first, since that needs its scripts."""
+        backend, visibility = self._options.backend, self.visibility
+        offer = offers.read_offer(self.survey, self.data, metadata)
+        if offer is not None:
+            offers.spell_out_choices(self.survey)
+        offers.join_cents(self.survey)
+        self.warnings += cleanup.prepare(self.survey, visibility, backend, self._wants_main)
+        filters.remove_by_host(self._root, self._resolve, backend)  # Lazy images have their addresses now.
+        return read_claims(metadata, self.data, offer)
+
+    def remove_clutter(self, metadata: Mapping[str, str | None]) -> list[OmittedPart]:
+        """Returns what is not main content, written out."""
+        claims = self.clean_up(metadata)
+        if not self._wants_main:
+            return []
+        left_out = []
+        if pruning := main_content.find(self.survey, claims):
+            left_out = write_omitted(pruning, self._resolve, self._options)
+            pruning.apply()
+        self._add_notes(claims, metadata.get("next_url"))
+        return left_out
+
+    def _add_notes(self, claims: Claims, next_url: str | None) -> None:
+        body = self.survey.body
+        if (
+            claims.offer
+            and (note := offers.declared_note(claims.offer, " ".join(body.itertext()) + tree.text_of(body)))
+            is not None
+        ):
+            body.append(note)
+        if next_url and next_url not in (self._resolve(link.get("href", "")) for link in body.iter("a")):
+            etree.SubElement(etree.SubElement(body, "p"), "a", href=next_url).text = "Next page"
+
+    def _matches(self, css: str | None, scopes: Sequence[Element]) -> list[Element]:
+        matches = [match for scope in scopes for match in tree.select(scope, css)] if css else []
+        if css and not matches:
+            self.warnings.append("Nothing matches --selector, so this is the page's main content.")
+        visible = [match for match in matches if not self.visibility.is_hidden(match)]
+        if matches and not visible:
+            self.warnings.append("--selector matches nothing visible, so this is text that the page hides.")
+        return visible or matches
+
+    def _left(self, elements: list[Element]) -> list[Element]:
+        return [
+            element for element in elements if element is self._root or self._root in element.iterancestors()
+        ]

@@ -1,0 +1,211 @@
+"""Reads the inline content of a tree: text, emphasis, code, links, images and formulas."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import ClassVar
+
+from lxml import etree
+
+from aget.extraction import literal
+from aget.html import tree
+from aget.html.links import Resolver
+from aget.html.tree import Element
+from aget.html.writers.markdown.inline import CODE, TEXT, WRITTEN, Line, Mark, Marks
+from aget.jobs.backend import BackendOptions
+
+_EMPHASIS = {
+    **dict.fromkeys(("b", "strong"), Mark("**")),
+    **dict.fromkeys(("i", "em", "dfn", "var"), Mark("*")),
+    **dict.fromkeys(("del", "s", "strike"), Mark("~~")),
+}
+_CODE_TAGS = ("code", "kbd", "samp", "tt")
+_SCRIPT_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
+_IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif)(?:$|\?)", re.IGNORECASE)
+_MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?][^<>]*>)|\](?=\()")
+
+# Starts an element. What it returns ends it; SKIP leaves its content out.
+Ending = Callable[[], None] | None
+
+
+def SKIP() -> None:
+    """The ending of an element whose start has dealt with all of it."""
+
+
+class LineWalker:
+    """Puts everything on one line, as a cell or heading needs: a block's edge is a line break."""
+
+    STARTS: ClassVar[dict[str, str]] = {
+        **dict.fromkeys(tree.BLOCK_TAGS, "block"),
+        **dict.fromkeys(_EMPHASIS, "emphasis"),
+        **dict.fromkeys(_CODE_TAGS, "code"),
+        **dict.fromkeys(("video", "audio", "iframe"), "embed"),
+        **dict.fromkeys(("button", "label"), "control"),
+        **dict.fromkeys(("td", "th"), "cell"),
+        **{tag: tag for tag in ("a", "br", "img", "li", "pre", "q")},
+        "aget-math": "formula",
+        "rt": "ruby",
+    }
+
+    def __init__(self, resolve: Resolver, options: BackendOptions) -> None:
+        self.resolve, self.options = resolve, options
+        self.line = Line()
+        self.marks: Marks = ()
+        self._code_depth = 0
+        self._starts = dict(self._methods())
+        ignored = [*_EMPHASIS] if options.ignore_emphasis else []
+        ignored += ["a"] if options.ignore_links or options.ignore_anchors else []
+        ignored += ["img"] if options.ignore_images else []
+        for tag in ignored:
+            del self._starts[tag]
+
+    @classmethod
+    @cache
+    def _methods(cls) -> dict[object, Callable[["LineWalker", Element], Ending]]:
+        return {tag: getattr(cls, f"start_{name}") for tag, name in cls.STARTS.items()}
+
+    def write(self, element: Element, line_break: str) -> str:
+        self.line = Line()
+        if element.text:
+            self.add_text(element.text)
+        for child in element:
+            self.walk(child)
+            if child.tail:
+                self.add_text(child.tail)
+        return self.line.write(line_break)
+
+    def walk(self, root: Element) -> None:
+        endings: list[Ending] = []
+        walk = etree.iterwalk(root, events=("start", "end"))
+        starts, add_text = self._starts, self.add_text
+        for event, element in walk:
+            if event == "start":
+                if name := element.get("id"):
+                    self.note_anchor(element, name)
+                start = starts.get(element.tag)
+                endings.append(ending := start(self, element) if start else None)
+                if ending is SKIP:
+                    walk.skip_subtree()
+                elif text := element.text:
+                    add_text(text)
+            else:
+                if ending := endings.pop():
+                    ending()
+                if endings and (text := element.tail):
+                    add_text(text)
+
+    def add_text(self, text: str) -> None:
+        if text.isspace():  # Most text between tags is.
+            self.line.add_space()
+        else:
+            self.line.add_text(text, self.marks, CODE if self._code_depth else TEXT)
+
+    def note_anchor(self, element: Element, name: str) -> None:
+        """Only blocks have places."""
+
+    def edge(self) -> None:
+        self.line.add_break()
+
+    def start_block(self, element: Element) -> Ending:
+        self.edge()
+        return self.edge
+
+    def start_br(self, element: Element) -> Ending:
+        self.line.add_break()
+        return None
+
+    def start_control(self, element: Element) -> Ending:
+        self.line.add_space()
+        return self.line.add_space
+
+    def start_cell(self, element: Element) -> Ending:
+        if element.getprevious() is not None and not self.line.ends_in_break:
+            self.add_text(" | ")
+        return None
+
+    def start_li(self, element: Element) -> Ending:
+        self.edge()
+        self.add_text("• ")
+        # The item's first paragraph belongs on the line of its bullet.
+        if len(element) and element[0].tag == "p" and not (element.text or "").strip():
+            element[0].tag, element[0].tail = "span", " " + (element[0].tail or "")
+        return self.edge
+
+    def start_pre(self, element: Element) -> Ending:
+        for text in tree.text_of(element).splitlines():
+            self.edge()
+            if text.strip():
+                self.line.add(text.rstrip(), self.marks, CODE)
+        self.edge()
+        return SKIP
+
+    def start_q(self, element: Element) -> Ending:
+        self.add_text('"')
+        return lambda: self.add_text('"')
+
+    def start_ruby(self, element: Element) -> Ending:
+        self.add_text("(")
+        return lambda: self.add_text(")")
+
+    def start_code(self, element: Element) -> Ending:
+        self._code_depth += 1
+        return self._end_code
+
+    def _end_code(self) -> None:
+        self._code_depth -= 1
+        if not self._code_depth:
+            self.line.end_code()
+
+    def start_emphasis(self, element: Element) -> Ending:
+        return None if self._code_depth else self.open(_EMPHASIS[str(element.tag)])
+
+    def start_a(self, element: Element) -> Ending:
+        href = element.get("href", "").strip()
+        if href in ("", "#") or (href[0] == "#" and self.options.skip_internal_links):
+            return None
+        is_enlargement = len(element) and _IMAGE_FILE.search(href) and not tree.line_of(element)
+        if is_enlargement or any(mark.url for mark in self.marks) or not (url := self._address(href)):
+            return None
+        return self.open(Mark("[", url))
+
+    def open(self, mark: Mark) -> Ending:
+        if mark in self.marks:
+            return None
+        self.marks += (mark,)
+
+        def close() -> None:
+            self.marks = tuple(other for other in self.marks if other is not mark)
+
+        return close
+
+    def start_img(self, element: Element) -> Ending:
+        alt = " ".join(element.get("alt", "").split()) or self.options.default_image_alt
+        is_emoji = alt and "emoji" in element.get("class", "")
+        if self.options.images_to_alt or is_emoji:
+            if alt:
+                self.add_text(alt if is_emoji else f" {alt} ")
+        elif (url := self._address(element.get("src", ""))) or alt:
+            # Without an address it is still an image, so that its description does not read as prose.
+            self.line.add(f"![{literal.text(alt)}]({literal.destination(url or '')})", self.marks, WRITTEN)
+        return None
+
+    def start_embed(self, element: Element) -> Ending:
+        sources = (part.get("src") for part in element.iter(str(element.tag), "source"))
+        url = self._address(next(filter(None, sources), ""))
+        label = element.get("title") or (None if element.tag == "iframe" else str(element.tag))
+        if url and label and not any(mark.url for mark in self.marks):
+            self.line.add_text(f" {label} ", (*self.marks, Mark("[", url)))
+        return SKIP
+
+    def start_formula(self, element: Element) -> Ending:
+        if tex := _MARKUP_IN_TEX.sub(r"\g<0> ", element.text or ""):
+            dollars = "$$" if element.get("display") else "$"
+            self.line.add(dollars + tex + dollars, self.marks, WRITTEN)
+        return SKIP
+
+    def _address(self, reference: str) -> str | None:
+        url = reference and (self.resolve(reference) or reference.strip())
+        if url and url.startswith("file:"):
+            # Renderers refuse this scheme. A saved page's `//host/path` was never a file.
+            return url.removeprefix("file://") if url.startswith("file:///") else f"https:{url[5:]}"
+        return None if not url or url[:11].lower().startswith(_SCRIPT_SCHEMES) else url

@@ -1,0 +1,157 @@
+"""The browse tool. Its browsers are this server's children, so it reaches none that another opened."""
+
+import asyncio
+import re
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any
+
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+
+from aget.envelope import Json, Result, to_json
+from aget.errors import AgetError, usage_error
+from aget.jobs import addresses, values
+from aget.jobs.browse import MAX_MILLISECONDS, STEPS, CloseJob, OpenJob, operands_of
+from aget.jobs.declaration import REQUIRED, Option, options_of
+from aget.jobs.showing import Showing
+from aget.mcp import replies, size
+from aget.mcp.consent import Consent, by_the_user
+from aget.mcp.parameters import MAX_TOKENS, OFFSET, SESSION
+from aget.mcp.tools import Illustrated, Tool
+from aget.resident import calls
+from aget.resident.browsers import Browsers
+from aget.steps import Step
+
+READ_TOKENS = 4000
+_JOBS: dict[str, type] = {"open": OpenJob, **STEPS, "close": CloseJob}
+# Options that share a parameter, which keeps the tool's description short.
+_PARAMETER_OF = {"source": "url", "choice": "text", "key": "text"}
+_CONSENT_FLAG = re.compile(r"--(allow-[a-z-]+|capture-screenshot)")
+_PARAMETERS = [
+    Option("What to do.", name="action", choices=(*_JOBS, "list")),
+    Option("For open and goto.", None, name="url"),
+    SESSION,
+    Option("A reference such as e12, a visible name, or css=…; to scroll, also up.", None, name="target"),
+    Option("What to type, the option to select, or the key to press.", None, name="text"),
+    Option("Press Enter after typing.", None, name="submit", kind=bool),
+    Option("Keep the typed text out of replies and of the record.", None, name="sensitive", kind=bool),
+    Option("Clear the checkbox.", None, name="off", kind=bool),
+    Option("Wait until the target has gone.", None, name="gone", kind=bool),
+    Option("Wait this long.", None, low=0, high=MAX_MILLISECONDS, name="duration_ms", kind=int),
+    Option("Time allowed for the action.", None, low=0, high=MAX_MILLISECONDS, name="timeout_ms", kind=int),
+    Option("For look and read: give what matches.", None, name="query"),
+    Option("Read only the headings.", None, name="outline", kind=bool),
+    Option("Read these sections.", (), name="section", is_many=True),
+    Option("For read and screenshot.", None, name="full_page", kind=bool),
+    OFFSET,
+    Option("Bound on the reply.", None, low=1, high=MAX_TOKENS, name="max_tokens", kind=int),
+    Option("Which browser, when several are open.", None, name="name"),
+]
+
+
+class BrowseTool:
+    def __init__(self, consent: Consent, timeout: int, showing: Showing) -> None:
+        self._consent, self._timeout, self._showing = consent, timeout, showing
+        self.browsers = Browsers()
+
+    def tool(self) -> Tool:
+        return Tool(self.browse, {option.name: option for option in _PARAMETERS})
+
+    async def browse(self, given: Json, ctx: Context) -> str | Illustrated:
+        """Act in a page, in a browser that stays open. `open` and `look` give the content and its controls
+        with references. An action gives only what changed. `read` gives the page as `get` would. It stays on
+        the origin that was opened, and never types a password. To only read a page, use `get`."""
+        action, name = given.pop("action"), given.pop("name") or calls.DEFAULT_BROWSER
+        if action == "list":
+            return "\n".join(map(to_json, self.browsers.describe())) or "No browser is open."
+        arguments, unused = _arguments(action, given)
+        result = await self._result(name, action, arguments)
+        warnings = result.warnings + ([f"{action} takes no {', '.join(unused)}."] if unused else [])
+
+        async def again(max_tokens: int) -> str:
+            """An action is not done twice, so the page as it is now stands for what has changed."""
+            showing, asked = (action, arguments) if action in ("look", "read") else ("look", {})
+            return _text(
+                await self._result(name, showing, asked | {"max_tokens": max_tokens}), name, warnings
+            )
+
+        text = _text(result, name, warnings)
+        text = await size.fitted(text, arguments.get("max_tokens", MAX_TOKENS), again)
+        if result.error:
+            failure = replies.failure(_in_own_words(AgetError.from_json(result.error), name))
+            raise ToolError(f"{failure}\n\n{text}".rstrip())
+        return Illustrated(text, Path(result.data["path"]).read_bytes()) if action == "screenshot" else text
+
+    async def _result(self, name: str, action: str, arguments: Json) -> Result:
+        try:
+            reply = await _cancelled_once(self._ask(name, action, arguments))
+            result = Result.from_json(calls.checked(reply)["result"])
+        except AgetError as error:
+            raise _in_own_words(error, name) from None
+        if "run_id" in result.data:
+            self._consent.own_runs.add(result.data["run_id"])
+        return result
+
+    async def _ask(self, name: str, action: str, arguments: Json) -> Json:
+        if action == "open":
+            job = self._opening(arguments)
+            return await self.browsers.open(name, job, calls.setting(), calls.BROWSER_IDLE_SECONDS)
+        if action == "goto":
+            self._consent.check_fetch([arguments["url"]], None)
+        if action == "read":
+            arguments = {"max_tokens": READ_TOKENS, **values.flatten(self._showing), **arguments}
+        return await self.browsers.do(name, action, arguments)
+
+    def _opening(self, arguments: Json) -> Json:
+        # A bare path is a file, and needs the same consent.
+        source, session = addresses.typed(arguments["source"]), arguments.get("session")
+        allowed = self._consent.to_act(source, session)
+        given = allowed | {"source": source, "session": session and [session], "timeout": self._timeout}
+        return values.flatten(values.build(OpenJob, arguments | given))
+
+
+def _text(result: Result, name: str, warnings: list[str]) -> str:
+    lines = [result.text, *result.notes, *(f"[{_call(step, name)}]" for step in result.steps)]
+    lines += [f"Warning: {warning}" for warning in warnings[: replies.MAX_WARNINGS]]
+    return "\n".join(filter(None, lines))
+
+
+async def _cancelled_once(work: Coroutine[Any, Any, Json]) -> Json:
+    """The SDK cancels a call at every wait, which would leave a step no time to stop."""
+    task = asyncio.create_task(work)
+    try:
+        return await asyncio.shield(task)
+    finally:
+        task.cancel()
+
+
+def _arguments(action: str, given: Json) -> tuple[Json, list[str]]:
+    """The job's values, and the parameters that it has no use for."""
+    given = {name: value for name, value in given.items() if value}
+    options = {_PARAMETER_OF.get(name, name): option for name, option in options_of(_JOBS[action]).items()}
+    if action == "type":
+        given.setdefault("text", "")  # It clears the field.
+    for parameter, option in options.items():
+        if option.default is REQUIRED and parameter not in given:
+            raise usage_error(f"{action} needs {parameter!r}.")
+    unused = [name for name in given if name not in options and name != "max_tokens"]
+    return {options[name].name: value for name, value in given.items() if name in options}, unused
+
+
+def _in_own_words(error: AgetError, name: str) -> AgetError:
+    """A model here can neither run a command nor add a flag."""
+    if flags := [flag[0] for flag in _CONSENT_FLAG.finditer(error.retry or "")]:
+        return AgetError(error.kind, error.message, by_the_user(" ".join(flags)))
+    return AgetError(error.kind, error.message, _call(error.step, name)) if error.step else error
+
+
+def _call(step: Step, name: str) -> str:
+    group, _, action = step.command.partition(" ")
+    if group != "browse":
+        return f"{step.purpose}, {replies.call(step)}"
+    options = dict(zip(operands_of(_JOBS[action]), step.operands, strict=False)) | step.given_options()
+    given = {_PARAMETER_OF.get(key, key): value for key, value in options.items()}
+    given |= {"action": action} | ({} if name == calls.DEFAULT_BROWSER else {"name": name})
+    known = {option.name: given[option.name] for option in _PARAMETERS if option.name in given}
+    return f"{step.purpose}, call browse with {to_json(known)}"

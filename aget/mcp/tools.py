@@ -1,0 +1,202 @@
+"""The tools. Their docstrings are what a model reads."""
+
+import asyncio
+import dataclasses
+from collections.abc import Awaitable, Callable
+from typing import Literal, NamedTuple
+
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+
+from aget import api
+from aget.envelope import Json, Result, to_json
+from aget.errors import AgetError, usage_error
+from aget.jobs import values
+from aget.jobs.declaration import REQUIRED, Option, options_of
+from aget.jobs.fetch import MAX_LINKS, BatchJob, CrawlJob, GetJob, Job, MapJob
+from aget.jobs.query import ExtractJob, ReadJob, SearchJob
+from aget.jobs.showing import WHOLE, Showing, joined
+from aget.mcp import parameters, replies, size
+from aget.mcp.consent import Consent
+from aget.mcp.parameters import ITEM, OFFSET, RUN, SELECTORS, SESSION, budget
+from aget.reading.fields.extract import extract_fields
+from aget.reading.search.search import search
+from aget.reading.stored_page import read_stored
+from aget.store import runs
+
+PAGE_TOKENS, LIST_TOKENS = 4000, 1500
+CRAWL_PAGES, MAX_BATCH_URLS, CONCURRENCY = 25, 1000, 4
+
+Effect = Literal["reads stored", "reads web", "uses logins", "acts"]
+
+
+class Illustrated(NamedTuple):
+    text: str
+    png: bytes
+
+
+class Tool(NamedTuple):
+    answer: Callable[[Json, Context], Awaitable[str | Illustrated]]
+    """Takes a checked value for each parameter."""
+    parameters: dict[str, Option]
+    effect: Effect = "acts"
+
+
+class Toolbox:
+    def __init__(
+        self, consent: Consent, timeout: int, showing: Showing = WHOLE, semantic: bool = False
+    ) -> None:
+        self._consent, self._timeout, self._showing = consent, timeout, showing
+        self._semantic = semantic
+
+    def tools(self) -> dict[str, Tool]:
+        page, listing = budget(PAGE_TOKENS), budget(LIST_TOKENS)
+        fields = options_of(ExtractJob)["field"]._replace(name="fields", help="Built-in fields.")
+        web: Effect = "uses logins" if self._consent.allows_logins else "reads web"
+        stored: Effect = "reads stored"
+        return {
+            "get": Tool(self.get, parameters.of(GetJob, "get", page, SESSION), web),
+            "read": Tool(self.read, parameters.of(ReadJob, "read", RUN, ITEM, page), stored),
+            "map": Tool(self.map, parameters.of(MapJob, "map", OFFSET, listing, SESSION, url=REQUIRED), web),
+            "batch": Tool(self.batch, parameters.of(BatchJob, "batch", listing, SESSION, urls=REQUIRED), web),
+            "crawl": Tool(
+                self.crawl, parameters.of(CrawlJob, "crawl", listing, SESSION, limit=CRAWL_PAGES), web
+            ),
+            "search": Tool(self.search, parameters.of(SearchJob, "search", RUN, listing), stored),
+            "extract": Tool(
+                self.extract,
+                parameters.of(ExtractJob, "extract", RUN, fields, SELECTORS, OFFSET, page),
+                stored,
+            ),
+        }
+
+    async def get(self, given: Json, ctx: Context) -> str:
+        """Fetch a page or document as Markdown. `query` gives only the parts that match, `outline` only the
+        headings with their section ids. The whole page is stored, so go on with `read`."""
+        reply = await self._fetch(GetJob, replies.for_content(given), [given["url"]])
+        if reply.error:
+            raise ToolError(f"{replies.failure(AgetError.from_json(reply.error))}\n\n{reply.content}")
+        steps, where = replies.with_budget(reply.steps, given["max_tokens"]), {"run": reply.run_id}
+        text = replies.page(reply.content, reply.data, where, steps, reply.warnings)
+        reading = {name: value for name, value in given.items() if name in options_of(ReadJob)}
+
+        async def again(max_tokens: int) -> str:
+            part = await self._read(reply.run_id, True, reading | {"max_tokens": max_tokens})
+            steps = replies.with_budget(part.steps, given["max_tokens"])
+            return replies.page(part.text, reply.data, where, steps, reply.warnings)
+
+        return await size.fitted(text, given["max_tokens"], again)
+
+    async def read(self, given: Json, ctx: Context) -> str:
+        """Read a part of a page that get, batch or crawl has stored, with no second fetch."""
+        run, item = given.pop("run"), given.pop("item")
+        name, is_allowed = self._consent.page(run, item)
+        where = {"run": name} if item is None else {"run": run, "item": item}
+
+        async def answer(max_tokens: int) -> str:
+            result = await self._read(name, is_allowed, given | {"max_tokens": max_tokens})
+            steps = replies.with_budget(result.steps, given["max_tokens"])
+            return replies.page(result.text, result.data, where, steps, _about(run) + result.warnings)
+
+        return await size.fitted(await answer(given["max_tokens"]), given["max_tokens"], answer)
+
+    async def map(self, given: Json, ctx: Context) -> str:
+        """List the links of one page without following them: by default, those within its own folder."""
+        max_tokens, offset = given.pop("max_tokens"), given.pop("offset")
+        reply = await self._fetch(MapJob, given | {"max_links": MAX_LINKS}, [given["url"]])
+        return replies.links(reply, max_tokens, offset)
+
+    async def batch(self, given: Json, ctx: Context) -> str:
+        """Fetch and store several pages. Gives a run and a list of items, not their content."""
+        if len(given["urls"]) > MAX_BATCH_URLS:
+            raise usage_error(f"A batch takes at most {MAX_BATCH_URLS:,} URLs.", "Split the list.")
+        max_tokens = given.pop("max_tokens")
+        reply = await self._fetch(BatchJob, given | {"concurrency": CONCURRENCY}, list(given["urls"]), ctx)
+        return replies.manifest(reply, max_tokens)
+
+    async def crawl(self, given: Json, ctx: Context) -> str:
+        """Fetch and store a page and the pages in its folder that it leads to. Gives a run and a list of
+        items, not their content. With `query`, goes where the answer is likeliest and gives the passages."""
+        max_tokens = given.pop("max_tokens")
+        if given["query"] is not None:  # `_fetch` asks for the user's consent to a session.
+            given |= replies.for_content({"max_tokens": max_tokens, "allow_private_content": True})
+        reply = await self._fetch(CrawlJob, given | {"concurrency": CONCURRENCY}, [given["url"]], ctx)
+        if not reply.data.get("matches"):
+            return replies.manifest(reply, max_tokens)
+
+        async def again(max_tokens: int) -> str:
+            asked = {"query": given["query"], "max_tokens": max_tokens, **self._source(reply.run_id)}
+            found = await asyncio.to_thread(search, values.build(SearchJob, self._shown(asked)))
+            return replies.answer(dataclasses.replace(reply, data=reply.data | {"content": found.text}))
+
+        return await size.fitted(replies.answer(reply), max_tokens, again)
+
+    async def search(self, given: Json, ctx: Context) -> str:
+        """Give the passages of a stored run that best answer a question, or match some words or identifiers.
+        Each begins with the arguments that `read` needs beside the run."""
+        source = self._source(run := given.pop("run"))
+
+        async def answer(max_tokens: int) -> str:
+            asked = self._shown(given) | source | {"for_tools": True, "max_tokens": max_tokens}
+            result = await asyncio.to_thread(search, values.build(SearchJob, asked))
+            return "\n".join([result.text, *(f"Warning: {each}" for each in _about(run) + result.warnings)])
+
+        return await size.fitted(await answer(given["max_tokens"]), given["max_tokens"], answer)
+
+    async def extract(self, given: Json, ctx: Context) -> str:
+        """Take structured values from the pages of a stored run, as one line of JSON for each page."""
+        chosen = [
+            to_json({"name": name, "type": "selector", "selector": css, "multiple": True})
+            for name, css in (given["selectors"] or {}).items()
+        ]
+        job = values.build(
+            ExtractJob, {"field": given["fields"], "inline_fields": chosen, **self._source(given["run"])}
+        )
+        records = (await asyncio.to_thread(extract_fields, job)).data["records"]
+        lines = [to_json({"url": record["url"][:2000], **record["values"]}) for record in records]
+        shown = replies.bounded(lines, given["max_tokens"], given["offset"])
+        return "\n".join([shown, *(f"Warning: {warning}" for warning in _about(given["run"]))])
+
+    async def _read(self, name: str, is_allowed: bool, given: Json) -> Result:
+        asked = self._shown(replies.for_content(given)) | {
+            "run_id": name,
+            "allow_private_content": is_allowed,
+        }
+        return await asyncio.to_thread(read_stored, values.build(ReadJob, asked))
+
+    def _shown(self, given: Json) -> Json:
+        """With what the server's command line says of every reply."""
+        shown = {"brief": self._showing.brief, "links": given.get("links") or self._showing.links}
+        return given | shown | ({"semantic": True} if self._semantic and given.get("query") else {})
+
+    def _source(self, run: str) -> Json:
+        is_one_page = run == "last" or (run.startswith("run-") and not run.endswith(("-batch", "-crawl")))
+        source, is_allowed = self._consent.page(run, None) if is_one_page else self._consent.collection(run)
+        return {"artifact" if is_one_page else "manifest": source, "allow_private_content": is_allowed}
+
+    async def _fetch(
+        self, job_type: type[Job], given: Json, addresses: list[str], ctx: Context | None = None
+    ) -> api.Reply:
+        session = given["session"]
+        self._consent.check_start([joined(address, given.get("base")) for address in addresses], session)
+        reports: list[asyncio.Task[None]] = []
+
+        def report(done: int, total: int) -> None:
+            if ctx:
+                reports.append(asyncio.create_task(ctx.report_progress(done, total)))
+
+        reply = await api.run_async(
+            job_type,
+            self._shown(given)
+            | self._consent.local_options
+            | {"session": session and [session], "timeout": self._timeout},
+            report,
+        )
+        await asyncio.gather(*reports)
+        self._consent.own_runs.add(reply.run_id)
+        return dataclasses.replace(reply, data=reply.full_data)
+
+
+def _about(run: str) -> list[str]:
+    """Jobs are given the page that consent was checked for, so they cannot know that `last` was asked for."""
+    return list(runs.find_page(run).warnings) if run == "last" else []

@@ -1,0 +1,1 @@
+"""`--brief` and `--links`: a page with fewer and shorter addresses."""

@@ -1,0 +1,1 @@
+"""`aget extract`: named fields, tables and records of stored pages."""

@@ -1,0 +1,124 @@
+"""Finds the repeated cards of a listing: like elements, each of which leads to a page of its own."""
+
+import re
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Collection
+
+from aget.html import tree
+from aget.html.metadata import money
+from aget.html.tree import Element
+
+MIN_CARDS = 3
+MAX_CARD_CHARS = 2000
+# Longer text makes a card no likelier.
+FULL_CARD_CHARS = 160
+# A card may link to its author, its tags and its variants. With more, it is a row of cards or a menu.
+MAX_PAGES_OF_CARD = 4
+
+_FRAME_NAME = re.compile(
+    r"(?i)(?<![a-z])(?:nav(?:bar|igation)?|(?:mega)?menu|footer|breadcrumbs?|facets?|pagination)(?![a-z])"
+)
+_ASIDE_NAME = re.compile(r"(?i)related|recommend|recently|sidebar|carousel|slider|swiper|trending|upsell")
+_STATE_NAME = re.compile(r"\d|^(?:first|last|odd|even|active|is-|has-)")
+
+
+def find_cards(body: Element, content_links: Collection[str], own_url: str) -> list[Element]:
+    """`content_links` are the addresses in the page's main content, which the listing should share."""
+    groups: defaultdict[tuple[object, ...], list[Element]] = defaultdict(list)
+    # Links to the page itself with another query sort or filter it.
+    own = ("", own_url.partition("?")[0])
+    leading = tree.with_ancestors(
+        link for link in body.iter("a") if page_of(link).partition("?")[0] not in own or _names_item(link)
+    )
+    for element in body.iterdescendants():
+        if element in leading and (parent := element.getparent()) is not None:
+            above = parent.getparent()
+            groups[None if above is None else _kind(above), _kind(parent), _kind(element)].append(element)
+    scored = (_scored(cards, content_links) for cards in groups.values() if len(cards) > 1)
+    return _without_strays(max(scored, key=lambda group: group[0], default=(0, []))[1])
+
+
+def _without_strays(cards: list[Element]) -> list[Element]:
+    """Among cards with pictures and prices, a bare link is something else in the same markup."""
+    full = [card for card in cards if card.find(".//img") is not None or money.has_price(tree.line_of(card))]
+    typical = (
+        statistics.median(sum(1 for _ in card.iter()) for card in full) if len(full) > len(cards) / 2 else 0
+    )
+    kept = set(full)
+    return [card for card in cards if card in kept or sum(1 for _ in card.iter()) >= typical / 2]
+
+
+def page_of(link: Element) -> str:
+    """Variants of one item differ only in their query."""
+    address = link.get("href", "").partition("#")[0]
+    if not address.startswith(("http", "file:")):
+        return ""
+    return re.sub(r"[?&](?:variant|colou?r|size|dwvar_\w+)=.*", "", address)
+
+
+def _names_item(link: Element) -> bool:
+    return bool(re.search(r"[?&](?:\w*id|p|t|item|topic|title|product)=", page_of(link), re.IGNORECASE))
+
+
+def main_link(card: Element) -> Element:
+    """The link of its heading, or else to the page that the card says most about."""
+    links = [link for link in card.iter("a") if page_of(link)]
+    for link in links:
+        if any(part.tag in tree.HEADINGS for part in (*link.iter(), link.getparent()) if part is not None):
+            return link
+    weights: Counter[str] = Counter()
+    for link in links:
+        weights[page_of(link)] += (
+            10 + min(len(tree.line_of(link)), 80) + 30 * (link.find(".//img") is not None)
+        )
+    return max(links, key=lambda link: (weights[page_of(link)], len(tree.line_of(link))))
+
+
+def _kind(element: Element) -> tuple[object, ...]:
+    names = (name for name in element.get("class", "").split() if not _STATE_NAME.search(name))
+    return element.tag, next(names, "")
+
+
+def _scored(elements: list[Element], content_links: Collection[str]) -> tuple[float, list[Element]]:
+    members, cards, seen, score = set(elements), [], set(), 0.0
+    for element in elements:
+        text = tree.line_of(element)
+        around = list(element.iterancestors())
+        if not 0 < len(text) <= MAX_CARD_CHARS or not members.isdisjoint(around):
+            continue
+        if _is_in_frame(around, is_wanted=money.has_price(text) and element.find(".//img") is not None):
+            continue
+        if (page := page_of(main_link(element))) in seen:
+            continue
+        seen.add(page)
+        cards.append(element)
+        is_aside = any(_ASIDE_NAME.search(tree.names(each)) for each in around[:-2])
+        score += _worth(element, text) * (1 if page in content_links else 0.4) * (0.4 if is_aside else 1)
+    is_enough = len(cards) >= MIN_CARDS or (len(cards) > 1 and money.has_price(tree.line_of(cards[0])))
+    # Wrappers that hold the same add nothing, so more text decides between a card and its parts.
+    return (score + sum(len(tree.line_of(card)) for card in cards) / 1e5, cards) if is_enough else (0, [])
+
+
+def _worth(card: Element, text: str) -> float:
+    pages = {page_of(link) for link in card.iter("a")} - {""}
+    headings = sum(1 for _ in card.iter(*tree.HEADINGS))
+    is_bare = card.tag == "p" or not len(card)
+    worth = (0.25 + min(len(text), FULL_CARD_CHARS) / FULL_CARD_CHARS) * (0.2 if is_bare else 1)
+    worth *= (3 if money.has_price(text) else 1) * (2 if card.find(".//img") is not None else 1)
+    return worth * (1.5 if headings else 1) * min(1, MAX_PAGES_OF_CARD / len(pages))
+
+
+def _is_in_frame(ancestors: list[Element], is_wanted: bool) -> bool:
+    """A grid may lie in a wrapper that is named after its filters, so names do not rule out a product."""
+    for element in ancestors:
+        if element.tag in ("main", "body"):
+            break
+        if element.tag in ("nav", "footer", "header") or (not is_wanted and _is_menu(element)):
+            return True
+    return False
+
+
+def _is_menu(element: Element) -> bool:
+    """Wrappers of a whole page have names such as "has-menu" too."""
+    return bool(_FRAME_NAME.search(tree.names(element))) and element.find(".//h1") is None

@@ -1,0 +1,93 @@
+"""`aget extract`."""
+
+from aget.envelope import Json, Result, present
+from aget.errors import AgetError, Code, usage_error
+from aget.jobs.query import ExtractJob
+from aget.reading.fields import markdown, schema
+from aget.reading.fields.page import PageForms
+from aget.reading.fields.schema import Field
+from aget.reading.fields.values import OF_CONTENT, value_of
+from aget.store import derived, runs
+from aget.store.collection import Collection
+from aget.store.runs import StoredPage
+
+
+def extract_fields(job: ExtractJob) -> Result:
+    fields = schema.gather(job.field, job.schema, job.inline_fields)
+    pages, source = _sources(job)
+    records, warnings = _records(pages, fields)
+    private = sum(page.sensitive for page in pages)
+    data = {
+        "summary": {"sources": len(pages), "fields": len(fields), "sensitive_sources": private},
+        "source": source,
+        "schema": present(path=job.schema and str(job.schema)) | {"fields": [f.to_json() for f in fields]},
+        "records": records,
+    }
+    markdown = "\n\n".join(
+        markdown.describe(page.shown_url, fields, record["values"])
+        for page, record in zip(pages, records, strict=True)
+    )
+    about = {"sensitive": bool(private)}
+    only = records[0] if job.artifact else {}
+    result = derived.store("extract", "extract", data, markdown or "No pages.", job.output, only | about)
+    result.warnings += [*(warning for page in pages for warning in page.warnings), *warnings]
+    return result
+
+
+def _sources(job: ExtractJob) -> tuple[list[StoredPage], Json]:
+    if job.manifest:
+        collection = Collection(job.manifest, job.allow_private_content)
+        pages = [collection.page(number) for number in collection.rows]
+        return pages, {"kind": "manifest", "manifest": str(collection.path)}
+    page = runs.find_page(job.artifact or "")
+    page.check_consent(job.allow_private_content)
+    if page.is_external:
+        message = f"The content of {page.name} went to a file of yours, which extract does not read."
+        raise usage_error(message, "Fetch the page again without --output.")
+    return [page], {"kind": "artifact", "artifact": page.name}
+
+
+def _records(pages: list[StoredPage], fields: list[Field]) -> tuple[list[Json], list[str]]:
+    records = []
+    misfits: dict[str, list[AgetError]] = {}
+    warnings: list[str] = []
+    for page in pages:
+        forms, values = PageForms(page), {}
+        for field in fields:
+            try:
+                values[field.name] = value_of(field, forms)
+            except AgetError as error:
+                if error.code not in (Code.USAGE, Code.LIMIT_EXCEEDED):
+                    raise
+                # One PDF in a crawl should not cost the values of every other page.
+                values[field.name] = None
+                misfits.setdefault(field.name, []).append(error)
+            if field.type in OF_CONTENT and (caveat := forms.caveat(field.type)):
+                warnings.append(caveat)
+        warnings += forms.warnings
+        records.append(_record(page, fields, values))
+    for name, errors in misfits.items():
+        if len(errors) == len(pages):
+            raise errors[0]
+        warnings.append(f"{name!r} is null for {len(errors)} of {len(pages)} pages. {errors[0].message}")
+    return records, list(dict.fromkeys(warnings))
+
+
+def _record(page: StoredPage, fields: list[Field], values: Json) -> Json:
+    origin = {
+        "artifact": page.name,
+        "source_url": page.shown_url,
+        "content_path": str(page.content_path),
+        "content_format": page.content_format,
+    }
+    return {
+        "artifact": page.name,
+        "url": page.url,
+        "final_url": page.final_url,
+        "sensitive": page.sensitive,
+        "values": values,
+        "provenance": [
+            {"field": f.name, "kind": f.type, **origin, **present(selector=f.selector, path=f.path)}
+            for f in fields
+        ],
+    }

@@ -1,0 +1,132 @@
+"""`--field records`: one object for each card of a listing."""
+
+import re
+from collections import Counter
+
+from aget.envelope import Json
+from aget.html import tree
+from aget.html.links import Resolver
+from aget.html.metadata import money
+from aget.html.tree import Element
+from aget.html.writers.text_writer import write_text
+from aget.reading.fields.cards import find_cards, main_link, page_of
+
+_TITLE_NAME = re.compile(r"(?i)title|name|headline")
+_NOT_TITLE_NAME = re.compile(r"(?i)brand|vendor|author|user|colou?r|swatch|sub-?title|price|badge|categor")
+_FORMER_NAME = re.compile(
+    r"(?i)compare|strike|line-through|(?<![a-z])(?:old|was|original|list|msrp|rrp)(?![a-z])"
+)
+_NOT_THE_PRICE = re.compile(r"(?i)\b(?:save|saving|shipping|delivery|over|you save)\W{0,3}$")
+_NOT_THE_PRICE_AFTER = re.compile(r"(?i)\s*(?:off\b|shipping|delivery|/ ?(?:kg|100|oz|l\b))")
+_FORMERLY = re.compile(r"(?i)\b(?:was|rrp|msrp|list price|original price|compared? (?:at|to))\W{0,3}$")
+_COUNT_BEFORE_PRICE = re.compile(r"(?<=\d) (?=[$£€¥]\d)")
+_ON_SALE = re.compile(r"(?i)\b(?:sale price|now)\b")
+_CALL = re.compile(
+    r"(?i)\W*(?:quick ?(?:view|shop|add)|(?:read|learn|view|see) (?:more|details|product)"
+    r"|shop now|add to \w+|sale|new)\W*"
+)
+
+
+def records(body: Element, content: list[Element], resolve: Resolver) -> list[Json]:
+    """Every object has the same keys, with null for what its card lacks."""
+    content_links = {page_of(link) for root in content for link in root.iter("a")}
+    cards = find_cards(body, content_links, resolve("?") or "")
+    for card in cards:
+        _part_words(card)
+    titles = [_titles(card) for card in cards]
+    counts = Counter(title for each in titles for title in set(each))
+    # A heading that many cards have is a label, not a title.
+    most = max(2, len(cards) // 3)
+    chosen = (
+        next((title for title in each if counts[title] <= most), each[0] if each else None) for each in titles
+    )
+    found = [_record(card, title, resolve) for card, title in zip(cards, chosen, strict=True)]
+    used = {key for record in found for key, value in record.items() if value is not None}
+    return [{key: value for key, value in record.items() if key in used} for record in found]
+
+
+def _record(card: Element, title: str | None, resolve: Resolver) -> Json:
+    link, text = main_link(card), " ".join(write_text([card]).split())
+    price, former_price = _prices(card, text)
+    sources = (image.get("src", "") for image in card.iter("img"))
+    time = card.find(".//time")
+    return {
+        "title": title,
+        "url": link.get("href"),
+        "price": price,
+        "former_price": former_price,
+        "date": None if time is None else time.get("datetime") or tree.line_of(time),
+        "image": next(
+            (resolve(source) for source in sources if source and not source.startswith("data:")), None
+        ),
+        "text": text,
+    }
+
+
+def _part_words(card: Element) -> None:
+    """Style sheets set a card's spans apart, where its markup runs them together."""
+    for part in card.iterdescendants("span", "a", "del", "s", "ins"):
+        after = part.getnext()
+        if after is not None and not part.tail and after.tag not in ("sup", "sub"):
+            seam = tree.text_of(part)[-1:] + tree.text_of(after)[:1]
+            part.tail = " " if re.fullmatch(r"[\w%][\w$£€¥]", seam) else None
+
+
+def _titles(card: Element) -> list[str]:
+    """What may be its title, the likeliest first."""
+    link = main_link(card)
+    own_links = [each for each in card.iter("a") if page_of(each) == page_of(link)]
+    named = [each for each in card.iterdescendants() if _TITLE_NAME.search(tree.names(each))]
+    inner = [each for each in named if not any(below in named for below in each.iterdescendants())]
+    titled = [
+        each for each in [*card.iter(*tree.HEADINGS), *inner] if not _NOT_TITLE_NAME.search(tree.names(each))
+    ]
+    candidates = [
+        *map(_line, titled),
+        *sorted(map(_line, own_links), key=len, reverse=True),
+        *(image.get("alt", "").strip() for image in card.iter("img")),
+        *(each.get("aria-label") or each.get("title") or "" for each in own_links),
+        *write_text([card]).split("\n"),
+    ]
+    worded = (text for text in candidates if re.search(r"[^\W\d]", text) and not _CALL.fullmatch(text))
+    return [text for text in worded if not money.has_price(text)]
+
+
+def _line(element: Element) -> str:
+    return " ".join(write_text([element]).split())
+
+
+def _prices(card: Element, text: str) -> tuple[str | None, str | None]:
+    """As they are written. The former price is struck out, or called so."""
+    struck = {
+        amount
+        for each in card.iterdescendants()
+        if each.tag in ("del", "s", "strike")
+        or _FORMER_NAME.search(f"{tree.names(each)} {each.get('style', '')}")
+        if len(amounts := set(money.amounts(_line(each)))) == 1
+        for amount in amounts
+    }
+    shown: dict[float, str] = {}
+    text = _COUNT_BEFORE_PRICE.sub("; ", text)
+    last_end, last_amount = 0, 0.0
+    for match in money.PRICE.finditer(text):
+        before, amount = (
+            text[max(0, match.start() - 20) : match.start()],
+            money.value_of(match[1] or match[2]),
+        )
+        if not _NOT_THE_PRICE.search(before) and not _NOT_THE_PRICE_AFTER.match(text, match.end()):
+            shown.setdefault(amount, match[0])
+            struck |= {amount} if _FORMERLY.search(before) else set()
+            if (
+                text[last_end : match.start()] in ("", " ", "; ") and last_end and amount != last_amount
+            ):  # Side by side, the higher is struck out.
+                struck.add(max(amount, last_amount))
+            last_end, last_amount = match.end(), amount
+    if len(shown) > 1:
+        shown.pop(0, None)  # A placeholder that a script would fill in.
+    if len(shown) == 2 and not struck and _ON_SALE.search(text):
+        struck = {max(shown)}
+    current = next((amount for amount in shown if amount not in struck), min(shown, default=None))
+    if current is None:
+        return None, None
+    return shown[current], next((shown[each] for each in shown if each in struck and each > current), None)

@@ -1,0 +1,68 @@
+"""Finds the best passages of a page or of runs: by their words and, with `--semantic`, their meaning."""
+
+import contextlib
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
+from math import exp, inf
+from typing import TYPE_CHECKING
+
+from aget.reading import omitted, outline
+from aget.reading.search import ranking
+from aget.reading.search.entries import Entries
+from aget.reading.search.ranking import Hit
+from aget.reading.search.semantic import loaded_model
+from aget.reading.search.tables import Tables
+
+if TYPE_CHECKING:
+    from aget.reading.search.semantic.model import RelevanceModel
+
+MAX_RERANKED = 80
+# Turns a cosine into log odds, beside those from the words. A cross-encoder did worse at the same cost.
+MODEL_WEIGHT = 24
+
+
+def rank_page(
+    text: str, anchors: Mapping[str, int], query: str, content_end: float = inf, semantic: bool = False
+) -> list[Hit]:
+    """What lies past `content_end` are the omitted parts."""
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        tables = Tables(database, can_remove=False)
+        tables.add(Entries(text, anchors))
+        tables.finish()
+        hits = rank_indexes([database], query, lambda hit: text, semantic)
+    return ranking.in_order(
+        [hit._replace(score=hit.score * omitted.WEIGHT) if hit.start >= content_end else hit for hit in hits]
+    )
+
+
+def rank_indexes(
+    indexes: Sequence[sqlite3.Connection], query: str, text_of: Callable[[Hit], str], semantic: bool
+) -> list[Hit]:
+    """`text_of` gives the Markdown of a hit's page."""
+    if not semantic:
+        return ranking.rank(indexes, query)
+    model = loaded_model()
+    if not model.reads(query):
+        return ranking.rank(indexes, query)
+    hits = ranking.rank(indexes, query, model.related, at_least=MAX_RERANKED)
+    return _reranked(hits, query, text_of, model)
+
+
+def _reranked(
+    hits: list[Hit], query: str, text_of: Callable[[Hit], str], model: "RelevanceModel"
+) -> list[Hit]:
+    best = hits[:MAX_RERANKED]
+    judged = model.judge(query, [_in_words(hit, text_of(hit)) for hit in best])
+    judged += [min(judged, default=0)] * (len(hits) - len(best))
+    power = ranking.SCORE_POWER * MODEL_WEIGHT
+    return ranking.in_order(
+        [
+            hit._replace(score=hit.score * exp(power * cosine))
+            for hit, cosine in zip(hits, judged, strict=True)
+        ]
+    )
+
+
+def _in_words(hit: Hit, text: str) -> str:
+    above = " ".join(hit.trail.split(" › ")[-2:])
+    return outline.plain(f"{above} {hit.definition_in(text)[:80]} {text[hit.start : hit.end].lstrip('# ')}")

@@ -1,0 +1,90 @@
+"""The search index of a batch or crawl. It lies beside the manifest, and follows its pages one by one."""
+
+import contextlib
+import hashlib
+import json
+import os
+import sqlite3
+import zlib
+from pathlib import Path
+
+from aget.reading.search.entries import Entries
+from aget.reading.search.tables import Tables
+from aget.store import files
+from aget.store.collection import Collection
+from aget.store.output_folder import SEARCH_INDEX
+
+# Raise it when the same pages would be indexed otherwise.
+VERSION = 4
+
+
+def open_index(collection: Collection) -> sqlite3.Connection:
+    """Up to date, and for reading only. The caller closes it."""
+    path, state = collection.folder / SEARCH_INDEX, _state(collection)
+    if path.is_file() and not path.is_symlink():
+        stored = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
+        with contextlib.suppress(sqlite3.Error, zlib.error, ValueError):
+            if stored.execute("PRAGMA user_version").fetchone() == (VERSION,):
+                if stored.execute("SELECT state FROM source").fetchone() == (state,):
+                    return stored
+                with contextlib.closing(stored):
+                    return _renewed(path, collection, state, stored)
+        stored.close()
+    return _renewed(path, collection, state, None)
+
+
+def _renewed(
+    path: Path, collection: Collection, state: str, stored: sqlite3.Connection | None
+) -> sqlite3.Connection:
+    """A copy is changed and then put in place, so that other searches need no lock."""
+    unfinished = path.with_name(f".aget-{os.urandom(6).hex()}.tmp")
+    try:
+        os.close(files.private(str(unfinished), os.O_CREAT | os.O_EXCL))
+    except OSError:  # A folder that is read-only can still be searched.
+        return _filled(sqlite3.connect(":memory:"), collection, state, stored)
+    try:
+        with contextlib.closing(sqlite3.connect(unfinished)) as database:
+            _filled(database, collection, state, stored)
+        unfinished.replace(path)
+    except sqlite3.OperationalError:  # And so can one on a full disk.
+        return _filled(sqlite3.connect(":memory:"), collection, state, stored)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    return sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
+
+
+def _filled(
+    database: sqlite3.Connection, collection: Collection, state: str, stored: sqlite3.Connection | None
+) -> sqlite3.Connection:
+    database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -50000")
+    if stored:
+        stored.backup(database)
+    tables = Tables(database)
+    unclaimed = tables.ids_by_digest()
+    seen = set()
+    for number in collection.rows:
+        page = collection.page(number)
+        title, anchors = page.title or "", page.anchors()
+        described = json.dumps([page.shown_url, title, anchors]) + page.content()
+        if (digest := hashlib.sha256(described.encode()).hexdigest()) in unclaimed:
+            tables.renumber(unclaimed.pop(digest), number)
+        elif digest not in seen:
+            entries = Entries(page.searched_text(), anchors)
+            entries.describe_page(page.shown_url, title)
+            tables.add(entries, number, page.shown_url, digest)
+        seen.add(digest)
+    for page_id in unclaimed.values():
+        tables.remove(page_id)
+    tables.finish()
+    database.executescript(f"PRAGMA user_version = {VERSION}; DROP TABLE IF EXISTS source")
+    database.execute("CREATE TABLE source AS SELECT ? AS state", [state])
+    database.commit()
+    return database
+
+
+def _state(collection: Collection) -> str:
+    stamps = []
+    for number in collection.rows:
+        stat = os.stat(collection.content_file(number))  # noqa: PTH116
+        stamps.append((number, stat.st_size, stat.st_mtime_ns))
+    return f"{collection.run_id} {zlib.crc32(json.dumps(stamps).encode())}"

@@ -1,0 +1,236 @@
+"""`aget search` and `aget search-page`."""
+
+import contextlib
+import re
+import shlex
+from collections import Counter
+from functools import partial
+
+from aget.envelope import Json, Result, present, to_json
+from aget.extraction import literal
+from aget.jobs.query import SearchJob
+from aget.reading import omitted, outline
+from aget.reading.search import finding, terms
+from aget.reading.search.answer import Origin, with_anchor, write_answer
+from aget.reading.search.index import open_index
+from aget.reading.search.ranking import Hit, in_order
+from aget.reading.search.semantic import loaded_model
+from aget.steps import Step
+from aget.store import derived, runs
+from aget.store.collection import Collection
+from aget.store.runs import StoredPage
+
+DEFAULT_RESULTS = 8
+# The budget of a suggested command, when the search had none.
+READING_TOKENS = 1500
+NEAR_CHARS = 1500
+# Each further section of a page counts this much less, so that no page crowds out the rest.
+REPEAT_DISCOUNT = 0.5
+# Past this many, a page's sections come after those of every other page.
+LEADING_SECTIONS = 3
+# A page that keeps returning to the subject is more likely to be about it.
+SUPPORT_SHARE, SUPPORTING_PASSAGES = 0.1, 3
+MAX_HEADING_CHARS = 200
+MIN_STEM_CHARS = 4
+
+
+class _Sources:
+    """The stored pages that a search looks through."""
+
+    def __init__(self, job: SearchJob) -> None:
+        self._job = job
+        self._origins: dict[tuple[int, int], Origin] = {}
+        self._collections = [
+            Collection(path, job.allow_private_content) for path in dict.fromkeys(job.manifest)
+        ]
+        self._single = runs.find_page(job.artifact) if job.artifact else None
+        self.warnings = self._single.warnings if self._single else ()
+        self.content_end = 0
+        if page := self._single:
+            page.check_consent(job.allow_private_content)
+            self.content_end = len(content := page.searched_text())
+            text = omitted.appended(content, omitted.searchable(page.omitted()))
+            self._origins[0, 0] = Origin(page.shown_url, page.title, text, page.anchors())
+
+    def ranked(self) -> list[Hit]:
+        query, semantic = self._job.query, self._job.semantic
+        if self._single:
+            page = self._origins[0, 0]
+            return finding.rank_page(page.text, page.anchors, query, self.content_end, semantic)
+        with contextlib.ExitStack() as opened:
+            indexes = [
+                opened.enter_context(contextlib.closing(open_index(each))) for each in self._collections
+            ]
+            return finding.rank_indexes(indexes, query, lambda hit: self.origin_of(hit).text, semantic)
+
+    def page_of(self, hit: Hit) -> StoredPage:
+        return self._single or self._collections[hit.source].page(hit.page)
+
+    def origin_of(self, hit: Hit) -> Origin:
+        if (key := (hit.source, hit.page)) not in self._origins:
+            page = self.page_of(hit)
+            self._origins[key] = Origin(page.shown_url, page.title, page.searched_text(), page.anchors())
+        return self._origins[key]
+
+    def described(self) -> Json:
+        if page := self._single:
+            return {
+                "artifact": page.name,
+                "url": page.url,
+                "final_url": page.final_url,
+                "sensitive": page.sensitive,
+            }
+        paths = [str(each.path) for each in self._collections]
+        return {
+            "manifest": paths[0],
+            **present(manifests=paths if len(paths) > 1 else None),
+            "pages": sum(len(each.rows) for each in self._collections),
+            "sensitive": any(each.sensitive for each in self._collections),
+        }
+
+
+def search(job: SearchJob) -> Result:
+    if job.semantic:
+        loaded_model()  # Its absence should not wait for an index to be built.
+    sources = _Sources(job)
+    hits = sources.ranked()
+    count = job.max_results or DEFAULT_RESULTS
+    best = (_best_of_each_section(hits) if job.artifact else across_pages(hits))[:count]
+    matches = [_described(hit, sources, job) for hit in best]
+    summary = {"query": job.query, "matches": len(matches), "max_results": count}
+    data: Json = {"summary": summary, "source": sources.described(), "matches": matches}
+    text, steps = _markdown(matches), []
+    if job.max_tokens:
+        allowed = {hit.section_key for hit in best}
+        shown = [hit for hit in hits if not job.max_results or hit.section_key in allowed]
+        mark = partial(_read_arguments, sources=sources, job=job) if job.for_tools else lambda hit: "##"
+        data["content"] = write_answer(shown, sources.origin_of, job.max_tokens, job.showing, mark)
+        text = data["content"] or "No matches."
+        steps = [_step_to_read(hit, sources, job) for hit in hits[:1]]
+    extra = {"extractor": "aget-search-page"} if job.artifact else {}
+    command = "search-page" if job.artifact else "search"
+    result = derived.store(command, "search", data, text, job.output, data["source"] | extra)
+    result.steps += steps
+    result.warnings += sources.warnings
+    if job.semantic and not loaded_model().reads(job.query):
+        result.warnings.append("--semantic knows English only, so this search went by keywords.")
+    return result
+
+
+def _described(hit: Hit, sources: _Sources, job: SearchJob) -> Json:
+    origin = sources.origin_of(hit)
+    match = _match(hit, origin.text, job) | {"section_id": _section_id(hit, sources)}
+    match["next_command"] = _step_to_read(hit, sources, job).argv()
+    if not job.artifact:
+        where = {
+            "url": with_anchor(origin.url, hit.anchor),
+            "item": hit.page,
+            "page": sources.page_of(hit).name,
+        }
+        return where | present(title=origin.title) | match
+    if hit.section_start >= sources.content_end:
+        match.update(omitted=True, char_start=0, char_end=hit.section_end - hit.section_start)
+    return match
+
+
+def _read_arguments(hit: Hit, sources: _Sources, job: SearchJob) -> str:
+    return to_json(present(item=None if job.artifact else hit.page, section=[_section_id(hit, sources)]))
+
+
+def _section_id(hit: Hit, sources: _Sources) -> str:
+    if 0 < sources.content_end <= hit.section_start:
+        return outline.sections(sources.origin_of(hit).text, sources.content_end)[hit.section].id
+    return f"section-{hit.section + 1}"
+
+
+def _step_to_read(hit: Hit, sources: _Sources, job: SearchJob) -> Step:
+    """It starts at the passage, since a long section's top can be many replies away."""
+    page = sources.page_of(hit)
+    options: Json = {"max_tokens": job.max_tokens or READING_TOKENS, "allow_private_content": page.sensitive}
+    if page.content_format in ("html", "json"):  # `read` knows no sections in these.
+        return Step(
+            "More of the best page", "search-page", (), {"artifact": page.name, "query": job.query} | options
+        )
+    start = (
+        hit.definition_start
+        if hit.definition_end and hit.start - hit.definition_start < NEAR_CHARS
+        else hit.start
+    )
+    offset = start - hit.section_start
+    # An offset counts the text with its whole links.
+    place = {"offset": offset} if offset > NEAR_CHARS else job.showing.step_options()
+    return Step(
+        "More of the best match",
+        "read",
+        [page.name],
+        {"section": [_section_id(hit, sources)]} | place | options,
+    )
+
+
+def across_pages(hits: list[Hit]) -> list[Hit]:
+    scores: dict[tuple[int, int], list[float]] = {}
+    for hit in hits:
+        scores.setdefault((hit.source, hit.page), []).append(hit.score)
+    repeats: Counter[tuple[int, int]] = Counter()
+    leading: list[Hit] = []
+    further: list[Hit] = []
+    for hit in _best_of_each_section(hits):
+        page = hit.source, hit.page
+        support = SUPPORT_SHARE * sum(scores[page][1 : 1 + SUPPORTING_PASSAGES])
+        weighed = hit._replace(score=(hit.score + support) * REPEAT_DISCOUNT ** repeats[page])
+        (leading if repeats[page] < LEADING_SECTIONS else further).append(weighed)
+        repeats[page] += 1
+    floor = min((hit.score for hit in leading), default=0)
+    scale = min(1, REPEAT_DISCOUNT * floor / max((hit.score for hit in further), default=1))
+    return in_order([*leading, *(hit._replace(score=hit.score * scale) for hit in further)])
+
+
+def _best_of_each_section(hits: list[Hit]) -> list[Hit]:
+    best: dict[tuple[int, int, int], Hit] = {}
+    for hit in hits:
+        best.setdefault(hit.section_key, hit)
+    return list(best.values())
+
+
+def _match(hit: Hit, text: str, job: SearchJob) -> Json:
+    return {
+        "section_id": f"section-{hit.section + 1}",
+        "heading": hit.heading[:MAX_HEADING_CHARS],
+        "score": float(f"{hit.score:.4g}"),
+        "snippet": _snippet(text, hit, job),
+        "char_start": hit.section_start,
+        "char_end": hit.section_end,
+    }
+
+
+def _snippet(text: str, hit: Hit, job: SearchJob) -> str:
+    """The stretch of the section that holds most of the query's words, near the best passage."""
+    spans = ((hit.section_start, hit.start), (hit.start, hit.end), (hit.end, hit.section_end))
+    before, passage, after = (outline.plain(text[start:end]) for start, end in spans)
+    words = " ".join(filter(None, (before, passage, after))).lstrip("# ")
+    low = max(0, len(words) - len(after) - len(passage) - 1)
+    stems = [word[: max(MIN_STEM_CHARS, len(word) - 3)] for word in terms.keywords(job.query)]
+    pattern = re.compile("|".join(map(re.escape, [job.query.strip(), *stems])), re.IGNORECASE)
+    found = list(pattern.finditer(words, low, low + len(passage) + 1))
+    size = job.context_chars
+
+    def near(first: re.Match[str]) -> list[re.Match[str]]:
+        return [
+            other for other in found if first.start() <= other.start() and other.end() <= first.start() + size
+        ]
+
+    best = max(map(near, found), key=lambda hits: sum(map(len, {h[0].lower() for h in hits})), default=[])
+    middle = (best[0].start() + best[-1].end()) // 2 if best else found[0].start() if found else low
+    start = max(0, min(middle - size // 2, len(words) - size))
+    opening, closing = "..." if start else "", "..." if start + size < len(words) else ""
+    return opening + words[start : start + size].strip() + closing
+
+
+def _markdown(matches: list[Json]) -> str:
+    lines = []
+    for number, match in enumerate(matches, start=1):
+        where = f"{match.get('url', match['section_id'])} ({shlex.join(match['next_command'])})"
+        lines.append(
+            f"{number}. **{literal.text(match['heading'])}** {where}\n   {literal.text(match['snippet'])}"
+        )
+    return "\n".join(lines) or "No matches."

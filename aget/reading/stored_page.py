@@ -1,0 +1,41 @@
+"""`aget read`: a part of a stored page, with no second fetch."""
+
+from aget.envelope import Result
+from aget.jobs.query import ReadJob
+from aget.reading import omitted
+from aget.reading.brief import shown
+from aget.reading.selection import Whole
+from aget.store import runs
+
+
+def read_stored(job: ReadJob) -> Result:
+    page = runs.find_page(job.run_id)
+    page.check_consent(job.allow_private_content)
+    whole = Whole(
+        page.name,
+        page.url,
+        page.content(),
+        page.content_format,
+        page.anchors(),
+        page.sensitive,
+        page.omitted(),
+        page.content_type,
+    )
+    job.showing.check_format(page.content_format)
+    view = shown.view_of(whole, page.final_url, job.reading, job.showing)
+    data = {
+        "run_id": page.name,
+        "url": page.shown_url,
+        "content_format": page.content_format,
+        "sensitive": page.sensitive,
+        "content": view.text,
+        "reading": view.described,
+        "omitted": omitted.describe(whole.omitted),
+        **shown.base_entry(page.final_url, job.showing, whole.text, view.text),
+    }
+    steps = [view.step] if view.step else []
+    if not job.reading.section and not job.reading.offset:
+        steps += omitted.step_to_read(whole.omitted, page.name, page.sensitive, job.reading.max_tokens)
+    steps = [shown.with_flags(step, job.showing) for step in steps]
+    notes = shown.link_notes(data, job.showing)
+    return Result(data, view.text, warnings=list(page.warnings), notes=notes, steps=steps)
