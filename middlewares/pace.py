@@ -27,7 +27,7 @@ class PaceMiddleware(RunComponent):
     async def process_request(self, request: Request) -> None:
         if urls.is_http(request.url):
             fetch = fetch_of(request)
-            await self.run.halt.unless_stopped(self._wait_for_turn(fetch, urls.host(request.url)))
+            await self.run.stop_signal.unless_stopped(self._wait_for_turn(fetch, urls.host(request.url)))
             self.run.slots.sent(fetch.target)
 
     async def process_response(self, request: Request, response: Response) -> Response:
@@ -35,7 +35,7 @@ class PaceMiddleware(RunComponent):
         target, slots = fetch_of(request).target, self.run.slots
         slots.answered(target)
         if not slots.try_enter(target):
-            await self.run.halt.unless_stopped(slots.enter(target))
+            await self.run.stop_signal.unless_stopped(slots.enter(target))
         return response
 
     async def _wait_for_turn(self, fetch: Fetch, host: str) -> None:
@@ -54,10 +54,10 @@ class PaceMiddleware(RunComponent):
 
     def _claim_turn(self, host: str, crawl_delay: float) -> float:
         run, seconds, pause = self.run, 0.0, 0.0
-        with run.halt.on_failure():
+        with run.stop_signal.on_failure():
             if seconds := run.frontier.claim_turn(host, max(crawl_delay, run.delay)):
                 pause = run.frontier.paused_for(host)
-        if run.halt.is_stopped:
+        if run.stop_signal.is_stopped:
             raise Interrupted
         if pause > run.job.page.timeout:
             raise _paused(host, pause, is_shared=bool(getattr(run.job, "redis", None)))

@@ -111,7 +111,7 @@ class RenderMiddleware(RunComponent):
         is_local = not urls.is_http(request.url) or urls.origin(url) in fetch.local_hops
         visit.is_local = urls.is_file(url) or (is_local and self.run.hops.reach.admits(fetch.start_url, url))
         renderer = self._renderer(visit.is_local and not local_network.is_secure(url))
-        await self.run.halt.unless_stopped(renderer.ready())
+        await self.run.stop_signal.unless_stopped(renderer.ready())
         visit.check_frame = functools.partial(self.run.hops.check_frame, fetch, url)
         is_frameset = b"<frameset" in response.body.lower()
         visit.reads_all_frames = is_frameset or bool(self._options.content.backend.process_iframes)
@@ -119,7 +119,7 @@ class RenderMiddleware(RunComponent):
         try:
             async with asyncio.timeout(seconds):
                 rendering = renderer.render(visit, url, seconds)
-                rendered = await self.run.halt.unless_stopped(rendering)
+                rendered = await self.run.stop_signal.unless_stopped(rendering)
         finally:
             fetch.seconds_spent += time.monotonic() - started
         fetch.screenshot = rendered.screenshot

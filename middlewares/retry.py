@@ -25,13 +25,13 @@ class RetryMiddleware(RunComponent):
         asked = min(retry_after((response.headers.get("Retry-After") or b"").decode("latin-1")), MAX_PAUSE)
         pause = max(asked, FIRST_BACKOFF_SECONDS * 2**fetch.retries)
         if asked > 0:
-            with self.run.halt.on_failure():
+            with self.run.stop_signal.on_failure():
                 self.run.frontier.pause(urls.host(request.url), asked)
         if fetch.retries >= MAX_RETRIES or pause >= self.run.seconds_left(fetch):
             return response
         # The page still counts at its own host, which so gets fewer requests meanwhile.
         self.run.slots.step_aside(fetch.target)
-        await self.run.halt.unless_stopped(asyncio.sleep(pause))
+        await self.run.stop_signal.unless_stopped(asyncio.sleep(pause))
         fetch.retries += 1
         fetch.seconds_spent += pause
         return request.copy()

@@ -8,7 +8,7 @@ from aget.engine.download.fetch import fetch_of
 from aget.engine.download.responses import ask_if_changed, is_at
 from aget.engine.run import RunComponent
 from aget.store.cache import shaping_of
-from aget.store.extraction_record import EarlierCopy
+from aget.store.extraction_record import PreviousCopy
 from aget.store.runs import SOURCE, StoredPage
 
 
@@ -18,7 +18,7 @@ class SinceMiddleware(RunComponent):
         self._shaping = shaping_of(self.run.job.page)
 
     def process_request(self, request: Request) -> None:
-        if self.run.earlier and fetch_of(request).target:
+        if self.run.previous_run and fetch_of(request).target:
             page = self._reusable(request)
             validators = (page.metadata.get("validators") if page else None) or {}
             ask_if_changed(request, validators.get("etag"), validators.get("last_modified"))
@@ -28,7 +28,7 @@ class SinceMiddleware(RunComponent):
             return response
         fetch = fetch_of(request)
         fetch.keep_out_of_cache()
-        if copy := EarlierCopy.of(page, self._shaping):
+        if copy := PreviousCopy.of(page, self._shaping):
             fetch.snapshot = copy.snapshot
             return response
         validators, source = page.metadata["validators"], page.source_html()
@@ -43,8 +43,8 @@ class SinceMiddleware(RunComponent):
 
     def _reusable(self, request: Request) -> StoredPage | None:
         """The earlier page, if what was kept of it can stand for the server's answer."""
-        earlier, target = self.run.earlier, fetch_of(request).target
-        page = earlier.page(target.url) if earlier and target else None
+        previous_run, target = self.run.previous_run, fetch_of(request).target
+        page = previous_run.page(target.url) if previous_run and target else None
         if not page or not page.metadata.get("validators") or not is_at(request, page.final_url):
             return None
         if "html" in str(page.metadata.get("content_type") or "html"):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from aget.engine.delivery import Delivery
+from aget.engine.item_tracker import ItemTracker
 from aget.envelope import to_json
 from aget.errors import io_error
 from aget.items import Page, Snapshot, usage_of
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 
 class ArtifactsPipeline:
-    def __init__(self, delivery: Delivery) -> None:
-        self._delivery, self._output = delivery, delivery.output
+    def __init__(self, tracker: ItemTracker) -> None:
+        self._tracker, self._output = tracker, tracker.output
         # In a folder that the user named, the content is theirs to edit, and so a copy.
         self._shares_content = self._output.folder == runs.folder_of(self._output.run_id)
 
@@ -23,18 +23,18 @@ class ArtifactsPipeline:
     def from_crawler(cls, crawler: "Crawler") -> Self:
         from aget.engine.run import run_of
 
-        return cls(run_of(crawler).delivery)
+        return cls(run_of(crawler).tracker)
 
     def process_item(self, item: Any) -> Any:
         """A disk that takes no more stops the run."""
-        page = self._delivery.page_of(item)
+        page = self._tracker.page_of(item)
         try:
             self._write(page)
         except OSError as error:
             page.artifacts = {}
             page.fail(io_error(error))
-            self._delivery.halt.stop(io_error(error))
-        return self._delivery.updated(item, page)
+            self._tracker.stop_signal.stop(io_error(error))
+        return self._tracker.updated(item, page)
 
     def _write(self, page: Page) -> None:
         folder, whole = self._output.folder_of(page), page.content

@@ -8,7 +8,7 @@ class CachePipeline(RunComponent):
     """Stores the pages that the cache middleware cleared for storing, as the site sent them."""
 
     def process_item(self, item: Any) -> Any:
-        page = self.run.delivery.page_of(item)
+        page = self.run.tracker.page_of(item)
         if not (page.snapshot and page.cache and page.cache["key"]):
             return item
         if page.validity and not page.is_edited:

@@ -2,18 +2,18 @@
 
 from typing import TYPE_CHECKING, Any, Self
 
-from aget.engine.delivery import Delivery
+from aget.engine.item_tracker import ItemTracker
 from aget.errors import AgetError, Reason
 from aget.items import Page
-from aget.outputs.base import Ending
+from aget.outputs.base import RunOutcome
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
 
 class ManifestPipeline:
-    def __init__(self, delivery: Delivery) -> None:
-        self._delivery = delivery
+    def __init__(self, tracker: ItemTracker) -> None:
+        self._tracker = tracker
         self._progress: object = None  # Scrapy's signals hold their receivers weakly.
 
     @classmethod
@@ -24,7 +24,7 @@ class ManifestPipeline:
         from aget.engine.progress import Progress
         from aget.engine.run import run_of
 
-        pipeline = cls(run_of(crawler).delivery)
+        pipeline = cls(run_of(crawler).tracker)
         crawler.signals.connect(pipeline._dropped, signals.item_dropped)
         crawler.signals.connect(pipeline._broken, signals.item_error)
         crawler.signals.connect(pipeline._closed, signals.spider_closed)
@@ -32,12 +32,12 @@ class ManifestPipeline:
         return pipeline
 
     def process_item(self, item: Any) -> Any:
-        self._record(self._delivery.page_of(item))
+        self._record(self._tracker.page_of(item))
         return item
 
-    def close(self, ending: Ending) -> None:
-        with self._delivery.halt.on_failure():
-            self._delivery.output.close(ending)
+    def close(self, outcome: RunOutcome) -> None:
+        with self._tracker.stop_signal.on_failure():
+            self._tracker.output.close(outcome)
 
     def _dropped(self, item: Page) -> None:
         self._record(item.skip("dropped"))
@@ -52,11 +52,11 @@ class ManifestPipeline:
 
     def _closed(self, spider: Any, reason: str) -> None:
         self.close(spider.run.end(interrupted=reason != "finished"))
-        if failure := self._delivery.halt.failure:
+        if failure := self._tracker.stop_signal.failure:
             spider.logger.error("%s", failure)
         else:
-            spider.logger.info("Run %s is in %s", self._delivery.output.run_id, self._delivery.output.folder)
+            spider.logger.info("Run %s is in %s", self._tracker.output.run_id, self._tracker.output.folder)
 
     def _record(self, page: Page) -> None:
-        with self._delivery.halt.on_failure():
-            self._delivery.output.record(page)
+        with self._tracker.stop_signal.on_failure():
+            self._tracker.output.record(page)

@@ -60,11 +60,11 @@ class PageSpider(Spider, Generic[J]):
 
     async def start(self) -> AsyncIterator[Any]:
         """The scheduler takes its requests from the frontier. A shared one keeps the spider open."""
-        halt, frontier = self.run.halt, self.run.frontier
-        with halt.on_failure():
+        stop_signal, frontier = self.run.stop_signal, self.run.frontier
+        with stop_signal.on_failure():
             await self.seed()
             self.run.slots.freed.set()
-            while not halt.is_stopped and frontier.awaits_others():
+            while not stop_signal.is_stopped and frontier.awaits_others():
                 await asyncio.sleep(POLL_SECONDS)
         return
         yield
@@ -89,7 +89,7 @@ class PageSpider(Spider, Generic[J]):
         return await self._finish(page)
 
     async def failed(self, failure: Failure) -> list[Page]:
-        if self.run.halt.is_stopped:
+        if self.run.stop_signal.is_stopped:
             return []
         fetch = fetch_of(failure.request)  # type: ignore[attr-defined]
         self.run.slots.downloaded(fetch.target)
@@ -108,8 +108,8 @@ class PageSpider(Spider, Generic[J]):
         links = (link.url for link in page.snapshot.document.links)
         scope = Scope.around(rules, page.url, page.snapshot.final_url, links, self.run.hops.reach)
         sitemaps = Sitemaps(self.crawler, scope, self.run.robots)
-        await sitemaps.read(lambda: self.run.halt.is_stopped)
-        if self.run.halt.is_stopped:
+        await sitemaps.read(lambda: self.run.stop_signal.is_stopped)
+        if self.run.stop_signal.is_stopped:
             raise Interrupted
         page.warnings += sitemaps.warnings
         if not sitemaps.warnings and not sitemaps.links:
@@ -127,7 +127,7 @@ class PageSpider(Spider, Generic[J]):
         return page
 
     async def _finish(self, page: Page) -> list[Page]:
-        with self.run.halt.on_failure():
+        with self.run.stop_signal.on_failure():
             await self.follow(page)
-            return [self.run.delivery.send(page)]
+            return [self.run.tracker.send(page)]
         return []  # Its links are not on record, so it has not finished.

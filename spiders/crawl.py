@@ -55,7 +55,7 @@ class CrawlSpider(PageSpider[CrawlJob]):
         elif wants_login(page.row()) and self._logins_in_a_row is not None:
             self._logins_in_a_row += 1
             if self._logins_in_a_row >= LOGINS_OF_EXPIRED_SESSION:
-                self.run.halt.stop_for_login()
+                self.run.stop_signal.stop_for_login()
 
     @property
     def _traversal(self) -> Traversal:

@@ -21,7 +21,7 @@ class MapSpider(PageSpider[MapJob]):
 
     async def start(self) -> AsyncIterator[Any]:
         if self.job.artifact:
-            yield self.run.delivery.send(list_links(page_of_artifact(self.job), self.job))
+            yield self.run.tracker.send(list_links(page_of_artifact(self.job), self.job))
         await self.seed()
 
     async def follow(self, page: Page) -> None:

@@ -12,8 +12,8 @@ from aget.api.keywords import BatchKeywords, CrawlKeywords, GetKeywords, MapKeyw
 from aget.engine.resume import build_job
 from aget.envelope import Json, Result
 from aget.errors import AgetError, usage_error
+from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
-from aget.jobs.showing import WHOLE, Showing
 from aget.outputs.brief_data import briefly
 from aget.reading.brief import shown
 from aget.steps import Step
@@ -34,7 +34,7 @@ class Reply:
     steps: list[Step] = field(default_factory=list, repr=False)
     full_data: Json = field(default_factory=dict, repr=False)
     """`data` with all that `brief` leaves out."""
-    showing: Showing = field(default=WHOLE, repr=False)
+    display: DisplayOptions = field(default=DEFAULT_DISPLAY, repr=False)
 
     @property
     def run_id(self) -> str:
@@ -51,9 +51,9 @@ class Reply:
                         f"A later run has replaced {path}.", "Give each run its own output_dir."
                     )
                 content = files.read_text(path).removesuffix("\n")
-                if path.suffix == ".md" and self.showing.changes_text:
+                if path.suffix == ".md" and self.display.changes_text:
                     content = shown.text_of(
-                        content, item["final_url"], "markdown", self.showing, stored.content_type
+                        content, item["final_url"], "markdown", self.display, stored.content_type
                     )
                 yield item["url"], content
 
@@ -61,7 +61,7 @@ class Reply:
 def run(job_type: type[Job], given: Mapping[str, Any]) -> Reply:
     call = client.start(job := build_job(job_type, given))
     try:
-        return _reply(call.outcome.result(), job.showing)
+        return _reply(call.outcome.result(), job.display)
     finally:
         call.cancel()
 
@@ -77,7 +77,7 @@ async def run_async(
 
     call = client.start(job := build_job(job_type, given), report)
     try:
-        return _reply(await asyncio.wrap_future(call.outcome), job.showing)
+        return _reply(await asyncio.wrap_future(call.outcome), job.display)
     finally:
         call.cancel()
 
@@ -116,8 +116,8 @@ async def crawl_async(
     return await run_async(CrawlJob, {"url": url, "limit": limit, **options})
 
 
-def _reply(full: Result, showing: Showing) -> Reply:
-    result = briefly(full) if showing.brief else full
+def _reply(full: Result, display: DisplayOptions) -> Reply:
+    result = briefly(full) if display.brief else full
     return Reply(
-        result.ok, result.text, result.data, result.warnings, result.error, result.steps, full.data, showing
+        result.ok, result.text, result.data, result.warnings, result.error, result.steps, full.data, display
     )

@@ -9,7 +9,7 @@ from aget.cli import flags
 from aget.cli.invocation import Command, current
 from aget.errors import usage_error
 from aget.jobs import values
-from aget.jobs.showing import Showing
+from aget.jobs.display import DisplayOptions
 from aget.steps import flag
 
 
@@ -35,7 +35,7 @@ from aget.steps import flag
     help="Let browse attach to the tab of your Chrome on this port.",
 )
 @flags.switch("--semantic", "Match every query by meaning too, with a small local model.")
-@flags.of(Showing)
+@flags.of(DisplayOptions)
 def mcp_command(
     session: tuple[str, ...],
     allow_files: tuple[Path, ...],
@@ -70,6 +70,6 @@ def mcp_command(
     serve(
         Consent(session, allow_files, bool(allow_private_content), Acting(**acting), bool(allow_local)),
         current().timeout,
-        values.build(Showing, given),
+        values.build(DisplayOptions, given),
         bool(semantic),
     )

@@ -7,13 +7,13 @@ from scrapy.crawler import Crawler
 
 from aget import urls
 from aget.crawling.frontier import Frontier, LocalFrontier
-from aget.engine.delivery import Delivery
 from aget.engine.download.robots import Robots
-from aget.engine.halt import Halt
 from aget.engine.hops import HopRules
+from aget.engine.item_tracker import ItemTracker
 from aget.engine.pool import ExtractionPool
 from aget.engine.run import Run
 from aget.engine.slots import MAX_HANGING_AT_A_HOST, Slots
+from aget.engine.stop_signal import StopSignal
 from aget.errors import AgetError, Code
 from aget.items import Target
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, ManyPagesJob, MapJob
@@ -27,19 +27,19 @@ from aget.store.cache import Cache
 if TYPE_CHECKING:
     from aget.crawling.policy import LinkPolicy
     from aget.crawling.traversal import Traversal
-    from aget.outputs.changes import Earlier
+    from aget.outputs.changes import PreviousRun
 
 THROTTLE_START_DELAY = 0.1
 
 
-class _Course(NamedTuple):
+class _Plan(NamedTuple):
     """Where a run's targets come from, and where their outcomes go."""
 
     targets: Sequence[Target]
     output: Output
     frontier: Frontier
     traversal: "Traversal | None" = None
-    earlier: "Earlier | None" = None
+    previous_run: "PreviousRun | None" = None
 
 
 def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
@@ -47,7 +47,7 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
     concurrency = crawler.settings.getint("CONCURRENT_REQUESTS") or 1
     # `Slots` keeps this limit. Scrapy would count the requests that only wait.
     crawler.settings.set("CONCURRENT_REQUESTS", 0, priority=crawler.settings.maxpriority())
-    halt, replay = Halt(), Replay(job.page.session, job.page.header)
+    stop_signal, replay = StopSignal(), Replay(job.page.session, job.page.header)
     private = job.page.has_login or any(t.url != urls.without_credentials(t.url) for t in targets)
     reach = reach_for(job.page.refuse_local, job.page.local_sessions)
     robots = policy = None
@@ -59,27 +59,25 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
     many = job if isinstance(job, ManyPagesJob) else None
     if isinstance(job, GetJob | MapJob):
         output = _one_page_output(job)
-        course = _Course(targets, output, LocalFrontier(output))
+        plan = _Plan(targets, output, LocalFrontier(output))
     else:
-        course = (
-            _shared(job, targets, policy, crawler) if job.redis else _local(job, targets, policy, private)
-        )
+        plan = _shared(job, targets, policy, crawler) if job.redis else _local(job, targets, policy, private)
     return Run(
         job=job,
-        targets=course.targets,
+        targets=plan.targets,
         private=private,
         delay=(many and many.delay) or 0,
-        halt=halt,
+        stop_signal=stop_signal,
         replay=replay,
-        hops=HopRules(replay, robots, policy, halt, reach),
-        cache=Cache(job.page, private, refresh=course.earlier is not None),
-        pool=ExtractionPool(None if many and many.large else concurrency, job.page.timeout, halt),
-        frontier=course.frontier,
-        slots=Slots(course.frontier, concurrency, keeps_order=bool(many and many.stops_at_failure)),
-        delivery=Delivery(course.output, halt),
-        traversal=course.traversal,
+        hops=HopRules(replay, robots, policy, stop_signal, reach),
+        cache=Cache(job.page, private, refresh=plan.previous_run is not None),
+        pool=ExtractionPool(None if many and many.large else concurrency, job.page.timeout, stop_signal),
+        frontier=plan.frontier,
+        slots=Slots(plan.frontier, concurrency, keeps_order=bool(many and many.stops_at_failure)),
+        tracker=ItemTracker(plan.output, stop_signal),
+        traversal=plan.traversal,
         robots=robots,
-        earlier=course.earlier,
+        previous_run=plan.previous_run,
     )
 
 
@@ -108,7 +106,7 @@ def _scrapy_settings(job: Job) -> dict[str, Any]:
 
 def _local(
     job: BatchJob | CrawlJob, targets: Sequence[Target], policy: "LinkPolicy | None", private: bool
-) -> _Course:
+) -> _Plan:
     from aget.crawling.guided import GuidedTraversal
     from aget.crawling.traversal import LocalTraversal
     from aget.outputs.many import ManifestOutput
@@ -121,7 +119,7 @@ def _local(
     elif policy and isinstance(job, CrawlJob):
         traversal = LocalTraversal(policy, job.limit, frontier, output.journal)
     stored = sorted(output.journal.history.targets.values())
-    return _Course(stored if job.resume else targets, output, frontier, traversal, output.earlier)
+    return _Plan(stored if job.resume else targets, output, frontier, traversal, output.previous_run)
 
 
 def _shared(
@@ -129,7 +127,7 @@ def _shared(
     targets: Sequence[Target],
     policy: "LinkPolicy | None",
     crawler: Crawler,
-) -> _Course:
+) -> _Plan:
     from aget.outputs.many import ManifestOutput
 
     try:
@@ -141,7 +139,7 @@ def _shared(
     output = ManifestOutput(job, targets, private=False, shared_id=shared.id)
     traversal = SharedTraversal(policy, job, shared) if policy and isinstance(job, CrawlJob) else None
     on_take = traversal.learn_scope if traversal else lambda: None
-    return _Course(targets, output, SharedFrontier(output, shared, on_take), traversal)
+    return _Plan(targets, output, SharedFrontier(output, shared, on_take), traversal)
 
 
 async def _allow_all(url: str) -> bool:

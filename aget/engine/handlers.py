@@ -37,7 +37,7 @@ class HttpHandler(RunComponent):
     async def download_request(self, request: Request) -> Response:
         fetch, started = fetch_of(request), time.monotonic()
         try:
-            return await self.run.halt.unless_stopped(self._download(request))
+            return await self.run.stop_signal.unless_stopped(self._download(request))
         finally:
             fetch.seconds_spent += time.monotonic() - started
 
@@ -49,7 +49,7 @@ class HttpHandler(RunComponent):
         if self.run.is_raw:
             from aget.engine.download import raw_body
 
-            return await raw_body.download(self._send, request, self.run.delivery.output.folder)
+            return await raw_body.download(self._send, request, self.run.tracker.output.folder)
         try:
             response = await self._send(request, output := io.BytesIO(), self._max_bytes)
         except BodyTooLarge:

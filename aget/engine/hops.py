@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from aget import urls
 from aget.engine.download.fetch import Fetch
 from aget.engine.download.robots import Robots
-from aget.engine.halt import Halt
+from aget.engine.stop_signal import StopSignal
 from aget.errors import AgetError, Reason
 from aget.items import Snapshot, Target
 from aget.network.reach import Reach
@@ -21,9 +21,14 @@ _WIDENING_FLAGS = {"origin": "--allow-domain or --any-origin", "path": "--any-pa
 
 class HopRules:
     def __init__(
-        self, replay: Replay, robots: Robots | None, policy: "LinkPolicy | None", halt: Halt, reach: Reach
+        self,
+        replay: Replay,
+        robots: Robots | None,
+        policy: "LinkPolicy | None",
+        stop_signal: StopSignal,
+        reach: Reach,
     ) -> None:
-        self._replay, self._robots, self._policy, self._halt = replay, robots, policy, halt
+        self._replay, self._robots, self._policy, self._stop_signal = replay, robots, policy, stop_signal
         self.reach = reach
 
     def check_address(self, fetch: Fetch, url: str, address: str) -> None:
@@ -94,7 +99,7 @@ class HopRules:
             scope = self._policy and self._policy.scope
             if rules.unreachable and scope and scope.same_origin(url):
                 # A resumed run or a late worker, which would else fail every page that is waiting.
-                self._halt.stop(rules.unreachable)
+                self._stop_signal.stop(rules.unreachable)
             if refusal := rules.refusal(url):
                 self._check_login(fetch.target, url)
                 raise refusal.with_traceback(None)

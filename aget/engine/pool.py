@@ -13,7 +13,7 @@ from typing import Any, Protocol, TypeVar
 
 from aget import limits
 from aget.engine import tasks
-from aget.engine.halt import Halt
+from aget.engine.stop_signal import StopSignal
 from aget.engine.worker_main import LENGTH, WorkerAnswer
 from aget.engine.workers import HAS_WORKERS, PageWorker, cores, reserve
 from aget.errors import AgetError, Reason, timed_out
@@ -42,10 +42,10 @@ class Stopwatch:
 
 
 class ExtractionPool:
-    def __init__(self, workers: int | None, timeout: float, halt: Halt) -> None:
+    def __init__(self, workers: int | None, timeout: float, stop_signal: StopSignal) -> None:
         """None means one worker for each core."""
         self._room = asyncio.Semaphore(min(workers or cores(), cores()) + SPARE_WORKERS)
-        self._timeout, self._halt, self._max_bytes = timeout, halt, limits.max_page_memory()
+        self._timeout, self._stop_signal, self._max_bytes = timeout, stop_signal, limits.max_page_memory()
         reserve.warm_up()
 
     async def extract(self, clock: Clock, source: Source, options: ContentOptions) -> Document:
@@ -58,7 +58,7 @@ class ExtractionPool:
         """Charges the work to the page's clock. Waiting for a worker, and for its start, is free."""
         if not HAS_WORKERS:
             return function(*arguments)
-        answer = await self._halt.unless_stopped(self._in_turn(clock, (function, arguments)))
+        answer = await self._stop_signal.unless_stopped(self._in_turn(clock, (function, arguments)))
         if answer.trace:
             logging.getLogger(__name__).error("Extraction failed\n%s", answer.trace)
         if answer.error:

@@ -21,10 +21,10 @@ class Progress(RunComponent):
 
     def _finished(self, item: Any) -> None:
         run = self.run
-        with run.halt.on_failure():
-            page = run.delivery.arrived(item)
+        with run.stop_signal.on_failure():
+            page = run.tracker.arrived(item)
             run.slots.finish(page.index)
             # A page that the disk refused stays leased, and so goes to another worker.
-            if not run.halt.failure:
+            if not run.stop_signal.failure:
                 run.frontier.finish(page.index)
             self.crawler.signals.send_catch_log(page_finished, page=page, scheduled=run.frontier.scheduled)

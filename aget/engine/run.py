@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Self
 from scrapy.crawler import Crawler
 
 from aget.crawling.frontier import Frontier
-from aget.engine.delivery import Delivery
 from aget.engine.download.fetch import Fetch
 from aget.engine.download.robots import Robots
-from aget.engine.halt import Halt
 from aget.engine.hops import HopRules
+from aget.engine.item_tracker import ItemTracker
 from aget.engine.pool import ExtractionPool
 from aget.engine.slots import Slots
+from aget.engine.stop_signal import StopSignal
 from aget.items import Page, Target
 from aget.jobs.fetch import GetJob, Job
-from aget.outputs.base import Ending
+from aget.outputs.base import RunOutcome
 from aget.sessions.replay import Replay
 from aget.store.cache import Cache
 
 if TYPE_CHECKING:
     from aget.crawling.traversal import Traversal
-    from aget.outputs.changes import Earlier
+    from aget.outputs.changes import PreviousRun
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -35,18 +35,18 @@ class Run:
     private: bool
     """One jar serves the whole run, so one login makes every page private."""
     delay: float
-    halt: Halt
+    stop_signal: StopSignal
     replay: Replay
     hops: HopRules
     cache: Cache
     pool: ExtractionPool
     frontier: Frontier
     slots: Slots
-    delivery: Delivery
+    tracker: ItemTracker
     # Only for a crawl, or with --since.
     traversal: "Traversal | None"
     robots: Robots | None
-    earlier: "Earlier | None"
+    previous_run: "PreviousRun | None"
 
     @property
     def is_raw(self) -> bool:
@@ -57,18 +57,18 @@ class Run:
 
     def skip(self, targets: Sequence[Target], reason: str) -> None:
         for target in targets:
-            if not self.delivery.output.has_outcome(target.number):
-                self.delivery.output.record(Page.of(target).skip(reason))
+            if not self.tracker.output.has_outcome(target.number):
+                self.tracker.output.record(Page.of(target).skip(reason))
 
-    def end(self, interrupted: bool) -> Ending:
+    def end(self, interrupted: bool) -> RunOutcome:
         """Close the frontier, and say how the run has gone."""
         details = {}
-        with self.halt.on_failure():
+        with self.stop_signal.on_failure():
             details = (self.traversal.summary() if self.traversal else {}) | self.frontier.close()
-        if self.halt.is_logged_out:
+        if self.stop_signal.is_logged_out:
             details["stopped_by"] = "login_required"
-        ending = Ending(interrupted or self.halt.is_stopped, details)
-        return ending._replace(would_reach=self.traversal.would_reach) if self.traversal else ending
+        outcome = RunOutcome(interrupted or self.stop_signal.is_stopped, details)
+        return outcome._replace(would_reach=self.traversal.would_reach) if self.traversal else outcome
 
 
 def run_of(crawler: Crawler) -> Run:

@@ -39,7 +39,9 @@ class FrontierScheduler(RunComponent, BaseScheduler):
             self._watching.cancel()
 
     def has_pending_requests(self) -> bool:
-        return not self.run.halt.is_stopped and (bool(self._next_hops) or self.run.frontier.has_waiting())
+        return not self.run.stop_signal.is_stopped and (
+            bool(self._next_hops) or self.run.frontier.has_waiting()
+        )
 
     def enqueue_request(self, request: Request) -> bool:
         # An engine that is closing starts no more requests, and those under way may need the slot.
@@ -48,12 +50,12 @@ class FrontierScheduler(RunComponent, BaseScheduler):
         return True
 
     def next_request(self) -> Request | None:
-        if self.run.halt.is_stopped:
+        if self.run.stop_signal.is_stopped:
             return None
         if self._next_hops:
             self.run.slots.try_enter(fetch_of(self._next_hops[0]).target)
             return self._next_hops.popleft()
-        with self.run.halt.on_failure():
+        with self.run.stop_signal.on_failure():
             if target := self.run.slots.take():
                 return request_for(target, self.crawler.spider)
         return None
@@ -64,7 +66,7 @@ class FrontierScheduler(RunComponent, BaseScheduler):
     async def _watch(self) -> None:
         """The engine asks for requests when one ends. Time, too, frees slots, as do other workers."""
         run, engine = self.run, self.crawler.engine
-        while not run.halt.is_stopped:
+        while not run.stop_signal.is_stopped:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(run.slots.freed.wait(), WATCH_SECONDS)
             run.slots.freed.clear()
@@ -74,7 +76,7 @@ class FrontierScheduler(RunComponent, BaseScheduler):
             if request := self.next_request():
                 engine.crawl(request)  # It then asks for the rest.
             elif run.frontier.scheduled and run.slots.has_free() and isinstance(run.traversal, Ordered):
-                with run.halt.on_failure():
+                with run.stop_signal.on_failure():
                     await run.traversal.go_on(run.slots.hangs)
 
 

@@ -7,8 +7,8 @@ from aget.errors import usage_error
 from aget.jobs.acting import ActingJob
 from aget.jobs.content import ContentOptions
 from aget.jobs.declaration import option, option_group, options_of
+from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
 from aget.jobs.query import Reading
-from aget.jobs.showing import WHOLE, Showing
 
 DEFAULT_VIEW_TOKENS = 1200
 DEFAULT_ACTION_TIMEOUT_MS = 5000
@@ -153,12 +153,12 @@ class ReadPageJob:
     """Read the page as get would, without controls."""
 
     reading: Reading
-    showing: Showing = WHOLE
+    display: DisplayOptions = DEFAULT_DISPLAY
     content: ContentOptions
 
     def __post_init__(self) -> None:
         self.reading.check_format(self.content.content_format)
-        self.showing.check_format(self.content.content_format)
+        self.display.check_format(self.content.content_format)
 
 
 @option_group

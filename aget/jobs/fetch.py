@@ -9,8 +9,8 @@ from aget.errors import usage_error
 from aget.jobs import addresses, common, headers, values
 from aget.jobs.content import ContentOptions
 from aget.jobs.declaration import option, option_group, options_of
+from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions, base, joined
 from aget.jobs.query import Reading
-from aget.jobs.showing import WHOLE, Showing, base, joined
 from aget.steps import flag
 
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 2, 8
@@ -102,7 +102,7 @@ class GetJob:
     url: str = option("The page.", form="operand", tools="get")
     base: str | None = base()
     reading: Reading
-    showing: Showing = WHOLE
+    display: DisplayOptions = DEFAULT_DISPLAY
     output: Path | None = option("Write the content to this file.", default=None)
     raw: bool = option("With --output, save the body's exact bytes, of any type.", default=False)
     inline_content: Literal["auto", "always", "never"] = option(
@@ -113,7 +113,7 @@ class GetJob:
 
     def __post_init__(self) -> None:
         self.reading.check_format(self.page.content.content_format)
-        self.showing.check_format(self.page.content.content_format)
+        self.display.check_format(self.page.content.content_format)
         vars(self).update(url=joined(self.url, self.base), base=None)
         if self.raw:
             self._check_raw()
@@ -155,7 +155,7 @@ class MapJob:
     links: LinkRules
     max_links: int = option("Links to keep.", default=500, low=1, high=MAX_LINKS)
     output: Literal["markdown", "json"] = option("Form of the list.", default="markdown")
-    showing: Showing = WHOLE
+    display: DisplayOptions = DEFAULT_DISPLAY
     page: PageOptions
 
     def __post_init__(self) -> None:
@@ -193,11 +193,11 @@ class ManyPagesJob:
         "Share the job with other workers through this Redis.", default=None, metavar="URL"
     )
     job: str | None = option("The name of the shared job.", default=None, metavar="NAME")
-    showing: Showing = WHOLE
+    display: DisplayOptions = DEFAULT_DISPLAY
     page: PageOptions
 
     def __post_init__(self) -> None:
-        self.showing.check_format(self.page.content.content_format)
+        self.display.check_format(self.page.content.content_format)
         if self.retry_failed and not self.resume:
             raise usage_error("--retry-failed needs --resume.")
         if self.mirror and self.page.content.content_format != "markdown":

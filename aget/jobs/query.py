@@ -6,7 +6,7 @@ from typing import Literal
 from aget.errors import usage_error
 from aget.jobs import common
 from aget.jobs.declaration import option, option_group
-from aget.jobs.showing import WHOLE, Showing
+from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
 
 _SEMANTIC = "Match the query by meaning too, with a small local model. For English."
 _MANIFEST = "A batch or crawl: its manifest, its folder or its run id."
@@ -47,7 +47,7 @@ class Reading:
 class ReadJob:
     run_id: str = option("A run id, last, or an item's folder.", form="operand")
     reading: Reading
-    showing: Showing = WHOLE
+    display: DisplayOptions = DEFAULT_DISPLAY
     allow_private_content: bool = common.allow_private_content()
 
 
@@ -69,7 +69,7 @@ class SearchJob:
     context_chars: int = option("Length of a snippet.", default=240, low=1, high=2000)
     allow_private_content: bool = common.allow_private_content()
     output: Literal["markdown", "json"] = option("Form of the list.", default="markdown")
-    showing: Showing = WHOLE
+    display: DisplayOptions = DEFAULT_DISPLAY
 
     def __post_init__(self) -> None:
         if not self.query.strip():
@@ -109,5 +109,5 @@ class BundleJob:
     output: Path | None = option("Write the bundle to this file.", default=None)
     max_tokens: int | None = option("Stop at about N tokens.", default=None, low=1)
     first_item: int = option("Start at the item with this index.", default=0, low=0)
-    showing: Showing = WHOLE
+    display: DisplayOptions = DEFAULT_DISPLAY
     allow_private_content: bool = common.allow_private_content()

@@ -51,9 +51,9 @@ async def crawl(runner: AsyncCrawlerRunner, job: Job, on_page: OnPage | None = N
         except asyncio.CancelledError:
             await asyncio.sleep(0)  # The crawl's first step makes the spider.
             if crawler.spider:
-                run_of(crawler).halt.stop()
+                run_of(crawler).stop_signal.stop()
     running.result()
-    return run_of(crawler).delivery.result()
+    return run_of(crawler).tracker.result()
 
 
 async def _in_turn(

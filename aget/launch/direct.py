@@ -3,12 +3,12 @@
 import contextlib
 
 from aget import urls
-from aget.engine.delivery import Delivery
-from aget.engine.halt import Halt
+from aget.engine.item_tracker import ItemTracker
+from aget.engine.stop_signal import StopSignal
 from aget.envelope import Result
 from aget.items import Page, Target
 from aget.jobs.fetch import CurrentTabJob, GetJob, Job, MapJob
-from aget.outputs.base import Ending, Output
+from aget.outputs.base import Output, RunOutcome
 from aget.outputs.get import GetOutput
 from aget.pipelines.artifacts import ArtifactsPipeline
 from aget.pipelines.manifest import ManifestPipeline
@@ -32,7 +32,7 @@ def read_current_tab(job: CurrentTabJob) -> Result:
     from aget.engine.pool import ExtractionPool, Stopwatch
 
     options = job.get.page
-    with contextlib.closing(ExtractionPool(1, options.timeout, Halt())) as pool:
+    with contextlib.closing(ExtractionPool(1, options.timeout, StopSignal())) as pool:
         from aget.browser.current_tab import read_tab
 
         page = read_tab(job, lambda source, spent: pool.extract(Stopwatch(spent), source, options.content))
@@ -41,11 +41,11 @@ def read_current_tab(job: CurrentTabJob) -> Result:
 
 def _deliver(page: Page, output: Output) -> Result:
     """Through the same pipelines as a spider's pages."""
-    delivery = Delivery(output, Halt())
-    manifest = ManifestPipeline(delivery)
-    manifest.process_item(ArtifactsPipeline(delivery).process_item(delivery.send(page)))
-    manifest.close(Ending())
-    result = delivery.result()
+    tracker = ItemTracker(output, StopSignal())
+    manifest = ManifestPipeline(tracker)
+    manifest.process_item(ArtifactsPipeline(tracker).process_item(tracker.send(page)))
+    manifest.close(RunOutcome())
+    result = tracker.result()
     result.notes += age_notes([{"cache": page.cache}])
     return result
 

@@ -14,7 +14,7 @@ from aget.errors import AgetError, usage_error
 from aget.jobs import addresses, values
 from aget.jobs.browse import MAX_MILLISECONDS, STEPS, CloseJob, OpenJob, operands_of
 from aget.jobs.declaration import REQUIRED, Option, options_of
-from aget.jobs.showing import Showing
+from aget.jobs.display import DisplayOptions
 from aget.mcp import replies, size
 from aget.mcp.consent import Consent, by_the_user
 from aget.mcp.parameters import MAX_TOKENS, OFFSET, SESSION
@@ -51,8 +51,8 @@ _PARAMETERS = [
 
 
 class BrowseTool:
-    def __init__(self, consent: Consent, timeout: int, showing: Showing) -> None:
-        self._consent, self._timeout, self._showing = consent, timeout, showing
+    def __init__(self, consent: Consent, timeout: int, display: DisplayOptions) -> None:
+        self._consent, self._timeout, self._display = consent, timeout, display
         self.browsers = Browsers()
 
     def tool(self) -> Tool:
@@ -71,9 +71,9 @@ class BrowseTool:
 
         async def again(max_tokens: int) -> str:
             """An action is not done twice, so the page as it is now stands for what has changed."""
-            showing, asked = (action, arguments) if action in ("look", "read") else ("look", {})
+            display, asked = (action, arguments) if action in ("look", "read") else ("look", {})
             return _text(
-                await self._result(name, showing, asked | {"max_tokens": max_tokens}), name, warnings
+                await self._result(name, display, asked | {"max_tokens": max_tokens}), name, warnings
             )
 
         text = _text(result, name, warnings)
@@ -100,7 +100,7 @@ class BrowseTool:
         if action == "goto":
             self._consent.check_fetch([arguments["url"]], None)
         if action == "read":
-            arguments = {"max_tokens": READ_TOKENS, **values.flatten(self._showing), **arguments}
+            arguments = {"max_tokens": READ_TOKENS, **values.flatten(self._display), **arguments}
         return await self.browsers.do(name, action, arguments)
 
     def _opening(self, arguments: Json) -> Json:

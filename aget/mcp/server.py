@@ -11,7 +11,7 @@ from aget import __version__
 from aget.api import client
 from aget.engine import startup
 from aget.errors import AgetError, explain_failure
-from aget.jobs.showing import WHOLE, Showing
+from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
 from aget.mcp import parameters, replies, size
 from aget.mcp.arguments import read_arguments
 from aget.mcp.browse import BrowseTool
@@ -73,11 +73,13 @@ def _hints(effect: Effect) -> types.ToolAnnotations:
     )
 
 
-def serve(consent: Consent, timeout: int, showing: Showing = WHOLE, semantic: bool = False) -> None:
+def serve(
+    consent: Consent, timeout: int, display: DisplayOptions = DEFAULT_DISPLAY, semantic: bool = False
+) -> None:
     logins = f" Allowed sessions: {', '.join(consent.sessions)}." if consent.sessions else ""
-    links = SHORT_LINKS if showing.writes_short else ""
-    tools = Toolbox(consent, timeout, showing, semantic).tools()
-    browse = BrowseTool(consent, timeout, showing)
+    links = SHORT_LINKS if display.writes_short else ""
+    tools = Toolbox(consent, timeout, display, semantic).tools()
+    browse = BrowseTool(consent, timeout, display)
     if consent.acting.allow_actions:
         tools["browse"] = browse.tool()
     server = ToolServer(tools, INSTRUCTIONS + links + logins)

@@ -13,9 +13,9 @@ from aget.envelope import Json, Result, to_json
 from aget.errors import AgetError, usage_error
 from aget.jobs import values
 from aget.jobs.declaration import REQUIRED, Option, options_of
+from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions, joined
 from aget.jobs.fetch import MAX_LINKS, BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.jobs.query import ExtractJob, ReadJob, SearchJob
-from aget.jobs.showing import WHOLE, Showing, joined
 from aget.mcp import parameters, replies, size
 from aget.mcp.consent import Consent
 from aget.mcp.parameters import ITEM, OFFSET, RUN, SELECTORS, SESSION, budget
@@ -44,9 +44,13 @@ class Tool(NamedTuple):
 
 class Toolbox:
     def __init__(
-        self, consent: Consent, timeout: int, showing: Showing = WHOLE, semantic: bool = False
+        self,
+        consent: Consent,
+        timeout: int,
+        display: DisplayOptions = DEFAULT_DISPLAY,
+        semantic: bool = False,
     ) -> None:
-        self._consent, self._timeout, self._showing = consent, timeout, showing
+        self._consent, self._timeout, self._display = consent, timeout, display
         self._semantic = semantic
 
     def tools(self) -> dict[str, Tool]:
@@ -166,7 +170,7 @@ class Toolbox:
 
     def _shown(self, given: Json) -> Json:
         """With what the server's command line says of every reply."""
-        shown = {"brief": self._showing.brief, "links": given.get("links") or self._showing.links}
+        shown = {"brief": self._display.brief, "links": given.get("links") or self._display.links}
         return given | shown | ({"semantic": True} if self._semantic and given.get("query") else {})
 
     def _source(self, run: str) -> Json:

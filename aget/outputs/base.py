@@ -12,14 +12,14 @@ from aget.jobs.fetch import PageOptions
 from aget.store import files, runs
 
 
-class Shown(NamedTuple):
+class OutputText(NamedTuple):
     """As much of a page's content as was asked for."""
 
     text: str
     truncated_by: str | None = None
 
 
-class Ending(NamedTuple):
+class RunOutcome(NamedTuple):
     interrupted: bool = False
     details: Json = {}  # noqa: RUF012
     """What the summary says beyond its counts."""
@@ -44,7 +44,7 @@ class Output(Protocol):
     def content_path(self, page: Page, folder: Path) -> Path | None:
         """None for a command that keeps no content."""
 
-    def show(self, page: Page, content: str) -> Shown: ...
+    def show(self, page: Page, content: str) -> OutputText: ...
 
     def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
         """The page's `metadata.json`, after writing any files that only this command has."""
@@ -52,15 +52,15 @@ class Output(Protocol):
     def record(self, page: Page) -> None:
         """Note a page's outcome."""
 
-    def close(self, ending: Ending) -> None:
+    def close(self, outcome: RunOutcome) -> None:
         """Write what describes the whole run."""
 
     def result(self) -> Result: ...
 
 
-def cut(text: str, options: PageOptions, is_over_budget: bool = False) -> Shown:
+def cut(text: str, options: PageOptions, is_over_budget: bool = False) -> OutputText:
     kept = truncate(text, options.max_chars, options.content.content_format)
-    return Shown(kept, "max_chars" if kept != text else "max_tokens" if is_over_budget else None)
+    return OutputText(kept, "max_chars" if kept != text else "max_tokens" if is_over_budget else None)
 
 
 class OnePageOutput:
@@ -84,7 +84,7 @@ class OnePageOutput:
     def record(self, page: Page) -> None:
         self._page = page
 
-    def close(self, ending: Ending) -> None:
+    def close(self, outcome: RunOutcome) -> None:
         if self._page is None and not any(self.folder.iterdir()):
             self.folder.rmdir()
 

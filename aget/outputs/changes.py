@@ -15,7 +15,7 @@ from aget.extraction import literal
 from aget.items import Page, is_sound
 from aget.store import files, output_folder
 from aget.store.collection import Listing
-from aget.store.extraction_record import EarlierCopy
+from aget.store.extraction_record import PreviousCopy
 from aget.store.output_folder import ATTEMPT, CHANGES, DIFF, MANIFEST, PREVIOUS, UNCHECKED
 from aget.store.runs import StoredPage
 
@@ -29,7 +29,7 @@ MAX_DIFF_LINES = 5000
 PAGES_KEPT_OPEN = 512
 
 
-class Earlier:
+class PreviousRun:
     """The last copy of each page: the earlier run's own, and those that it could not check and so kept."""
 
     def __init__(
@@ -77,7 +77,7 @@ class Earlier:
     def follow(self, page: Page) -> None:
         """A page that the server called unchanged may have been read before its files moved aside."""
         copy = page.snapshot.cached if page.snapshot else None
-        if isinstance(copy, EarlierCopy) and (stored := self.page(copy.url)):
+        if isinstance(copy, PreviousCopy) and (stored := self.page(copy.url)):
             copy.folder = stored.folder
 
     def _page(self, url: str) -> StoredPage | None:

@@ -14,7 +14,7 @@ from aget.jobs.access_tokens import without_access_token
 from aget.jobs.addresses import STANDARD_INPUT
 from aget.jobs.fetch import GetJob
 from aget.outputs import metadata
-from aget.outputs.base import OnePageOutput, Shown, cut
+from aget.outputs.base import OnePageOutput, OutputText, cut
 from aget.reading import omitted
 from aget.reading.brief import shown
 from aget.reading.warnings import within_budget
@@ -44,18 +44,18 @@ class GetOutput(OnePageOutput):
     def content_path(self, page: Page, folder: Path) -> Path | None:
         return folder / runs.CONTENT_NAMES[self.options.content.content_format]
 
-    def show(self, page: Page, content: str) -> Shown:
-        showing, final_url = self._job.showing, page.final_url or ""
+    def show(self, page: Page, content: str) -> OutputText:
+        display, final_url = self._job.display, page.final_url or ""
         content_format = self.options.content.content_format
         content_type = page.snapshot.content_type if page.snapshot else None
         if not self._job.reading:
-            text = shown.text_of(content, final_url, content_format, showing, content_type)
-            self._base = shown.base_entry(final_url, showing, content, text)
+            text = shown.text_of(content, final_url, content_format, display, content_type)
+            self._base = shown.base_entry(final_url, display, content, text)
             return cut(text, self.options)
-        from aget.reading.selection import Whole
+        from aget.reading.selection import FullPage
 
         url = page.url if "#" in page.url else page.final_url or page.url
-        whole = Whole(
+        whole = FullPage(
             self.run_id,
             url,
             content,
@@ -66,11 +66,11 @@ class GetOutput(OnePageOutput):
             content_type,
         )
         try:
-            self._view = shown.view_of(whole, final_url, self._job.reading, showing)
+            self._view = shown.view_of(whole, final_url, self._job.reading, display)
         except AgetError as error:  # The page is stored all the same, for `aget read`.
             self._refusal = error
-            return Shown("")
-        self._base = shown.base_entry(final_url, showing, content, self._view.text)
+            return OutputText("")
+        self._base = shown.base_entry(final_url, display, content, self._view.text)
         return cut(self._view.text, self.options, self._view.described["cut"])
 
     def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
@@ -111,9 +111,9 @@ class GetOutput(OnePageOutput):
                 page.offered, self.run_id, page.sensitive, self._job.reading.max_tokens
             )
         warnings = within_budget(page.warnings, self._job.reading.max_tokens)
-        steps = [shown.with_flags(step, self._job.showing) for step in steps]
+        steps = [shown.with_flags(step, self._job.display) for step in steps]
         steps += self._next_page(page)
-        notes = shown.link_notes(data, self._job.showing)
+        notes = shown.link_notes(data, self._job.display)
         return Result(data, page.content, page.status == "ok", page.error, warnings, notes, steps=steps)
 
     def _next_page(self, page: Page) -> list[Step]:
@@ -123,7 +123,7 @@ class GetOutput(OnePageOutput):
             return []
         is_same_site = urls.origin(url) == urls.origin(page.snapshot.final_url)
         options = {"session": list(self.options.session) if is_same_site else []}
-        return [Step(NEXT_PAGE, "get", [url], options | self._job.showing.step_options())]
+        return [Step(NEXT_PAGE, "get", [url], options | self._job.display.step_options())]
 
     def _data(self, page: Page) -> Json:
         reading = {"reading": self._view.described} if self._view else {}

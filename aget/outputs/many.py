@@ -10,8 +10,8 @@ from aget.items import Page, Target, wants_login
 from aget.jobs import headers, inputs, values
 from aget.jobs.fetch import BatchJob, CrawlJob
 from aget.outputs import manifest, metadata, mirror, stream
-from aget.outputs.base import Ending, Shown, cut
-from aget.outputs.changes import Earlier
+from aget.outputs.base import OutputText, RunOutcome, cut
+from aget.outputs.changes import PreviousRun
 from aget.reading.brief import shown
 from aget.reading.search import semantic
 from aget.store import edits, extraction_record, files, journal, output_folder, runs
@@ -52,7 +52,9 @@ class ManifestOutput:
                     self.folder, stored, listed + inputs.local_files(t.url for t in targets)
                 )
                 self._replacement = Replacement(self.folder, stored)
-            self.earlier = Earlier.open(job.since, self.folder, goes_on, private) if job.since else None
+            self.previous_run = (
+                PreviousRun.open(job.since, self.folder, goes_on, private) if job.since else None
+            )
             if isinstance(job, CrawlJob) and job.query:
                 from aget.outputs.answer import prepare
 
@@ -83,8 +85,8 @@ class ManifestOutput:
     def folder_of(self, page: Page) -> Path:
         if self._replacement and self._replacement.gives_way_to(page.status == "ok", bool(page.doubt)):
             self._take_folder(self._replacement)
-        if self.earlier:
-            self.earlier.follow(page)
+        if self.previous_run:
+            self.previous_run.follow(page)
         folder = files.make_folder(output_folder.item_folder(self._place, page.index))
         if self._job.resume or self._job.redis:
             output_folder.clear_item(folder)
@@ -95,12 +97,12 @@ class ManifestOutput:
         is_source = isinstance(self._job, CrawlJob) and content_format == "html" and not page.sensitive
         return folder / (runs.SOURCE if is_source else runs.CONTENT_NAMES[content_format])
 
-    def show(self, page: Page, content: str) -> Shown:
+    def show(self, page: Page, content: str) -> OutputText:
         return cut(content, self.options)
 
     def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
-        if self.earlier:
-            self.earlier.compare(page, whole, folder)
+        if self.previous_run:
+            self.previous_run.compare(page, whole, folder)
         is_reusable = (
             page.status == "ok"
             and not (page.sensitive or page.doubt)
@@ -116,33 +118,33 @@ class ManifestOutput:
         if whole and isinstance(self._job, CrawlJob) and (digest := manifest.content_digest(page, whole)):
             marks[manifest.DIGEST] = digest
         if page.content:  # Its files are written, whole. The item goes on to feeds and `--jsonl`.
-            content_format, showing = self.options.content.content_format, self._job.showing
+            content_format, display = self.options.content.content_format, self._job.display
             url, content_type = page.final_url or "", page.snapshot.content_type if page.snapshot else None
-            page.content = shown.text_of(page.content, url, content_format, showing, content_type)
+            page.content = shown.text_of(page.content, url, content_format, display, content_type)
         return metadata.with_outcome(page, folder, metadata.describe(page, self.run_id, self.options))
 
     def record(self, page: Page) -> None:
         if not self._replacement and ATTEMPT in page.artifacts.get("metadata", ""):
             output_folder.point_into(self.folder, page.index, {"artifacts": page.artifacts})
         # Printed first: after a kill, a record may come twice but is never missing.
-        is_heard = not self._job.jsonl or stream.print_record(page, self._job.showing.brief)
+        is_heard = not self._job.jsonl or stream.print_record(page, self._job.display.brief)
         self.journal.add_row(page.row() | self._marks.pop(page.index, {}))
         if not is_heard:
             raise Interrupted
 
-    def close(self, ending: Ending) -> None:
+    def close(self, outcome: RunOutcome) -> None:
         try:
-            self.journal.add_details(ending.details)
-            data = manifest.build(self._place, self.journal.history, ending.details, ending.interrupted)
-            if self.earlier:
-                self.earlier.conclude(data, self._place, ending.would_reach)
+            self.journal.add_details(outcome.details)
+            data = manifest.build(self._place, self.journal.history, outcome.details, outcome.interrupted)
+            if self.previous_run:
+                self.previous_run.conclude(data, self._place, outcome.would_reach)
             if self._job.mirror:
                 self._warnings += mirror.write(self._job.mirror, data, self._place)
             self._result = manifest.write(self._place, self.journal.history, data)
             self._result.warnings += self._warnings
             if self._replacement:
                 self._tell_of_earlier_run(self._result)
-            elif self.earlier and not data["summary"].get("interrupted"):
+            elif self.previous_run and not data["summary"].get("interrupted"):
                 output_folder.discard(self.folder / output_folder.PREVIOUS)
             if isinstance(self._job, CrawlJob) and self._job.query:
                 from aget.outputs.answer import with_answer
@@ -171,9 +173,11 @@ class ManifestOutput:
         return Journal.create(files.make_folder(self._place), header)
 
     def _take_folder(self, replacement: Replacement) -> None:
-        since, earlier = self._job.since, self.earlier
+        since, previous_run = self._job.since, self.previous_run
         self._warnings += replacement.complete(
-            self.journal, since is not None, lambda: earlier.set_aside(self.folder) if earlier else None
+            self.journal,
+            since is not None,
+            lambda: previous_run.set_aside(self.folder) if previous_run else None,
         )
         self._replacement = None
         for number, row in self.journal.history.rows.items():

@@ -7,7 +7,7 @@ from aget.errors import AgetError
 from aget.extraction.literal import link as markdown_link
 from aget.items import Page
 from aget.jobs.fetch import MapJob
-from aget.outputs.base import OnePageOutput, Shown, cut
+from aget.outputs.base import OnePageOutput, OutputText, cut
 from aget.reading.brief import shown
 from aget.reading.brief.short_address import ShortAddresses
 from aget.store import files, runs
@@ -22,7 +22,7 @@ class MapOutput(OnePageOutput):
     def content_path(self, page: Page, folder: Path) -> None:
         return None
 
-    def show(self, page: Page, content: str) -> Shown:
+    def show(self, page: Page, content: str) -> OutputText:
         return cut(content, self.options)
 
     def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
@@ -56,15 +56,15 @@ class MapOutput(OnePageOutput):
         page = self.finished_page()
         if page.error:
             raise AgetError.from_json(page.error)
-        data, showing = self._data, self._job.showing
-        if showing.writes_short and (base := shown.base_of(page.final_url or "")):
+        data, display = self._data, self._job.display
+        if display.writes_short and (base := shown.base_of(page.final_url or "")):
             short = ShortAddresses(page.final_url or "")
             links = [link | {"url": short.of(link["url"])} for link in data["links"]]
             data = data | {"base": base, "links": links}
         text = to_json(data, indent=2) if self._job.output == "json" else _markdown(data)
-        if showing.links == "none" and self._job.output != "json":
-            text = shown.text_of(text, "", "markdown", showing)
-        return Result(data, text, warnings=page.warnings, notes=shown.link_notes(data, showing))
+        if display.links == "none" and self._job.output != "json":
+            text = shown.text_of(text, "", "markdown", display)
+        return Result(data, text, warnings=page.warnings, notes=shown.link_notes(data, display))
 
 
 def _markdown(data: Json) -> str:

@@ -10,7 +10,7 @@ from aget.envelope import Json, Result
 from aget.errors import AgetError
 from aget.items import Page, usage_of
 from aget.jobs.fetch import GetJob
-from aget.outputs.base import Shown
+from aget.outputs.base import OutputText
 from aget.outputs.get import GetOutput
 from aget.store import files
 
@@ -25,8 +25,8 @@ class RawOutput(GetOutput):
     def content_path(self, page: Page, folder: Path) -> None:
         return None
 
-    def show(self, page: Page, content: str) -> Shown:
-        return Shown("")
+    def show(self, page: Page, content: str) -> OutputText:
+        return OutputText("")
 
     def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
         with page.raw_body or contextlib.nullcontext():

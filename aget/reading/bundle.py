@@ -4,8 +4,8 @@ from aget.envelope import Json, Result, present
 from aget.errors import usage_error
 from aget.extraction import literal
 from aget.items import estimate_tokens
+from aget.jobs.display import DisplayOptions
 from aget.jobs.query import BundleJob
-from aget.jobs.showing import Showing
 from aget.reading import outline, tokens
 from aget.reading.brief import shown
 from aget.reading.window import window
@@ -28,12 +28,12 @@ def bundle(job: BundleJob) -> Result:
         files.check_not_input(job.output, collection.files())
     pages = [collection.page(number) for number in numbers]
     is_index = job.format == "llms-txt"
-    about_links = "Links are relative to the source of their page.\n\n" if job.showing.writes_short else ""
+    about_links = "Links are relative to the source of their page.\n\n" if job.display.writes_short else ""
     head = f"# {literal.text(_title(pages[0]))}\n\n" + (
         _summary(pages[0]) + "## Pages\n" if is_index else f"{about_links}## Contents\n"
     )
     room = job.max_tokens - tokens.count(head) if job.max_tokens else None
-    entries, bodies, cut_at = _fit(pages, is_index, room, job.showing)
+    entries, bodies, cut_at = _fit(pages, is_index, room, job.display)
     if not entries:
         raise usage_error("--max-tokens leaves no room for even one page.", "Raise it.")
     text = head + "".join(entries) + "".join(bodies)
@@ -47,7 +47,7 @@ def bundle(job: BundleJob) -> Result:
         steps.append(
             Step("Read on", "bundle", options=again | {"first_item": numbers[len(entries)], **consent})
         )
-    steps = [shown.with_flags(step, job.showing) for step in steps]
+    steps = [shown.with_flags(step, job.display) for step in steps]
     summary = {
         "pages": len(entries),
         "omitted_pages": left_out,
@@ -59,7 +59,7 @@ def bundle(job: BundleJob) -> Result:
 
 
 def _fit(
-    pages: list[StoredPage], is_index: bool, room: int | None, showing: Showing
+    pages: list[StoredPage], is_index: bool, room: int | None, display: DisplayOptions
 ) -> tuple[list[str], list[str], int | None]:
     """The entries of the contents, the pages' texts, and where the last one was cut, if it was."""
     entries: list[str] = []
@@ -70,7 +70,7 @@ def _fit(
         lead = "" if is_index else f'\n\n---\n\n<a id="page-{number}"></a>Source: {_source(page)}\n\n'
         left = None if room is None else room - tokens.count(entry + lead)
         whole = "" if is_index else page.markdown()
-        content = shown.text_of(whole, page.final_url, "markdown", showing, page.content_type)
+        content = shown.text_of(whole, page.final_url, "markdown", display, page.content_type)
         least = MIN_PART_TOKENS if entries else 1
         if left is not None and left < least and left < tokens.count(content):
             break

@@ -22,7 +22,7 @@ MAX_HEADING_CHARS = 120
 MAX_SECTIONS_LISTED = 50
 
 
-class Whole(NamedTuple):
+class FullPage(NamedTuple):
     """A page's full content."""
 
     run_id: str
@@ -42,7 +42,7 @@ class View(NamedTuple):
     step: Step | None
 
 
-def read(page: Whole, options: Reading) -> View:
+def read(page: FullPage, options: Reading) -> View:
     options.check_format(page.content_format)
     if options.query and options.offset:
         message = "--query combines with --offset only for JSON and CSV."
@@ -87,7 +87,7 @@ def read(page: Whole, options: Reading) -> View:
     return _describe(page, text, shown, onward, is_cut, is_miss=bool(options.query and not text))
 
 
-def read_data(page: Whole, data: "Data", options: Reading) -> View | None:
+def read_data(page: FullPage, data: "Data", options: Reading) -> View | None:
     """None for data that is read by the sections of its Markdown."""
     from aget.reading.data_reading import select
 
@@ -113,14 +113,14 @@ def _check_offset(options: Reading, selected: str) -> None:
         raise usage_error(message, "Use the arguments that the earlier reply gave.")
 
 
-def _with_omitted(page: Whole, options: Reading) -> str:
+def _with_omitted(page: FullPage, options: Reading) -> str:
     if any(omitted.PREFIX in name.lower() for name in options.section):
         return omitted.appended(page.text, page.omitted)
     return omitted.appended(page.text, omitted.searchable(page.omitted)) if options.query else page.text
 
 
 def _describe(
-    page: Whole, text: str, shown: list[Section], onward: Json | None, is_cut: bool, is_miss: bool
+    page: FullPage, text: str, shown: list[Section], onward: Json | None, is_cut: bool, is_miss: bool
 ) -> View:
     total, size = tokens.count(page.text), tokens.count(text)
     # An omitted part, or the outline of a short page, can be longer than the content.
@@ -138,11 +138,11 @@ def _describe(
     return View(text, described, step)
 
 
-def _read(page: Whole, purpose: str, options: Json) -> Step:
+def _read(page: FullPage, purpose: str, options: Json) -> Step:
     return Step(purpose, "read", [page.run_id], options | {"allow_private_content": page.sensitive})
 
 
-def _chosen(page: Whole, sections: list[Section], options: Reading) -> list[Section]:
+def _chosen(page: FullPage, sections: list[Section], options: Reading) -> list[Section]:
     """In page order, without those that lie inside another."""
     found = {section.number for name in options.section for section in _named(page, sections, name.strip())}
     inner = {
@@ -151,13 +151,13 @@ def _chosen(page: Whole, sections: list[Section], options: Reading) -> list[Sect
     return [sections[number] for number in sorted(found - inner)]
 
 
-def _anchor(page: Whole, name: str) -> tuple[str, int | None]:
+def _anchor(page: FullPage, name: str) -> tuple[str, int | None]:
     """What a name stands for, and its place if that is an id of the page."""
     wanted = page.url.partition("#")[2] or name if name == "fragment" else name.removeprefix("#")
     return wanted, page.anchors.get(wanted, page.anchors.get(unquote(wanted)))
 
 
-def _target(page: Whole, chosen: list[Section], options: Reading) -> int:
+def _target(page: FullPage, chosen: list[Section], options: Reading) -> int:
     """How far into its section lies the one anchor that was asked for, such as a function of a module."""
     if len(options.section) != 1 or options.offset or options.outline:
         return 0
@@ -181,7 +181,7 @@ def _from_target(text: str, section: Section, target: int, max_tokens: int | Non
     return above + part, offset
 
 
-def _named(page: Whole, sections: list[Section], name: str) -> list[Section]:
+def _named(page: FullPage, sections: list[Section], name: str) -> list[Section]:
     if name.lower() == omitted.PREFIX and page.omitted:
         return [section for section in sections if section.omitted_number]
     wanted, anchor = _anchor(page, name)

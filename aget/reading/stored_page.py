@@ -4,14 +4,14 @@ from aget.envelope import Result
 from aget.jobs.query import ReadJob
 from aget.reading import omitted
 from aget.reading.brief import shown
-from aget.reading.selection import Whole
+from aget.reading.selection import FullPage
 from aget.store import runs
 
 
 def read_stored(job: ReadJob) -> Result:
     page = runs.find_page(job.run_id)
     page.check_consent(job.allow_private_content)
-    whole = Whole(
+    whole = FullPage(
         page.name,
         page.url,
         page.content(),
@@ -21,8 +21,8 @@ def read_stored(job: ReadJob) -> Result:
         page.omitted(),
         page.content_type,
     )
-    job.showing.check_format(page.content_format)
-    view = shown.view_of(whole, page.final_url, job.reading, job.showing)
+    job.display.check_format(page.content_format)
+    view = shown.view_of(whole, page.final_url, job.reading, job.display)
     data = {
         "run_id": page.name,
         "url": page.shown_url,
@@ -31,11 +31,11 @@ def read_stored(job: ReadJob) -> Result:
         "content": view.text,
         "reading": view.described,
         "omitted": omitted.describe(whole.omitted),
-        **shown.base_entry(page.final_url, job.showing, whole.text, view.text),
+        **shown.base_entry(page.final_url, job.display, whole.text, view.text),
     }
     steps = [view.step] if view.step else []
     if not job.reading.section and not job.reading.offset:
         steps += omitted.step_to_read(whole.omitted, page.name, page.sensitive, job.reading.max_tokens)
-    steps = [shown.with_flags(step, job.showing) for step in steps]
-    notes = shown.link_notes(data, job.showing)
+    steps = [shown.with_flags(step, job.display) for step in steps]
+    notes = shown.link_notes(data, job.display)
     return Result(data, view.text, warnings=list(page.warnings), notes=notes, steps=steps)

@@ -14,8 +14,8 @@ from typing import Any, BinaryIO
 
 from aget.browser.browsing.browsing import Browsing
 from aget.engine import startup
-from aget.engine.halt import Halt
 from aget.engine.pool import ExtractionPool, Stopwatch
+from aget.engine.stop_signal import StopSignal
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Interrupted, explain_failure
 from aget.jobs import values
@@ -98,7 +98,7 @@ class BrowserWorker:
         return result
 
     async def _open(self, job: OpenJob) -> Result:
-        pool = ExtractionPool(1, job.timeout, Halt())
+        pool = ExtractionPool(1, job.timeout, StopSignal())
 
         async def offload(function: Callable[..., Any], *arguments: Any) -> Any:
             return await pool.call(Stopwatch(), function, *arguments)

@@ -18,7 +18,7 @@ _KEPT = ("metadata", "links", "link_count", "anchors", "omitted", "warnings")
 
 def write(folder: Path, snapshot: Snapshot, content: str, shaping: str) -> None:
     """`shaping` stands for the extractor's version and every option that shapes the content."""
-    if isinstance(snapshot.cached, EarlierCopy):
+    if isinstance(snapshot.cached, PreviousCopy):
         files.share(snapshot.cached.folder / EXTRACTION, folder / EXTRACTION)
         return
     record = {"schema_version": FORMAT, "checksum": _checksum(content, shaping)}
@@ -28,7 +28,7 @@ def write(folder: Path, snapshot: Snapshot, content: str, shaping: str) -> None:
     )
 
 
-class EarlierCopy:
+class PreviousCopy:
     """An item of an earlier run, whose files the new item shares."""
 
     def __init__(self, page: StoredPage, document: Document) -> None:

@@ -12,8 +12,8 @@ from scrapy import Request
 from aget.crawling import traps
 from aget.crawling.frontier import LocalFrontier
 from aget.engine.download import robots
-from aget.engine.halt import Halt
 from aget.engine.slots import Slots
+from aget.engine.stop_signal import StopSignal
 from aget.jobs.fetch import MapJob
 from aget.middlewares.pace import PaceMiddleware
 from support.site import Reply, page
@@ -139,7 +139,9 @@ def test_an_address_that_nests_itself_is_repeating():
 @in_reactor
 async def test_a_busy_moment_does_not_shorten_the_next_pause():
     frontier = LocalFrontier(ledger=None)
-    run = SimpleNamespace(delay=0.05, halt=Halt(), frontier=frontier, slots=Slots(frontier, 4, False))
+    run = SimpleNamespace(
+        delay=0.05, stop_signal=StopSignal(), frontier=frontier, slots=Slots(frontier, 4, False)
+    )
     run.job = SimpleNamespace(page=SimpleNamespace(timeout=30))
     pace, left = PaceMiddleware(SimpleNamespace(spider=SimpleNamespace(run=run))), []
 

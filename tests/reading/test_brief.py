@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import aget as api
 from aget import urls
 from aget.envelope import Result, to_json
-from aget.jobs.showing import Showing
+from aget.jobs.display import DisplayOptions
 from aget.outputs.brief_data import briefly
 from aget.reading.brief.brief import shorten
 from aget.reading.brief.short_address import ShortAddresses
@@ -17,7 +17,7 @@ from aget.reading.brief.shown import base_of
 from support.site import page, redirect
 
 PAGE = "https://h.test/docs/a.html"
-BRIEF, NONE = Showing(brief=True), Showing(links="none")
+BRIEF, NONE = DisplayOptions(brief=True), DisplayOptions(links="none")
 ENTRY = (
     "<h2 id=m{n}>Method {n}</h2><p>Number {n} gives a <a href='job.html#state{n}'>job</a> to the "
     "<a href='/docs/queue.html#m0'>first method</a>, and waits until that has dealt with it.</p>"

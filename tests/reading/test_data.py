@@ -7,11 +7,11 @@ import pytest
 from aget.documents.data import recognise
 from aget.documents.data.json_values import dump, records
 from aget.jobs import values
+from aget.jobs.display import DEFAULT_DISPLAY
 from aget.jobs.fetch import MapJob
 from aget.jobs.query import Reading
-from aget.jobs.showing import WHOLE
 from aget.reading.brief.shown import view_of
-from aget.reading.selection import Whole
+from aget.reading.selection import FullPage
 from support.sessions import save_session
 from support.site import Reply
 from support.spiders import in_reactor, run
@@ -43,10 +43,10 @@ def test_json_is_intact_and_is_read_by_shape_record_and_pointer(aget, site):
     ("text", "query", "count"), [(json.dumps(BERTHS), "berth", 90), (ROWS, "ship", 300)], ids=["json", "csv"]
 )
 def test_reading_on_gives_every_match_once(text, query, count):
-    page = Whole("run", "https://a.test/", text, "markdown", {}, False, content_type=BYTES)
+    page = FullPage("run", "https://a.test/", text, "markdown", {}, False, content_type=BYTES)
     options, found = {"query": query, "max_tokens": 500}, []
     while "query" in options:
-        view = view_of(page, page.url, values.build(Reading, options), WHOLE)
+        view = view_of(page, page.url, values.build(Reading, options), DEFAULT_DISPLAY)
         found += re.findall(r"(?:Berth|Ship) (\d+)", view.text)
         options = view.step.given_options()
     assert sorted(map(int, found)) == list(range(count))

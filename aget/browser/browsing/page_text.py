@@ -22,7 +22,7 @@ from aget.jobs.browse import OpenJob, ReadPageJob
 from aget.jobs.content import ContentOptions
 from aget.reading import omitted
 from aget.reading.brief import shown
-from aget.reading.selection import Whole
+from aget.reading.selection import FullPage
 from aget.steps import Step
 from aget.store import files
 
@@ -50,10 +50,12 @@ async def read(tab: ActionTab, job: ReadPageJob, opened: OpenJob, audit: Audit, 
         part._replace(label=redaction.scrub(part.label), markdown=redaction.scrub(part.markdown))
         for part in document.omitted
     ]
-    page = Whole(audit.run_id, source.base_url, text, options.content_format, document.anchors, False, parts)
+    page = FullPage(
+        audit.run_id, source.base_url, text, options.content_format, document.anchors, False, parts
+    )
     asked = replace(job.reading, max_tokens=job.reading.max_tokens or opened.max_tokens)
     try:
-        view = shown.view_of(page, source.base_url, asked, job.showing)
+        view = shown.view_of(page, source.base_url, asked, job.display)
     except AgetError as error:
         raise AgetError(
             error.kind, error.message, _here(error.step, job) if error.step else error.retry
@@ -66,7 +68,7 @@ async def read(tab: ActionTab, job: ReadPageJob, opened: OpenJob, audit: Audit, 
     data = {
         "content": view.text,
         "reading": described,
-        **shown.base_entry(source.base_url, job.showing, text),
+        **shown.base_entry(source.base_url, job.display, text),
     }
     return Result(data, view.text, warnings=[*warnings, *dom.warnings, *document.warnings], steps=steps)
 
@@ -75,7 +77,7 @@ def _here(step: Step, job: ReadPageJob) -> Step:
     """A step for a stored page, as one for the open page."""
     usual = values.flatten(ContentOptions())
     content = {name: value for name, value in values.flatten(job.content).items() if value != usual[name]}
-    return Step(step.purpose, "browse read", (), {**step.options, **content, **job.showing.step_options()})
+    return Step(step.purpose, "browse read", (), {**step.options, **content, **job.display.step_options()})
 
 
 def picture(kept: Path, output: Path | None) -> Result:

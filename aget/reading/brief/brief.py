@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from aget import urls
-from aget.jobs.showing import Showing
+from aget.jobs.display import DisplayOptions
 from aget.reading.brief import inline_links
 from aget.reading.brief.inline_links import InlineLink
 from aget.reading.brief.short_address import ShortAddresses
@@ -28,18 +28,18 @@ class Edit(NamedTuple):
     text: str = ""
 
 
-def shorten(markdown: str, page_url: str, showing: Showing) -> str:
+def shorten(markdown: str, page_url: str, display: DisplayOptions) -> str:
     """`page_url` is what short links are relative to, so the reply must show it."""
-    return shorten_with_anchors(markdown, page_url, showing, {})[0]
+    return shorten_with_anchors(markdown, page_url, display, {})[0]
 
 
 def shorten_with_anchors(
-    markdown: str, page_url: str, showing: Showing, anchors: Mapping[str, int]
+    markdown: str, page_url: str, display: DisplayOptions, anchors: Mapping[str, int]
 ) -> tuple[str, Mapping[str, int]]:
     """Also gives the places in the shorter text of the page's ids."""
-    if not showing.changes_text or "](" not in markdown:
+    if not display.changes_text or "](" not in markdown:
         return markdown, anchors
-    edits = _mended(markdown, sorted(_edits(markdown, page_url, showing)))
+    edits = _mended(markdown, sorted(_edits(markdown, page_url, display)))
     parts, position = [], 0
     for edit in edits:
         parts += [markdown[position : edit.start], edit.text]
@@ -50,18 +50,18 @@ def shorten_with_anchors(
     return "".join(parts) + markdown[position:], moved
 
 
-def _edits(markdown: str, page_url: str, showing: Showing) -> Iterator[Edit]:
+def _edits(markdown: str, page_url: str, display: DisplayOptions) -> Iterator[Edit]:
     short = ShortAddresses(page_url)
     linked = {"", short.of(urls.without_fragment(page_url))}
     for link in inline_links.find(markdown):
         address = markdown[link.address_start : link.address_end]
         if _SUBSCRIPTED.match(markdown, link.start) and not _ADDRESS.match(address):
             continue  # Such as `handlers[0](event)` in a plain text file.
-        if showing.links == "none" or (showing.brief and link.is_image):
+        if display.links == "none" or (display.brief and link.is_image):
             yield from _as_text(link)
-        elif showing.links != "absolute":
+        elif display.links != "absolute":
             address = short.of(address)
-            if showing.links is None and (_page_of(address) in linked or len(address) > MAX_ADDRESS_CHARS):
+            if display.links is None and (_page_of(address) in linked or len(address) > MAX_ADDRESS_CHARS):
                 yield from _as_text(link)
             else:
                 linked.add(_page_of(address))

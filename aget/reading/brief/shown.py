@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from aget import urls
 from aget.envelope import Json
 from aget.extraction.media_types import is_prose
+from aget.jobs.display import DisplayOptions
 from aget.jobs.query import Reading
-from aget.jobs.showing import Showing
 from aget.steps import Step
 
 if TYPE_CHECKING:
     from aget.documents.data.base import Data
-    from aget.reading.selection import View, Whole
+    from aget.reading.selection import FullPage, View
 
 HTML = "text/html"
 
@@ -23,12 +23,16 @@ def base_of(final_url: str) -> str:
 
 
 def text_of(
-    content: str, final_url: str, content_format: str, showing: Showing, content_type: str | None = HTML
+    content: str,
+    final_url: str,
+    content_format: str,
+    display: DisplayOptions,
+    content_type: str | None = HTML,
 ) -> str:
-    if not showing.changes_text or content_format != "markdown":
+    if not display.changes_text or content_format != "markdown":
         return content
     if data := _data_in(content, content_type, final_url):
-        if not showing.brief:
+        if not display.brief:
             return content
         from aget.documents.data import front_matter_of
 
@@ -37,7 +41,7 @@ def text_of(
             return content
     from aget.reading.brief.brief import shorten
 
-    return shorten(content, final_url, showing)
+    return shorten(content, final_url, display)
 
 
 def _data_in(content: str, content_type: str | None, url: str) -> "Data | None":
@@ -48,48 +52,48 @@ def _data_in(content: str, content_type: str | None, url: str) -> "Data | None":
     return recognise(content, content_type, url)
 
 
-def view_of(page: "Whole", final_url: str, reading: Reading, showing: Showing) -> "View":
+def view_of(page: "FullPage", final_url: str, reading: Reading, display: DisplayOptions) -> "View":
     from aget.reading.selection import read, read_data
 
     if not (reading.outline or reading.section or reading.query):
-        text = text_of(page.text, final_url, page.content_format, showing, page.content_type)
-        return _with_flags(read(page._replace(text=text), reading), showing)
+        text = text_of(page.text, final_url, page.content_format, display, page.content_type)
+        return _with_flags(read(page._replace(text=text), reading), display)
     if data := _data_in(page.text, page.content_type, final_url):
         if view := read_data(page, data, reading):
-            return _with_flags(view, showing)
+            return _with_flags(view, display)
         page = page._replace(text=data.markdown())
-    if (data is None or data.has_prose) and showing.changes_text and page.content_format == "markdown":
+    if (data is None or data.has_prose) and display.changes_text and page.content_format == "markdown":
         from aget.reading.brief.brief import shorten, shorten_with_anchors
 
-        text, anchors = shorten_with_anchors(page.text, final_url, showing, page.anchors)
+        text, anchors = shorten_with_anchors(page.text, final_url, display, page.anchors)
         omitted = [
-            part._replace(markdown=shorten(part.markdown, final_url, showing)) for part in page.omitted
+            part._replace(markdown=shorten(part.markdown, final_url, display)) for part in page.omitted
         ]
         page = page._replace(text=text, anchors=anchors, omitted=omitted)
-    return _with_flags(read(page, reading), showing)
+    return _with_flags(read(page, reading), display)
 
 
-def _with_flags(view: "View", showing: Showing) -> "View":
+def _with_flags(view: "View", display: DisplayOptions) -> "View":
     if view.step is None:
         return view
-    step = with_flags(view.step, showing)
+    step = with_flags(view.step, display)
     return view._replace(step=step, described=view.described | {"next_command": step.argv()})
 
 
-def with_flags(step: Step, showing: Showing) -> Step:
-    return step._replace(options={**step.options, **showing.step_options()})
+def with_flags(step: Step, display: DisplayOptions) -> Step:
+    return step._replace(options={**step.options, **display.step_options()})
 
 
-def base_entry(final_url: str, showing: Showing, *texts: str) -> Json:
+def base_entry(final_url: str, display: DisplayOptions, *texts: str) -> Json:
     """`data.base`, for a page whose links are shown short."""
     base = base_of(final_url)
-    return {"base": base} if base and showing.writes_short and any("](" in text for text in texts) else {}
+    return {"base": base} if base and display.writes_short and any("](" in text for text in texts) else {}
 
 
-def link_notes(data: Json, showing: Showing) -> list[str]:
+def link_notes(data: Json, display: DisplayOptions) -> list[str]:
     """How to follow the links of a reply that has this `data`."""
     if "base" not in data:
         return []
     follow = Step("To follow a short link", "get", ["LINK"], {"base": data["base"]}).for_shell()
-    is_thinned = showing.links is None and "links" not in data
+    is_thinned = display.links is None and "links" not in data
     return [follow, *(["Each page is linked once; --links short gives every link."] if is_thinned else [])]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aget import urls
 from aget.extraction import literal
-from aget.jobs.showing import Showing
+from aget.jobs.display import DisplayOptions
 from aget.reading import outline, tokens
 from aget.reading.brief import brief
 from aget.reading.search.passages import is_prose
@@ -52,7 +52,7 @@ def write_answer(
     hits: list[Hit],
     origin_of: Callable[[Hit], Origin],
     max_tokens: int,
-    showing: Showing,
+    display: DisplayOptions,
     mark: Callable[[Hit], str],
 ) -> str:
     """`mark` gives what stands before a passage's headings."""
@@ -64,7 +64,7 @@ def write_answer(
     ):
         page, key = origin_of(hit), (hit.source, hit.page, hit.section, hit.definition_start)
         pieces = {
-            span: brief.shorten(text, page.url, showing)
+            span: brief.shorten(text, page.url, display)
             for span, text in _pieces(hit, page.text, len(groups) >= WHOLE_PASSAGES)
         }
         wording = _wording(page.text[hit.start : hit.end])

@@ -104,7 +104,7 @@ def search(job: SearchJob) -> Result:
         allowed = {hit.section_key for hit in best}
         shown = [hit for hit in hits if not job.max_results or hit.section_key in allowed]
         mark = partial(_read_arguments, sources=sources, job=job) if job.for_tools else lambda hit: "##"
-        data["content"] = write_answer(shown, sources.origin_of, job.max_tokens, job.showing, mark)
+        data["content"] = write_answer(shown, sources.origin_of, job.max_tokens, job.display, mark)
         text = data["content"] or "No matches."
         steps = [_step_to_read(hit, sources, job) for hit in hits[:1]]
     extra = {"extractor": "aget-search-page"} if job.artifact else {}
@@ -158,7 +158,7 @@ def _step_to_read(hit: Hit, sources: _Sources, job: SearchJob) -> Step:
     )
     offset = start - hit.section_start
     # An offset counts the text with its whole links.
-    place = {"offset": offset} if offset > NEAR_CHARS else job.showing.step_options()
+    place = {"offset": offset} if offset > NEAR_CHARS else job.display.step_options()
     return Step(
         "More of the best match",
         "read",

@@ -25,7 +25,7 @@ _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif)(?:$|\?)", re.IGNORECASE
 _MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?][^<>]*>)|\](?=\()")
 
 # Starts an element. What it returns ends it; SKIP leaves its content out.
-Ending = Callable[[], None] | None
+Closer = Callable[[], None] | None
 
 
 def SKIP() -> None:
@@ -61,7 +61,7 @@ class LineWalker:
 
     @classmethod
     @cache
-    def _methods(cls) -> dict[object, Callable[["LineWalker", Element], Ending]]:
+    def _methods(cls) -> dict[object, Callable[["LineWalker", Element], Closer]]:
         return {tag: getattr(cls, f"start_{name}") for tag, name in cls.STARTS.items()}
 
     def write(self, element: Element, line_break: str) -> str:
@@ -75,7 +75,7 @@ class LineWalker:
         return self.line.write(line_break)
 
     def walk(self, root: Element) -> None:
-        endings: list[Ending] = []
+        closers: list[Closer] = []
         walk = etree.iterwalk(root, events=("start", "end"))
         starts, add_text = self._starts, self.add_text
         for event, element in walk:
@@ -83,15 +83,15 @@ class LineWalker:
                 if name := element.get("id"):
                     self.note_anchor(element, name)
                 start = starts.get(element.tag)
-                endings.append(ending := start(self, element) if start else None)
-                if ending is SKIP:
+                closers.append(closer := start(self, element) if start else None)
+                if closer is SKIP:
                     walk.skip_subtree()
                 elif text := element.text:
                     add_text(text)
             else:
-                if ending := endings.pop():
-                    ending()
-                if endings and (text := element.tail):
+                if closer := closers.pop():
+                    closer()
+                if closers and (text := element.tail):
                     add_text(text)
 
     def add_text(self, text: str) -> None:
@@ -106,24 +106,24 @@ class LineWalker:
     def edge(self) -> None:
         self.line.add_break()
 
-    def start_block(self, element: Element) -> Ending:
+    def start_block(self, element: Element) -> Closer:
         self.edge()
         return self.edge
 
-    def start_br(self, element: Element) -> Ending:
+    def start_br(self, element: Element) -> Closer:
         self.line.add_break()
         return None
 
-    def start_control(self, element: Element) -> Ending:
+    def start_control(self, element: Element) -> Closer:
         self.line.add_space()
         return self.line.add_space
 
-    def start_cell(self, element: Element) -> Ending:
+    def start_cell(self, element: Element) -> Closer:
         if element.getprevious() is not None and not self.line.ends_in_break:
             self.add_text(" | ")
         return None
 
-    def start_li(self, element: Element) -> Ending:
+    def start_li(self, element: Element) -> Closer:
         self.edge()
         self.add_text("• ")
         # The item's first paragraph belongs on the line of its bullet.
@@ -131,7 +131,7 @@ class LineWalker:
             element[0].tag, element[0].tail = "span", " " + (element[0].tail or "")
         return self.edge
 
-    def start_pre(self, element: Element) -> Ending:
+    def start_pre(self, element: Element) -> Closer:
         for text in tree.text_of(element).splitlines():
             self.edge()
             if text.strip():
@@ -139,15 +139,15 @@ class LineWalker:
         self.edge()
         return SKIP
 
-    def start_q(self, element: Element) -> Ending:
+    def start_q(self, element: Element) -> Closer:
         self.add_text('"')
         return lambda: self.add_text('"')
 
-    def start_ruby(self, element: Element) -> Ending:
+    def start_ruby(self, element: Element) -> Closer:
         self.add_text("(")
         return lambda: self.add_text(")")
 
-    def start_code(self, element: Element) -> Ending:
+    def start_code(self, element: Element) -> Closer:
         self._code_depth += 1
         return self._end_code
 
@@ -156,10 +156,10 @@ class LineWalker:
         if not self._code_depth:
             self.line.end_code()
 
-    def start_emphasis(self, element: Element) -> Ending:
+    def start_emphasis(self, element: Element) -> Closer:
         return None if self._code_depth else self.open(_EMPHASIS[str(element.tag)])
 
-    def start_a(self, element: Element) -> Ending:
+    def start_a(self, element: Element) -> Closer:
         href = element.get("href", "").strip()
         if href in ("", "#") or (href[0] == "#" and self.options.skip_internal_links):
             return None
@@ -168,7 +168,7 @@ class LineWalker:
             return None
         return self.open(Mark("[", url))
 
-    def open(self, mark: Mark) -> Ending:
+    def open(self, mark: Mark) -> Closer:
         if mark in self.marks:
             return None
         self.marks += (mark,)
@@ -178,7 +178,7 @@ class LineWalker:
 
         return close
 
-    def start_img(self, element: Element) -> Ending:
+    def start_img(self, element: Element) -> Closer:
         alt = " ".join(element.get("alt", "").split()) or self.options.default_image_alt
         is_emoji = alt and "emoji" in element.get("class", "")
         if self.options.images_to_alt or is_emoji:
@@ -189,7 +189,7 @@ class LineWalker:
             self.line.add(f"![{literal.text(alt)}]({literal.destination(url or '')})", self.marks, WRITTEN)
         return None
 
-    def start_embed(self, element: Element) -> Ending:
+    def start_embed(self, element: Element) -> Closer:
         sources = (part.get("src") for part in element.iter(str(element.tag), "source"))
         url = self._address(next(filter(None, sources), ""))
         label = element.get("title") or (None if element.tag == "iframe" else str(element.tag))
@@ -197,7 +197,7 @@ class LineWalker:
             self.line.add_text(f" {label} ", (*self.marks, Mark("[", url)))
         return SKIP
 
-    def start_formula(self, element: Element) -> Ending:
+    def start_formula(self, element: Element) -> Closer:
         if tex := _MARKUP_IN_TEX.sub(r"\g<0> ", element.text or ""):
             dollars = "$$" if element.get("display") else "$"
             self.line.add(dollars + tex + dollars, self.marks, WRITTEN)

@@ -12,7 +12,7 @@ from aget.html.writers.html_writer import outer_html
 from aget.html.writers.markdown import tables
 from aget.html.writers.markdown.blocks import Node
 from aget.html.writers.markdown.inline import Line, Mark
-from aget.html.writers.markdown.lines import SKIP, Ending, LineWalker
+from aget.html.writers.markdown.lines import SKIP, Closer, LineWalker
 from aget.jobs.backend import BackendOptions
 
 # Lists and quotes that lie deeper are written at this depth. Renderers give up not far beyond it.
@@ -63,21 +63,21 @@ class BlockWalker(LineWalker):
             self.edge()
         self._names.append(name)
 
-    def start_a(self, element: Element) -> Ending:
+    def start_a(self, element: Element) -> Closer:
         if name := element.get("name"):
             self._names.append(name)
         return super().start_a(element)
 
-    def start_br(self, element: Element) -> Ending:
+    def start_br(self, element: Element) -> Closer:
         if self.line.ends_in_break:
             self.edge()
         return super().start_br(element)
 
-    def start_control(self, element: Element) -> Ending:
+    def start_control(self, element: Element) -> Closer:
         self.line.add_space()
         return lambda: self.line.add_space()
 
-    def start_heading(self, element: Element) -> Ending:
+    def start_heading(self, element: Element) -> Closer:
         self.edge()
         if next(element.iterdescendants("p", "pre", "table", *_LISTS), None) is not None and _is_unclosed(
             element
@@ -94,7 +94,7 @@ class BlockWalker(LineWalker):
             self.marks = tuple(mark for mark in self.marks if not mark.url)
         return SKIP
 
-    def start_title(self, element: Element) -> Ending:
+    def start_title(self, element: Element) -> Closer:
         self.edge()
         close = None if self.options.ignore_emphasis else self.open(Mark("**"))
 
@@ -105,14 +105,14 @@ class BlockWalker(LineWalker):
 
         return end
 
-    def start_pre(self, element: Element) -> Ending:
+    def start_pre(self, element: Element) -> Closer:
         self.edge()
         code = tree.text_of(element).replace("\r\n", "\n").replace("\r", "\n")
         if code := _BLANK_LINES_AT_START.sub("", code).rstrip():
             self._add("pre", code).language = element.get(LANGUAGE, "")
         return SKIP
 
-    def start_formula(self, element: Element) -> Ending:
+    def start_formula(self, element: Element) -> Closer:
         if element.get("display"):
             self.edge()
         super().start_formula(element)
@@ -120,19 +120,19 @@ class BlockWalker(LineWalker):
             self.edge()
         return SKIP
 
-    def start_hr(self, element: Element) -> Ending:
+    def start_hr(self, element: Element) -> Closer:
         self.edge()
         before = self.document.children[-1:]
         if len(self._open) == 1 and before and before[0].name != "hr":
             self._add("hr", "")
         return None
 
-    def start_page(self, element: Element) -> Ending:
+    def start_page(self, element: Element) -> Closer:
         self.edge()
         self._add("p", f"<!-- page {literal.text(element.text or '')} -->")
         return SKIP
 
-    def start_table(self, element: Element) -> Ending:
+    def start_table(self, element: Element) -> Closer:
         self.edge()
         if (rows := tables.rows_of(element)) is None:
             return self.edge
@@ -159,40 +159,40 @@ class BlockWalker(LineWalker):
             self._add("p", table)
         return SKIP
 
-    def start_blockquote(self, element: Element) -> Ending:
+    def start_blockquote(self, element: Element) -> Closer:
         return self._nest("blockquote")
 
-    def start_list(self, element: Element) -> Ending:
+    def start_list(self, element: Element) -> Closer:
         if element.tag == "dl" and element.find(".//dt") is None:
             return self.start_block(element)
-        ending = self._nest("ol" if element.tag == "ol" else "ul")
+        closer = self._nest("ol" if element.tag == "ol" else "ul")
         if element.tag == "ol" and self._open[-1].name == "ol" and not self._open[-1].children:
             counts_down = element.get("reversed") is not None
             self._open[-1].number = tree.number(element, "start", len(element) if counts_down else 1)
-        return ending
+        return closer
 
-    def start_li(self, element: Element) -> Ending:
+    def start_li(self, element: Element) -> Closer:
         """An item stays open until the next one, so that what strays between two joins the first."""
         self.edge()
         if len(self._open) > MAX_NESTING:
             return self.edge
         if self._open[-1].name == "li":
             self._open.pop()
-        ending = self.edge if self._open[-1].name in _LISTS else self._nest("ul", joining=True)
+        closer = self.edge if self._open[-1].name in _LISTS else self._nest("ul", joining=True)
         items, parent = self._open[-1], element.getparent()
         item = Node("li", items)
         item.number = min(tree.number(element, "value", items.number), MAX_LIST_NUMBER)
         counts_down = parent is not None and parent.get("reversed") is not None
         items.number = max(0, item.number + (-1 if counts_down else 1))
         self._open.append(item)
-        return ending
+        return closer
 
-    def start_dt(self, element: Element) -> Ending:
+    def start_dt(self, element: Element) -> Closer:
         if tree.parent_tag(element) in ("dl", "div") and self._open[-1].name in ("li", "ul"):
             self.start_li(element)
         return self.start_title(element)
 
-    def _nest(self, name: str, joining: bool = False) -> Ending:
+    def _nest(self, name: str, joining: bool = False) -> Closer:
         self.edge()
         depth = len(self._open)
         if depth <= MAX_NESTING:

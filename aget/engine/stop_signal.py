@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Halt:
+class StopSignal:
     """A cache hit has one too, so this loads asyncio and logging only where it needs them."""
 
     def __init__(self) -> None:

@@ -3,7 +3,7 @@
 import contextlib
 from typing import Any
 
-from aget.engine.halt import Halt
+from aget.engine.stop_signal import StopSignal
 from aget.envelope import Result
 from aget.items import Page
 from aget.outputs.base import Output
@@ -14,11 +14,11 @@ _EDITABLE = ("url", "final_url", "status", "reason", "error", "title", "content"
 _WRITTEN = ("status", "error", "title", "content", "page_metadata", "artifacts", "usage", "limits", "change")
 
 
-class Delivery:
+class ItemTracker:
     """All that the pipelines need of a run. A cache hit and the current tab have one without a run."""
 
-    def __init__(self, output: Output, halt: Halt) -> None:
-        self.output, self.halt = output, halt
+    def __init__(self, output: Output, stop_signal: StopSignal) -> None:
+        self.output, self.stop_signal = output, stop_signal
         self._pages: dict[int, Page] = {}
 
     def send(self, page: Page) -> Page:
@@ -52,8 +52,8 @@ class Delivery:
         return item
 
     def result(self) -> Result:
-        if self.halt.failure:
-            raise self.halt.failure
+        if self.stop_signal.failure:
+            raise self.stop_signal.failure
         return self.output.result()
 
     def _original(self, item: Any) -> Page:

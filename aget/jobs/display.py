@@ -9,7 +9,7 @@ from aget.jobs.declaration import option, option_group
 
 
 @option_group
-class Showing:
+class DisplayOptions:
     brief: bool = option(
         "For a model: every word, with short links, images as their descriptions and a small envelope.",
         default=False,
@@ -38,7 +38,7 @@ class Showing:
         return {"brief": self.brief, "links": self.links} if self.brief or self.links else {}
 
 
-WHOLE = Showing()
+DEFAULT_DISPLAY = DisplayOptions()
 
 
 def base() -> Any:
