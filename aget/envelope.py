@@ -1,9 +1,10 @@
 """What a command returns, and its JSON form."""
 
+import importlib
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from aget.errors import AgetError
 from aget.steps import Step
@@ -29,10 +30,15 @@ class Result:
     interrupted: bool = False
     steps: list[Step] = field(default_factory=list)
 
-    @classmethod
-    def from_json(cls, fields: Json) -> Self:
-        """The reverse of `vars`, for a result that has crossed between processes."""
-        result = cls(**fields)
+    def to_json(self) -> Json:
+        """The form in which a result crosses between processes. Like a pickle, it names its class."""
+        return {"class": [type(self).__module__, type(self).__name__], **vars(self)}
+
+    @staticmethod
+    def from_json(fields: Json) -> "Result":
+        module, name = fields["class"]
+        kind: type[Result] = getattr(importlib.import_module(module), name)
+        result = kind(**{key: value for key, value in fields.items() if key != "class"})
         result.steps = [Step(*step) for step in result.steps]
         return result
 

@@ -57,7 +57,7 @@ class Server:
             job: Job = values.build(JOB_TYPES[message["command"]], message["arguments"])
             result = direct.answer_from_disk(job) or await crawlers.crawl(self._runner, job, report)
             result.warnings += home.notices()
-            self._send({"call": call, "result": vars(result)})
+            self._send({"call": call, "result": result.to_json()})
         except Exception as error:  # One job's failure is no other's.
             self._send({"call": call, "error": explain_failure(error).to_json()})
         finally:

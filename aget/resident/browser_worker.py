@@ -74,7 +74,7 @@ class BrowserWorker:
 
     async def _answer(self, action: str, arguments: Json) -> None:
         try:
-            reply: Json = {"result": vars(await self._do(action, arguments))}
+            reply: Json = {"result": (await self._do(action, arguments)).to_json()}
         except asyncio.CancelledError:
             reply = {"error": Interrupted().to_json()}
         except Exception as error:  # A step's failure leaves the browser open.
