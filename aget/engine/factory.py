@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 THROTTLE_START_DELAY = 0.1
 
 
-class _Plan(NamedTuple):
+class _RunParts(NamedTuple):
     """Where a run's targets come from, and where their outcomes go."""
 
     targets: Sequence[Target]
@@ -59,25 +59,25 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
     many = job if isinstance(job, ManyPagesJob) else None
     if isinstance(job, GetJob | MapJob):
         output = _one_page_output(job)
-        plan = _Plan(targets, output, LocalFrontier(output))
+        parts = _RunParts(targets, output, LocalFrontier(output))
     else:
-        plan = _shared(job, targets, policy, crawler) if job.redis else _local(job, targets, policy, private)
+        parts = _shared(job, targets, policy, crawler) if job.redis else _local(job, targets, policy, private)
     return Run(
         job=job,
-        targets=plan.targets,
+        targets=parts.targets,
         private=private,
         delay=(many and many.delay) or 0,
         stop_signal=stop_signal,
         replay=replay,
         hops=HopRules(replay, robots, policy, stop_signal, reach),
-        cache=Cache(job.page, private, refresh=plan.previous_run is not None),
+        cache=Cache(job.page, private, refresh=parts.previous_run is not None),
         pool=ExtractionPool(None if many and many.large else concurrency, job.page.timeout, stop_signal),
-        frontier=plan.frontier,
-        slots=Slots(plan.frontier, concurrency, keeps_order=bool(many and many.stops_at_failure)),
-        tracker=ItemTracker(plan.output, stop_signal),
-        traversal=plan.traversal,
+        frontier=parts.frontier,
+        slots=Slots(parts.frontier, concurrency, keeps_order=bool(many and many.stops_at_failure)),
+        tracker=ItemTracker(parts.output, stop_signal),
+        traversal=parts.traversal,
         robots=robots,
-        previous_run=plan.previous_run,
+        previous_run=parts.previous_run,
     )
 
 
@@ -106,7 +106,7 @@ def _scrapy_settings(job: Job) -> dict[str, Any]:
 
 def _local(
     job: BatchJob | CrawlJob, targets: Sequence[Target], policy: "LinkPolicy | None", private: bool
-) -> _Plan:
+) -> _RunParts:
     from aget.crawling.guided import GuidedTraversal
     from aget.crawling.traversal import LocalTraversal
     from aget.outputs.many import ManifestOutput
@@ -119,7 +119,7 @@ def _local(
     elif policy and isinstance(job, CrawlJob):
         traversal = LocalTraversal(policy, job.limit, frontier, output.journal)
     stored = sorted(output.journal.history.targets.values())
-    return _Plan(stored if job.resume else targets, output, frontier, traversal, output.previous_run)
+    return _RunParts(stored if job.resume else targets, output, frontier, traversal, output.previous_run)
 
 
 def _shared(
@@ -127,7 +127,7 @@ def _shared(
     targets: Sequence[Target],
     policy: "LinkPolicy | None",
     crawler: Crawler,
-) -> _Plan:
+) -> _RunParts:
     from aget.outputs.many import ManifestOutput
 
     try:
@@ -139,7 +139,7 @@ def _shared(
     output = ManifestOutput(job, targets, private=False, shared_id=shared.id)
     traversal = SharedTraversal(policy, job, shared) if policy and isinstance(job, CrawlJob) else None
     on_take = traversal.learn_scope if traversal else lambda: None
-    return _Plan(targets, output, SharedFrontier(output, shared, on_take), traversal)
+    return _RunParts(targets, output, SharedFrontier(output, shared, on_take), traversal)
 
 
 async def _allow_all(url: str) -> bool:
