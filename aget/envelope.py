@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from aget.errors import AgetError
-from aget.steps import Step
+from aget.steps import NextStep
 
 SCHEMA_VERSION = "aget.envelope.v1"
 
@@ -28,7 +28,7 @@ class Result:
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     interrupted: bool = False
-    steps: list[Step] = field(default_factory=list)
+    steps: list[NextStep] = field(default_factory=list)
 
     def to_json(self) -> Json:
         """The form in which a result crosses between processes. Like a pickle, it names its class."""
@@ -39,7 +39,7 @@ class Result:
         module, name = fields["class"]
         kind: type[Result] = getattr(importlib.import_module(module), name)
         result = kind(**{key: value for key, value in fields.items() if key != "class"})
-        result.steps = [Step(*step) for step in result.steps]
+        result.steps = [NextStep(*step) for step in result.steps]
         return result
 
     def envelope(self, command: str, total_ms: int) -> Json:

@@ -4,7 +4,7 @@ import errno
 from enum import Enum, StrEnum
 from typing import Any
 
-from aget.steps import Step
+from aget.steps import NextStep
 
 
 class Code(StrEnum):
@@ -76,13 +76,13 @@ class Reason(Enum):
 class AgetError(Exception):
     """A failure with a stable code and its cause. The next step is a sentence or a command."""
 
-    def __init__(self, kind: Code | Reason, message: str, retry: str | Step | None = None) -> None:
+    def __init__(self, kind: Code | Reason, message: str, retry: str | NextStep | None = None) -> None:
         super().__init__(kind, message, retry)
         self.code = kind.code if isinstance(kind, Reason) else kind
         self.reason = kind.name.lower() if isinstance(kind, Reason) else None
         self.message = message
-        self.step = retry if isinstance(retry, Step) else None
-        self.retry = retry.for_shell() if isinstance(retry, Step) else retry
+        self.step = retry if isinstance(retry, NextStep) else None
+        self.retry = retry.for_shell() if isinstance(retry, NextStep) else retry
 
     def __str__(self) -> str:
         return f"{self.message} {self.retry}" if self.retry else self.message
@@ -94,7 +94,7 @@ class AgetError(Exception):
     @staticmethod
     def from_json(described: dict[str, Any]) -> "AgetError":
         kind = Reason.__members__.get(described.get("reason", "").upper()) or Code(described["code"])
-        retry = Step(**described["step"]) if "step" in described else described.get("retry")
+        retry = NextStep(**described["step"]) if "step" in described else described.get("retry")
         return AgetError(kind, described["message"], retry)
 
     def to_json(self) -> dict[str, Any]:
@@ -113,7 +113,7 @@ class Interrupted(AgetError):
         super().__init__(Reason.INTERRUPTED, "The run was interrupted before its page arrived.")
 
 
-def usage_error(message: str, retry: str | Step | None = None) -> AgetError:
+def usage_error(message: str, retry: str | NextStep | None = None) -> AgetError:
     return AgetError(Code.USAGE, message, retry)
 
 

@@ -9,7 +9,7 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-class Step(NamedTuple):
+class NextStep(NamedTuple):
     purpose: str
     """What the command is for, such as "Read on"."""
     command: str

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from aget.reading.window import window
+from aget.reading.pagination import paginate
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from training.tokens import tokenizer
@@ -22,7 +22,7 @@ def replies(text: str, budget: int) -> Iterator[str]:
     """Those that the budget cut, reading on from the start."""
     offset: int | None = 0
     for _ in range(MAX_REPLIES):
-        reply, offset = window(text, offset or 0, budget)
+        reply, offset = paginate(text, offset or 0, budget)
         if offset is None:
             return
         yield reply

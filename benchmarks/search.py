@@ -16,7 +16,7 @@ from harness import BIN, manual, race, serve, shell
 
 from aget.reading import outline
 from aget.reading.search import index, ranking
-from aget.reading.search.search import across_pages
+from aget.reading.search.command import across_pages
 from aget.store.collection import Collection
 
 QUERIES = 1000

@@ -15,8 +15,8 @@ from aget.errors import AgetError, usage_error
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.outputs.brief_data import briefly
-from aget.reading.brief import shown
-from aget.steps import Step
+from aget.reading import formatting
+from aget.steps import NextStep
 from aget.store import files, runs
 
 __all__ = ["AgetError", "Reply", "run", "run_async"]
@@ -31,7 +31,7 @@ class Reply:
     data: Json = field(repr=False)
     warnings: list[str]
     error: Json | None
-    steps: list[Step] = field(default_factory=list, repr=False)
+    steps: list[NextStep] = field(default_factory=list, repr=False)
     full_data: Json = field(default_factory=dict, repr=False)
     """`data` with all that `brief` leaves out."""
     display: DisplayOptions = field(default=DEFAULT_DISPLAY, repr=False)
@@ -52,7 +52,7 @@ class Reply:
                     )
                 content = files.read_text(path).removesuffix("\n")
                 if path.suffix == ".md" and self.display.changes_text:
-                    content = shown.text_of(
+                    content = formatting.text_of(
                         content, item["final_url"], "markdown", self.display, stored.content_type
                     )
                 yield item["url"], content

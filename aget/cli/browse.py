@@ -15,7 +15,7 @@ from aget.jobs.browse import MAX_MILLISECONDS, STEPS, CloseJob, OpenJob, TimedJo
 from aget.jobs.declaration import options_of
 from aget.resident import calls, wire
 from aget.resident.calls import BROWSER_IDLE_SECONDS, DEFAULT_BROWSER
-from aget.steps import Step
+from aget.steps import NextStep
 
 
 class InOrder(Group):
@@ -123,7 +123,7 @@ def _reach() -> wire.SocketLine | None:
 def _result(line: wire.SocketLine, request: Json, name: str) -> Result:
     """A browser does not know its name, which the commands that it suggests must have."""
 
-    def named(step: Step) -> Step:
+    def named(step: NextStep) -> NextStep:
         needs_name = name != DEFAULT_BROWSER and step.command.startswith("browse ")
         return step._replace(options={**step.options, "name": name}) if needs_name else step
 

@@ -21,7 +21,7 @@ def extract_command(**given: Any) -> Result:
       aget extract --artifact last --field tables --field links
       aget extract --manifest docs --schema fields.json
     """
-    from aget.reading.fields.extract import extract_fields
+    from aget.reading.fields.command import extract_fields
 
     flags.exclusive(given, "artifact", "manifest")
     return extract_fields(values.build(ExtractJob, given))

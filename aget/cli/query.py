@@ -21,7 +21,7 @@ def read_command(**given: Any) -> Result:
       aget read last --outline
       aget read last --section section-4 --max-tokens 1000
     """
-    from aget.reading.stored_page import read_stored
+    from aget.reading.read_command import read_stored
 
     return read_stored(values.build(ReadJob, given))
 
@@ -67,6 +67,6 @@ def bundle_command(**given: Any) -> Result:
 
 
 def _search(given: dict[str, Any]) -> Result:
-    from aget.reading.search.search import search
+    from aget.reading.search.command import search
 
     return search(values.build(SearchJob, given))

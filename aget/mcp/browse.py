@@ -21,7 +21,7 @@ from aget.mcp.parameters import MAX_TOKENS, OFFSET, SESSION
 from aget.mcp.tools import Illustrated, Tool
 from aget.resident import calls
 from aget.resident.browsers import Browsers
-from aget.steps import Step
+from aget.steps import NextStep
 
 READ_TOKENS = 4000
 _JOBS: dict[str, type] = {"open": OpenJob, **STEPS, "close": CloseJob}
@@ -146,7 +146,7 @@ def _in_own_words(error: AgetError, name: str) -> AgetError:
     return AgetError(error.kind, error.message, _call(error.step, name)) if error.step else error
 
 
-def _call(step: Step, name: str) -> str:
+def _call(step: NextStep, name: str) -> str:
     group, _, action = step.command.partition(" ")
     if group != "browse":
         return f"{step.purpose}, {replies.call(step)}"

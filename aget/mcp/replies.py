@@ -11,7 +11,7 @@ from aget.mcp import size
 from aget.outputs.get import NEXT_PAGE
 from aget.reading import tokens
 from aget.reading.warnings import within_budget
-from aget.steps import Step
+from aget.steps import NextStep
 from aget.store.cache import age_notes
 
 MAX_LINE_CHARS = 2000
@@ -29,13 +29,13 @@ def for_content(given: Json) -> Json:
     return given | {"max_tokens": max(given["max_tokens"] - PAGE_NOTES_TOKENS, -(-given["max_tokens"] // 2))}
 
 
-def with_budget(steps: list[Step], max_tokens: int) -> list[Step]:
+def with_budget(steps: list[NextStep], max_tokens: int) -> list[NextStep]:
     """The next call has the whole budget again."""
     budget = {"max_tokens": max_tokens}
     return [s._replace(options={**s.options, **budget}) if "max_tokens" in s.options else s for s in steps]
 
 
-def page(content: str, data: Json, where: Json, steps: list[Step], warnings: list[str]) -> str:
+def page(content: str, data: Json, where: Json, steps: list[NextStep], warnings: list[str]) -> str:
     """`where` holds the arguments by which `read` finds the page."""
     notes = [to_json(where)]
     if "base" in data:
@@ -138,7 +138,7 @@ def _warnings(warnings: list[str]) -> list[str]:
     return [f"Warning: {warning}" for warning in warnings[:MAX_WARNINGS]]
 
 
-def call(step: Step, where: Json | None = None) -> str:
+def call(step: NextStep, where: Json | None = None) -> str:
     """Only `read` and a next page's `get` are tools and steps alike. Consent is never a parameter."""
     options = {name: value for name, value in step.given_options().items() if name not in _SERVERS_OWN}
     if step.purpose == NEXT_PAGE:

@@ -19,9 +19,9 @@ from aget.jobs.query import ExtractJob, ReadJob, SearchJob
 from aget.mcp import parameters, replies, size
 from aget.mcp.consent import Consent
 from aget.mcp.parameters import ITEM, OFFSET, RUN, SELECTORS, SESSION, budget
-from aget.reading.fields.extract import extract_fields
-from aget.reading.search.search import search
-from aget.reading.stored_page import read_stored
+from aget.reading.fields.command import extract_fields
+from aget.reading.read_command import read_stored
+from aget.reading.search.command import search
 from aget.store import runs
 
 PAGE_TOKENS, LIST_TOKENS = 4000, 1500

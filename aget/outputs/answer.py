@@ -8,7 +8,7 @@ from aget.jobs import values
 from aget.jobs.declaration import options_of
 from aget.jobs.fetch import DEFAULT_ANSWER_TOKENS, CrawlJob
 from aget.jobs.query import SearchJob
-from aget.reading.search.search import search
+from aget.reading.search.command import search
 from aget.store import files
 from aget.store.output_folder import ANSWER, check_free
 

@@ -15,10 +15,9 @@ from aget.jobs.addresses import STANDARD_INPUT
 from aget.jobs.fetch import GetJob
 from aget.outputs import metadata
 from aget.outputs.base import OnePageOutput, OutputText, cut
-from aget.reading import omitted
-from aget.reading.brief import shown
+from aget.reading import formatting, omitted
 from aget.reading.warnings import within_budget
-from aget.steps import Step
+from aget.steps import NextStep
 from aget.store import files, runs
 
 if TYPE_CHECKING:
@@ -49,8 +48,8 @@ class GetOutput(OnePageOutput):
         content_format = self.options.content.content_format
         content_type = page.snapshot.content_type if page.snapshot else None
         if not self._job.reading:
-            text = shown.text_of(content, final_url, content_format, display, content_type)
-            self._base = shown.base_entry(final_url, display, content, text)
+            text = formatting.text_of(content, final_url, content_format, display, content_type)
+            self._base = formatting.base_entry(final_url, display, content, text)
             return cut(text, self.options)
         from aget.reading.selection import FullPage
 
@@ -66,11 +65,11 @@ class GetOutput(OnePageOutput):
             content_type,
         )
         try:
-            self._view = shown.view_of(whole, final_url, self._job.reading, display)
+            self._view = formatting.view_of(whole, final_url, self._job.reading, display)
         except AgetError as error:  # The page is stored all the same, for `aget read`.
             self._refusal = error
             return OutputText("")
-        self._base = shown.base_entry(final_url, display, content, self._view.text)
+        self._base = formatting.base_entry(final_url, display, content, self._view.text)
         return cut(self._view.text, self.options, self._view.described["cut"])
 
     def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
@@ -111,19 +110,19 @@ class GetOutput(OnePageOutput):
                 page.offered, self.run_id, page.sensitive, self._job.reading.max_tokens
             )
         warnings = within_budget(page.warnings, self._job.reading.max_tokens)
-        steps = [shown.with_flags(step, self._job.display) for step in steps]
+        steps = [formatting.with_flags(step, self._job.display) for step in steps]
         steps += self._next_page(page)
-        notes = shown.link_notes(data, self._job.display)
+        notes = formatting.link_notes(data, self._job.display)
         return Result(data, page.content, page.status == "ok", page.error, warnings, notes, steps=steps)
 
-    def _next_page(self, page: Page) -> list[Step]:
+    def _next_page(self, page: Page) -> list[NextStep]:
         """A web page shows its own pager. Data does not. A login is never offered to another origin."""
         url = (page.page_metadata or {}).get("next_url")
         if not url or not page.snapshot or is_prose(page.snapshot.content_type):
             return []
         is_same_site = urls.origin(url) == urls.origin(page.snapshot.final_url)
         options = {"session": list(self.options.session) if is_same_site else []}
-        return [Step(NEXT_PAGE, "get", [url], options | self._job.display.step_options())]
+        return [NextStep(NEXT_PAGE, "get", [url], options | self._job.display.step_options())]
 
     def _data(self, page: Page) -> Json:
         reading = {"reading": self._view.described} if self._view else {}

@@ -10,7 +10,7 @@ from aget.envelope import Json, Result, present, to_json
 from aget.errors import AgetError
 from aget.extraction import literal
 from aget.items import Page, wants_login
-from aget.steps import Step
+from aget.steps import NextStep
 from aget.store import files, runs
 from aget.store.cache import age_notes
 from aget.store.edits import CHECKSUM
@@ -94,7 +94,7 @@ def _expiry(command: str, folder: Path, data: Json) -> Json | None:
     """The error of a run whose session the site no longer takes."""
     if not (row := next(filter(wants_login, data["items"]), None)):
         return None
-    resume = Step("Then, to go on", command, (), {"resume": str(folder)}).for_shell()
+    resume = NextStep("Then, to go on", command, (), {"resume": str(folder)}).for_shell()
     error = AgetError.from_json(row["error"])
     return AgetError(error.kind, error.message, f"{error.retry} ({resume})").to_json()
 
@@ -192,6 +192,8 @@ def _report(data: Json) -> str:
     if data["summary"].get("interrupted") and "job" not in data["summary"]:
         folder = str(Path(data["artifacts"]["manifest"]).parent)
         lines.append(
-            Step("To go on", "crawl" if "start_url" in data else "batch", (), {"resume": folder}).for_shell()
+            NextStep(
+                "To go on", "crawl" if "start_url" in data else "batch", (), {"resume": folder}
+            ).for_shell()
         )
     return "\n".join([*lines, f"Manifest: {data['artifacts']['manifest']}"])

@@ -12,7 +12,7 @@ from aget.jobs.fetch import BatchJob, CrawlJob
 from aget.outputs import manifest, metadata, mirror, stream
 from aget.outputs.base import OutputText, RunOutcome, cut
 from aget.outputs.changes import PreviousRun
-from aget.reading.brief import shown
+from aget.reading import formatting
 from aget.reading.search import semantic
 from aget.store import edits, extraction_record, files, journal, output_folder, runs
 from aget.store.cache import shaping_of
@@ -120,7 +120,7 @@ class ManifestOutput:
         if page.content:  # Its files are written, whole. The item goes on to feeds and `--jsonl`.
             content_format, display = self.options.content.content_format, self._job.display
             url, content_type = page.final_url or "", page.snapshot.content_type if page.snapshot else None
-            page.content = shown.text_of(page.content, url, content_format, display, content_type)
+            page.content = formatting.text_of(page.content, url, content_format, display, content_type)
         return metadata.with_outcome(page, folder, metadata.describe(page, self.run_id, self.options))
 
     def record(self, page: Page) -> None:

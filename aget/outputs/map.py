@@ -8,7 +8,7 @@ from aget.extraction.literal import link as markdown_link
 from aget.items import Page
 from aget.jobs.fetch import MapJob
 from aget.outputs.base import OnePageOutput, OutputText, cut
-from aget.reading.brief import shown
+from aget.reading import formatting
 from aget.reading.brief.short_address import ShortAddresses
 from aget.store import files, runs
 
@@ -57,14 +57,14 @@ class MapOutput(OnePageOutput):
         if page.error:
             raise AgetError.from_json(page.error)
         data, display = self._data, self._job.display
-        if display.writes_short and (base := shown.base_of(page.final_url or "")):
+        if display.writes_short and (base := formatting.base_of(page.final_url or "")):
             short = ShortAddresses(page.final_url or "")
             links = [link | {"url": short.of(link["url"])} for link in data["links"]]
             data = data | {"base": base, "links": links}
         text = to_json(data, indent=2) if self._job.output == "json" else _markdown(data)
         if display.links == "none" and self._job.output != "json":
-            text = shown.text_of(text, "", "markdown", display)
-        return Result(data, text, warnings=page.warnings, notes=shown.link_notes(data, display))
+            text = formatting.text_of(text, "", "markdown", display)
+        return Result(data, text, warnings=page.warnings, notes=formatting.link_notes(data, display))
 
 
 def _markdown(data: Json) -> str:

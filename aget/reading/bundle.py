@@ -6,10 +6,9 @@ from aget.extraction import literal
 from aget.items import estimate_tokens
 from aget.jobs.display import DisplayOptions
 from aget.jobs.query import BundleJob
-from aget.reading import outline, tokens
-from aget.reading.brief import shown
-from aget.reading.window import window
-from aget.steps import Step
+from aget.reading import formatting, outline, tokens
+from aget.reading.pagination import paginate
+from aget.steps import NextStep
 from aget.store import files, runs
 from aget.store.collection import Collection
 from aget.store.runs import StoredPage
@@ -41,13 +40,15 @@ def bundle(job: BundleJob) -> Result:
     consent = {"allow_private_content": collection.sensitive}
     steps = []
     if cut_at is not None:
-        steps.append(Step("Read on", "read", [pages[len(entries) - 1].name], {"offset": cut_at, **consent}))
+        steps.append(
+            NextStep("Read on", "read", [pages[len(entries) - 1].name], {"offset": cut_at, **consent})
+        )
     if left_out:
         again = {"manifest": str(collection.path), "format": job.format, "max_tokens": job.max_tokens}
         steps.append(
-            Step("Read on", "bundle", options=again | {"first_item": numbers[len(entries)], **consent})
+            NextStep("Read on", "bundle", options=again | {"first_item": numbers[len(entries)], **consent})
         )
-    steps = [shown.with_flags(step, job.display) for step in steps]
+    steps = [formatting.with_flags(step, job.display) for step in steps]
     summary = {
         "pages": len(entries),
         "omitted_pages": left_out,
@@ -70,11 +71,11 @@ def _fit(
         lead = "" if is_index else f'\n\n---\n\n<a id="page-{number}"></a>Source: {_source(page)}\n\n'
         left = None if room is None else room - tokens.count(entry + lead)
         whole = "" if is_index else page.markdown()
-        content = shown.text_of(whole, page.final_url, "markdown", display, page.content_type)
+        content = formatting.text_of(whole, page.final_url, "markdown", display, page.content_type)
         least = MIN_PART_TOKENS if entries else 1
         if left is not None and left < least and left < tokens.count(content):
             break
-        content, cut_at = window(content, 0, left)
+        content, cut_at = paginate(content, 0, left)
         entries.append(entry)
         bodies.append(lead + content)
         if cut_at is not None:
@@ -113,7 +114,7 @@ def _index_entry(page: StoredPage) -> str:
     return ": ".join(filter(None, [literal.link(_title(page), page.shown_url), _description(page)]))
 
 
-def _store(job: BundleJob, collection: Collection, text: str, summary: Json, steps: list[Step]) -> Result:
+def _store(job: BundleJob, collection: Collection, text: str, summary: Json, steps: list[NextStep]) -> Result:
     run_id = runs.new_id("bundle")
     folder = files.make_folder(runs.folder_of(run_id))
     if job.output:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from aget.reading import outline, tokens
 from aget.reading.outline import Section
+from aget.reading.pagination import GAP, paginate
 from aget.reading.search.passages import passages
 from aget.reading.search.ranking import Hit
-from aget.reading.window import GAP, window
 
 # Without a budget, this many sections come whole.
 DEFAULT_SECTIONS = 3
@@ -46,7 +46,7 @@ def excerpt(
             above = page.write(spans[:-1])
             above = f"{above}\n\n" if above and tokens.count(above) < max_tokens // 2 else ""
             start, end = spans[-1]
-            part, rest = window(text[:end], start, max_tokens - tokens.count(above))
+            part, rest = paginate(text[:end], start, max_tokens - tokens.count(above))
             return above + part, good[:1], _onward(good[0], start, [(start, rest or end)])
     used = [
         s
@@ -104,7 +104,7 @@ class _Excerpter:
     def _piece(self, start: int, end: int) -> str:
         """Whole in itself, though it may begin or end inside a code block or table."""
         first, last = self._block_at(start), self._block_at(end - 1)
-        piece = window(self._text[first.start : end], start - first.start, None)[0]
+        piece = paginate(self._text[first.start : end], start - first.start, None)[0]
         return f"{piece}\n{last.fence}" if last.fence and end < last.end else piece
 
     def _block_at(self, offset: int) -> outline.Block:

@@ -6,7 +6,7 @@ from aget.envelope import Json
 from aget.extraction import literal
 from aget.extraction.document import OmittedPart
 from aget.items import estimate_tokens
-from aget.steps import Step
+from aget.steps import NextStep
 
 PREFIX = "omitted"
 MAX_PARTS_LISTED = 3
@@ -32,13 +32,13 @@ def describe(parts: Sequence[OmittedPart], with_labels: bool = True) -> Json:
 
 def step_to_read(
     parts: Sequence[OmittedPart], run_id: str, sensitive: bool, max_tokens: int | None
-) -> list[Step]:
+) -> list[NextStep]:
     """The one line that people and MCP get."""
     if not (largest := describe(parts)["parts"]):
         return []
     names = ", ".join(f'{part["id"]} "{part["label"]}" ({part["tokens"]} tokens)' for part in largest)
     options = {"section": [largest[0]["id"]], "max_tokens": max_tokens, "allow_private_content": sensitive}
-    return [Step(f"Left out: {names}. To read one", "read", [run_id], options)]
+    return [NextStep(f"Left out: {names}. To read one", "read", [run_id], options)]
 
 
 def appended(text: str, parts: Sequence[OmittedPart]) -> str:

@@ -12,8 +12,8 @@ from aget.extraction.truncate import truncate
 from aget.jobs.query import Reading
 from aget.reading import omitted, outline, tokens
 from aget.reading.outline import Section
-from aget.reading.window import GAP, window
-from aget.steps import Step
+from aget.reading.pagination import GAP, paginate
+from aget.steps import NextStep
 
 if TYPE_CHECKING:
     from aget.documents.data.base import Data
@@ -39,7 +39,7 @@ class View(NamedTuple):
     text: str
     described: Json
     # How to get what is left out.
-    step: Step | None
+    step: NextStep | None
 
 
 def read(page: FullPage, options: Reading) -> View:
@@ -56,55 +56,55 @@ def read(page: FullPage, options: Reading) -> View:
     budget = {"max_tokens": options.max_tokens}
     same = {"outline": options.outline, "section": [section.id for section in chosen], **budget}
     shown = chosen
-    onward: Json | None
+    next_options: Json | None
     if page.content_format == "json":
         text = truncate(page.text, max_tokens and tokens.reach(page.text, 0, max_tokens), "json")
-        onward = {} if text != page.text else None
+        next_options = {} if text != page.text else None
     elif options.query:
         from aget.reading.excerpt import excerpt
-        from aget.reading.search.finding import rank_page
+        from aget.reading.search.retrieval import rank_page
 
         within = [(section.start, section.tree_end) for section in chosen] or [(0, len(full))]
         ranked = rank_page(full, page.anchors, options.query, len(page.text), options.semantic)
         text, shown, place = excerpt(full, sections, ranked, within, max_tokens)
-        onward = None
+        next_options = None
         if place:
             skipped = place.offset - place.section.start if max_tokens else 0
-            onward = {"section": [place.section.id], **budget, "offset": skipped or None}
+            next_options = {"section": [place.section.id], **budget, "offset": skipped or None}
     else:
         selected = _outline(full, sections, chosen) if options.outline else _text_of(full, chosen)
         _check_offset(options, selected)
-        text, offset = window(selected, options.offset, max_tokens)
+        text, offset = paginate(selected, options.offset, max_tokens)
         target = _target(page, chosen, options)
         if target and (_is_fragment(options.section[0]) or (offset and target >= offset)):
             text, offset = _from_target(selected, chosen[0], target, max_tokens)
-        onward = None if offset is None else same | {"offset": offset}
-    is_cut = onward is not None and options.max_tokens is not None
-    if onward is None and options.outline and sections:
-        onward = {"section": [(chosen or sections)[0].id], **budget}
-    elif onward is None and (chosen or options.query) and text.strip() != page.text.strip():
-        onward = {"outline": True, **budget}
-    return _describe(page, text, shown, onward, is_cut, is_miss=bool(options.query and not text))
+        next_options = None if offset is None else same | {"offset": offset}
+    is_cut = next_options is not None and options.max_tokens is not None
+    if next_options is None and options.outline and sections:
+        next_options = {"section": [(chosen or sections)[0].id], **budget}
+    elif next_options is None and (chosen or options.query) and text.strip() != page.text.strip():
+        next_options = {"outline": True, **budget}
+    return _describe(page, text, shown, next_options, is_cut, is_miss=bool(options.query and not text))
 
 
 def read_data(page: FullPage, data: "Data", options: Reading) -> View | None:
     """None for data that is read by the sections of its Markdown."""
-    from aget.reading.data_reading import select
+    from aget.reading.data_selection import select
 
     found = select(data, options, _read(page, "To see its shape", {"outline": True}))
     if found is None:
         return None
     text, is_cut, budget = found.text, found.is_cut, {"max_tokens": options.max_tokens}
-    onward: Json = {"section": [found.next_section]} if found.next_section else {"outline": True}
+    next_options: Json = {"section": [found.next_section]} if found.next_section else {"outline": True}
     if found.next_match:
-        onward = {"query": options.query, "section": list(options.section), "offset": found.next_match}
+        next_options = {"query": options.query, "section": list(options.section), "offset": found.next_match}
     if not options.query:
         _check_offset(options, text)
-        text, offset = window(text, options.offset, options.max_tokens)
+        text, offset = paginate(text, options.offset, options.max_tokens)
         if is_cut := offset is not None:
-            onward = {"outline": options.outline, "section": list(options.section), "offset": offset}
+            next_options = {"outline": options.outline, "section": list(options.section), "offset": offset}
     is_miss = bool(options.query and not text)
-    return _describe(page, text, [], onward | budget, is_cut and bool(options.max_tokens), is_miss)
+    return _describe(page, text, [], next_options | budget, is_cut and bool(options.max_tokens), is_miss)
 
 
 def _check_offset(options: Reading, selected: str) -> None:
@@ -120,13 +120,13 @@ def _with_omitted(page: FullPage, options: Reading) -> str:
 
 
 def _describe(
-    page: FullPage, text: str, shown: list[Section], onward: Json | None, is_cut: bool, is_miss: bool
+    page: FullPage, text: str, shown: list[Section], next_options: Json | None, is_cut: bool, is_miss: bool
 ) -> View:
     total, size = tokens.count(page.text), tokens.count(text)
     # An omitted part, or the outline of a short page, can be longer than the content.
     share = f"{size} of {total}" if size <= total else size
     amount = "Nothing matches the query" if is_miss else f"Shown: about {share} tokens"
-    step = None if onward is None else _read(page, f"{amount}. Read on", onward)
+    step = None if next_options is None else _read(page, f"{amount}. Read on", next_options)
     described = {
         "total_tokens": total,
         "shown_tokens": size,
@@ -138,8 +138,8 @@ def _describe(
     return View(text, described, step)
 
 
-def _read(page: FullPage, purpose: str, options: Json) -> Step:
-    return Step(purpose, "read", [page.run_id], options | {"allow_private_content": page.sensitive})
+def _read(page: FullPage, purpose: str, options: Json) -> NextStep:
+    return NextStep(purpose, "read", [page.run_id], options | {"allow_private_content": page.sensitive})
 
 
 def _chosen(page: FullPage, sections: list[Section], options: Reading) -> list[Section]:
@@ -177,7 +177,7 @@ def _from_target(text: str, section: Section, target: int, max_tokens: int | Non
     heading = text[: section.blocks[0].end - section.start]
     has_room = max_tokens is None or tokens.count(heading) <= max_tokens // 4
     above = f"{heading}\n\n{GAP}\n\n" if section.level and has_room else ""
-    part, offset = window(text, target, max_tokens and max(1, max_tokens - tokens.count(above)))
+    part, offset = paginate(text, target, max_tokens and max(1, max_tokens - tokens.count(above)))
     return above + part, offset
 
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from aget import urls
 from aget.errors import AgetError, Reason
 from aget.sessions.model import Session
-from aget.steps import Step
+from aget.steps import NextStep
 
 _WORD = r"(?:log|sign)[-_]?(?:in|on)|anmelden|anmeldung|connexion"
 _HOST = r"(?:login|signin|sso|auth|idp|adfs)\."
@@ -56,7 +56,7 @@ def login_required(url: str, sessions: Sequence[Session]) -> AgetError:
     if session.headers and not session.cookies:
         retry = f"Renew it with aget session import header {session.name}."
         return AgetError(Reason.LOGIN_REQUIRED, message, retry)
-    step = Step("To renew it", "session login start", [session.name], {"url": page})
+    step = NextStep("To renew it", "session login start", [session.name], {"url": page})
     return AgetError(Reason.LOGIN_REQUIRED, message, step)
 
 

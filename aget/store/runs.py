@@ -13,7 +13,7 @@ from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
 from aget.extraction.document import OmittedPart
 from aget.extraction.media_types import is_prose
-from aget.steps import Step
+from aget.steps import NextStep
 from aget.store import files
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ class StoredPage(NamedTuple):
     def content(self) -> str:
         """All of it, even where the run gave only a part."""
         if "raw" in self.metadata:
-            retry = Step("To read the file", "get", [self.content_path.as_uri()])
+            retry = NextStep("To read the file", "get", [self.content_path.as_uri()])
             raise usage_error("That run saved a file with --raw, and kept no text.", retry)
         whole = self.folder / WHOLE
         path = whole if whole.exists() else self.content_path

@@ -7,7 +7,7 @@ import pytest
 
 from aget.reading import tokens
 from aget.reading.search import index, ranking
-from aget.reading.search.finding import rank_page
+from aget.reading.search.retrieval import rank_page
 from aget.store.collection import Collection
 from support.site import page
 
@@ -90,8 +90,8 @@ def test_the_index_follows_a_since_run_page_by_page(aget, site, docs, monkeypatc
     site["/rain"], site["/new"] = page("Snow"), page("New", "/files")
     folder = docs.with_name(later)
     aget("batch", *map(site, ["/new", "/rain", "/files"]), "--output-dir", folder, "--since", docs)
-    read, entries = [], index.Entries
-    monkeypatch.setattr(index, "Entries", lambda text, anchors: read.append(text) or entries(text, anchors))
+    read, entries = [], index.PageIndex
+    monkeypatch.setattr(index, "PageIndex", lambda text, anchors: read.append(text) or entries(text, anchors))
     followed = ranked(folder)
     assert len(read) == 2
     (folder / ".aget-search.sqlite").unlink()

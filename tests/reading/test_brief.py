@@ -11,9 +11,9 @@ from aget import urls
 from aget.envelope import Result, to_json
 from aget.jobs.display import DisplayOptions
 from aget.outputs.brief_data import briefly
-from aget.reading.brief.brief import shorten
 from aget.reading.brief.short_address import ShortAddresses
-from aget.reading.brief.shown import base_of
+from aget.reading.brief.shortening import shorten
+from aget.reading.formatting import base_of
 from support.site import page, redirect
 
 PAGE = "https://h.test/docs/a.html"

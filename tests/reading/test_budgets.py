@@ -1,8 +1,8 @@
 import pytest
 
 from aget.reading import tokens
+from aget.reading.pagination import paginate
 from aget.reading.warnings import within_budget
-from aget.reading.window import window
 
 # Each with what the o200k tokenizer makes of ten copies.
 SAMPLES = {
@@ -31,23 +31,25 @@ SAMPLES = {
 def test_a_budget_is_filled_in_any_script_and_reading_on_loses_nothing(kind):
     sample, true_tokens = SAMPLES[kind]
     text = sample * 100
-    first, offset = window(text, 0, true_tokens * 3)
+    first, offset = paginate(text, 0, true_tokens * 3)
     # One sentence repeats its error, which in a real text evens out.
     assert len(first) == pytest.approx(len(sample) * 30, rel=0.2)
-    assert (first + window(text, offset, None)[0]).replace(" ", "").replace("\n", "") == "".join(text.split())
+    assert (first + paginate(text, offset, None)[0]).replace(" ", "").replace("\n", "") == "".join(
+        text.split()
+    )
 
 
 def test_a_cut_splits_no_link():
     text = "See [the long guide to tides](https://example.com/guides/tides) and then " * 50
     for budget in range(100, 130):
-        part, _ = window(text, 0, budget)
+        part, _ = paginate(text, 0, budget)
         assert part.count("[") == part.count(")")
 
 
 def test_a_cut_leaves_no_bullet_without_its_link():
     item = "  - **[The long guide to tides](https://example.com/guides/tides/spring/and/neap.html)**"
     for budget in range(200, 230):
-        assert window(f"{item}\n" * 50, 0, budget)[0].endswith(item)
+        assert paginate(f"{item}\n" * 50, 0, budget)[0].endswith(item)
 
 
 def test_warnings_keep_to_their_share_of_the_budget():

@@ -10,7 +10,7 @@ from aget.jobs import values
 from aget.jobs.display import DEFAULT_DISPLAY
 from aget.jobs.fetch import MapJob
 from aget.jobs.query import Reading
-from aget.reading.brief.shown import view_of
+from aget.reading.formatting import view_of
 from aget.reading.selection import FullPage
 from support.sessions import save_session
 from support.site import Reply

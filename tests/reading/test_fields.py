@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from aget.errors import AgetError
 from aget.html import tree
-from aget.reading.fields.extract import ExtractJob, extract_fields
+from aget.reading.fields.command import ExtractJob, extract_fields
 from aget.reading.fields.tables import tables
 from support.sessions import save_session
 from support.site import Reply, page

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from aget.reading import outline, tokens
 from aget.reading.excerpt import excerpt
-from aget.reading.search.finding import rank_page
-from aget.reading.window import window
-from aget.steps import Step
+from aget.reading.pagination import paginate
+from aget.reading.search.retrieval import rank_page
+from aget.steps import NextStep
 from support.markdown import render
 
 FILLER = "<p>Some ordinary words fill this paragraph, and say nothing that anyone would look for.</p>" * 12
@@ -77,7 +77,7 @@ def test_reading_on_after_a_query_goes_on_from_its_answer(aget, site, budget):
 
 
 def test_an_unknown_section_names_the_way_to_the_outline(aget, url):
-    command = Step(**aget.error("get", url, "--section", "nope")["step"]).argv()[1:]
+    command = NextStep(**aget.error("get", url, "--section", "nope")["step"]).argv()[1:]
     assert "Limits" in aget(*command).stdout
 
 
@@ -154,7 +154,7 @@ def is_closed(markdown):
 def test_windows_keep_the_bound_close_their_fences_and_lose_nothing(text, size):
     offset, parts = 0, []
     while offset is not None:
-        part, following = window(text, offset, size)
+        part, following = paginate(text, offset, size)
         assert tokens.count(part) <= size + 1  # Pieces can join differently at a cut.
         assert is_closed(part)
         assert following is None or following > offset

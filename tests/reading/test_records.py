@@ -3,7 +3,7 @@ import json
 import pytest
 
 from aget.errors import AgetError
-from aget.reading.fields.extract import ExtractJob, extract_fields
+from aget.reading.fields.command import ExtractJob, extract_fields
 from support.sessions import save_session
 
 MENU = "<nav><ul>" + "".join(f'<li><a href="/c/{n}">Category {n}</a></li>' for n in range(20)) + "</ul></nav>"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aget.reading.search.finding import rank_page
+from aget.reading.search.retrieval import rank_page
 from support.markdown import render
 
 TEXT = """# Guide

@@ -10,7 +10,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from aget.cli.main import run
-from aget.steps import Step
+from aget.steps import NextStep
 from support.cli import BIN, conforming
 
 _PARAMETERS = {"open": ["url"], "goto": ["url"], "press": ["text", "target"]}
@@ -29,7 +29,7 @@ def by_command_line(*consent):
     opened = set()
 
     def do(action, *operands, **options):
-        words = Step("", f"browse {action}", operands, options).argv()[1:]
+        words = NextStep("", f"browse {action}", operands, options).argv()[1:]
         if action == "open":
             opened.add(options.get("name"))
             words += ["--allow-actions", *consent]

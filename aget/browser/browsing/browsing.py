@@ -26,7 +26,7 @@ from aget.jobs.backend import BackendOptions
 from aget.jobs.browse import CloseJob, LookJob, OpenJob, ReadPageJob, ScreenshotJob, StepJob, TimedJob
 from aget.sessions.login_pages import asked_for_login, bot_check, login_required
 from aget.sessions.replay import Replay
-from aget.steps import Step
+from aget.steps import NextStep
 from aget.store import files
 
 __all__ = ["Browsing", "Offload"]
@@ -269,7 +269,7 @@ class Browsing:
         result.warnings = list(dict.fromkeys([*self._audit.warnings, *result.warnings]))
         return result
 
-    def _replay_step(self, path: str) -> Step:
+    def _replay_step(self, path: str) -> NextStep:
         job = self._job
         source = (
             "raw:…" if urls.is_raw(job.source) else self._audit.shown(urls.without_credentials(job.source))
@@ -284,7 +284,7 @@ class Browsing:
             "allow_sensitive_input": any(step.get("sensitive") for step in self._done),
             "capture_screenshot": any(step.get("screenshot") for step in self._done),
         }
-        return Step("To replay it", "interact", [source], options)
+        return NextStep("To replay it", "interact", [source], options)
 
 
 def _lacks_consent(error: AgetError) -> bool:

@@ -20,10 +20,9 @@ from aget.html import obstacles, tree
 from aget.jobs import values
 from aget.jobs.browse import OpenJob, ReadPageJob
 from aget.jobs.content import ContentOptions
-from aget.reading import omitted
-from aget.reading.brief import shown
+from aget.reading import formatting, omitted
 from aget.reading.selection import FullPage
-from aget.steps import Step
+from aget.steps import NextStep
 from aget.store import files
 
 # Calls a function with its arguments, away from the event loop.
@@ -55,7 +54,7 @@ async def read(tab: ActionTab, job: ReadPageJob, opened: OpenJob, audit: Audit, 
     )
     asked = replace(job.reading, max_tokens=job.reading.max_tokens or opened.max_tokens)
     try:
-        view = shown.view_of(page, source.base_url, asked, job.display)
+        view = formatting.view_of(page, source.base_url, asked, job.display)
     except AgetError as error:
         raise AgetError(
             error.kind, error.message, _here(error.step, job) if error.step else error.retry
@@ -68,16 +67,18 @@ async def read(tab: ActionTab, job: ReadPageJob, opened: OpenJob, audit: Audit, 
     data = {
         "content": view.text,
         "reading": described,
-        **shown.base_entry(source.base_url, job.display, text),
+        **formatting.base_entry(source.base_url, job.display, text),
     }
     return Result(data, view.text, warnings=[*warnings, *dom.warnings, *document.warnings], steps=steps)
 
 
-def _here(step: Step, job: ReadPageJob) -> Step:
+def _here(step: NextStep, job: ReadPageJob) -> NextStep:
     """A step for a stored page, as one for the open page."""
     usual = values.flatten(ContentOptions())
     content = {name: value for name, value in values.flatten(job.content).items() if value != usual[name]}
-    return Step(step.purpose, "browse read", (), {**step.options, **content, **job.display.step_options()})
+    return NextStep(
+        step.purpose, "browse read", (), {**step.options, **content, **job.display.step_options()}
+    )
 
 
 def picture(kept: Path, output: Path | None) -> Result:

@@ -15,7 +15,7 @@ from aget.browser.guard import RAW_URL
 from aget.envelope import Result, present
 from aget.jobs.browse import LookJob
 from aget.limits import MAX_BODY_BYTES, body_too_large
-from aget.steps import Step
+from aget.steps import NextStep
 
 MAX_URL_CHARS = 200
 
@@ -77,7 +77,7 @@ class Viewer:
         self._known |= {line.plain for line in excerpt.lines}
         text = "\n".join(line.written(self._targets.reference) for line in excerpt.lines)
         options = {"query": job.query, "offset": excerpt.offset, "max_tokens": job.max_tokens}
-        steps = [Step("More", "browse look", (), options)] if excerpt.offset else []
+        steps = [NextStep("More", "browse look", (), options)] if excerpt.offset else []
         return Result({"content": text} | present(next_offset=excerpt.offset), text, steps=steps)
 
 

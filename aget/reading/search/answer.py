@@ -8,10 +8,10 @@ from aget import urls
 from aget.extraction import literal
 from aget.jobs.display import DisplayOptions
 from aget.reading import outline, tokens
-from aget.reading.brief import brief
+from aget.reading.brief import shortening
+from aget.reading.pagination import GAP, paginate
 from aget.reading.search.passages import is_prose
 from aget.reading.search.ranking import Hit
-from aget.reading.window import GAP, window
 
 MAX_PASSAGES_TRIED = 40
 MIN_SHARE_OF_BEST_SCORE = 0.1
@@ -25,7 +25,7 @@ MAX_SHARE_REPEATED = 0.8
 _VERSIONS = re.compile(r"\| Version \| Changes \|")
 
 
-class Origin(NamedTuple):
+class HitPage(NamedTuple):
     """The page of a hit."""
 
     url: str
@@ -50,7 +50,7 @@ class _Extract(NamedTuple):
 
 def write_answer(
     hits: list[Hit],
-    origin_of: Callable[[Hit], Origin],
+    hit_page: Callable[[Hit], HitPage],
     max_tokens: int,
     display: DisplayOptions,
     mark: Callable[[Hit], str],
@@ -62,9 +62,9 @@ def write_answer(
     for hit in (
         hit for hit in hits[:MAX_PASSAGES_TRIED] if hit.score >= MIN_SHARE_OF_BEST_SCORE * hits[0].score
     ):
-        page, key = origin_of(hit), (hit.source, hit.page, hit.section, hit.definition_start)
+        page, key = hit_page(hit), (hit.source, hit.page, hit.section, hit.definition_start)
         pieces = {
-            span: brief.shorten(text, page.url, display)
+            span: shortening.shorten(text, page.url, display)
             for span, text in _pieces(hit, page.text, len(groups) >= WHOLE_PASSAGES)
         }
         wording = _wording(page.text[hit.start : hit.end])
@@ -81,11 +81,11 @@ def write_answer(
             groups[key], room = after, room - cost
             shown |= wording
         elif not groups:
-            return window(after.written(), 0, max_tokens)[0]
+            return paginate(after.written(), 0, max_tokens)[0]
     return "\n\n".join(group.written() for group in groups.values())
 
 
-def _head(hit: Hit, page: Origin) -> str:
+def _head(hit: Hit, page: HitPage) -> str:
     headings = hit.trail.split(" › ") if hit.trail else [page.title or outline.UNTITLED]
     if len(headings) > MAX_HEADINGS:
         headings = [headings[0], *headings[1 - MAX_HEADINGS :]]
@@ -116,7 +116,7 @@ def _pieces(hit: Hit, text: str, is_minor: bool) -> list[tuple[tuple[int, int], 
     piece = ""
     if blocks:
         first, last = blocks[0], blocks[-1]
-        piece = window(section[first.start : end], max(0, start - first.start), None)[0]
+        piece = paginate(section[first.start : end], max(0, start - first.start), None)[0]
         piece += f"\n{last.fence}" if last.fence and end < last.end else ""
     piece = _trimmed(piece) if is_minor else piece
     signature = hit.definition_in(text)

@@ -8,8 +8,8 @@ import sqlite3
 import zlib
 from pathlib import Path
 
-from aget.reading.search.entries import Entries
-from aget.reading.search.tables import Tables
+from aget.reading.search.database import IndexDatabase
+from aget.reading.search.page_index import PageIndex
 from aget.store import files
 from aget.store.collection import Collection
 from aget.store.output_folder import SEARCH_INDEX
@@ -59,23 +59,23 @@ def _filled(
     database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -50000")
     if stored:
         stored.backup(database)
-    tables = Tables(database)
-    unclaimed = tables.ids_by_digest()
+    index = IndexDatabase(database)
+    unclaimed = index.ids_by_digest()
     seen = set()
     for number in collection.rows:
         page = collection.page(number)
         title, anchors = page.title or "", page.anchors()
         described = json.dumps([page.shown_url, title, anchors]) + page.content()
         if (digest := hashlib.sha256(described.encode()).hexdigest()) in unclaimed:
-            tables.renumber(unclaimed.pop(digest), number)
+            index.renumber(unclaimed.pop(digest), number)
         elif digest not in seen:
-            entries = Entries(page.searched_text(), anchors)
-            entries.describe_page(page.shown_url, title)
-            tables.add(entries, number, page.shown_url, digest)
+            page_index = PageIndex(page.searched_text(), anchors)
+            page_index.describe_page(page.shown_url, title)
+            index.add(page_index, number, page.shown_url, digest)
         seen.add(digest)
     for page_id in unclaimed.values():
-        tables.remove(page_id)
-    tables.finish()
+        index.remove(page_id)
+    index.finish()
     database.executescript(f"PRAGMA user_version = {VERSION}; DROP TABLE IF EXISTS source")
     database.execute("CREATE TABLE source AS SELECT ? AS state", [state])
     database.commit()

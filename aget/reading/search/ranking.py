@@ -11,10 +11,10 @@ from math import exp, log, log1p
 from typing import NamedTuple
 
 from aget.reading.search import synonyms, terms
-from aget.reading.search.entries import NAMES_EACH
-from aget.reading.search.tables import PAGE_TABLES
+from aget.reading.search.database import PAGE_TABLES
+from aget.reading.search.page_index import NAMES_EACH
 
-# The tables are described in `entries`. "meaning" is a passage's text, matched with synonyms too.
+# The tables are described in `page_index`. "meaning" is a passage's text, matched with synonyms too.
 NAME_WEIGHTS = {
     "body": 1.0,
     "heading": 0.3,

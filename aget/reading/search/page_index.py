@@ -30,7 +30,7 @@ _STRESSED = re.compile(r"(?<![\w*])\*+([^\W_][^*`\n]{2,60})\*")
 _CHANGELOG = re.compile(r"(?i)release (?:notes|history|\d)|what.s new|change ?log|changes in")
 
 
-class Spot(NamedTuple):
+class PassageRow(NamedTuple):
     """Where a passage lies in its page."""
 
     section: int
@@ -48,9 +48,9 @@ class Spot(NamedTuple):
     prior: float
 
 
-class Entries:
+class PageIndex:
     def __init__(self, text: str, anchors: Mapping[str, int]) -> None:
-        self.spots: list[Spot] = []
+        self.rows: list[PassageRow] = []
         # For each table, its texts by row. The rows of the page's first passage start at 0.
         self.of_passages: dict[str, list[tuple[int, str]]] = {}
         self.of_page: dict[str, list[tuple[int, str]]] = {}
@@ -72,10 +72,10 @@ class Entries:
         self.of_page = {"page": [(0, " ".join(self._words))], "title": _names(0, [title, first, file_name])}
         self.links = sorted({(target, label) for label, target in _LINK.findall(self._text) if target != url})
         is_changelog = bool(_CHANGELOG.search(f"{title} {first}"))
-        self.prior = PAGE_SIZE_WEIGHT * log(len(self.spots) or 1) + CHANGELOG_WEIGHT * is_changelog
+        self.prior = PAGE_SIZE_WEIGHT * log(len(self.rows) or 1) + CHANGELOG_WEIGHT * is_changelog
 
     def _add_passage(self, passage: Passage, section: Section, above: list[str]) -> None:
-        text, row = self._text, len(self.spots) * NAMES_EACH
+        text, row = self._text, len(self.rows) * NAMES_EACH
         body = outline.without_link_targets(text[passage.start : passage.end]).replace("\\", "")
         block, opens = passage.definition, passage.start == section.start
         definition = outline.plain(text[block.start : block.end])[:MAX_NAME_CHARS] if block else ""
@@ -102,8 +102,8 @@ class Entries:
             "opens": opens,
             "length": log(size + 30),
         }
-        self.spots.append(
-            Spot(
+        self.rows.append(
+            PassageRow(
                 *(section.number, section.heading, section.start, section.end),
                 self._named.get(section.start),
                 *(passage.start, passage.end),

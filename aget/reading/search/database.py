@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Sequence
 
 from aget.reading.search import terms
-from aget.reading.search.entries import NAMES_EACH, Entries, Spot
+from aget.reading.search.page_index import NAMES_EACH, PageIndex, PassageRow
 
 PASSAGE_TABLES = ("body", "lead", "heading", "term", "stress")
 PAGE_TABLES = ("title", "page", "links")
@@ -21,7 +21,7 @@ TEXT_TABLE = (
 )
 _SCHEMA = f"""
 CREATE TABLE pages (id INTEGER PRIMARY KEY, number, url, digest, prior, inlinks DEFAULT 0);
-CREATE TABLE passages (id INTEGER PRIMARY KEY, page_id, {", ".join(Spot._fields)});
+CREATE TABLE passages (id INTEGER PRIMARY KEY, page_id, {", ".join(PassageRow._fields)});
 CREATE TABLE outlinks (target, label, page_id);
 CREATE TABLE written (owner PRIMARY KEY, rows);
 CREATE TABLE sizes (name PRIMARY KEY, rows, words);
@@ -32,7 +32,7 @@ CREATE INDEX outlinks_by_page ON outlinks (page_id);
 Rows = dict[str, list[tuple[int, str]]]
 
 
-class Tables:
+class IndexDatabase:
     def __init__(self, database: sqlite3.Connection, can_remove: bool = True) -> None:
         self._database, self._can_remove = database, can_remove
         if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'pages'").fetchone():
@@ -47,17 +47,21 @@ class Tables:
     def renumber(self, page_id: int, number: int) -> None:
         self._database.execute("UPDATE pages SET number = ? WHERE id = ?", (number, page_id))
 
-    def add(self, entries: Entries, number: int = 0, url: str = "", digest: str = "") -> None:
+    def add(self, page_index: PageIndex, number: int = 0, url: str = "", digest: str = "") -> None:
         run = self._database.execute
-        page = (number, url, digest, entries.prior)
+        page = (number, url, digest, page_index.prior)
         page_id = run("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, 0)", page).lastrowid or 0
         (first,) = run("SELECT ifnull(max(id), 0) + 1 FROM passages").fetchone()
-        places = [(passage_id, page_id, *place) for passage_id, place in enumerate(entries.spots, first)]
-        self._database.executemany(f"INSERT INTO passages VALUES (?, ?{', ?' * len(Spot._fields)})", places)
-        links = [(*link, page_id) for link in entries.links]
+        places = [(passage_id, page_id, *place) for passage_id, place in enumerate(page_index.rows, first)]
+        self._database.executemany(
+            f"INSERT INTO passages VALUES (?, ?{', ?' * len(PassageRow._fields)})", places
+        )
+        links = [(*link, page_id) for link in page_index.links]
         self._database.executemany("INSERT INTO outlinks VALUES (?, ?, ?)", links)
-        self._write(f"page {page_id}", _moved(entries.of_passages, first) | _moved(entries.of_page, page_id))
-        self._relinked |= {url, *(target for target, _ in entries.links)}
+        self._write(
+            f"page {page_id}", _moved(page_index.of_passages, first) | _moved(page_index.of_page, page_id)
+        )
+        self._relinked |= {url, *(target for target, _ in page_index.links)}
 
     def remove(self, page_id: int) -> None:
         run = self._database.execute

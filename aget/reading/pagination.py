@@ -19,7 +19,7 @@ _OPEN_LINK = re.compile(r"!?\[[^\[\]\n]*+(?:\](?:\([^\s)]*+)?)?\Z")
 _GAPS = [re.compile(gap) for gap in (r"\n", r"(?<=[.।؟]) |(?<=[。！？])", r" |(?<=[，、；])")]
 
 
-def window(text: str, offset: int, max_tokens: int | None) -> tuple[str, int | None]:
+def paginate(text: str, offset: int, max_tokens: int | None) -> tuple[str, int | None]:
     """The text from `offset` that fits, and the offset at which to read on, if any is left."""
     blocks = [block for block in outline.blocks(text) if block.end > offset]
     if not blocks:

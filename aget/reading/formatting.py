@@ -7,7 +7,7 @@ from aget.envelope import Json
 from aget.extraction.media_types import is_prose
 from aget.jobs.display import DisplayOptions
 from aget.jobs.query import Reading
-from aget.steps import Step
+from aget.steps import NextStep
 
 if TYPE_CHECKING:
     from aget.documents.data.base import Data
@@ -39,7 +39,7 @@ def text_of(
         content = front_matter_of(content) + data.brief()
         if not data.has_prose:
             return content
-    from aget.reading.brief.brief import shorten
+    from aget.reading.brief.shortening import shorten
 
     return shorten(content, final_url, display)
 
@@ -63,7 +63,7 @@ def view_of(page: "FullPage", final_url: str, reading: Reading, display: Display
             return _with_flags(view, display)
         page = page._replace(text=data.markdown())
     if (data is None or data.has_prose) and display.changes_text and page.content_format == "markdown":
-        from aget.reading.brief.brief import shorten, shorten_with_anchors
+        from aget.reading.brief.shortening import shorten, shorten_with_anchors
 
         text, anchors = shorten_with_anchors(page.text, final_url, display, page.anchors)
         omitted = [
@@ -80,7 +80,7 @@ def _with_flags(view: "View", display: DisplayOptions) -> "View":
     return view._replace(step=step, described=view.described | {"next_command": step.argv()})
 
 
-def with_flags(step: Step, display: DisplayOptions) -> Step:
+def with_flags(step: NextStep, display: DisplayOptions) -> NextStep:
     return step._replace(options={**step.options, **display.step_options()})
 
 
@@ -94,6 +94,6 @@ def link_notes(data: Json, display: DisplayOptions) -> list[str]:
     """How to follow the links of a reply that has this `data`."""
     if "base" not in data:
         return []
-    follow = Step("To follow a short link", "get", ["LINK"], {"base": data["base"]}).for_shell()
+    follow = NextStep("To follow a short link", "get", ["LINK"], {"base": data["base"]}).for_shell()
     is_thinned = display.links is None and "links" not in data
     return [follow, *(["Each page is linked once; --links short gives every link."] if is_thinned else [])]

@@ -10,12 +10,12 @@ from aget.envelope import Json, Result, present, to_json
 from aget.extraction import literal
 from aget.jobs.query import SearchJob
 from aget.reading import omitted, outline
-from aget.reading.search import finding, terms
-from aget.reading.search.answer import Origin, with_anchor, write_answer
+from aget.reading.search import retrieval, terms
+from aget.reading.search.answer import HitPage, with_anchor, write_answer
 from aget.reading.search.index import open_index
 from aget.reading.search.ranking import Hit, in_order
 from aget.reading.search.semantic import loaded_model
-from aget.steps import Step
+from aget.steps import NextStep
 from aget.store import derived, runs
 from aget.store.collection import Collection
 from aget.store.runs import StoredPage
@@ -39,7 +39,7 @@ class _Sources:
 
     def __init__(self, job: SearchJob) -> None:
         self._job = job
-        self._origins: dict[tuple[int, int], Origin] = {}
+        self._hit_pages: dict[tuple[int, int], HitPage] = {}
         self._collections = [
             Collection(path, job.allow_private_content) for path in dict.fromkeys(job.manifest)
         ]
@@ -50,27 +50,27 @@ class _Sources:
             page.check_consent(job.allow_private_content)
             self.content_end = len(content := page.searched_text())
             text = omitted.appended(content, omitted.searchable(page.omitted()))
-            self._origins[0, 0] = Origin(page.shown_url, page.title, text, page.anchors())
+            self._hit_pages[0, 0] = HitPage(page.shown_url, page.title, text, page.anchors())
 
     def ranked(self) -> list[Hit]:
         query, semantic = self._job.query, self._job.semantic
         if self._single:
-            page = self._origins[0, 0]
-            return finding.rank_page(page.text, page.anchors, query, self.content_end, semantic)
+            page = self._hit_pages[0, 0]
+            return retrieval.rank_page(page.text, page.anchors, query, self.content_end, semantic)
         with contextlib.ExitStack() as opened:
             indexes = [
                 opened.enter_context(contextlib.closing(open_index(each))) for each in self._collections
             ]
-            return finding.rank_indexes(indexes, query, lambda hit: self.origin_of(hit).text, semantic)
+            return retrieval.rank_indexes(indexes, query, lambda hit: self.hit_page(hit).text, semantic)
 
-    def page_of(self, hit: Hit) -> StoredPage:
+    def stored_page(self, hit: Hit) -> StoredPage:
         return self._single or self._collections[hit.source].page(hit.page)
 
-    def origin_of(self, hit: Hit) -> Origin:
-        if (key := (hit.source, hit.page)) not in self._origins:
-            page = self.page_of(hit)
-            self._origins[key] = Origin(page.shown_url, page.title, page.searched_text(), page.anchors())
-        return self._origins[key]
+    def hit_page(self, hit: Hit) -> HitPage:
+        if (key := (hit.source, hit.page)) not in self._hit_pages:
+            page = self.stored_page(hit)
+            self._hit_pages[key] = HitPage(page.shown_url, page.title, page.searched_text(), page.anchors())
+        return self._hit_pages[key]
 
     def described(self) -> Json:
         if page := self._single:
@@ -104,7 +104,7 @@ def search(job: SearchJob) -> Result:
         allowed = {hit.section_key for hit in best}
         shown = [hit for hit in hits if not job.max_results or hit.section_key in allowed]
         mark = partial(_read_arguments, sources=sources, job=job) if job.for_tools else lambda hit: "##"
-        data["content"] = write_answer(shown, sources.origin_of, job.max_tokens, job.display, mark)
+        data["content"] = write_answer(shown, sources.hit_page, job.max_tokens, job.display, mark)
         text = data["content"] or "No matches."
         steps = [_step_to_read(hit, sources, job) for hit in hits[:1]]
     extra = {"extractor": "aget-search-page"} if job.artifact else {}
@@ -118,16 +118,16 @@ def search(job: SearchJob) -> Result:
 
 
 def _described(hit: Hit, sources: _Sources, job: SearchJob) -> Json:
-    origin = sources.origin_of(hit)
-    match = _match(hit, origin.text, job) | {"section_id": _section_id(hit, sources)}
+    found_in = sources.hit_page(hit)
+    match = _match(hit, found_in.text, job) | {"section_id": _section_id(hit, sources)}
     match["next_command"] = _step_to_read(hit, sources, job).argv()
     if not job.artifact:
         where = {
-            "url": with_anchor(origin.url, hit.anchor),
+            "url": with_anchor(found_in.url, hit.anchor),
             "item": hit.page,
-            "page": sources.page_of(hit).name,
+            "page": sources.stored_page(hit).name,
         }
-        return where | present(title=origin.title) | match
+        return where | present(title=found_in.title) | match
     if hit.section_start >= sources.content_end:
         match.update(omitted=True, char_start=0, char_end=hit.section_end - hit.section_start)
     return match
@@ -139,16 +139,16 @@ def _read_arguments(hit: Hit, sources: _Sources, job: SearchJob) -> str:
 
 def _section_id(hit: Hit, sources: _Sources) -> str:
     if 0 < sources.content_end <= hit.section_start:
-        return outline.sections(sources.origin_of(hit).text, sources.content_end)[hit.section].id
+        return outline.sections(sources.hit_page(hit).text, sources.content_end)[hit.section].id
     return f"section-{hit.section + 1}"
 
 
-def _step_to_read(hit: Hit, sources: _Sources, job: SearchJob) -> Step:
+def _step_to_read(hit: Hit, sources: _Sources, job: SearchJob) -> NextStep:
     """It starts at the passage, since a long section's top can be many replies away."""
-    page = sources.page_of(hit)
+    page = sources.stored_page(hit)
     options: Json = {"max_tokens": job.max_tokens or READING_TOKENS, "allow_private_content": page.sensitive}
     if page.content_format in ("html", "json"):  # `read` knows no sections in these.
-        return Step(
+        return NextStep(
             "More of the best page", "search-page", (), {"artifact": page.name, "query": job.query} | options
         )
     start = (
@@ -159,7 +159,7 @@ def _step_to_read(hit: Hit, sources: _Sources, job: SearchJob) -> Step:
     offset = start - hit.section_start
     # An offset counts the text with its whole links.
     place = {"offset": offset} if offset > NEAR_CHARS else job.display.step_options()
-    return Step(
+    return NextStep(
         "More of the best match",
         "read",
         [page.name],

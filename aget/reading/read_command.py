@@ -2,8 +2,7 @@
 
 from aget.envelope import Result
 from aget.jobs.query import ReadJob
-from aget.reading import omitted
-from aget.reading.brief import shown
+from aget.reading import formatting, omitted
 from aget.reading.selection import FullPage
 from aget.store import runs
 
@@ -22,7 +21,7 @@ def read_stored(job: ReadJob) -> Result:
         page.content_type,
     )
     job.display.check_format(page.content_format)
-    view = shown.view_of(whole, page.final_url, job.reading, job.display)
+    view = formatting.view_of(whole, page.final_url, job.reading, job.display)
     data = {
         "run_id": page.name,
         "url": page.shown_url,
@@ -31,11 +30,11 @@ def read_stored(job: ReadJob) -> Result:
         "content": view.text,
         "reading": view.described,
         "omitted": omitted.describe(whole.omitted),
-        **shown.base_entry(page.final_url, job.display, whole.text, view.text),
+        **formatting.base_entry(page.final_url, job.display, whole.text, view.text),
     }
     steps = [view.step] if view.step else []
     if not job.reading.section and not job.reading.offset:
         steps += omitted.step_to_read(whole.omitted, page.name, page.sensitive, job.reading.max_tokens)
-    steps = [shown.with_flags(step, job.display) for step in steps]
-    notes = shown.link_notes(data, job.display)
+    steps = [formatting.with_flags(step, job.display) for step in steps]
+    notes = formatting.link_notes(data, job.display)
     return Result(data, view.text, warnings=list(page.warnings), notes=notes, steps=steps)

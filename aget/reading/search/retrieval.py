@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from aget.reading import omitted, outline
 from aget.reading.search import ranking
-from aget.reading.search.entries import Entries
+from aget.reading.search.database import IndexDatabase
+from aget.reading.search.page_index import PageIndex
 from aget.reading.search.ranking import Hit
 from aget.reading.search.semantic import loaded_model
-from aget.reading.search.tables import Tables
 
 if TYPE_CHECKING:
     from aget.reading.search.semantic.model import RelevanceModel
@@ -26,9 +26,9 @@ def rank_page(
 ) -> list[Hit]:
     """What lies past `content_end` are the omitted parts."""
     with contextlib.closing(sqlite3.connect(":memory:")) as database:
-        tables = Tables(database, can_remove=False)
-        tables.add(Entries(text, anchors))
-        tables.finish()
+        index = IndexDatabase(database, can_remove=False)
+        index.add(PageIndex(text, anchors))
+        index.finish()
         hits = rank_indexes([database], query, lambda hit: text, semantic)
     return ranking.in_order(
         [hit._replace(score=hit.score * omitted.WEIGHT) if hit.start >= content_end else hit for hit in hits]

@@ -14,10 +14,10 @@ from aget.extraction import literal
 from aget.jobs.query import Reading
 from aget.reading import tokens
 from aget.reading.json_shape import shape, size_of
+from aget.reading.pagination import paginate
 from aget.reading.search import terms
-from aget.reading.search.tables import TEXT_TABLE
-from aget.reading.window import window
-from aget.steps import Step
+from aget.reading.search.database import TEXT_TABLE
+from aget.steps import NextStep
 
 # Without a budget, this many matches come.
 DEFAULT_RECORDS, DEFAULT_ROWS = 10, 50
@@ -43,7 +43,7 @@ class Match(NamedTuple):
     line: str
 
 
-def select(data: Data, options: Reading, list_parts: Step) -> Selection | None:
+def select(data: Data, options: Reading, list_parts: NextStep) -> Selection | None:
     """None where the sections of the data's Markdown answer, as they do for the ids that a search gives."""
     names = [name.strip() for name in options.section]
     if any(name.startswith("section-") for name in names) or (options.semantic and not names):
@@ -53,7 +53,7 @@ def select(data: Data, options: Reading, list_parts: Step) -> Selection | None:
     return _of_rows(data, names, options, list_parts) if isinstance(data, Rows) else None
 
 
-def _of_json(data: JsonData, names: list[str], options: Reading, list_parts: Step) -> Selection:
+def _of_json(data: JsonData, names: list[str], options: Reading, list_parts: NextStep) -> Selection:
     found = {name: json_values.at(data.value, name) for name in names or [""]}
     for name, values in found.items():
         if not values or name[:1] not in ("", "/"):
@@ -75,7 +75,7 @@ def _of_json(data: JsonData, names: list[str], options: Reading, list_parts: Ste
     return Selection("\n".join(f"{json_values.shown(p)}: {json_values.dump(v)}" for p, v in chosen.items()))
 
 
-def _of_rows(data: Rows, names: list[str], options: Reading, list_parts: Step) -> Selection:
+def _of_rows(data: Rows, names: list[str], options: Reading, list_parts: NextStep) -> Selection:
     numbers = sorted({n for name in names for n in _row_numbers(name, len(data.rows), list_parts)})
     numbers = numbers or list(range(1, len(data.rows) + 1))
     if options.outline:
@@ -94,7 +94,7 @@ def _of_rows(data: Rows, names: list[str], options: Reading, list_parts: Step) -
     return _fitting(head, matches, options, DEFAULT_ROWS)
 
 
-def _row_numbers(name: str, count: int, list_parts: Step) -> range:
+def _row_numbers(name: str, count: int, list_parts: NextStep) -> range:
     span = _ROW_RANGE.fullmatch(name)
     if span and (found := range(max(1, int(span[1])), min(count, int(span[2] or span[1])) + 1)):
         return found
@@ -144,7 +144,7 @@ def _fitting(head: str, matches: list[Match], options: Reading, default: int) ->
             break
         lines.append(match.line)
     if not (count := len(lines) - bool(head)):
-        text = window(f"{head}\n{matches[0].line}".lstrip(), 0, budget)[0]
+        text = paginate(f"{head}\n{matches[0].line}".lstrip(), 0, budget)[0]
         return Selection(text, matches[0].section, is_cut=True)
     if count == len(matches):
         return Selection("\n".join(lines))
