@@ -72,7 +72,7 @@ async def settle(page: Page, traffic: Traffic, options: ContentOptions, deadline
 
 
 async def _scan(page: Page, traffic: Traffic, backend: BackendOptions, deadline: float) -> list[str]:
-    script = f"(given) => (\n{scripts.read('scan')})(\n{scripts.read('serialize')}, given)"
+    script = scripts.with_helper("scan", "serialize")
     steps, most = 0, backend.max_scroll_steps
     while True:
         has_time = time.monotonic() + backend.scroll_delay < deadline

@@ -11,7 +11,7 @@ from aget.cli.invocation import Group, current
 from aget.envelope import Json, Result
 from aget.errors import AgetError
 from aget.jobs import values
-from aget.jobs.browse import MAX_MILLISECONDS, STEPS, CloseJob, OpenJob, TimedJob, operands_of
+from aget.jobs.browse import COMMANDS, MAX_MILLISECONDS, CloseJob, OpenJob, TimedJob, operands_of
 from aget.jobs.declaration import options_of
 from aget.resident import calls, wire
 from aget.resident.calls import BROWSER_IDLE_SECONDS, DEFAULT_BROWSER
@@ -96,7 +96,7 @@ def _add_step(action: str, job: type) -> None:
     browse_command.command(action, help=help)(flags.together(flags.of(job), *shared)(step))
 
 
-for _action, _job in (*STEPS.items(), ("close", CloseJob)):
+for _action, _job in (*COMMANDS.items(), ("close", CloseJob)):
     _add_step(_action, _job)
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from aget.browser.actions import command
-from aget.browser.actions.job import InteractJob
+from aget.browser import interact
+from aget.browser.tab.job import InteractJob
 from aget.cli import flags
 from aget.cli.invocation import Command, current
 from aget.envelope import Result
@@ -39,4 +39,4 @@ def interact_command(**given: Any) -> Result:
     To have a plan written as you go, use aget browse, and end with:
       aget browse close --save-plan plan.json
     """
-    return command.run(values.build(InteractJob, given | {"timeout": current().timeout}))
+    return interact.run(values.build(InteractJob, given | {"timeout": current().timeout}))

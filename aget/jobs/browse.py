@@ -168,9 +168,9 @@ class CloseJob:
     save_plan: Path | None = option("Write the steps as a plan for interact.", default=None, metavar="FILE")
 
 
-StepJob = ViewingJob | ScreenshotJob | ReadPageJob
+BrowseJob = ViewingJob | ScreenshotJob | ReadPageJob
 # A job's docstring is its command's help.
-STEPS: dict[str, type[StepJob]] = {
+COMMANDS: dict[str, type[BrowseJob]] = {
     "look": LookJob,
     "click": ClickJob,
     "type": TypeJob,

@@ -12,7 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from aget.envelope import Json, Result, to_json
 from aget.errors import AgetError, usage_error
 from aget.jobs import addresses, values
-from aget.jobs.browse import MAX_MILLISECONDS, STEPS, CloseJob, OpenJob, operands_of
+from aget.jobs.browse import COMMANDS, MAX_MILLISECONDS, CloseJob, OpenJob, operands_of
 from aget.jobs.declaration import REQUIRED, Option, options_of
 from aget.jobs.display import DisplayOptions
 from aget.mcp import replies, size
@@ -24,7 +24,7 @@ from aget.resident.browsers import Browsers
 from aget.steps import NextStep
 
 READ_TOKENS = 4000
-_JOBS: dict[str, type] = {"open": OpenJob, **STEPS, "close": CloseJob}
+_JOBS: dict[str, type] = {"open": OpenJob, **COMMANDS, "close": CloseJob}
 # Options that share a parameter, which keeps the tool's description short.
 _PARAMETER_OF = {"source": "url", "choice": "text", "key": "text"}
 _CONSENT_FLAG = re.compile(r"--(allow-[a-z-]+|capture-screenshot)")

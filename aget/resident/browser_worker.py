@@ -12,14 +12,14 @@ import traceback
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
-from aget.browser.browsing.browsing import Browsing
+from aget.browser.browse import Browsing
 from aget.engine import startup
 from aget.engine.pool import ExtractionPool, Stopwatch
 from aget.engine.stop_signal import StopSignal
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Interrupted, explain_failure
 from aget.jobs import values
-from aget.jobs.browse import STEPS, CloseJob, OpenJob
+from aget.jobs.browse import COMMANDS, CloseJob, OpenJob
 from aget.resident import scratch, wire
 from aget.store import home
 
@@ -92,7 +92,7 @@ class BrowserWorker:
         if self._browsing is None:
             return await self._open(values.build(OpenJob, arguments))
         if action != "close":
-            return await self._browsing.do(action, values.build(STEPS[action], arguments))
+            return await self._browsing.do(action, values.build(COMMANDS[action], arguments))
         result = await self._browsing.close(values.build(CloseJob, arguments))
         self._browsing = None
         return result

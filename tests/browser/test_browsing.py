@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from aget.browser.actions import plan as plans
-from aget.browser.browsing.browsing import Browsing
+from aget.browser.browse import Browsing
+from aget.browser.tab import plan as plans
 from aget.errors import AgetError
 from aget.jobs import browse as jobs
 from aget.jobs import values
@@ -50,7 +50,7 @@ class Agent:
         self._loop.close()
 
     def result(self, action, *operands, **options):
-        kind = jobs.STEPS[action]
+        kind = jobs.COMMANDS[action]
         job = values.build(kind, dict(zip(jobs.operands_of(kind), operands, strict=False)) | options)
         return self.run(self.browsing.do(action, job))
 

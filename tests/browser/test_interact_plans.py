@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from aget.browser.actions import plan as plans
-from aget.browser.actions.redaction import Redaction
+from aget.browser.tab import plan as plans
+from aget.browser.tab.redaction import Redaction
 from aget.errors import AgetError
 from support.current_tab import write_plan
 from support.sessions import save_session

@@ -142,11 +142,11 @@ def run_cases(chrome, folder, cases):
 async def _run_cases(port, folder, cases):
     from playwright.async_api import async_playwright
 
-    from aget.browser.actions import plan as plans
-    from aget.browser.actions.audit import Audit
-    from aget.browser.actions.executor import Executor
-    from aget.browser.actions.job import InteractJob
-    from aget.browser.actions.tabs import watched
+    from aget.browser.tab import plan as plans
+    from aget.browser.tab.executor import Executor
+    from aget.browser.tab.job import InteractJob
+    from aget.browser.tab.record import ActionRecord
+    from aget.browser.tab.tabs import watched
     from aget.errors import AgetError
 
     envelopes = {}
@@ -158,7 +158,7 @@ async def _run_cases(port, folder, cases):
             path = write_plan(folder, *actions)
             job = InteractJob(source="current-tab", cdp_port=port, actions=path, allow_submit=allow_submit)
             plan = plans.read(path)
-            audit, failure = Audit(job, plan), None
+            audit, failure = ActionRecord(job, plan), None
             try:
                 async with watched(page, job) as tab:
                     await Executor(tab, job, plan, audit).run()

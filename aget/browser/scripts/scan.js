@@ -1,6 +1,6 @@
 // Notes the rows in view, then scrolls the window and each inner scroller by a screen.
 // A list whose rows vanish once they are passed recycles them, and `serialize` is left all that it showed.
-async (serialize, { flatten, isFirst, scrolls }) => {
+async ({ flatten, isFirst, scrolls }, serialize) => {
   const MIN_ROWS = 2, MIN_PASSED = 2, MIN_SCROLLER_HEIGHT = 80, STRIDE = 0.9, MAX_DRAWING_MS = 2500;
   const KEY = Symbol.for("aget.lists");
   if (isFirst || !window[KEY]) window[KEY] = { byNode: new Map(), byPath: new Map() };

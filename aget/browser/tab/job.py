@@ -1,6 +1,6 @@
 """The options of interact, and the consent that a plan needs."""
 
-from aget.browser.actions.plan import Plan
+from aget.browser.tab.plan import Plan
 from aget.jobs.acting import ActingJob
 from aget.jobs.declaration import option, option_group
 

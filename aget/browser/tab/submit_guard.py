@@ -12,25 +12,26 @@ from typing import Any
 from playwright.async_api import CDPSession, Error, Frame, Page
 
 from aget import urls
-from aget.browser.actions.elements import Submitting, script
-from aget.browser.actions.errors import leaves_origin, needs_submit
+from aget.browser import scripts
 from aget.browser.guard import Visit
+from aget.browser.tab.elements import SubmitConsent
+from aget.browser.tab.errors import leaves_origin, needs_submit
 from aget.browser.writes import Write, write_in
 
 # After a form's submit event, what a script requests within this time is taken to be that form.
 SUBMITTING_SECONDS = 2
 MAX_NAMED = 3
 
-# forms.js calls the binding by this name.
+# report_forms.js calls the binding by this name.
 _WORLD = _BINDING = "agetForms"
 
 
-class Sending:
+class SubmitGuard:
     """A request that an action caused fails that action. One that the page made by itself is a warning."""
 
     _tab_id: str
 
-    def __init__(self, page: Page, visit: Visit, may: Submitting) -> None:
+    def __init__(self, page: Page, visit: Visit, may: SubmitConsent) -> None:
         self._page, self._visit, self.may = page, visit, may
         # Takes sensitive typed text out of an address.
         self.scrub: Callable[[str], str] = str
@@ -54,7 +55,7 @@ class Sending:
         session.on("Runtime.bindingCalled", lambda event: self._form_used(json.loads(event["payload"])))
         session.on("Page.frameRequestedNavigation", self._requested)
         session.on("Page.frameNavigated", self._navigated)
-        source = f"(\n{script('forms')})(\n{script('searches')})"
+        source = f"({scripts.with_helper('report_forms', 'is_search')})()"
         await asyncio.gather(
             session.send("Page.enable"),
             session.send("Runtime.enable"),
@@ -139,10 +140,10 @@ class Sending:
             self._is_touched, self._is_search, self._submitted_until, self._forms = False, False, 0.0, []
 
 
-class SendingInUsersTab(Sending):
+class UsersTabSubmitGuard(SubmitGuard):
     """The consent holds from an action until the user takes the tab back, by a click or a key."""
 
-    def __init__(self, page: Page, visit: Visit, may: Submitting) -> None:
+    def __init__(self, page: Page, visit: Visit, may: SubmitConsent) -> None:
         super().__init__(page, visit, may)
         self._sessions: dict[Frame, CDPSession] = {}
         self._is_held = False

@@ -10,13 +10,13 @@ from playwright.async_api import ElementHandle, Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from aget.browser import errors
-from aget.browser.actions import changing, elements, keys, moving, reading, tabs
-from aget.browser.actions.audit import Audit
-from aget.browser.actions.errors import too_slow
-from aget.browser.actions.job import InteractJob
-from aget.browser.actions.plan import Action, Plan
-from aget.browser.actions.targets import Targets
 from aget.browser.settle import settle, until_quiet
+from aget.browser.tab import changing, elements, keys, moving, reading, tabs
+from aget.browser.tab.errors import too_slow
+from aget.browser.tab.job import InteractJob
+from aget.browser.tab.plan import Action, Plan
+from aget.browser.tab.record import ActionRecord
+from aget.browser.tab.targets import Targets
 from aget.errors import AgetError, Code, Reason
 from aget.jobs.acting import ActingJob
 from aget.jobs.content import ContentOptions
@@ -42,7 +42,7 @@ _LOAD_STATES: dict[str, Literal["domcontentloaded", "load", "networkidle"]] = {
 }
 
 
-async def execute(job: InteractJob, plan: Plan, replay: Replay, audit: Audit) -> None:
+async def execute(job: InteractJob, plan: Plan, replay: Replay, audit: ActionRecord) -> None:
     opening = tabs.users_tab(job.cdp_port, job, audit.warnings) if job.cdp_port else tabs.new_tab(job, replay)
     with explained("Raise --timeout, or the plan's navigation_timeout_ms."):
         async with opening as tab, asyncio.timeout(job.timeout):
@@ -63,7 +63,7 @@ def explained(when_late: str) -> Iterator[None]:
 
 
 class Executor:
-    def __init__(self, tab: tabs.ActionTab, job: ActingJob, plan: Plan, audit: Audit) -> None:
+    def __init__(self, tab: tabs.ActionTab, job: ActingJob, plan: Plan, audit: ActionRecord) -> None:
         self._tab, self._job, self._plan, self._audit = tab, job, plan, audit
         self._navigation_seconds = (plan.navigation_timeout_ms or job.timeout * 1000) / 1000
         self._is_settled = False

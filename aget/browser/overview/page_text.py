@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from aget.browser.actions import reading
-from aget.browser.actions.audit import Audit
-from aget.browser.actions.tabs import ActionTab
 from aget.browser.dom import read_dom
 from aget.browser.settle import settle
+from aget.browser.tab import reading
+from aget.browser.tab.record import ActionRecord
+from aget.browser.tab.tabs import ActionTab
 from aget.envelope import Result
 from aget.errors import AgetError, io_error
 from aget.extraction.document import Document
@@ -35,7 +35,9 @@ def obstacle_in(markup: str) -> Doubt | None:
     return obstacles.find(tree.parse(markup))
 
 
-async def read(tab: ActionTab, job: ReadPageJob, opened: OpenJob, audit: Audit, offload: Offload) -> Result:
+async def read(
+    tab: ActionTab, job: ReadPageJob, opened: OpenJob, audit: ActionRecord, offload: Offload
+) -> Result:
     options, redaction, warnings = job.content, audit.redaction, []
     if options.wait_for_selector or options.backend.scan_full_page or options.backend.wait_for_images:
         deadline = time.monotonic() + opened.timeout * (1 - READING_SHARE)

@@ -8,10 +8,11 @@ from typing import Any
 
 from playwright.async_api import ElementHandle, Error, JSHandle, Page
 
-from aget.browser.actions import elements
-from aget.browser.actions.errors import too_slow
-from aget.browser.actions.plan import Action
-from aget.browser.actions.redaction import Redaction
+from aget.browser import scripts
+from aget.browser.tab import elements
+from aget.browser.tab.errors import too_slow
+from aget.browser.tab.plan import Action
+from aget.browser.tab.redaction import Redaction
 from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
 
@@ -56,7 +57,7 @@ class Targets:
             with contextlib.suppress(Error):  # Its document has gone.
                 await self._controls.evaluate("() => {}")
                 return self._controls
-        self._controls = await self._page.evaluate_handle(elements.script("controls"))
+        self._controls = await self._page.evaluate_handle(scripts.read("controls"))
         self._references, self._ids = {}, {}
         self.documents += 1
         return self._controls
@@ -89,7 +90,7 @@ class Targets:
             )
             return (await controls.evaluate_handle(script, self._ids.get(action.target or ""))).as_element()
         given = {"target": action.target, "action": action.type}
-        found = await controls.evaluate_handle(elements.script("match"), given)
+        found = await controls.evaluate_handle(scripts.read("match_target"), given)
         try:
             count = await found.evaluate("(found) => found?.length")
             if count is None:
@@ -109,9 +110,7 @@ class Targets:
         """What a plan says in place of a reference."""
         if not self._is_by_reference(action):
             return {}
-        script = (
-            f"(page, given) => (\n{elements.script('lasting')})(page,\n{elements.script('match')}, given)"
-        )
+        script = scripts.with_helper("durable_target", "match_target")
         keys: Json = await (await self.controls()).evaluate(
             script, {"element": element, "action": action.type}
         )

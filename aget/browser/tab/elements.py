@@ -4,19 +4,18 @@ import asyncio
 import copy
 import time
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 
 from playwright.async_api import ElementHandle, Error, Page
 
-from aget.browser.actions.errors import leaves_origin, needs_submit, needs_user, not_supported, too_slow
-from aget.browser.actions.plan import Action
+from aget.browser import scripts
+from aget.browser.tab.errors import leaves_origin, needs_submit, needs_user, not_supported, too_slow
+from aget.browser.tab.plan import Action
 from aget.errors import AgetError, Code, usage_error
 from aget.jobs.css import css
 
 POLL_SECONDS = 0.05
 
-# By the names that hazard.js gives.
+# By the names that refusal.js gives.
 _HAZARDS = {
     "secret": AgetError(
         Code.UNSAFE_ACTION,
@@ -42,11 +41,6 @@ _HAZARDS = {
 }
 
 
-@cache
-def script(name: str) -> str:
-    return files("aget.browser.actions").joinpath(f"{name}.js").read_text(encoding="utf-8")
-
-
 def is_stale(error: Error) -> bool:
     """Whether the page replaced the element or the document, so that looking again may help."""
     return any(
@@ -57,7 +51,7 @@ def is_stale(error: Error) -> bool:
 async def find(page: Page, action: Action, deadline: float) -> ElementHandle:
     """Playwright's own selectors would admit XPath, text matching and chains."""
     while True:
-        found = await page.evaluate_handle(script("find"), css(action.selector or ""))
+        found = await page.evaluate_handle(scripts.read("match_selector"), css(action.selector or ""))
         count = await found.evaluate("({ count }) => count")
         if count is None:
             raise usage_error("The browser does not take the selector for CSS.", "Use standard CSS.")
@@ -82,7 +76,7 @@ async def control_of(element: ElementHandle) -> ElementHandle:
 
 
 @dataclass
-class Submitting:
+class SubmitConsent:
     """Which forms may be sent, and whether one was."""
 
     any_form: bool
@@ -91,10 +85,10 @@ class Submitting:
 
 
 async def check(
-    element: ElementHandle, action: str, text: str = "", key: str = "", may: Submitting | None = None
+    element: ElementHandle, action: str, text: str = "", key: str = "", may: SubmitConsent | None = None
 ) -> None:
     given = {"action": action, "hasNewline": "\n" in text or "\r" in text, "key": key}
-    source = f"(element, given) => (\n{script('hazard')})(element, given, \n{script('searches')})"
+    source = scripts.with_helper("refusal", "is_search")
     hazard = await element.evaluate(source, given)
     if (
         may

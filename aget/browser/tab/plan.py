@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from aget.browser.actions import keys
+from aget.browser.tab import keys
 from aget.envelope import Json
 from aget.errors import AgetError, usage_error
 from aget.jobs import inputs

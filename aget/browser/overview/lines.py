@@ -1,4 +1,4 @@
-"""A page as lines of text with their controls, made from what outline.js gives."""
+"""A page as lines of text with their controls, made from what overview.js gives."""
 
 import json
 import re
@@ -23,7 +23,7 @@ Scrub = Callable[[str], str]
 
 
 @dataclass(frozen=True)
-class ViewLine:
+class OverviewLine:
     text: str
     region: str = "main"
     """Dialogs are in "front" of the "main" content, and the site's menus are "around" it."""
@@ -55,27 +55,27 @@ class ViewLine:
         return _ID.sub(lambda found: reference(int(found[1])), self.text)
 
 
-class Sight(NamedTuple):
+class Overview(NamedTuple):
     """What the page showed at one moment."""
 
     document: int
     url: str
     title: str
     status: int
-    lines: list[ViewLine]
+    lines: list[OverviewLine]
 
-    def region(self, name: str) -> list[ViewLine]:
+    def region(self, name: str) -> list[OverviewLine]:
         return [line for line in self.lines if line.region == name]
 
 
-def read_sight(outline: str, document: int, url: str, scrub: Scrub) -> Sight:
+def read_overview(outline: str, document: int, url: str, scrub: Scrub) -> Overview:
     given = json.loads(outline)
     _trim(given["lines"])
     lines = [line for described in given["lines"] for line in _lines(described, scrub)]
-    return Sight(document, url, _clip(_clean(given["title"], scrub).strip()), given["status"], lines)
+    return Overview(document, url, _clip(_clean(given["title"], scrub).strip()), given["status"], lines)
 
 
-def _lines(described: Any, scrub: Scrub) -> list[ViewLine]:
+def _lines(described: Any, scrub: Scrub) -> list[OverviewLine]:
     """A long one is split, so that any budget can make headway."""
     groups: list[list[tuple[str, Any]]] = [[]]
     pieces: list[tuple[str, Any]]
@@ -102,7 +102,7 @@ def _lines(described: Any, scrub: Scrub) -> list[ViewLine]:
         options = [option for menu in menus for option in menu[_listed(menu) :]]
         if text.strip("#| "):
             lines.append(
-                ViewLine(
+                OverviewLine(
                     text,
                     described["region"],
                     is_row=bool(described.get("isRow")),

@@ -11,13 +11,13 @@ from w3lib.encoding import html_to_unicode
 
 from aget import urls
 from aget.browser import current_tab
-from aget.browser.actions.elements import Submitting
-from aget.browser.actions.job import InteractJob
-from aget.browser.actions.sending import Sending, SendingInUsersTab
-from aget.browser.actions.watch import Watch
 from aget.browser.guard import RAW_URL, Visit
 from aget.browser.own_browser import OwnBrowser
 from aget.browser.settle import Traffic
+from aget.browser.tab.elements import SubmitConsent
+from aget.browser.tab.job import InteractJob
+from aget.browser.tab.navigation_guard import NavigationGuard
+from aget.browser.tab.submit_guard import SubmitGuard, UsersTabSubmitGuard
 from aget.errors import AgetError, Code, Reason
 from aget.jobs import inputs
 from aget.jobs.acting import ActingJob
@@ -40,9 +40,9 @@ class TabTraffic(Traffic):
 @dataclass
 class ActionTab:
     page: Page
-    watch: Watch
+    watch: NavigationGuard
     traffic: Traffic
-    sending: Sending
+    sending: SubmitGuard
 
 
 @contextlib.asynccontextmanager
@@ -60,9 +60,9 @@ async def watched(page: Page, job: ActingJob) -> AsyncIterator[ActionTab]:
 @contextlib.asynccontextmanager
 async def borrowed(page: Page, job: ActingJob) -> AsyncIterator[ActionTab]:
     """A page that is open already, and that outlives the run."""
-    watch = Watch(page, Visit(page.url))
+    watch = NavigationGuard(page, Visit(page.url))
     watch.settle_origin()
-    sending = SendingInUsersTab(page, watch.visit, _consent(job))
+    sending = UsersTabSubmitGuard(page, watch.visit, _consent(job))
     try:
         yield ActionTab(page, watch, TabTraffic(page), sending)
     finally:
@@ -71,7 +71,7 @@ async def borrowed(page: Page, job: ActingJob) -> AsyncIterator[ActionTab]:
 
 
 @contextlib.asynccontextmanager
-async def under(watch: Watch) -> AsyncIterator[None]:
+async def under(watch: NavigationGuard) -> AsyncIterator[None]:
     try:
         await asyncio.wait_for(watch.start(), ANSWER_SECONDS)
         yield
@@ -93,11 +93,11 @@ async def new_tab(job: ActingJob, replay: Replay) -> AsyncIterator[ActionTab]:
     own = OwnBrowser(replay, reach, load_media=True, is_open=visit.is_local)
     try:
         page = await own.new_page()
-        watch = Watch(page, visit)
+        watch = NavigationGuard(page, visit)
         await watch.start(own_browser=own.browser)
         own.guard.visits[watch.tab_id] = visit
         own.guard.check_documents(page, watch.tab_id)
-        sending = Sending(page, visit, _consent(job))
+        sending = SubmitGuard(page, visit, _consent(job))
         own.guard.may_send = sending.allows
         await sending.listen()
         yield ActionTab(page, watch, TabTraffic(page), sending)
@@ -117,8 +117,8 @@ async def load(tab: ActionTab, seconds: float) -> None:
         await tab.page.wait_for_load_state("load", timeout=min(LOAD_PATIENCE_MS, seconds * 1000))
 
 
-def _consent(job: ActingJob) -> Submitting:
-    return Submitting(any_form=job.allow_submit, searches=not isinstance(job, InteractJob))
+def _consent(job: ActingJob) -> SubmitConsent:
+    return SubmitConsent(any_form=job.allow_submit, searches=not isinstance(job, InteractJob))
 
 
 def _visit(job: ActingJob) -> Visit:

@@ -9,21 +9,21 @@ from playwright.async_api import Error
 
 from aget import urls
 from aget.browser import current_tab
-from aget.browser.actions import plan as plans
-from aget.browser.actions import tabs
-from aget.browser.actions.audit import Audit
-from aget.browser.actions.executor import SETTLING_SECONDS, Executor, explained
-from aget.browser.browsing import page_text, steps
-from aget.browser.browsing.lines import Sight
-from aget.browser.browsing.page_text import Offload
-from aget.browser.browsing.viewer import Viewer
 from aget.browser.dom import read_dom
+from aget.browser.overview import page_text, steps
+from aget.browser.overview.lines import Overview
+from aget.browser.overview.page_text import Offload
+from aget.browser.overview.replies import OverviewReplies
+from aget.browser.tab import plan as plans
+from aget.browser.tab import tabs
+from aget.browser.tab.executor import SETTLING_SECONDS, Executor, explained
+from aget.browser.tab.record import ActionRecord
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, Reason, explain_failure, io_error
 from aget.extraction.doubt import Doubt
 from aget.jobs import inputs
 from aget.jobs.backend import BackendOptions
-from aget.jobs.browse import CloseJob, LookJob, OpenJob, ReadPageJob, ScreenshotJob, StepJob, TimedJob
+from aget.jobs.browse import BrowseJob, CloseJob, LookJob, OpenJob, ReadPageJob, ScreenshotJob, TimedJob
 from aget.sessions.login_pages import asked_for_login, bot_check, login_required
 from aget.sessions.replay import Replay
 from aget.steps import NextStep
@@ -43,14 +43,14 @@ class Browsing:
 
     _tab: tabs.ActionTab
     _executor: Executor
-    _viewer: Viewer
+    _viewer: OverviewReplies
 
     def __init__(self, job: OpenJob, offload: Offload) -> None:
         self._job, self._offload = job, offload
         self._replay = Replay(job.session)
         self._replay.check(job.source)
         self._plan = plans.Plan([], {"schema_version": plans.FORMAT, "actions": []})
-        self._audit = Audit(job, self._plan)
+        self._audit = ActionRecord(job, self._plan)
         self._done: list[Json] = []
         self._held = contextlib.AsyncExitStack()
         self._collecting: asyncio.Task[None] | None = None
@@ -78,7 +78,7 @@ class Browsing:
         about = {"url": url, "sessions": list(self._job.session), "sensitive": self._audit.sensitive}
         return about | {"run_id": self._audit.run_id, "steps": len(self._done)}
 
-    async def do(self, action: str, job: StepJob) -> Result:
+    async def do(self, action: str, job: BrowseJob) -> Result:
         if not self.is_alive:
             raise AgetError(Reason.BROWSER_FAILED, "The browser or its tab has closed.", "Open it again.")
         # What the page tried by itself since the last step was stopped, and is no fault of this one.
@@ -129,13 +129,13 @@ class Browsing:
         else:
             self._tab = await self._held.enter_async_context(tabs.new_tab(job, self._replay))
         self._executor = Executor(self._tab, job, self._plan, self._audit)
-        self._viewer = Viewer(self._tab.page, self._executor.targets, self._audit)
+        self._viewer = OverviewReplies(self._tab.page, self._executor.targets, self._audit)
         self._audit.warnings += self._replay.warnings(job.source) if job.session else []
         async with self._watching(), asyncio.timeout(job.timeout):
             await self._load()
-            sight = await self._settled_sight()
-            result = self._viewer.look(sight, LookJob(), job.max_tokens)
-            if obstacle := await self._obstacle(sight, job.source):
+            overview = await self._settled_sight()
+            result = self._viewer.look(overview, LookJob(), job.max_tokens)
+            if obstacle := await self._obstacle(overview, job.source):
                 raise obstacle
         self._executor.note_address()
         result.data |= {"run_id": self._audit.run_id, "sensitive": self._audit.sensitive}
@@ -171,7 +171,7 @@ class Browsing:
         try:
             with self._audit.recording(action), explained(_WHEN_LATE):
                 await self._tab.watch.over(self._executor.step(action))
-                sight = None if isinstance(job, ScreenshotJob) else await self._settled_sight()
+                overview = None if isinstance(job, ScreenshotJob) else await self._settled_sight()
             self._done.append(written)
         except AgetError as error:
             if _lacks_consent(error):
@@ -191,55 +191,55 @@ class Browsing:
             if job.output:
                 files.check_not_input(job.output, inputs.local_files([self._job.source, self._tab.page.url]))
             return page_text.picture(self._audit.last_file, job.output)
-        assert sight
-        return await self._judged(sight, job, asked_for=action.url)
+        assert overview
+        return await self._judged(overview, job, asked_for=action.url)
 
     async def _observe(self, job: LookJob | ReadPageJob) -> Result:
         async with asyncio.timeout(self._job.timeout):
             await self._tab.watch.arrival()
             if isinstance(job, LookJob):
-                sight = await self._viewer.see()
+                overview = await self._viewer.see()
                 self._require_home()
-                return await self._judged(sight, job)
+                return await self._judged(overview, job)
             result = await page_text.read(self._tab, job, self._job, self._audit, self._offload)
         self._require_home()
         self._done.append({"type": "extract", "content_format": job.content.content_format})
         return result
 
-    async def _settled_sight(self) -> Sight:
+    async def _settled_sight(self) -> Overview:
         async def settle() -> None:
             self._audit.warnings += await self._executor.settle(min(self._job.timeout / 2, SETTLING_SECONDS))
 
         async with asyncio.timeout(self._job.timeout):
             await self._tab.watch.over(settle())
-            sight = await self._viewer.see()
+            overview = await self._viewer.see()
         self._require_home()
-        return sight
+        return overview
 
-    async def _judged(self, sight: Sight, job: LookJob | TimedJob, asked_for: str = "") -> Result:
+    async def _judged(self, overview: Overview, job: LookJob | TimedJob, asked_for: str = "") -> Result:
         """The reply, which fails if the page has become a login form or a bot check."""
         last, budget = self._viewer.last, job.max_tokens or self._job.max_tokens
-        is_new = not last or (last.document, last.url) != (sight.document, sight.url)
+        is_new = not last or (last.document, last.url) != (overview.document, overview.url)
         if isinstance(job, LookJob):
-            result = self._viewer.look(sight, job, budget)
+            result = self._viewer.look(overview, job, budget)
         else:
-            result = self._viewer.changes(sight, budget, self._tab.sending.has_posted)
-        if is_new and sight.status >= 400:
-            self._audit.warnings.append(f"The server answered with HTTP {sight.status}.")
+            result = self._viewer.changes(overview, budget, self._tab.sending.has_posted)
+        if is_new and overview.status >= 400:
+            self._audit.warnings.append(f"The server answered with HTTP {overview.status}.")
         if is_new or isinstance(job, LookJob):
             async with asyncio.timeout(self._job.timeout):
                 obstacle = await self._obstacle(
-                    sight, urls.resolve(sight.url, asked_for) if asked_for else ""
+                    overview, urls.resolve(overview.url, asked_for) if asked_for else ""
                 )
             if obstacle:
                 result.ok, result.error = False, obstacle.to_json()
-        if last and last.document != sight.document and not self._job.is_current_tab:
+        if last and last.document != overview.document and not self._job.is_current_tab:
             self._collecting = asyncio.create_task(self._free_earlier_pages())
         return result
 
-    async def _obstacle(self, sight: Sight, asked_for: str | None) -> AgetError | None:
+    async def _obstacle(self, overview: Overview, asked_for: str | None) -> AgetError | None:
         """One that was asked for, or that the user can pass in their own tab, is only warned of."""
-        if len(sight.lines) > MAX_OBSTACLE_LINES:
+        if len(overview.lines) > MAX_OBSTACLE_LINES:
             return None
         dom = await read_dom(self._tab.page, BackendOptions())
         doubt = await self._offload(page_text.obstacle_in, dom.html)
@@ -249,7 +249,7 @@ class Browsing:
                 return bot_check()
             self._audit.warnings.append("The page is a bot check, which only the user may pass.")
         elif doubt == Doubt.LOGIN_FORM:
-            if not is_harmless and not (asked_for and asked_for_login(asked_for, sight.url)):
+            if not is_harmless and not (asked_for and asked_for_login(asked_for, overview.url)):
                 return login_required(self._job.source, self._replay.sessions)
             self._audit.warnings.append("The page is a login form, which only the user may fill.")
         return None

@@ -5,9 +5,9 @@ import signal
 from collections.abc import Coroutine
 from typing import Any
 
-from aget.browser.actions import plan as plans
-from aget.browser.actions.audit import Audit
-from aget.browser.actions.job import InteractJob
+from aget.browser.tab import plan as plans
+from aget.browser.tab.job import InteractJob
+from aget.browser.tab.record import ActionRecord
 from aget.envelope import Result
 from aget.errors import AgetError, Reason, io_error
 from aget.sessions.replay import Replay
@@ -18,7 +18,7 @@ def run(job: InteractJob) -> Result:
     job.check_consent(plan)
     replay = Replay(job.session)
     replay.check(job.source)
-    audit = Audit(job, plan)
+    audit = ActionRecord(job, plan)
     audit.warnings += replay.warnings(job.source) if job.session else []
     try:
         if job.dry_run:
@@ -26,7 +26,7 @@ def run(job: InteractJob) -> Result:
                 with audit.recording(action):
                     pass
         else:
-            from aget.browser.actions.executor import execute
+            from aget.browser.tab.executor import execute
 
             asyncio.run(_until_signal(execute(job, plan, replay, audit)))
     except AgetError as error:

@@ -3,7 +3,7 @@
 import re
 
 from aget import urls
-from aget.browser.actions.plan import Action, Plan
+from aget.browser.tab.plan import Action, Plan
 from aget.envelope import Json
 
 REDACTED = "<redacted>"

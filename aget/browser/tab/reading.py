@@ -9,12 +9,12 @@ from lxml import etree
 from playwright.async_api import ElementHandle, Error, Page
 
 from aget import urls
-from aget.browser.actions.audit import Audit
-from aget.browser.actions.errors import not_supported
-from aget.browser.actions.plan import Action
-from aget.browser.actions.redaction import Redaction
 from aget.browser.dom import read_dom
 from aget.browser.guard import RAW_URL
+from aget.browser.tab.errors import not_supported
+from aget.browser.tab.plan import Action
+from aget.browser.tab.record import ActionRecord
+from aget.browser.tab.redaction import Redaction
 from aget.envelope import to_json
 from aget.extraction import input_types
 from aget.extraction.document import Source
@@ -32,7 +32,7 @@ _SET_MARK = f"(node, on) => Element.prototype.toggleAttribute.call(node, '{_MARK
 _FIELDS = "css=input:not([type=submit], [type=button], [type=checkbox], [type=radio]), textarea"
 
 
-async def capture(page: Page, element: ElementHandle | None, action: Action, audit: Audit) -> None:
+async def capture(page: Page, element: ElementHandle | None, action: Action, audit: ActionRecord) -> None:
     assert action.name is not None
     taken = []
     if action.html:
@@ -57,7 +57,7 @@ async def capture(page: Page, element: ElementHandle | None, action: Action, aud
         audit.keep(kind, action.name, f"{action.name}.{extension}", data)
 
 
-async def extract(page: Page, element: ElementHandle | None, action: Action, audit: Audit) -> None:
+async def extract(page: Page, element: ElementHandle | None, action: Action, audit: ActionRecord) -> None:
     options = ContentOptions(content_format=action.content_format, selector=f"[{_MARK}]" if element else None)
     document = extract_document(source_of(page, _markup(await _read(page, element, audit)), audit), options)
     audit.warnings += document.warnings
@@ -68,7 +68,7 @@ async def extract(page: Page, element: ElementHandle | None, action: Action, aud
     audit.keep("extract", name, f"{action.number}-{stem}{suffix}", f"{content}\n".encode(errors="replace"))
 
 
-def source_of(page: Page, markup: str, audit: Audit) -> Source:
+def source_of(page: Page, markup: str, audit: ActionRecord) -> Source:
     is_raw = page.url.startswith(RAW_URL)
     url = "" if is_raw else audit.redaction.scrub_url(urls.without_credentials(page.url))
     return Source(audit.shown(url), url, input_types.HTML, markup, rendered=True)
@@ -80,7 +80,7 @@ def scrubbed(markup: str, redaction: Redaction) -> str:
     return _markup(root)
 
 
-async def _read(page: Page, element: ElementHandle | None, audit: Audit) -> tree.Element:
+async def _read(page: Page, element: ElementHandle | None, audit: ActionRecord) -> tree.Element:
     try:
         if element:
             await element.evaluate(_SET_MARK, True)

@@ -10,8 +10,8 @@ from typing import Any
 from playwright.async_api import Browser, CDPSession, Dialog, Error, Page
 
 from aget import urls
-from aget.browser.actions.errors import leaves_origin, needs_user
 from aget.browser.guard import Visit
+from aget.browser.tab.errors import leaves_origin, needs_user
 from aget.errors import AgetError, Reason
 
 POLL_SECONDS = 0.02
@@ -23,7 +23,7 @@ POPUP_PATIENCE = 3.0
 _DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
 
 
-class Watch:
+class NavigationGuard:
     """The first breach is kept in `visit.refusal`, where the guard puts its own."""
 
     tab_id: str

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from aget import urls
-from aget.browser.actions import keys, plan
-from aget.browser.actions.redaction import Redaction
-from aget.browser.actions.targets import is_reference
+from aget.browser.tab import keys, plan
+from aget.browser.tab.redaction import Redaction
+from aget.browser.tab.targets import is_reference
 from aget.envelope import Json, present, to_json
 from aget.errors import usage_error
 from aget.jobs import browse as jobs

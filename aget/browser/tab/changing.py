@@ -7,9 +7,10 @@ import time
 from playwright.async_api import ElementHandle, Error, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from aget.browser.actions import elements
-from aget.browser.actions.errors import not_supported
-from aget.browser.actions.plan import Action
+from aget.browser import scripts
+from aget.browser.tab import elements
+from aget.browser.tab.errors import not_supported
+from aget.browser.tab.plan import Action
 from aget.errors import AgetError, Code
 
 _FIND_OPTION = """(select, { value, label, index, option }) => {
@@ -40,7 +41,7 @@ def ms_until(deadline: float) -> float:
     return max(1, (deadline - time.monotonic()) * 1000)  # To Playwright, 0 means no limit.
 
 
-async def click(element: ElementHandle, may: elements.Submitting, deadline: float) -> None:
+async def click(element: ElementHandle, may: elements.SubmitConsent, deadline: float) -> None:
     element = (await element.evaluate_handle(_COVER)).as_element() or element
     await elements.check(element, "click", may=may)
     # What lies under the pointer is known only once the element is in view and uncovered.
@@ -49,7 +50,7 @@ async def click(element: ElementHandle, may: elements.Submitting, deadline: floa
     await element.click(timeout=ms_until(deadline), no_wait_after=True)
 
 
-async def check(element: ElementHandle, wanted: bool, may: elements.Submitting, deadline: float) -> None:
+async def check(element: ElementHandle, wanted: bool, may: elements.SubmitConsent, deadline: float) -> None:
     is_checked = await element.evaluate(_IS_CHECKED)
     if is_checked is None:
         raise not_supported("The element is no checkbox or radio button.", "Use click.")
@@ -65,7 +66,7 @@ async def check(element: ElementHandle, wanted: bool, may: elements.Submitting, 
             await asyncio.sleep(elements.POLL_SECONDS)
 
 
-async def press(page: Page, focused: ElementHandle, key: str, may: elements.Submitting) -> None:
+async def press(page: Page, focused: ElementHandle, key: str, may: elements.SubmitConsent) -> None:
     await elements.check(focused, "press", key=key, may=may)
     await page.keyboard.press(key)
 
@@ -80,7 +81,7 @@ async def focus(element: ElementHandle) -> None:
 
 
 async def type_text(
-    element: ElementHandle, action: Action, may: elements.Submitting, deadline: float
+    element: ElementHandle, action: Action, may: elements.SubmitConsent, deadline: float
 ) -> None:
     field = await elements.control_of(element)
     await elements.check(field, "type", action.text)
@@ -115,7 +116,7 @@ async def select(element: ElementHandle, action: Action, deadline: float) -> Non
 async def submit(element: ElementHandle) -> None:
     await elements.check(element, "submit")
     try:
-        is_sent = await element.evaluate(elements.script("submit"))
+        is_sent = await element.evaluate(scripts.read("submit"))
     except Error as error:
         if not elements.is_stale(error):
             raise

@@ -3,17 +3,17 @@
 from playwright.async_api import ElementHandle
 
 from aget import urls
-from aget.browser.actions import elements
-from aget.browser.actions.errors import leaves_origin, not_supported
-from aget.browser.actions.tabs import ActionTab
-from aget.browser.actions.targets import Targets
+from aget.browser import scripts
+from aget.browser.tab.errors import leaves_origin, not_supported
+from aget.browser.tab.tabs import ActionTab
+from aget.browser.tab.targets import Targets
 
 
 async def scroll(targets: Targets, element: ElementHandle | None, direction: str) -> None:
     if element:
         await element.evaluate("(node) => node.scrollIntoView({ block: 'center', behavior: 'instant' })")
     else:
-        await (await targets.controls()).evaluate(elements.script("scroll"), direction)
+        await (await targets.controls()).evaluate(scripts.read("scroll"), direction)
 
 
 async def back(tab: ActionTab) -> None:

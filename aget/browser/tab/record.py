@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aget import urls
-from aget.browser.actions.job import InteractJob
-from aget.browser.actions.plan import Action, Plan
-from aget.browser.actions.redaction import REDACTED, Redaction
+from aget.browser.tab.job import InteractJob
+from aget.browser.tab.plan import Action, Plan
+from aget.browser.tab.redaction import REDACTED, Redaction
 from aget.envelope import Json, Result, present
 from aget.errors import AgetError
 from aget.jobs.acting import ActingJob
@@ -23,7 +23,7 @@ _MEDIA_TYPES = {
 }
 
 
-class Audit:
+class ActionRecord:
     def __init__(self, job: ActingJob, plan: Plan) -> None:
         self._job, self._plan = job, plan
         self._command = "interact" if isinstance(job, InteractJob) else "browse"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from aget.browser.browsing.lines import Sight, ViewLine
+from aget.browser.overview.lines import Overview, OverviewLine
 from aget.errors import usage_error
 from aget.reading.search import terms
 
@@ -24,19 +24,19 @@ MAX_OPTIONS_FOUND = 10
 
 
 class Excerpt(NamedTuple):
-    lines: list[ViewLine]
+    lines: list[OverviewLine]
     offset: int | None = None
     """Where `look` goes on, if lines were left out."""
 
 
-def in_order(sight: Sight) -> list[ViewLine]:
+def in_order(overview: Overview) -> list[OverviewLine]:
     """What `--offset` counts."""
-    return [*sight.region("front"), *sight.region("main"), *sight.region("around")]
+    return [*overview.region("front"), *overview.region("main"), *overview.region("around")]
 
 
-def whole(sight: Sight, budget: int, known: frozenset[str] = frozenset()) -> Excerpt:
+def whole(overview: Overview, budget: int, known: frozenset[str] = frozenset()) -> Excerpt:
     """`known` is what the agent was shown of the page before, which a site repeats on each."""
-    content, around = [*sight.region("front"), *sight.region("main")], sight.region("around")
+    content, around = [*overview.region("front"), *overview.region("main")], overview.region("around")
     if not content:
         content, around = around, []
     start, end = _spared(content, known), len(content) - _spared(content[::-1], known)
@@ -54,11 +54,11 @@ def whole(sight: Sight, budget: int, known: frozenset[str] = frozenset()) -> Exc
     )
     if fresh:
         left = f" ({_lines(len(fresh) - len(menus))} more: look --query)" if len(menus) < len(fresh) else ""
-        shown += [ViewLine(f"--- Around it{left}"), *_in_page_order(menus, fresh)]
-    return Excerpt(shown or [ViewLine("(The page shows nothing.)")], offset)
+        shown += [OverviewLine(f"--- Around it{left}"), *_in_page_order(menus, fresh)]
+    return Excerpt(shown or [OverviewLine("(The page shows nothing.)")], offset)
 
 
-def onward(lines: list[ViewLine], offset: int, budget: int) -> Excerpt:
+def onward(lines: list[OverviewLine], offset: int, budget: int) -> Excerpt:
     if offset >= len(lines):
         raise usage_error(f"--offset lies past the end, which is at {len(lines)}.", "Look again without it.")
     shown = _leading(lines[offset:], budget)
@@ -66,7 +66,7 @@ def onward(lines: list[ViewLine], offset: int, budget: int) -> Excerpt:
     return Excerpt(shown, end if end < len(lines) else None)
 
 
-def matching(sight: Sight, query: str, offset: int, budget: int) -> Excerpt:
+def matching(overview: Overview, query: str, offset: int, budget: int) -> Excerpt:
     """The lines that have most of the query's words, and the line after one that is only a caption."""
     words = terms.keywords(query) or [query.strip().lower()]
     patterns = [re.compile((r"(?<![a-z0-9])" if word.isascii() else "") + re.escape(word)) for word in words]
@@ -75,13 +75,13 @@ def matching(sight: Sight, query: str, offset: int, budget: int) -> Excerpt:
         plain = " ".join([*terms.words(text[:200]), text.lower()])
         return sum(bool(pattern.search(plain)) for pattern in patterns)
 
-    lines = in_order(sight)
+    lines = in_order(overview)
     scores = [score(" ".join([line.plain, *line.unlisted])) for line in lines]
     if not (best := max(scores, default=0)):
         return Excerpt(
-            [ViewLine("(Nothing visible matches. It may be in a closed menu, or on another page.)")]
+            [OverviewLine("(Nothing visible matches. It may be in a closed menu, or on another page.)")]
         )
-    found: dict[int, ViewLine] = {}
+    found: dict[int, OverviewLine] = {}
     for place, line in enumerate(lines):
         if scores[place] == best:
             options = [option for option in line.unlisted if score(option)][:MAX_OPTIONS_FOUND]
@@ -91,7 +91,7 @@ def matching(sight: Sight, query: str, offset: int, budget: int) -> Excerpt:
     return onward(list(found.values()), offset, budget)
 
 
-def changes(before: Sight, after: Sight, budget: int, has_posted: bool = False) -> Excerpt | None:
+def changes(before: Overview, after: Overview, budget: int, has_posted: bool = False) -> Excerpt | None:
     """None if it is so much that the page is better shown anew."""
     old, new = in_order(before), in_order(after)
     added, removed = _beyond(new, old), _beyond(old, new)
@@ -101,8 +101,10 @@ def changes(before: Sight, after: Sight, budget: int, has_posted: bool = False) 
     if not added and not removed:
         moved = [place for place, (was, now) in enumerate(zip(old, new, strict=True)) if was.text != now.text]
         if not moved:
-            return Excerpt([ViewLine("(The page looks the same.)" if has_posted else "(Nothing changed.)")])
-        added = [ViewLine("(In a new order:)"), *new[moved[0] : moved[-1] + 1]]
+            return Excerpt(
+                [OverviewLine("(The page looks the same.)" if has_posted else "(Nothing changed.)")]
+            )
+        added = [OverviewLine("(In a new order:)"), *new[moved[0] : moved[-1] + 1]]
     ids, texts = {each for line in added for each in line.ids}, {line.plain for line in added}
     gone = [line for line in removed if line.ids.isdisjoint(ids) and line.plain not in texts]
     note = [_gone(gone)] if gone else []
@@ -112,7 +114,7 @@ def changes(before: Sight, after: Sight, budget: int, has_posted: bool = False) 
     return Excerpt([*shown, *note], offset)
 
 
-def _abridged(lines: list[ViewLine], room: int) -> tuple[list[ViewLine], int]:
+def _abridged(lines: list[OverviewLine], room: int) -> tuple[list[OverviewLine], int]:
     """The first lines, and then the controls that lie beyond them. Also gives the number of the first."""
     head = _leading(lines, int(room * (1 - FURTHER_SHARE)))
     controls = [line for line in lines[len(head) :] if line.ids and (line.is_paging or _is_control(line))]
@@ -123,37 +125,37 @@ def _abridged(lines: list[ViewLine], room: int) -> tuple[list[ViewLine], int]:
     if len(further) == len(rest):
         return lines, len(head)
     note = f"[… {_lines(len(rest) - len(further))} more{'. Controls among them:' if further else ''}]"
-    return [*head, ViewLine(note), *further], len(head)
+    return [*head, OverviewLine(note), *further], len(head)
 
 
-def _is_control(line: ViewLine) -> bool:
+def _is_control(line: OverviewLine) -> bool:
     """As opposed to a record, or prose with a link in it."""
     outside = re.sub(r"\[.*?\]\(.*?\)", "", line.plain)
     return not line.is_row and (line.has_input or len(outside.strip()) < 20)
 
 
-def _by_use(lines: list[ViewLine]) -> list[ViewLine]:
+def _by_use(lines: list[OverviewLine]) -> list[OverviewLine]:
     return sorted(lines, key=lambda line: (not line.is_paging, not line.has_input, not line.ids))
 
 
-def _spared(lines: list[ViewLine], known: frozenset[str]) -> int:
+def _spared(lines: list[OverviewLine], known: frozenset[str]) -> int:
     """How many lines at the start need not be given again."""
     same = list(takewhile(lambda line: line.plain in known and not line.is_row and not line.is_paging, lines))
     return len(same) if _size(same) >= MIN_TOKENS_SPARED else 0
 
 
-def _as_before(count: int) -> list[ViewLine]:
-    return [ViewLine(f"[… {_lines(count)} as on the page before; use their names]")] if count else []
+def _as_before(count: int) -> list[OverviewLine]:
+    return [OverviewLine(f"[… {_lines(count)} as on the page before; use their names]")] if count else []
 
 
-def _gone(lines: list[ViewLine]) -> ViewLine:
+def _gone(lines: list[OverviewLine]) -> OverviewLine:
     words = " / ".join(line.words for line in lines[:20])
     if len(words) > MAX_GONE_CHARS:
         words = f"{words[:MAX_GONE_CHARS]}… ({_lines(len(lines))})"
-    return ViewLine(f"(Gone: {words})")
+    return OverviewLine(f"(Gone: {words})")
 
 
-def _beyond(lines: list[ViewLine], others: list[ViewLine]) -> list[ViewLine]:
+def _beyond(lines: list[OverviewLine], others: list[OverviewLine]) -> list[OverviewLine]:
     left, found = Counter(line.text for line in others), []
     for line in lines:
         left[line.text] -= 1
@@ -162,7 +164,7 @@ def _beyond(lines: list[ViewLine], others: list[ViewLine]) -> list[ViewLine]:
     return found
 
 
-def _leading(lines: list[ViewLine], room: int) -> list[ViewLine]:
+def _leading(lines: list[OverviewLine], room: int) -> list[OverviewLine]:
     """At least one."""
     for count, line in enumerate(lines):
         if (room := room - line.tokens) < 0:
@@ -170,7 +172,7 @@ def _leading(lines: list[ViewLine], room: int) -> list[ViewLine]:
     return lines
 
 
-def _fitting(lines: list[ViewLine], room: int) -> list[ViewLine]:
+def _fitting(lines: list[OverviewLine], room: int) -> list[OverviewLine]:
     chosen = []
     for line in lines:
         if room < 4:
@@ -181,12 +183,12 @@ def _fitting(lines: list[ViewLine], room: int) -> list[ViewLine]:
     return chosen
 
 
-def _in_page_order(chosen: list[ViewLine], lines: list[ViewLine]) -> list[ViewLine]:
+def _in_page_order(chosen: list[OverviewLine], lines: list[OverviewLine]) -> list[OverviewLine]:
     wanted = set(map(id, chosen))
     return [line for line in lines if id(line) in wanted]
 
 
-def _size(lines: Iterable[ViewLine]) -> int:
+def _size(lines: Iterable[OverviewLine]) -> int:
     return sum(line.tokens for line in lines)
 
 

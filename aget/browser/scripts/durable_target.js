@@ -1,5 +1,5 @@
 // A target that will find the element again in another browser, as the keys of a plan's action.
-(page, match, { element, action }) => {
+(page, { element, action }, match) => {
   const tag = CSS.escape(element.localName);
   const by = (...names) => names.every((name) => page.attribute(element, name))
     && `css=${tag}${names.map((name) => `[${name}="${CSS.escape(page.attribute(element, name))}"]`).join("")}`;
