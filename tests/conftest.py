@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support import forks
 from support.cli import Aget
 from support.servers import free_port, running
 from support.site import Site, own_names
@@ -17,6 +18,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would every command that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+forks.install()
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-"""Runs the installed commands in subprocesses, and checks each envelope against the published schema."""
+"""Runs the command line in a process of its own, and checks each envelope against the published schema."""
 
 import json
 import os
@@ -30,7 +30,9 @@ def read_manifest(folder):
 
 class Aget:
     def start(self, *args, env=None, **options):
+        """The installed command in a new interpreter, from end to end. Calling `aget` forks a loaded one."""
         options = {
+            "executable": BIN / "aget",
             "stdout": subprocess.PIPE,
             "stderr": subprocess.PIPE,
             "stdin": subprocess.DEVNULL,
@@ -38,8 +40,8 @@ class Aget:
         command = [BIN / "aget", *map(str, args)]
         return subprocess.Popen(command, env=os.environ | (env or {}), encoding="utf-8", **options)
 
-    def __call__(self, *args, code=0, stdin=None, **options):
-        with self.start(*args, stdin=subprocess.PIPE, **options) as process:
+    def __call__(self, *args, code=0, stdin=None, executable=None, **options):
+        with self.start(*args, stdin=subprocess.PIPE, executable=executable, **options) as process:
             try:
                 out, err = process.communicate(stdin, timeout=180)
             finally:
