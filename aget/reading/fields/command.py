@@ -23,13 +23,13 @@ def extract_fields(job: ExtractJob) -> Result:
         "schema": present(path=job.schema and str(job.schema)) | {"fields": [f.to_json() for f in fields]},
         "records": records,
     }
-    markdown = "\n\n".join(
+    text = "\n\n".join(
         markdown.describe(page.shown_url, fields, record["values"])
         for page, record in zip(pages, records, strict=True)
     )
     about = {"sensitive": bool(private)}
     only = records[0] if job.artifact else {}
-    result = derived.store("extract", "extract", data, markdown or "No pages.", job.output, only | about)
+    result = derived.store("extract", "extract", data, text or "No pages.", job.output, only | about)
     result.warnings += [*(warning for page in pages for warning in page.warnings), *warnings]
     return result
 
