@@ -3,8 +3,9 @@
 import importlib
 import json
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 from aget.errors import AgetError
 from aget.steps import NextStep
@@ -17,9 +18,22 @@ Json = dict[str, Any]
 _UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
+class ToolText(NamedTuple):
+    """The parts of an MCP tool's reply, in their order. The server adds the warnings."""
+
+    head: Sequence[str]
+    rows: list[str] | None = None
+    """A list, of which the server gives as much as fits the budget."""
+    notes: Sequence[str] = ()
+    steps: Sequence[NextStep] = ()
+
+
 @dataclass(eq=False, repr=False)
 class Result:
-    """A command's outcome. `text` is for stdout; `notes` and `steps` are put into words beside it."""
+    """A command's outcome. `text` is for stdout; `notes` and `steps` are put into words beside it.
+
+    The subclasses in `reading.results` add a brief form and a wording for MCP, but no fields.
+    """
 
     data: Json
     text: str = ""
@@ -29,6 +43,25 @@ class Result:
     notes: list[str] = field(default_factory=list)
     interrupted: bool = False
     steps: list[NextStep] = field(default_factory=list)
+    prints_data: bool = False
+    """Whether `text` is `data` as JSON, as with `--output json`."""
+
+    @classmethod
+    def in_format(cls, output: str, data: Json, markdown: str) -> Self:
+        """For a command whose `--output` is json or markdown."""
+        is_json = output == "json"
+        return cls(data, to_json(data, indent=2) if is_json else markdown, prints_data=is_json)
+
+    def brief(self) -> Self:
+        data = {"brief": True, **self.brief_data()}
+        return replace(self, data=data, text=to_json(data, indent=2) if self.prints_data else self.text)
+
+    def brief_data(self) -> Json:
+        return self.data
+
+    def for_tool(self, where: Json) -> ToolText:
+        """`where` holds the arguments by which the tools `read` and `search` find this result's pages."""
+        return ToolText([self.text], notes=self.notes, steps=self.steps)
 
     def to_json(self) -> Json:
         """The form in which a result crosses between processes. Like a pickle, it names its class."""

@@ -87,6 +87,10 @@ class AgetError(Exception):
     def __str__(self) -> str:
         return f"{self.message} {self.retry}" if self.retry else self.message
 
+    def for_tool(self) -> str:
+        kind = f"{self.code} ({self.reason})" if self.reason else self.code
+        return f"{kind}: {self.message} {self.step.for_tool() if self.step else self.retry or ''}".rstrip()
+
     @property
     def kind(self) -> Code | Reason:
         return Reason[self.reason.upper()] if self.reason else self.code

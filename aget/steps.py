@@ -1,8 +1,13 @@
-"""What to do next, as data. The command line and the MCP server each put it into their own words."""
+"""What to do next, as data, with its wording for a shell and for a model that has MCP tools."""
 
+import json
 import shlex
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+
+NEXT_PAGE = "Next page"
+# The MCP server takes these from its own command line, never from a call.
+_SERVER_OPTIONS = ("allow_private_content", "brief")
 
 
 def flag(name: str) -> str:
@@ -29,3 +34,17 @@ class NextStep(NamedTuple):
 
     def for_shell(self) -> str:
         return f"{self.purpose}: {shlex.join(self.argv())}"
+
+    def for_tool(self, where: Mapping[str, Any] | None = None) -> str:
+        """A model can read on, and get a next page. Any other command is for the user to run."""
+        options = {name: v for name, v in self.given_options().items() if name not in _SERVER_OPTIONS}
+        if self.command == "read":
+            arguments = {**(where or {"run": self.operands[0]}), **options}
+        elif self.purpose == NEXT_PAGE:
+            arguments = {"url": self.operands[0], **options}
+            if "session" in options:  # The tool takes one session.
+                arguments["session"] = options["session"][0]
+        else:
+            return f"{self.purpose}, ask the user to run {shlex.join(self.argv())}"
+        call = json.dumps(arguments, ensure_ascii=False, separators=(",", ":"))
+        return f"{self.purpose}, call {self.command} with {call}"

@@ -20,7 +20,7 @@ def test_get_can_be_called_again_and_then_hits_the_cache(two_pages):
 
 
 def test_a_reply_carries_its_next_step(two_pages):
-    [step] = aget.get(two_pages(), outline=True).steps
+    [step] = aget.get(two_pages(), outline=True).result.steps
     assert step.given_options() == {"section": ["section-1"]}
 
 

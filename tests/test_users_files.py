@@ -107,7 +107,7 @@ async def test_a_run_without_a_copy_opens_only_while_the_file_is_its_own(tmp_pat
 @in_reactor
 async def test_a_reply_never_gives_the_pages_of_a_later_run(tmp_path):
     first = await run(BatchJob, urls=["raw:<h1>Apples</h1>"], output_dir=tmp_path)
-    reply = ApiReply(first.ok, first.text, first.data, first.warnings, first.error)
+    reply = ApiReply.of(first)
     assert [text for _, text in reply.pages()] == ["# Apples"]
     await batch("raw:<h1>Lemons</h1>", output_dir=tmp_path)
     with pytest.raises(AgetError, match="later run"):

@@ -14,9 +14,7 @@ from aget.envelope import Json, Result
 from aget.errors import AgetError, usage_error
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
 from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
-from aget.outputs.brief_data import briefly
 from aget.reading import formatting
-from aget.steps import NextStep
 from aget.store import files, runs
 
 __all__ = ["AgetError", "Reply", "run", "run_async"]
@@ -31,10 +29,19 @@ class Reply:
     data: Json = field(repr=False)
     warnings: list[str]
     error: Json | None
-    steps: list[NextStep] = field(default_factory=list, repr=False)
-    full_data: Json = field(default_factory=dict, repr=False)
-    """`data` with all that `brief` leaves out."""
-    display: DisplayOptions = field(default=DEFAULT_DISPLAY, repr=False)
+    result: Result = field(repr=False, compare=False)
+    """The whole result, whatever `brief` says."""
+    display: DisplayOptions = field(repr=False)
+
+    @classmethod
+    def of(cls, whole: Result, display: DisplayOptions = DEFAULT_DISPLAY) -> "Reply":
+        shown = whole.brief() if display.brief else whole
+        return cls(shown.ok, shown.text, shown.data, shown.warnings, shown.error, whole, display)
+
+    @property
+    def full_data(self) -> Json:
+        """`data` with all that `brief` leaves out."""
+        return self.result.data
 
     @property
     def run_id(self) -> str:
@@ -42,7 +49,7 @@ class Reply:
 
     def pages(self) -> Iterable[tuple[str, str]]:
         """The URL and content of each successful page of a batch or crawl."""
-        for item in (self.full_data or self.data).get("items", ()):
+        for item in self.full_data.get("items", ()):
             if item["status"] == "ok":
                 path = Path(item["artifacts"]["content"])
                 stored = runs.read_page(path.parent)
@@ -61,7 +68,7 @@ class Reply:
 def run(job_type: type[Job], given: Mapping[str, Any]) -> Reply:
     call = client.start(job := build_job(job_type, given))
     try:
-        return _reply(call.outcome.result(), job.display)
+        return Reply.of(call.outcome.result(), job.display)
     finally:
         call.cancel()
 
@@ -77,7 +84,7 @@ async def run_async(
 
     call = client.start(job := build_job(job_type, given), report)
     try:
-        return _reply(await asyncio.wrap_future(call.outcome), job.display)
+        return Reply.of(await asyncio.wrap_future(call.outcome), job.display)
     finally:
         call.cancel()
 
@@ -114,10 +121,3 @@ async def crawl_async(
     url: str | None = None, limit: int | None = None, **options: Unpack[CrawlKeywords]
 ) -> Reply:
     return await run_async(CrawlJob, {"url": url, "limit": limit, **options})
-
-
-def _reply(full: Result, display: DisplayOptions) -> Reply:
-    result = briefly(full) if display.brief else full
-    return Reply(
-        result.ok, result.text, result.data, result.warnings, result.error, result.steps, full.data, display
-    )

@@ -88,11 +88,9 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         result = super().invoke(ctx)
-        if isinstance(result, Result) and ctx.params.get("brief"):
-            from aget.outputs.brief_data import briefly
-
-            result = briefly(result)
-        return ctx.ensure_object(Invocation).emit(result) if isinstance(result, Result) else result
+        if not isinstance(result, Result):
+            return result
+        return ctx.ensure_object(Invocation).emit(result.brief() if ctx.params.get("brief") else result)
 
 
 class Group(Command, click.Group):

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Coroutine
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from aget.jobs import addresses, values
 from aget.jobs.browse import COMMANDS, MAX_MILLISECONDS, CloseJob, OpenJob, operands_of
 from aget.jobs.declaration import REQUIRED, Option, options_of
 from aget.jobs.display import DisplayOptions
-from aget.mcp import replies, size
+from aget.mcp import replies
 from aget.mcp.consent import Consent, by_the_user
 from aget.mcp.parameters import MAX_TOKENS, OFFSET, SESSION
 from aget.mcp.tools import Illustrated, Tool
@@ -77,9 +78,9 @@ class BrowseTool:
             )
 
         text = _text(result, name, warnings)
-        text = await size.fitted(text, arguments.get("max_tokens", MAX_TOKENS), again)
+        text = await replies.fitted(text, arguments.get("max_tokens", MAX_TOKENS), again)
         if result.error:
-            failure = replies.failure(_in_own_words(AgetError.from_json(result.error), name))
+            failure = _in_own_words(AgetError.from_json(result.error), name).for_tool()
             raise ToolError(f"{failure}\n\n{text}".rstrip())
         return Illustrated(text, Path(result.data["path"]).read_bytes()) if action == "screenshot" else text
 
@@ -112,9 +113,7 @@ class BrowseTool:
 
 
 def _text(result: Result, name: str, warnings: list[str]) -> str:
-    lines = [result.text, *result.notes, *(f"[{_call(step, name)}]" for step in result.steps)]
-    lines += [f"Warning: {warning}" for warning in warnings[: replies.MAX_WARNINGS]]
-    return "\n".join(filter(None, lines))
+    return replies.text_of(replace(result, warnings=warnings), {}, word_step=lambda step: _call(step, name))
 
 
 async def _cancelled_once(work: Coroutine[Any, Any, Json]) -> Json:
@@ -149,7 +148,7 @@ def _in_own_words(error: AgetError, name: str) -> AgetError:
 def _call(step: NextStep, name: str) -> str:
     group, _, action = step.command.partition(" ")
     if group != "browse":
-        return f"{step.purpose}, {replies.call(step)}"
+        return step.for_tool()
     options = dict(zip(operands_of(_JOBS[action]), step.operands, strict=False)) | step.given_options()
     given = {_PARAMETER_OF.get(key, key): value for key, value in options.items()}
     given |= {"action": action} | ({} if name == calls.DEFAULT_BROWSER else {"name": name})

@@ -1,57 +1,56 @@
-"""The text of the MCP tools' replies: short, bounded, and ending in how to go on."""
+"""Fits a result's wording to a tool's budget, and to the size that clients pass on.
 
+A client cuts the rest out, and the offset for reading on would then skip it.
+"""
+
+import json
 import re
-import shlex
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 
-from aget.api import Reply
-from aget.envelope import Json, present, to_json
-from aget.errors import AgetError
-from aget.mcp import size
-from aget.outputs.get import NEXT_PAGE
+from aget.envelope import Json, Result
 from aget.reading import tokens
-from aget.reading.warnings import within_budget
+from aget.reading.results import warnings_within
 from aget.steps import NextStep
-from aget.store.cache import age_notes
 
-MAX_LINE_CHARS = 2000
-MAX_WARNINGS = MAX_BEST_ITEMS = 5
-_SERVERS_OWN = ("allow_private_content", "brief")
+# Gemini CLI and Codex pass on about 40,000 bytes.
+MAX_BYTES = 39_000
+# This leaves room for the warning about a call's unknown arguments.
+MAX_ANSWER_BYTES = 37_500
+# This leaves room for the lines around a list.
+MAX_LIST_BYTES = 33_000
+MAX_WARNINGS = 5
 # What the lines under a page's content take, and the line under a list that is cut.
 PAGE_NOTES_TOKENS = 90
 LIST_NOTE_TOKENS = 12
-# The rest of a reply is for the lines around a list.
-MAX_LIST_BYTES = 33_000
+_MARGIN = 0.97
+_CUT = "\n[The reply is cut here, at the most that a client passes on.]"
+
+
+def text_of(
+    result: Result,
+    where: Json,
+    max_tokens: int | None = None,
+    offset: int | None = None,
+    word_step: Callable[[NextStep], str] | None = None,
+) -> str:
+    """`where` holds the arguments by which `read` finds the result's pages."""
+    head, rows, notes, steps = result.for_tool(where)
+    warnings = result.warnings if rows is None else warnings_within(result.warnings, max_tokens)
+    steps = [_with_budget(step, max_tokens) for step in steps]
+    foot = [
+        *notes,
+        *(f"[{word_step(step) if word_step else step.for_tool(where)}]" for step in steps),
+        *(f"Warning: {warning}" for warning in warnings[:MAX_WARNINGS]),
+    ]
+    listing = ""
+    if rows and max_tokens:
+        listing = _rows_within(rows, max_tokens - tokens.count("\n".join([*head, *foot])), offset)
+    return "\n".join(filter(None, [*head, listing, *foot]))
 
 
 def for_content(given: Json) -> Json:
     """A tool's arguments, with the part of the budget that a page's content may take."""
     return given | {"max_tokens": max(given["max_tokens"] - PAGE_NOTES_TOKENS, -(-given["max_tokens"] // 2))}
-
-
-def with_budget(steps: list[NextStep], max_tokens: int) -> list[NextStep]:
-    """The next call has the whole budget again."""
-    budget = {"max_tokens": max_tokens}
-    return [s._replace(options={**s.options, **budget}) if "max_tokens" in s.options else s for s in steps]
-
-
-def page(content: str, data: Json, where: Json, steps: list[NextStep], warnings: list[str]) -> str:
-    """`where` holds the arguments by which `read` finds the page."""
-    notes = [to_json(where)]
-    if "base" in data:
-        notes.append(f"base of links {data['base'][:MAX_LINE_CHARS]}")
-    if data.get("final_url", data["url"]) not in (data["url"], data.get("base")):
-        notes.append(f"final URL {data['final_url'][:MAX_LINE_CHARS]}")
-    onward = [*_age(data), *(f"[{step.purpose}, {call(step, where)}]" for step in steps)]
-    return "\n".join(
-        [content or "(Nothing here.)", "", f"[{'; '.join(notes)}]", *onward, *_warnings(warnings)]
-    )
-
-
-def failure(error: AgetError) -> str:
-    kind = f"{error.code} ({error.reason})" if error.reason else error.code
-    onward = f"{error.step.purpose}, {call(error.step)}" if error.step else error.retry or ""
-    return f"{kind}: {error.message} {onward}".rstrip()
 
 
 def with_parameters(text: str, names: Collection[str]) -> str:
@@ -65,54 +64,40 @@ def with_parameters(text: str, names: Collection[str]) -> str:
     return re.sub(r"--([a-z-]+)", rename, text)
 
 
-def links(reply: Reply, max_tokens: int, offset: int) -> str:
-    lines = [f"{link['url']} {link['text'][:100]}".rstrip() for link in reply.data["links"]]
-    summary = reply.data["summary"]
-    head = f"{summary['emitted']} links in scope, of {summary['discovered']} on the page."
-    head += f" Their base is {reply.data['base'][:MAX_LINE_CHARS]}" if "base" in reply.data else ""
-    notes = [*_age(reply.data["source"]), *_warnings(within_budget(reply.warnings, max_tokens))]
-    room = max_tokens - tokens.count("\n".join([head, *notes]))
-    return "\n".join([head, bounded(lines, room, offset), *notes])
+def size_of(text: str) -> int:
+    """Some clients count the text as JSON, in which a quote or a line break takes two bytes."""
+    return len(json.dumps(text, ensure_ascii=False).encode(errors="replace"))
 
 
-def manifest(reply: Reply, max_tokens: int) -> str:
-    items = sorted(reply.data["items"], key=lambda item: item["status"] != "failed")
-    lines = [
-        f"{item['index']} {item['url'][:300]} "
-        + (
-            f"{item.get('title', '')[:80]} ({item['usage']['estimated_tokens']} tokens)"
-            + "".join(f" Warning: {warning}" for warning in item.get("warnings", [])[:1])
-            if item["status"] == "ok"
-            else _cause(item)
-        )
-        for item in items
-    ]
-    head = "\n".join(
-        [
-            to_json({"run": reply.run_id} | reply.data["summary"]),
-            *_age(*items),
-            "Call search with this run, or read with it and an item's number:",
-        ]
-    )
-    return f"{head}\n{bounded(lines, max_tokens - tokens.count(head), None)}"
+async def fitted(text: str, max_tokens: int, again: Callable[[int], Awaitable[str]]) -> str:
+    """The text if it fits. Otherwise `again` makes the reply anew, with ever smaller budgets."""
+    while (size := size_of(text)) > MAX_ANSWER_BYTES and max_tokens > 1:
+        max_tokens = max(1, int(min(max_tokens, tokens.count(text)) * _MARGIN * MAX_ANSWER_BYTES / size))
+        text = await again(max_tokens)
+    return text
 
 
-def answer(reply: Reply) -> str:
-    """Of a crawl with a query."""
-    counts = {key: reply.data["summary"][key] for key in ("succeeded", "failed")}
-    items = list(dict.fromkeys(match["item"] for match in reply.data["matches"]))
-    where = to_json({"run": reply.run_id, **counts, "best_items": items[:MAX_BEST_ITEMS]})
-    notes = [f"{where} For more, call search with this run, or read with it and an item."]
-    return "\n".join(
-        [reply.data["content"], "", *notes, *_age(*reply.data["items"]), *_warnings(reply.warnings)]
-    )
+def cut(text: str) -> str:
+    """For what no budget bounds, such as an error that quotes a page."""
+    if size_of(text) <= MAX_BYTES:
+        return text
+    while (size := size_of(text + _CUT)) > MAX_BYTES:
+        text = text[: len(text) * MAX_BYTES // size]
+    return text + _CUT
 
 
-def bounded(lines: list[str], max_tokens: int, offset: int | None) -> str:
+def _with_budget(step: NextStep, max_tokens: int | None) -> NextStep:
+    """The next call has the tool's whole budget again, though the content had only a part."""
+    if max_tokens and "max_tokens" in step.options:
+        return step._replace(options={**step.options, "max_tokens": max_tokens})
+    return step
+
+
+def _rows_within(rows: list[str], max_tokens: int, offset: int | None) -> str:
     """With an offset, which counts characters, the tool can be called again for the rest."""
-    text, start = "\n".join(lines), offset or 0
+    text, start = "\n".join(rows), offset or 0
     end = tokens.reach(text, start, max(max_tokens - LIST_NOTE_TOKENS, LIST_NOTE_TOKENS))
-    while (needed := size.of(text[start:end])) > MAX_LIST_BYTES:
+    while (needed := size_of(text[start:end])) > MAX_LIST_BYTES:
         end = start + (end - start) * MAX_LIST_BYTES // needed
     if end >= len(text):
         return text[start:]
@@ -123,27 +108,3 @@ def bounded(lines: list[str], max_tokens: int, offset: int | None) -> str:
         end = resume = max(end, start + 1)
         rest = "The line goes on"
     return f"{text[start:end]}\n[{rest}{'' if offset is None else f'; call again with offset {resume}'}]"
-
-
-def _cause(item: Json) -> str:
-    cause = failure(AgetError.from_json(item["error"])) if "error" in item else item["reason"]
-    return f"{item['status']}: {cause}"
-
-
-def _age(*pages: Json) -> list[str]:
-    return [f"[{note}]" for note in age_notes(pages, "call again with fresh: true")]
-
-
-def _warnings(warnings: list[str]) -> list[str]:
-    return [f"Warning: {warning}" for warning in warnings[:MAX_WARNINGS]]
-
-
-def call(step: NextStep, where: Json | None = None) -> str:
-    """Only `read` and a next page's `get` are tools and steps alike. Consent is never a parameter."""
-    options = {name: value for name, value in step.given_options().items() if name not in _SERVERS_OWN}
-    if step.purpose == NEXT_PAGE:
-        session = present(session=next(iter(options.get("session", ())), None))
-        return f"call get with {to_json({'url': step.operands[0]} | options | session)}"
-    if step.command != "read":
-        return f"ask the user to run {shlex.join(step.argv())}"
-    return f"call read with {to_json((where or {'run': step.operands[0]}) | options)}"

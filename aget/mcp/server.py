@@ -12,7 +12,7 @@ from aget.api import client
 from aget.engine import startup
 from aget.errors import AgetError, explain_failure
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
-from aget.mcp import parameters, replies, size
+from aget.mcp import parameters, replies
 from aget.mcp.arguments import read_arguments
 from aget.mcp.browse import BrowseTool
 from aget.mcp.consent import Consent
@@ -53,11 +53,13 @@ class ToolServer(MCPServer):
             given, warnings = read_arguments(name, tool.parameters, arguments)
             answer = await tool.answer(given, context)
         except (AgetError, OSError) as error:
-            failure = replies.with_parameters(replies.failure(explain_failure(error)), tool.parameters)
-            raise ToolError(size.cut(failure)) from None
+            failure = replies.with_parameters(explain_failure(error).for_tool(), tool.parameters)
+            raise ToolError(replies.cut(failure)) from None
         except ToolError as error:
-            raise ToolError(size.cut(str(error))) from None
-        text = size.cut("\nWarning: ".join([answer if isinstance(answer, str) else answer.text, *warnings]))
+            raise ToolError(replies.cut(str(error))) from None
+        text = replies.cut(
+            "\nWarning: ".join([answer if isinstance(answer, str) else answer.text, *warnings])
+        )
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
         if not isinstance(answer, str):
             content.append(Image(data=answer.png, format="png").to_image_content())

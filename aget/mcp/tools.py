@@ -1,8 +1,8 @@
 """The tools. Their docstrings are what a model reads."""
 
 import asyncio
-import dataclasses
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from mcp.server.mcpserver import Context
@@ -16,7 +16,7 @@ from aget.jobs.declaration import REQUIRED, Option, options_of
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions, joined
 from aget.jobs.fetch import MAX_LINKS, BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.jobs.query import ExtractJob, ReadJob, SearchJob
-from aget.mcp import parameters, replies, size
+from aget.mcp import parameters, replies
 from aget.mcp.consent import Consent
 from aget.mcp.parameters import ITEM, OFFSET, RUN, SELECTORS, SESSION, budget
 from aget.reading.fields.command import extract_fields
@@ -77,19 +77,16 @@ class Toolbox:
     async def get(self, given: Json, ctx: Context) -> str:
         """Fetch a page or document as Markdown. `query` gives only the parts that match, `outline` only the
         headings with their section ids. The whole page is stored, so go on with `read`."""
-        reply = await self._fetch(GetJob, replies.for_content(given), [given["url"]])
-        if reply.error:
-            raise ToolError(f"{replies.failure(AgetError.from_json(reply.error))}\n\n{reply.content}")
-        steps, where = replies.with_budget(reply.steps, given["max_tokens"]), {"run": reply.run_id}
-        text = replies.page(reply.content, reply.data, where, steps, reply.warnings)
+        page = await self._fetch(GetJob, replies.for_content(given), [given["url"]])
+        if page.error:
+            raise ToolError(f"{AgetError.from_json(page.error).for_tool()}\n\n{page.text}")
         reading = {name: value for name, value in given.items() if name in options_of(ReadJob)}
 
         async def again(max_tokens: int) -> str:
-            part = await self._read(reply.run_id, True, reading | {"max_tokens": max_tokens})
-            steps = replies.with_budget(part.steps, given["max_tokens"])
-            return replies.page(part.text, reply.data, where, steps, reply.warnings)
+            part = await self._read(page.data["run_id"], True, reading | {"max_tokens": max_tokens})
+            return _text(replace(page, text=part.text, steps=part.steps), given["max_tokens"])
 
-        return await size.fitted(text, given["max_tokens"], again)
+        return await replies.fitted(_text(page, given["max_tokens"]), given["max_tokens"], again)
 
     async def read(self, given: Json, ctx: Context) -> str:
         """Read a part of a page that get, batch or crawl has stored, with no second fetch."""
@@ -99,24 +96,23 @@ class Toolbox:
 
         async def answer(max_tokens: int) -> str:
             result = await self._read(name, is_allowed, given | {"max_tokens": max_tokens})
-            steps = replies.with_budget(result.steps, given["max_tokens"])
-            return replies.page(result.text, result.data, where, steps, _about(run) + result.warnings)
+            return replies.text_of(_warned_about(run, result), where, given["max_tokens"])
 
-        return await size.fitted(await answer(given["max_tokens"]), given["max_tokens"], answer)
+        return await replies.fitted(await answer(given["max_tokens"]), given["max_tokens"], answer)
 
     async def map(self, given: Json, ctx: Context) -> str:
         """List the links of one page without following them: by default, those within its own folder."""
         max_tokens, offset = given.pop("max_tokens"), given.pop("offset")
-        reply = await self._fetch(MapJob, given | {"max_links": MAX_LINKS}, [given["url"]])
-        return replies.links(reply, max_tokens, offset)
+        links = await self._fetch(MapJob, given | {"max_links": MAX_LINKS}, [given["url"]])
+        return _text(links, max_tokens, offset)
 
     async def batch(self, given: Json, ctx: Context) -> str:
         """Fetch and store several pages. Gives a run and a list of items, not their content."""
         if len(given["urls"]) > MAX_BATCH_URLS:
             raise usage_error(f"A batch takes at most {MAX_BATCH_URLS:,} URLs.", "Split the list.")
         max_tokens = given.pop("max_tokens")
-        reply = await self._fetch(BatchJob, given | {"concurrency": CONCURRENCY}, list(given["urls"]), ctx)
-        return replies.manifest(reply, max_tokens)
+        pages = await self._fetch(BatchJob, given | {"concurrency": CONCURRENCY}, list(given["urls"]), ctx)
+        return _text(pages, max_tokens)
 
     async def crawl(self, given: Json, ctx: Context) -> str:
         """Fetch and store a page and the pages in its folder that it leads to. Gives a run and a list of
@@ -124,16 +120,16 @@ class Toolbox:
         max_tokens = given.pop("max_tokens")
         if given["query"] is not None:  # `_fetch` asks for the user's consent to a session.
             given |= replies.for_content({"max_tokens": max_tokens, "allow_private_content": True})
-        reply = await self._fetch(CrawlJob, given | {"concurrency": CONCURRENCY}, [given["url"]], ctx)
-        if not reply.data.get("matches"):
-            return replies.manifest(reply, max_tokens)
+        pages = await self._fetch(CrawlJob, given | {"concurrency": CONCURRENCY}, [given["url"]], ctx)
+        if given["query"] is None or not pages.data["matches"]:
+            return _text(pages, max_tokens)
 
         async def again(max_tokens: int) -> str:
-            asked = {"query": given["query"], "max_tokens": max_tokens, **self._source(reply.run_id)}
-            found = await asyncio.to_thread(search, values.build(SearchJob, self._shown(asked)))
-            return replies.answer(dataclasses.replace(reply, data=reply.data | {"content": found.text}))
+            asked = {"query": given["query"], "max_tokens": max_tokens, **self._source(pages.data["run_id"])}
+            found = await asyncio.to_thread(search, values.build(SearchJob, self._with_server_options(asked)))
+            return _text(replace(pages, text=found.text), max_tokens)
 
-        return await size.fitted(replies.answer(reply), max_tokens, again)
+        return await replies.fitted(_text(pages, max_tokens), max_tokens, again)
 
     async def search(self, given: Json, ctx: Context) -> str:
         """Give the passages of a stored run that best answer a question, or match some words or identifiers.
@@ -141,11 +137,11 @@ class Toolbox:
         source = self._source(run := given.pop("run"))
 
         async def answer(max_tokens: int) -> str:
-            asked = self._shown(given) | source | {"for_tools": True, "max_tokens": max_tokens}
+            asked = self._with_server_options(given) | source | {"for_tools": True, "max_tokens": max_tokens}
             result = await asyncio.to_thread(search, values.build(SearchJob, asked))
-            return "\n".join([result.text, *(f"Warning: {each}" for each in _about(run) + result.warnings)])
+            return _text(_warned_about(run, result), max_tokens)
 
-        return await size.fitted(await answer(given["max_tokens"]), given["max_tokens"], answer)
+        return await replies.fitted(await answer(given["max_tokens"]), given["max_tokens"], answer)
 
     async def extract(self, given: Json, ctx: Context) -> str:
         """Take structured values from the pages of a stored run, as one line of JSON for each page."""
@@ -156,20 +152,17 @@ class Toolbox:
         job = values.build(
             ExtractJob, {"field": given["fields"], "inline_fields": chosen, **self._source(given["run"])}
         )
-        records = (await asyncio.to_thread(extract_fields, job)).data["records"]
-        lines = [to_json({"url": record["url"][:2000], **record["values"]}) for record in records]
-        shown = replies.bounded(lines, given["max_tokens"], given["offset"])
-        return "\n".join([shown, *(f"Warning: {warning}" for warning in _about(given["run"]))])
+        result = await asyncio.to_thread(extract_fields, job)
+        return _text(_warned_about(given["run"], result), given["max_tokens"], given["offset"])
 
     async def _read(self, name: str, is_allowed: bool, given: Json) -> Result:
-        asked = self._shown(replies.for_content(given)) | {
+        asked = self._with_server_options(replies.for_content(given)) | {
             "run_id": name,
             "allow_private_content": is_allowed,
         }
         return await asyncio.to_thread(read_stored, values.build(ReadJob, asked))
 
-    def _shown(self, given: Json) -> Json:
-        """With what the server's command line says of every reply."""
+    def _with_server_options(self, given: Json) -> Json:
         shown = {"brief": self._display.brief, "links": given.get("links") or self._display.links}
         return given | shown | ({"semantic": True} if self._semantic and given.get("query") else {})
 
@@ -180,7 +173,7 @@ class Toolbox:
 
     async def _fetch(
         self, job_type: type[Job], given: Json, addresses: list[str], ctx: Context | None = None
-    ) -> api.Reply:
+    ) -> Result:
         session = given["session"]
         self._consent.check_start([joined(address, given.get("base")) for address in addresses], session)
         reports: list[asyncio.Task[None]] = []
@@ -191,16 +184,21 @@ class Toolbox:
 
         reply = await api.run_async(
             job_type,
-            self._shown(given)
+            self._with_server_options(given)
             | self._consent.local_options
             | {"session": session and [session], "timeout": self._timeout},
             report,
         )
         await asyncio.gather(*reports)
         self._consent.own_runs.add(reply.run_id)
-        return dataclasses.replace(reply, data=reply.full_data)
+        return reply.result
 
 
-def _about(run: str) -> list[str]:
-    """Jobs are given the page that consent was checked for, so they cannot know that `last` was asked for."""
-    return list(runs.find_page(run).warnings) if run == "last" else []
+def _text(result: Result, max_tokens: int, offset: int | None = None) -> str:
+    return replies.text_of(result, {"run": result.data["run_id"]}, max_tokens, offset)
+
+
+def _warned_about(run: str, result: Result) -> Result:
+    """A job gets the id that consent was checked for, so it cannot warn of what `last` stood for."""
+    warnings = runs.find_page(run).warnings if run == "last" else ()
+    return replace(result, warnings=[*warnings, *result.warnings])

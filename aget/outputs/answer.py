@@ -8,6 +8,7 @@ from aget.jobs import values
 from aget.jobs.declaration import options_of
 from aget.jobs.fetch import DEFAULT_ANSWER_TOKENS, CrawlJob
 from aget.jobs.query import SearchJob
+from aget.reading.results import AnswerResult
 from aget.reading.search.command import search
 from aget.store import files
 from aget.store.output_folder import ANSWER, check_free
@@ -15,7 +16,7 @@ from aget.store.output_folder import ANSWER, check_free
 
 def with_answer(crawled: Result, job: CrawlJob, folder: Path) -> Result:
     """The crawl's own report becomes a note beside the answer."""
-    summary = crawled.data["summary"]
+    crawled, summary = AnswerResult(**vars(crawled)), crawled.data["summary"]
     if crawled.interrupted or not summary["succeeded"]:
         return replace(crawled, data=crawled.data | {"content": "", "matches": []})
     shared = options_of(SearchJob)

@@ -16,16 +16,15 @@ from aget.jobs.fetch import GetJob
 from aget.outputs import metadata
 from aget.outputs.base import OnePageOutput, OutputText, cut
 from aget.reading import formatting, omitted
-from aget.reading.warnings import within_budget
-from aget.steps import NextStep
+from aget.reading.results import PageResult, warnings_within
+from aget.steps import NEXT_PAGE, NextStep
 from aget.store import files, runs
 
 if TYPE_CHECKING:
     from aget.reading.selection import View
 
 TRACE_FORMAT = "aget.debug_trace.v1"
-MAX_BRIEF_CHARS = 160
-NEXT_PAGE = "Next page"
+MAX_METADATA_CHARS = 160
 
 
 class GetOutput(OnePageOutput):
@@ -100,7 +99,7 @@ class GetOutput(OnePageOutput):
             raise self._refusal
         data, inline = self._data(page) | self._base, self._job.inline_content
         if self._job.reading.max_tokens:
-            data["page_metadata"] = _brief(data["page_metadata"])
+            data["page_metadata"] = _shortened(data["page_metadata"])
         if inline == "always" or (inline == "auto" and not page.sensitive):
             data["content"] = page.content
             data["omitted"] = omitted.describe(page.offered)
@@ -109,11 +108,11 @@ class GetOutput(OnePageOutput):
             steps += omitted.step_to_read(
                 page.offered, self.run_id, page.sensitive, self._job.reading.max_tokens
             )
-        warnings = within_budget(page.warnings, self._job.reading.max_tokens)
+        warnings = warnings_within(page.warnings, self._job.reading.max_tokens)
         steps = [formatting.with_flags(step, self._job.display) for step in steps]
         steps += self._next_page(page)
         notes = formatting.link_notes(data, self._job.display)
-        return Result(data, page.content, page.status == "ok", page.error, warnings, notes, steps=steps)
+        return PageResult(data, page.content, page.status == "ok", page.error, warnings, notes, steps=steps)
 
     def _next_page(self, page: Page) -> list[NextStep]:
         """A web page shows its own pager. Data does not. A login is never offered to another origin."""
@@ -143,7 +142,7 @@ class GetOutput(OnePageOutput):
         )
 
 
-def _brief(page_metadata: Json) -> Json:
+def _shortened(page_metadata: Json) -> Json:
     """Under a token budget, metadata must not outweigh the content. `metadata.json` keeps it all."""
-    cut = {key: (value := page_metadata.get(key)) and value[:MAX_BRIEF_CHARS] for key in METADATA_KEYS}
+    cut = {key: (value := page_metadata.get(key)) and value[:MAX_METADATA_CHARS] for key in METADATA_KEYS}
     return cut | {"next_url": page_metadata.get("next_url")}  # Part of an address is of no use.

@@ -10,6 +10,7 @@ from aget.envelope import Json, Result, present, to_json
 from aget.errors import AgetError
 from aget.extraction import literal
 from aget.items import Page, wants_login
+from aget.reading.results import PagesResult
 from aget.steps import NextStep
 from aget.store import files, runs
 from aget.store.cache import age_notes
@@ -87,7 +88,9 @@ def write(folder: Path, history: History, data: Json) -> Result:
     metadata["sensitive"] = history.header["sensitive"]
     files.write_json(folder / runs.METADATA, metadata | {"artifacts": artifacts, "summary": summary})
     error = _expiry(command, folder, data) if history.header["options"].get("session") else None
-    return Result(data, _report(data), ok, error, interrupted=interrupted and "stopped_by" not in summary)
+    return PagesResult(
+        data, _report(data), ok, error, interrupted=interrupted and "stopped_by" not in summary
+    )
 
 
 def _expiry(command: str, folder: Path, data: Json) -> Json | None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aget.envelope import Json, Result, present, to_json
+from aget.envelope import Json, Result, present
 from aget.errors import AgetError
 from aget.extraction.literal import link as markdown_link
 from aget.items import Page
@@ -10,6 +10,7 @@ from aget.jobs.fetch import MapJob
 from aget.outputs.base import OnePageOutput, OutputText, cut
 from aget.reading import formatting
 from aget.reading.brief.short_address import ShortAddresses
+from aget.reading.results import LinksResult
 from aget.store import files, runs
 
 
@@ -61,10 +62,13 @@ class MapOutput(OnePageOutput):
             short = ShortAddresses(page.final_url or "")
             links = [link | {"url": short.of(link["url"])} for link in data["links"]]
             data = data | {"base": base, "links": links}
-        text = to_json(data, indent=2) if self._job.output == "json" else _markdown(data)
-        if display.links == "none" and self._job.output != "json":
-            text = formatting.text_of(text, "", "markdown", display)
-        return Result(data, text, warnings=page.warnings, notes=formatting.link_notes(data, display))
+        markdown = _markdown(data)
+        if display.links == "none":
+            markdown = formatting.text_of(markdown, "", "markdown", display)
+        result = LinksResult.in_format(self._job.output, data, markdown)
+        result.warnings += page.warnings
+        result.notes += formatting.link_notes(data, display, has_every_link=True)
+        return result
 
 
 def _markdown(data: Json) -> str:

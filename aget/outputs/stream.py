@@ -4,12 +4,12 @@ import sys
 
 from aget.envelope import to_json
 from aget.items import Page
-from aget.outputs.brief_data import of_item
+from aget.reading.results import brief_item
 
 
 def print_record(page: Page, is_brief: bool = False) -> bool:
     """Tells whether anyone still reads."""
-    record = of_item(page.row()) if is_brief else page.row() | {"status_code": page.status_code}
+    record = brief_item(page.row()) if is_brief else page.row() | {"status_code": page.status_code}
     if not page.sensitive and page.status != "skipped":
         record |= ({} if is_brief else {"page_metadata": page.page_metadata}) | {"content": page.content}
     try:

@@ -8,6 +8,7 @@ from aget.jobs.display import DisplayOptions
 from aget.jobs.query import BundleJob
 from aget.reading import formatting, outline, tokens
 from aget.reading.pagination import paginate
+from aget.reading.results import BundleResult
 from aget.steps import NextStep
 from aget.store import files, runs
 from aget.store.collection import Collection
@@ -139,4 +140,4 @@ def _store(job: BundleJob, collection: Collection, text: str, summary: Json, ste
     left_out = f" Pages left out: {summary['omitted_pages']}." if summary["truncated"] else ""
     onward = [step.for_shell() for step in steps]
     report = f"Pages: {summary['pages']}, about {summary['estimated_tokens']} tokens.{left_out}"
-    return Result(data, "\n".join([report, *onward, f"Bundle: {path}"]))
+    return BundleResult(data, "\n".join([report, *onward, f"Bundle: {path}"]))

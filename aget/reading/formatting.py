@@ -90,10 +90,10 @@ def base_entry(final_url: str, display: DisplayOptions, *texts: str) -> Json:
     return {"base": base} if base and display.writes_short and any("](" in text for text in texts) else {}
 
 
-def link_notes(data: Json, display: DisplayOptions) -> list[str]:
+def link_notes(data: Json, display: DisplayOptions, has_every_link: bool = False) -> list[str]:
     """How to follow the links of a reply that has this `data`."""
     if "base" not in data:
         return []
     follow = NextStep("To follow a short link", "get", ["LINK"], {"base": data["base"]}).for_shell()
-    is_thinned = display.links is None and "links" not in data
+    is_thinned = display.links is None and not has_every_link
     return [follow, *(["Each page is linked once; --links short gives every link."] if is_thinned else [])]

@@ -3,6 +3,7 @@
 from aget.envelope import Result
 from aget.jobs.query import ReadJob
 from aget.reading import formatting, omitted
+from aget.reading.results import PageResult
 from aget.reading.selection import FullPage
 from aget.store import runs
 
@@ -37,4 +38,4 @@ def read_stored(job: ReadJob) -> Result:
         steps += omitted.step_to_read(whole.omitted, page.name, page.sensitive, job.reading.max_tokens)
     steps = [formatting.with_flags(step, job.display) for step in steps]
     notes = formatting.link_notes(data, job.display)
-    return Result(data, view.text, warnings=list(page.warnings), notes=notes, steps=steps)
+    return PageResult(data, view.text, warnings=list(page.warnings), notes=notes, steps=steps)

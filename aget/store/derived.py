@@ -1,11 +1,14 @@
 """The run folder of a command that derives its result from stored pages."""
 
-from aget.envelope import Json, Result, to_json
+from aget.envelope import Json
 from aget.store import files, runs
 
 
-def store(command: str, kind: str, data: Json, markdown: str, output: str, about: Json) -> Result:
-    """Writes `KIND-results.json` and `.md`. `about` has `sensitive`, and perhaps URLs and `extractor`."""
+def store(command: str, kind: str, data: Json, markdown: str, about: Json) -> Json:
+    """Writes `KIND-results.json` and `.md`, and returns `data` with the run's id and files.
+
+    `about` has `sensitive`, and perhaps URLs and `extractor`.
+    """
     run_id = runs.new_id(kind)
     folder = files.make_folder(runs.folder_of(run_id))
     paths = {
@@ -26,4 +29,4 @@ def store(command: str, kind: str, data: Json, markdown: str, output: str, about
     files.write_json(
         paths["metadata"], metadata | {key: data[key] for key in ("source", "artifacts", "summary")}
     )
-    return Result(data, to_json(data, indent=2) if output == "json" else markdown)
+    return data

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 import aget as api
 from aget import urls
-from aget.envelope import Result, to_json
+from aget.envelope import to_json
 from aget.jobs.display import DisplayOptions
-from aget.outputs.brief_data import briefly
 from aget.reading.brief.short_address import ShortAddresses
 from aget.reading.brief.shortening import shorten
 from aget.reading.formatting import base_of
+from aget.reading.results import PageResult
 from support.site import page, redirect
 
 PAGE = "https://h.test/docs/a.html"
@@ -125,7 +125,7 @@ def test_a_crowded_envelope_keeps_the_next_command_and_the_largest_omitted_part(
         "reading": {"total_tokens": 9000, "next_command": command},
         "omitted": {"tokens": 2697, "parts": parts},
     }
-    envelope = briefly(Result(data)).envelope("get", 1000)
+    envelope = PageResult(data).brief().envelope("get", 1000)
     assert len(to_json(envelope)) < 600
     assert envelope["data"]["reading"]["next_command"] == command
     assert envelope["data"]["omitted"]["parts"][0]["id"] == "omitted-0"

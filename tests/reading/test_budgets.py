@@ -2,7 +2,7 @@ import pytest
 
 from aget.reading import tokens
 from aget.reading.pagination import paginate
-from aget.reading.warnings import within_budget
+from aget.reading.results import warnings_within
 
 # Each with what the o200k tokenizer makes of ten copies.
 SAMPLES = {
@@ -54,8 +54,8 @@ def test_a_cut_leaves_no_bullet_without_its_link():
 
 def test_warnings_keep_to_their_share_of_the_budget():
     warnings = ["The frame is missing. " * 100, "Another.", "A third."]
-    kept = within_budget(warnings, 800)
+    kept = warnings_within(warnings, 800)
     assert kept[0].startswith("The frame is missing.")
     assert kept[1].startswith("Warnings left out: 2.")
     assert tokens.count(" ".join(kept)) <= 100
-    assert within_budget(warnings, None) == warnings
+    assert warnings_within(warnings, None) == warnings

@@ -21,6 +21,7 @@ from aget.jobs import values
 from aget.jobs.browse import OpenJob, ReadPageJob
 from aget.jobs.content import ContentOptions
 from aget.reading import formatting, omitted
+from aget.reading.results import OpenPageResult
 from aget.reading.selection import FullPage
 from aget.steps import NextStep
 from aget.store import files
@@ -71,7 +72,9 @@ async def read(
         "reading": described,
         **formatting.base_entry(source.base_url, job.display, text),
     }
-    return Result(data, view.text, warnings=[*warnings, *dom.warnings, *document.warnings], steps=steps)
+    return OpenPageResult(
+        data, view.text, warnings=[*warnings, *dom.warnings, *document.warnings], steps=steps
+    )
 
 
 def _here(step: NextStep, job: ReadPageJob) -> NextStep:

@@ -7,6 +7,7 @@ from aget.reading.fields import markdown, schema
 from aget.reading.fields.page import PageForms
 from aget.reading.fields.schema import Field
 from aget.reading.fields.values import OF_CONTENT, value_of
+from aget.reading.results import FieldsResult
 from aget.store import derived, runs
 from aget.store.collection import Collection
 from aget.store.runs import StoredPage
@@ -29,7 +30,9 @@ def extract_fields(job: ExtractJob) -> Result:
     )
     about = {"sensitive": bool(private)}
     only = records[0] if job.artifact else {}
-    result = derived.store("extract", "extract", data, text or "No pages.", job.output, only | about)
+    text = text or "No pages."
+    data = derived.store("extract", "extract", data, text, only | about)
+    result = FieldsResult.in_format(job.output, data, text)
     result.warnings += [*(warning for page in pages for warning in page.warnings), *warnings]
     return result
 

@@ -10,6 +10,7 @@ from aget.envelope import Json, Result, present, to_json
 from aget.extraction import literal
 from aget.jobs.query import SearchJob
 from aget.reading import omitted, outline
+from aget.reading.results import PassagesResult
 from aget.reading.search import retrieval, terms
 from aget.reading.search.answer import HitPage, with_anchor, write_answer
 from aget.reading.search.index import open_index
@@ -109,7 +110,8 @@ def search(job: SearchJob) -> Result:
         steps = [_step_to_read(hit, sources, job) for hit in hits[:1]]
     extra = {"extractor": "aget-search-page"} if job.artifact else {}
     command = "search-page" if job.artifact else "search"
-    result = derived.store(command, "search", data, text, job.output, data["source"] | extra)
+    data = derived.store(command, "search", data, text, data["source"] | extra)
+    result = PassagesResult.in_format(job.output, data, text)
     result.steps += steps
     result.warnings += sources.warnings
     if job.semantic and not loaded_model().reads(job.query):
