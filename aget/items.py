@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import IO, NamedTuple, Protocol, Self
+from typing import IO, NamedTuple, Self
 
 from aget import urls
 from aget.envelope import Json, present
@@ -55,14 +54,19 @@ class Validity(NamedTuple):
     varies_by_cookie: bool
 
 
-class Cached(Protocol):
-    def place(self, role: str, path: Path, text: str) -> None:
-        """Write a file of a run, sharing it with the cache."""
+@dataclass(eq=False, repr=False)
+class StoredFile:
+    """One file of a stored page."""
+
+    data: bytes
+    checksum: int
+    shared: tuple[str, tuple[int, int]] | None = None
+    """The path, size and time of a read-only copy that a run can link to."""
 
 
 @dataclass(eq=False, repr=False)
 class Snapshot:
-    """A fetched and extracted page. The cache stores these."""
+    """A fetched and extracted page."""
 
     final_url: str
     document: Document
@@ -73,8 +77,9 @@ class Snapshot:
     etag: str | None = None
     last_modified: str | None = None
     local_hops: dict[str, str | None] = field(default_factory=dict)
-    """As in `Fetch`."""
-    cached: Cached | None = None
+    """The origin of each hop that was local, with the address that it led to, if that is known."""
+    files: dict[str, StoredFile] = field(default_factory=dict)
+    """The page as `store.record` stores it, if it came from disk or may be used again."""
 
     def with_content(self, content: str) -> Self:
         return replace(self, document=replace(self.document, content=content))

@@ -34,13 +34,12 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "aget.middlewares.compression.CompressionMiddleware": 590,
     "aget.middlewares.redirect.RedirectMiddleware": 600,
     "aget.middlewares.cache.CacheMiddleware": 650,
-    "aget.middlewares.since.SinceMiddleware": 660,
     "aget.middlewares.sessions.SessionMiddleware": 700,
     "aget.middlewares.pace.PaceMiddleware": 800,
 }
 SPIDER_MIDDLEWARES_BASE = {"scrapy.spidermiddlewares.referer.RefererMiddleware": 700}
 ITEM_PIPELINES_BASE = {
-    "aget.pipelines.cache.CachePipeline": 100,
+    "aget.pipelines.record.RecordPipeline": 100,
     "aget.pipelines.artifacts.ArtifactsPipeline": 800,
     "aget.pipelines.manifest.ManifestPipeline": 900,
 }

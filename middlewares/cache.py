@@ -1,4 +1,4 @@
-"""Answers from the cache, revalidates stale entries, and marks the responses that may be stored."""
+"""Answers from the cache, revalidates its pages and those of `--since`, and marks what may be stored."""
 
 from scrapy import Request
 from scrapy.crawler import Crawler

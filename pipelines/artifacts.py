@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, Self
 from aget.engine.item_tracker import ItemTracker
 from aget.envelope import to_json
 from aget.errors import io_error
-from aget.items import Page, Snapshot, usage_of
-from aget.store import files, runs
+from aget.extraction.document import Document
+from aget.items import Page, Snapshot, StoredFile, usage_of
+from aget.store import files, record, runs
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -26,7 +27,7 @@ class ArtifactsPipeline:
         return cls(run_of(crawler).tracker)
 
     def process_item(self, item: Any) -> Any:
-        """A disk that takes no more stops the run."""
+        """A write that fails, as on a full disk, stops the run."""
         page = self._tracker.page_of(item)
         try:
             self._write(page)
@@ -41,13 +42,12 @@ class ArtifactsPipeline:
         if page.snapshot and whole is not None:
             _settle_title(page, page.snapshot)
             path = self._output.content_path(page, folder)
-            if path:
-                _write_reading_aids(page, folder)
-            is_edited = page.is_edited
+            parts = _stored_parts(page, page.snapshot, whole)
+            page.offered = page.omitted if path else ()
             self._cut(page, page.snapshot, whole)
             if path:
-                _write_content(page, whole, path, folder, self._shares_content and not is_edited)
-            _write_source(page, page.snapshot, path, folder)
+                self._write_content(page, whole, parts, path, folder)
+            _write_source(page, parts, path, folder)
             self._write_screenshot(page, folder)
         # Only unindented JSON is encoded in C, which counts when a run has many pages.
         indent = 2 if folder is self._output.folder else None
@@ -65,6 +65,21 @@ class ArtifactsPipeline:
             "content_chars_before_truncation": len(whole),
             "content_chars_after_truncation": len(shown.text),
         }
+
+    def _write_content(
+        self, page: Page, whole: str, parts: dict[str, StoredFile], path: Path, folder: Path
+    ) -> None:
+        record.place(parts["record"], folder / runs.RECORD, files.SHARED)
+        if "omitted" in parts:
+            record.place(parts["omitted"], folder / runs.OMITTED)
+        if page.content != whole:
+            files.write_text(path, f"{page.content}\n")
+            record.place(parts["content"], folder / runs.WHOLE)  # `aget read` can give the rest.
+        elif self._shares_content:
+            record.place(parts["content"], path)
+        else:
+            files.write_bytes(path, parts["content"].data)
+        page.artifacts["content"] = str(path)
 
     def _write_screenshot(self, page: Page, folder: Path) -> None:
         if page.screenshot:
@@ -85,36 +100,20 @@ def _settle_title(page: Page, snapshot: Snapshot) -> None:
     metadata["title"] = page.title
 
 
-def _write_reading_aids(page: Page, folder: Path) -> None:
-    if page.anchors:
-        _place(page, "anchors", folder / runs.ANCHORS, to_json(page.anchors))
-    if page.omitted:
-        page.offered = page.omitted
-        stored = {"schema_version": runs.OMITTED_FORMAT, "parts": [part._asdict() for part in page.omitted]}
-        _place(page, "omitted", folder / runs.OMITTED, to_json(stored))
+def _stored_parts(page: Page, snapshot: Snapshot, whole: str) -> dict[str, StoredFile]:
+    """A page that will not be used again gets a record with only what reading it needs."""
+    if snapshot.files and not page.is_edited and not page.sensitive:
+        return snapshot.files
+    # The HTML of a private page can hold tokens.
+    source = None if page.sensitive else snapshot.document.source_html
+    document = Document(whole, {}, anchors=page.anchors, omitted=page.omitted, source_html=source)
+    return record.encode(Snapshot("", document), key=None)
 
 
-def _write_content(page: Page, whole: str, path: Path, folder: Path, is_shared: bool) -> None:
-    is_cut = page.content != whole
-    role = "view" if is_cut else "content"
-    _place(page, role if is_shared else None, path, f"{page.content}\n")
-    page.artifacts["content"] = str(path)
-    if is_cut:  # `aget read` can give the rest.
-        _place(page, "content", folder / runs.WHOLE, whole + "\n")
-
-
-def _place(page: Page, role: str | None, path: Path, text: str) -> None:
-    if role and page.snapshot and page.snapshot.cached and not page.sensitive:
-        page.snapshot.cached.place(role, path, text)
-    else:
-        files.write_text(path, text)
-
-
-def _write_source(page: Page, snapshot: Snapshot, content_path: Path | None, folder: Path) -> None:
-    """Keep the page's own HTML, unless it is private: raw pages can hold tokens."""
-    path, html = folder / runs.SOURCE, snapshot.document.source_html
+def _write_source(page: Page, parts: dict[str, StoredFile], content_path: Path | None, folder: Path) -> None:
+    path = folder / runs.SOURCE
     if path == content_path:
         page.artifacts["source_html"] = str(path)
-    elif html is not None and not page.sensitive:
-        _place(page, "source", path, html)
+    elif "source" in parts:
+        record.place(parts["source"], path)
         page.artifacts["source_html"] = str(path)

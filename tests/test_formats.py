@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 import redis
 
-from support.site import Reply, page
+from support.site import page
 
+HOME = page("Home", "/a", "/b")
 RELEASES = sorted(Path(__file__).with_name("formats").iterdir())
 since_0_3 = pytest.mark.parametrize("stored", RELEASES[1:], ids=lambda release: release.name, indirect=True)
 
@@ -58,7 +59,7 @@ def test_a_manifest_is_searched_and_compared(aget, site, stored):
     assert aget.data("search", "--manifest", stored / "crawl", "--query", "home")["matches"][0][
         "url"
     ] == site("/#top")
-    site["/"], site["/a"] = Reply(status=304), page("Other")
+    site["/"], site["/a"] = HOME, page("Other")
     items = aget.data("crawl", site(), "--limit", 2, "--since", stored / "crawl")["items"]
     assert [item["change"] for item in items] == ["unchanged", "changed"]
 
@@ -112,7 +113,7 @@ def test_gets_cache_holds(aget, stored):
 
 
 def test_a_page_that_a_bad_night_kept_is_compared(aget, site, stored):
-    site["/"], site["/a"] = Reply(status=304), page("A", "/c")
+    site["/"], site["/a"] = HOME, page("A", "/c")
     items = aget.data("crawl", site(), "--limit", 2, "--since", stored / "bad-night")["items"]
     assert [item["change"] for item in items] == ["unchanged", "unchanged"]
 

@@ -70,14 +70,13 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
         stop_signal=stop_signal,
         replay=replay,
         hops=HopRules(replay, robots, policy, stop_signal, reach),
-        cache=Cache(job.page, private, refresh=parts.previous_run is not None),
+        cache=Cache(job.page, private, parts.previous_run.snapshot if parts.previous_run else None),
         pool=ExtractionPool(None if many and many.large else concurrency, job.page.timeout, stop_signal),
         frontier=parts.frontier,
         slots=Slots(parts.frontier, concurrency, keeps_order=bool(many and many.stops_at_failure)),
         tracker=ItemTracker(parts.output, stop_signal),
         traversal=parts.traversal,
         robots=robots,
-        previous_run=parts.previous_run,
     )
 
 

@@ -22,7 +22,6 @@ from aget.store.cache import Cache
 
 if TYPE_CHECKING:
     from aget.crawling.traversal import Traversal
-    from aget.outputs.changes import PreviousRun
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -43,10 +42,9 @@ class Run:
     frontier: Frontier
     slots: Slots
     tracker: ItemTracker
-    # Only for a crawl, or with --since.
+    # Only for a crawl.
     traversal: "Traversal | None"
     robots: Robots | None
-    previous_run: "PreviousRun | None"
 
     @property
     def is_raw(self) -> bool:

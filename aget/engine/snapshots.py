@@ -52,7 +52,7 @@ def unread_snapshot(response: Response, fetch: Fetch) -> Snapshot:
         final_url + (urls.route_fragment(response.url) if is_rendered else ""),
         Document(""),
         status_code=response.status if is_remote else None,
-        content_type=fetch.content_type or header_of(response, "Content-Type"),
+        content_type=header_of(response, "Content-Type"),
         fetched_bytes=len(response.body),
         rendered=is_rendered,
         etag=header_of(response, "ETag"),

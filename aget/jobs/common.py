@@ -10,7 +10,15 @@ MAX_TIMEOUT = 86_400
 
 def timeout() -> Any:
     help = "Time allowed for each page."
-    return option(help, default=DEFAULT_TIMEOUT, metavar="SECONDS", low=1, high=MAX_TIMEOUT, form="elsewhere")
+    return option(
+        help,
+        default=DEFAULT_TIMEOUT,
+        metavar="SECONDS",
+        low=1,
+        high=MAX_TIMEOUT,
+        form="elsewhere",
+        in_page_key=False,
+    )
 
 
 def session() -> Any:
@@ -38,8 +46,18 @@ def mirror() -> Any:
 
 
 def refuse_local() -> Any:
-    return option("A model chose the address, so it must not be local.", default=False, form="elsewhere")
+    return option(
+        "A model chose the address, so it must not be local.",
+        default=False,
+        form="elsewhere",
+        in_page_key=False,
+    )
 
 
 def local_sessions() -> Any:
-    return option("With refuse_local, the logins whose hosts may be local.", default=(), form="elsewhere")
+    return option(
+        "With refuse_local, the logins whose hosts may be local.",
+        default=(),
+        form="elsewhere",
+        in_page_key=False,
+    )

@@ -1,5 +1,6 @@
 """The options that shape a page's content."""
 
+import dataclasses
 import re
 from functools import cached_property
 from typing import Any, Literal
@@ -72,15 +73,10 @@ class ContentOptions:
         return [] if self.pages is None else [_page_range(part.strip()) for part in self.pages.split(",")]
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "content_format": self.content_format,
-            "selector": self.selector,
-            "exclude_selector": self.exclude_selector,
-            "wait_for_selector": self.wait_for_selector,
-            "full_page": self.full_page,
-            "front_matter": self.front_matter,
-            "backend_options": {PREFIX + key: value for key, value in map(split, self.backend_option)},
-        }
+        """The `output_options` of a reply."""
+        given = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        backend = {PREFIX + key: value for key, value in map(split, given.pop("backend_option"))}
+        return given | {"backend_options": backend}
 
 
 def _page_range(text: str) -> tuple[int, int | None]:

@@ -26,6 +26,8 @@ class Option(NamedTuple):
     tools: str = ""
     """The MCP tools that take it, separated by spaces."""
     form: Form = "flag"
+    in_page_key: bool = True
+    """False for an option of `PageOptions` that may differ between two jobs that use one stored page."""
     # The rest comes from the field.
     name: str = ""
     kind: Any = str

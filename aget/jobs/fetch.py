@@ -25,7 +25,7 @@ class PageOptions:
     """How each page is fetched and shaped."""
 
     content: ContentOptions
-    max_chars: int | None = option("Keep the first N characters.", default=None, low=0)
+    max_chars: int | None = option("Keep the first N characters.", default=None, low=0, in_page_key=False)
     timeout: int = common.timeout()
     session: tuple[str, ...] = common.session()
     refuse_local: bool = common.refuse_local()
@@ -36,10 +36,13 @@ class PageOptions:
     render: Literal["auto", "always", "never"] = option("When to use a browser.", default="auto", tools="get")
     capture_screenshot: bool = option("Write screenshot.png of a rendered page.", default=False)
     fresh: bool = option(
-        "Fetch again, even if the page is cached.", default=False, tools="get map batch crawl"
+        "Fetch again, even if the page is cached.",
+        default=False,
+        tools="get map batch crawl",
+        in_page_key=False,
     )
     cache_policy: Literal["auto", "refresh", "off"] | None = option(
-        "Use, renew or bypass the cache.", default=None, shown_default="auto"
+        "Use, renew or bypass the cache.", default=None, shown_default="auto", in_page_key=False
     )
     cache_ttl: int | None = option(
         "Age at which a cached page is stale.",
@@ -47,6 +50,7 @@ class PageOptions:
         shown_default=f"{DEFAULT_CACHE_TTL}, or less if the site says so",
         metavar="SECONDS",
         low=0,
+        in_page_key=False,
     )
 
     def __post_init__(self) -> None:

@@ -52,10 +52,10 @@ def _deliver(page: Page, output: Output) -> Result:
 
 def _cached_page(job: GetJob | MapJob) -> Page | None:
     assert job.url is not None
-    lookup = Cache(job.page).look_up(job.url, content_only=isinstance(job, GetJob))
+    lookup = Cache(job.page).look_up(job.url, with_links=isinstance(job, MapJob))
     if lookup.fresh is None:
         return None
-    # Only a page that is local just as the user typed it needs no run to judge it.
+    # A run must judge a page that came from a local address, unless the user named that address.
     hops = lookup.fresh.local_hops
     if hops and (job.page.refuse_local or urls.origin(job.url) not in hops):
         return None

@@ -12,10 +12,9 @@ from aget import urls
 from aget.envelope import Json, to_json
 from aget.errors import AgetError, Code, usage_error
 from aget.extraction import literal
-from aget.items import Page, is_sound
-from aget.store import files, output_folder
+from aget.items import Page, Snapshot, is_sound
+from aget.store import files, output_folder, record
 from aget.store.collection import Listing
-from aget.store.extraction_record import PreviousCopy
 from aget.store.output_folder import ATTEMPT, CHANGES, DIFF, MANIFEST, PREVIOUS, UNCHECKED
 from aget.store.runs import StoredPage
 
@@ -28,6 +27,8 @@ OUTAGE_MIN_PAGES = 5
 MAX_DIFF_LINES = 5000
 PAGES_KEPT_OPEN = 512
 
+_NO_EARLIER_TEXT = "There is no diff, because the earlier copy has been edited or deleted.\n"
+
 
 class PreviousRun:
     """The last copy of each page: the earlier run's own, and those that it could not check and so kept."""
@@ -37,7 +38,7 @@ class PreviousRun:
     ) -> None:
         """`gone` is what this run has concluded already, if it had ended and is resumed."""
         self._runs, self._gone, self._is_in_the_way = runs, gone, is_in_the_way
-        # A page is asked for before its request, after its response, and to compare.
+        # Each page is opened before its request, and again to compare.
         self.page = functools.lru_cache(PAGES_KEPT_OPEN)(self._page)
         self._was_listed = any(run.summary.get("sitemap") for run in runs)
         self._rows: dict[str, tuple[Listing, Json]] = {}
@@ -74,11 +75,13 @@ class PreviousRun:
                 run.folder = aside if run is self._runs[0] else aside / UNCHECKED
             self.page.cache_clear()
 
-    def follow(self, page: Page) -> None:
-        """A page that the server called unchanged may have been read before its files moved aside."""
-        copy = page.snapshot.cached if page.snapshot else None
-        if isinstance(copy, PreviousCopy) and (stored := self.page(copy.url)):
-            copy.folder = stored.folder
+    def snapshot(self, url: str, options_key: str) -> Snapshot | None:
+        """The copy that stands for a page if its site answers 304."""
+        page = self.page(url)
+        snapshot = page.snapshot(options_key) if page else None
+        if snapshot:
+            snapshot.local_hops = {}  # This run checks the hops of its own request.
+        return snapshot
 
     def _page(self, url: str) -> StoredPage | None:
         run, row = self._rows.get(urls.identity(url), (None, {}))
@@ -92,13 +95,9 @@ class PreviousRun:
             page.change = (earlier and ("gone" if _is_gone(page) else "unchecked")) or None
             return
         earlier = earlier or self.page(page.final_url or page.url)
-        try:
-            before = earlier.content() if earlier else None
-        except (OSError, AgetError):
-            before = None
-        page.change = "new" if before is None else "unchanged" if before == now else "changed"
-        if before is not None and before != now:
-            page.artifacts["diff"] = str(files.write_text(folder / DIFF, _diff(before, now)))
+        page.change, diff = _change(earlier, now) if earlier else ("new", None)
+        if diff:
+            page.artifacts["diff"] = str(files.write_text(folder / DIFF, diff))
 
     def conclude(self, data: Json, folder: Path, would_reach: Callable[[str], bool]) -> None:
         """Add the pages that this run never came to, the counts and `changes.md` to a manifest."""
@@ -180,6 +179,24 @@ def _listing(path: Path, private: bool) -> Listing:
             raise usage_error(message, "Give its --session too.")
         break
     return run
+
+
+def _change(earlier: StoredPage, now: str) -> tuple[str, str | None]:
+    """The kind of change, and its diff. What the user did to the earlier copy is no change of the site's."""
+    try:
+        before = earlier.content()
+    except (OSError, AgetError):
+        before = None
+    if (written := earlier.content_checksum()) is not None:
+        is_intact = before is not None and record.content_checksum(before) == written
+        is_same = before == now if is_intact else record.content_checksum(now) == written
+    elif before is not None:
+        is_intact, is_same = earlier.has_length_of(before), before == now
+    else:
+        return "new", None
+    if is_same:
+        return "unchanged", None
+    return "changed", _diff(before or "", now) if is_intact else _NO_EARLIER_TEXT
 
 
 def _diff(before: str, now: str) -> str:

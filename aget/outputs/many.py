@@ -14,8 +14,7 @@ from aget.outputs.base import OutputText, RunOutcome, cut
 from aget.outputs.changes import PreviousRun
 from aget.reading import formatting
 from aget.reading.search import semantic
-from aget.store import edits, extraction_record, files, journal, output_folder, runs
-from aget.store.cache import shaping_of
+from aget.store import edits, files, journal, output_folder, runs
 from aget.store.journal import History, Journal
 from aget.store.output_folder import ATTEMPT
 from aget.store.replacement import Replacement, correct_paths
@@ -34,7 +33,6 @@ class ManifestOutput:
         resumes_attempt = self.folder.name == ATTEMPT and job.resume is not None
         self.folder = self.folder.parent if resumes_attempt else self.folder
         self.options = job.page
-        self._shaping = None if job.page.content.markdown_converter else shaping_of(job.page)
         self._result: Result | None = None
         self._warnings: list[str] = []
         # What the journal keeps of each page that has been written, beyond its row.
@@ -85,8 +83,6 @@ class ManifestOutput:
     def folder_of(self, page: Page) -> Path:
         if self._replacement and self._replacement.gives_way_to(page.status == "ok", bool(page.doubt)):
             self._take_folder(self._replacement)
-        if self.previous_run:
-            self.previous_run.follow(page)
         folder = files.make_folder(output_folder.item_folder(self._place, page.index))
         if self._job.resume or self._job.redis:
             output_folder.clear_item(folder)
@@ -103,15 +99,6 @@ class ManifestOutput:
     def describe(self, page: Page, whole: str | None, folder: Path) -> Json:
         if self.previous_run:
             self.previous_run.compare(page, whole, folder)
-        is_reusable = (
-            page.status == "ok"
-            and not (page.sensitive or page.doubt)
-            and hash(whole) == page.extracted_hash
-            and page.snapshot
-            and (page.snapshot.etag or page.snapshot.last_modified)
-        )
-        if whole is not None and page.snapshot and is_reusable and self._shaping:
-            extraction_record.write(folder, page.snapshot, whole, self._shaping)
         marks = self._marks[page.index] = {}
         if "content" in page.artifacts:
             marks[edits.CHECKSUM] = edits.checksum(f"{page.content}\n")

@@ -5,21 +5,26 @@ import time
 from _blake2 import blake2b  # What hashlib gives, without the 3 ms of loading OpenSSL.
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 from aget import urls
 from aget.envelope import Json, present
 from aget.extraction.document import EXTRACTOR_VERSION
 from aget.items import Snapshot, Validity
-from aget.jobs import headers, units, values
+from aget.jobs import units, values
 from aget.jobs.access_tokens import has_access_token
+from aget.jobs.declaration import options_of
 from aget.jobs.fetch import DEFAULT_CACHE_TTL, PageOptions
 from aget.store.cache_entry import CacheEntry
 from aget.store.cache_space import CacheSpace
 
+_NOT_PUBLIC = "only public HTTP(S) pages are cached"
+
 
 @dataclass(eq=False, repr=False)
 class Lookup:
+    """What the cache has for one target, and what the responses have since said about storing it."""
+
     status: str
     reason: str
     policy: str
@@ -34,11 +39,14 @@ class Lookup:
     stale_headers: dict[str, str] = field(default_factory=dict)
     varies_by_cookie: bool = False
     fresh: Snapshot | None = None
+    """A copy that can be used without a request."""
     stale: Snapshot | None = None
+    """A copy that can be used if the site answers 304."""
 
     @property
     def invites_storing(self) -> bool:
-        return self.status in ("miss", "stale", "refresh")
+        # A run keeps no caching headers, so a 304 cannot show that its copy may be cached.
+        return self.status in ("miss", "stale") or (self.status == "refresh" and not self.revalidated)
 
     def ineligible(self, reason: str) -> Self:
         return type(self)("ineligible", reason, self.policy, self.ttl_seconds)
@@ -67,36 +75,44 @@ class Lookup:
 
 
 class Cache:
-    def __init__(self, options: PageOptions, private: bool = False, refresh: bool = False) -> None:
-        self._policy = "refresh" if refresh and options.policy == "auto" else options.policy
-        self._options = options
-        self._private = private or options.has_login
+    def __init__(
+        self,
+        options: PageOptions,
+        private: bool = False,
+        previous_copy: Callable[[str, str], Snapshot | None] | None = None,
+    ) -> None:
+        """With `--since`, pages come from `previous_copy`, which takes a URL and an options key."""
+        self._policy = "refresh" if previous_copy and options.policy == "auto" else options.policy
+        self._options, self._previous_copy = options, previous_copy
         self._space = CacheSpace()
-        self._shaping = [shaping_of(options), *sorted(headers.parsed(options.header).items())]
+        self._objection = _objection(options, private)
+        self.options_key = None if self._objection else _options_key(options)
+        """None if no page of this job may be used again."""
 
     def look_up(
-        self, url: str, content_only: bool = False, sends_cookie: Callable[[str], bool] = lambda url: False
+        self, url: str, with_links: bool = True, sends_cookie: Callable[[str], bool] = lambda url: False
     ) -> Lookup:
+        lookup = self._look_in_folder(url, with_links, sends_cookie)
+        if self._previous_copy and self.options_key:
+            lookup.stale = self._previous_copy(url, self.options_key)
+        return lookup
+
+    def _look_in_folder(self, url: str, with_links: bool, sends_cookie: Callable[[str], bool]) -> Lookup:
         options = self._options
         ttl = DEFAULT_CACHE_TTL if options.cache_ttl is None else options.cache_ttl
         lookup = Lookup("miss", "cache entry not found", self._policy, ttl)
         if self._policy == "off":
             return replace(lookup, status="disabled", reason="the cache policy is off")
-        if options.capture_screenshot:
-            return lookup.ineligible("a screenshot needs the live page")
-        if options.content.markdown_converter:
-            return lookup.ineligible("your own converter may have changed")
-        if self._private or not urls.is_http(url) or url != urls.without_credentials(url):
-            return lookup.ineligible("only public HTTP(S) pages are cached")
+        if not self.options_key or not urls.is_http(url) or url != urls.without_credentials(url):
+            return lookup.ineligible(self._objection or _NOT_PUBLIC)
         if has_access_token(url):
             return lookup.ineligible("the address holds an access token")
         page = urls.without_fragment(urls.resolve(None, url) or url) + urls.route_fragment(url)
-        key = blake2b(json.dumps([page, *self._shaping]).encode(), digest_size=8).hexdigest()
-        lookup = replace(lookup, key=key)
+        key = lookup.key = _short_hash([page, self.options_key])
         if self._policy == "refresh":
             return replace(lookup, status="refresh", reason="a fresh copy was asked for")
         entry = CacheEntry(self._space, key)
-        if not (stored := entry.read(content_only)):
+        if not (stored := entry.read(self.options_key, with_links)):
             return lookup
         snapshot, (received_at, site_ttl, stored_headers, varies_by_cookie) = stored
         if varies_by_cookie and (sends_cookie(url) or sends_cookie(snapshot.final_url)):
@@ -113,25 +129,37 @@ class Cache:
             return replace(lookup, status="hit", reason=reason, fresh=snapshot, site_ttl_seconds=site_ttl)
         return replace(lookup, status="stale", reason=reason, stale=snapshot, stale_headers=stored_headers)
 
-    def store(self, key: str, snapshot: Snapshot, validity: Validity) -> CacheEntry | None:
-        """None for a page that is larger than the cache, or whose script put a token in its address."""
-        if has_access_token(snapshot.final_url):
+    def store(self, key: str, snapshot: Snapshot, validity: Validity) -> None:
+        if has_access_token(snapshot.final_url):  # A script can put one into the page's address.
             self.forget(key)
-            return None
-        entry = CacheEntry(self._space, key)
-        return entry if entry.write(snapshot, validity) else None
+        else:
+            CacheEntry(self._space, key).write(snapshot.files, validity)
 
     def forget(self, key: str) -> None:
         CacheEntry(self._space, key).remove()
 
 
-def shaping_of(options: PageOptions) -> str:
-    """Equal whenever one body would give one content."""
-    return json.dumps([EXTRACTOR_VERSION, options.render, values.flatten(options.content)])
+def _options_key(options: PageOptions) -> str:
+    """Equal for two jobs that would send the same request, and make the same content of its response."""
+    given = values.flatten(options)
+    keyed = {name: given[name] for name, declared in options_of(PageOptions).items() if declared.in_page_key}
+    return _short_hash([EXTRACTOR_VERSION, keyed])
+
+
+def _short_hash(value: Any) -> str:
+    return blake2b(json.dumps(value).encode(), digest_size=8).hexdigest()
+
+
+def _objection(options: PageOptions, private: bool) -> str | None:
+    if options.capture_screenshot:
+        return "a screenshot needs the live page"
+    if options.content.markdown_converter:
+        return "your own converter may have changed"
+    return _NOT_PUBLIC if private or options.has_login else None
 
 
 def age_notes(pages: Iterable[Json], refresh: str = "add --fresh") -> list[str]:
-    """A line that tells a reader of the pages that the site was not asked about, if there are any."""
+    """A line that says how many pages came from the cache and how old they are, if any did."""
     count = hits = oldest = 0
     for page in pages:
         count += 1

@@ -1,144 +1,89 @@
-"""One page in the cache: a checksummed record, and beside it the large bodies, which runs link to.
+"""Where the cache keeps a stored page.
 
-The record names each body by its checksum, so a body that was edited through a run, or replaced by another
-process, makes a miss.
+`KEY.page` has a line that says how long the page is valid, and then the page's small parts. Each large part
+is a read-only file beside it, which runs link to. Checksums lead from that line to the record, and from there
+to the other parts. So a part that was edited through a run, or replaced by another process, makes a miss.
 """
 
 import contextlib
 import json
-import mmap
 import os
 import zlib
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from aget.envelope import Json
-from aget.extraction.document import Document, Link, OmittedPart
-from aget.items import Snapshot, Validity
-from aget.store import files
+from aget.items import Snapshot, StoredFile, Validity
+from aget.store import files, record
 from aget.store.cache_space import ENTRY_SUFFIX, CacheSpace
 
-FORMAT = "aget.cache.v3"
-# A smaller body is copied: that costs little, and leaves the file free to edit.
+FORMAT = "aget.cache.v4"
+# A run gets its own copy of a smaller part. That costs little, and leaves the file free to edit.
 MIN_SHARED_BYTES = 8192
 
 _CHECKSUM_BYTES = 4
-# How many cuts of one page, such as that of `--brief`, can be shared at a time.
-_VIEWS = 8
-_ROLES = ("content", "source", "anchors", "omitted", *(f"view{number}" for number in range(_VIEWS)))
-
-
-class Stored(NamedTuple):
-    snapshot: Snapshot
-    validity: Validity
-
-
-class _Body(NamedTuple):
-    text: str
-    stamp: files.Stamp
-    unread: mmap.mmap | None = None
-    """Stands for the text, and outlasts the file's eviction."""
 
 
 class CacheEntry:
     def __init__(self, space: CacheSpace, key: str) -> None:
         self._space, self._key = space, key
-        self._record = f"{space.folder}/{key}{ENTRY_SUFFIX}"
-        self._bodies: dict[str, _Body] = {}
+        self._stem = f"{space.folder}/{key}"
+        self._path = self._stem + ENTRY_SUFFIX
 
-    def read(self, content_only: bool = False) -> Stored | None:
-        """With `content_only`, the document has no links, and its source can only be written to a run."""
+    def read(self, options_key: str, with_links: bool) -> tuple[Snapshot, Validity] | None:
         try:
-            data = Path(self._record).read_bytes()
-            payload = data[_CHECKSUM_BYTES:]
-            if data[:_CHECKSUM_BYTES] != self._checksum(payload):
-                return None
-            head, _, links = payload.partition(b"\n")
-            record = json.loads(head)
-            document = Document(self._read_body("content", record["content"])[:-1], **record["document"])
-            if record["source"] is not None:
-                document.source_html = self._read_body("source", record["source"], skip=content_only)
-            document.links = [] if content_only else [Link(*link) for link in json.loads(links)]
-            document.omitted = [OmittedPart(*part) for part in document.omitted]
-            snapshot = Snapshot(document=document, cached=self, **record["snapshot"])
-            return Stored(snapshot, Validity(*record["validity"]))
-        except (OSError, ValueError, TypeError, KeyError):
+            data = Path(self._path).read_bytes()
+        except OSError:
             return None
+        line, _, rest = data[_CHECKSUM_BYTES:].partition(b"\n")
+        if data[:_CHECKSUM_BYTES] != self._checksum(line):
+            return None
+        validity, record_checksum, sizes = json.loads(line)
+        small = {}
+        for part, size in sizes.items():
+            small[part], rest = StoredFile(rest[:size], zlib.crc32(rest[:size])), rest[size:]
+        snapshot = record.decode(
+            lambda part: small.get(part) or record.read_file(f"{self._stem}.{part}", is_shared=True),
+            options_key,
+            with_links,
+        )
+        if not snapshot or snapshot.files["record"].checksum != record_checksum:
+            return None
+        return snapshot, Validity(*validity)
 
-    def write(self, snapshot: Snapshot, validity: Validity) -> bool:
-        """Tells whether the page fits in the cache."""
-        document = snapshot.document
-        texts = {"content": document.content + "\n", "source": document.source_html}
-        record: Json = {
-            "validity": validity,
-            "snapshot": _fields(snapshot, without=("document", "cached")),
-            "document": _fields(document, without=("content", "source_html", "links")),
-        }
-        encoded = {role: text.encode(errors="replace") for role, text in texts.items() if text}
-        large = {role: data for role, data in encoded.items() if len(data) >= MIN_SHARED_BYTES}
-        links, sizes = json.dumps(document.links), [len(data) for data in large.values()]
-        record |= {role: None if role in large else text for role, text in texts.items()}
-        if not self._space.fits([*sizes, 1]):
+    def write(self, parts: dict[str, StoredFile], validity: Validity) -> None:
+        """Each large part learns of its shared copy. A page that is larger than the cache is not stored."""
+        small = {part: file.data for part, file in parts.items() if len(file.data) < MIN_SHARED_BYTES}
+        large = {part: file for part, file in parts.items() if part not in small}
+        sizes = {part: len(data) for part, data in small.items()}
+        line = json.dumps([validity, parts["record"].checksum, sizes]).encode()
+        entry = b"".join([self._checksum(line), line, b"\n", *small.values()])
+        if not self._space.fits([len(entry), *(len(file.data) for file in large.values())]):
             self.remove()
-            return False
+            return
         written: list[int] = []
         try:
-            for role, data in large.items():
-                stamp = self._keep(role, data, written)
-                self._bodies[role] = _Body(texts[role] or "", stamp)
-                record[role] = [zlib.crc32(data), *stamp]
-            payload = f"{json.dumps(record)}\n{links}".encode()
-            written.append(self._write(self._record, self._checksum(payload) + payload)[0])
+            for part, file in large.items():
+                path = f"{self._stem}.{part}"
+                # An unchanged part stays the same file, so that old and new runs share it.
+                if not (stamp := _stamp_if_equal(path, file.data)):
+                    stamp = self._write(path, file.data, files.SHARED)
+                    written.append(len(file.data))
+                file.shared = path, stamp
+            self._write(self._path, entry)
+            written.append(len(entry))
         finally:
             if written:
                 self._space.note_written(self._key, written)
-        return True
 
     def note_use(self) -> None:
         with contextlib.suppress(OSError):
-            os.utime(self._record)
+            os.utime(self._path)
 
     def remove(self) -> None:
-        for path in (self._record, *map(self._path, _ROLES)):
+        for path in (self._path, *(f"{self._stem}.{part}" for part in record.PARTS)):
             files.remove(path)
 
-    def place(self, role: str, path: Path, text: str) -> None:
-        """Write a file of a run, as a link to the cache's copy where that can be done."""
-        if (body := self._bodies.get(role)) and body.text == text:
-            if not files.link(self._path(role), path, body.stamp):
-                data = memoryview(body.unread) if body.unread else text.encode(errors="replace")
-                files.write_stamped(path, data)
-        elif not self._link_derived(role, path, encoded := text.encode(errors="replace")):
-            files.write_bytes(path, encoded)
-
-    def _link_derived(self, role: str, path: Path, data: bytes) -> bool:
-        """A file that is made from the page joins the entry when a run first needs it."""
-        if len(data) < MIN_SHARED_BYTES or role in ("content", "source"):
-            return False
-        role += str(zlib.crc32(data) % _VIEWS) if role == "view" else ""
-        written: list[int] = []
-        try:
-            sizes = [files.stamp_of(self._record)[0], *(body.stamp[0] for body in self._bodies.values())]
-            if not self._space.fits([*sizes, len(data)]):
-                return False
-            stamp = self._keep(role, data, written)
-            if written:
-                self._space.note_written(self._key, written)
-        except OSError:
-            return False
-        return files.link(self._path(role), path, stamp)
-
-    def _keep(self, role: str, data: bytes, written: list[int]) -> files.Stamp:
-        """An unchanged body stays the same file, so that old and new runs share it."""
-        path = self._path(role)
-        with contextlib.suppress(OSError):
-            if (stamp := files.stamp_of(path))[0] == len(data) and Path(path).read_bytes() == data:
-                return stamp
-        written.append(len(data))
-        return self._write(path, data, files.SHARED)
-
     def _write(self, path: str, data: bytes, mode: int = 0o600) -> files.Stamp:
-        """Checksums tell a part from the whole, so only a file that exists needs a rename."""
+        """Checksums show a half-written file, so only a file that exists needs a rename."""
         try:
             return files.create(path, data, mode)
         except (FileExistsError, FileNotFoundError):
@@ -148,26 +93,12 @@ class CacheEntry:
             files.remove(path)
             raise
 
-    def _read_body(self, role: str, recorded: str | list[int], skip: bool = False) -> str:
-        if isinstance(recorded, str):
-            return recorded
-        with open(self._path(role), "rb", 0) as file:  # noqa: PTH123
-            stamp = files.stamp_of(file.fileno())
-            if skip and list(stamp) == recorded[1:]:
-                self._bodies[role] = _Body("", stamp, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-                return ""
-            data = file.read()
-        if (zlib.crc32(data), len(data)) != (recorded[0], recorded[1]):
-            raise ValueError("the body has changed")
-        self._bodies[role] = _Body(data.decode(), stamp)
-        return self._bodies[role].text
-
-    def _path(self, role: str) -> str:
-        return f"{self._space.folder}/{self._key}.{role}"
-
-    def _checksum(self, payload: bytes) -> bytes:
-        return zlib.crc32(payload, zlib.crc32(f"{FORMAT} {self._key}".encode())).to_bytes(_CHECKSUM_BYTES)
+    def _checksum(self, line: bytes) -> bytes:
+        return zlib.crc32(line, zlib.crc32(f"{FORMAT} {self._key}".encode())).to_bytes(_CHECKSUM_BYTES)
 
 
-def _fields(value: Any, without: tuple[str, ...]) -> Json:
-    return {name: field for name, field in vars(value).items() if name not in without}
+def _stamp_if_equal(path: str, data: bytes) -> files.Stamp | None:
+    with contextlib.suppress(OSError):
+        if (stamp := files.stamp_of(path))[0] == len(data) and Path(path).read_bytes() == data:
+            return stamp
+    return None

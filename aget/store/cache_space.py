@@ -24,7 +24,8 @@ ENTRY_SUFFIX = ".page"
 _BLOCK = 4096
 _KEPT_SHARE = 0.9
 _ABANDONED_AFTER_SECONDS = 3600
-_OWN_FILE = r"[0-9a-f]{16}\.(?:page|content|source|anchors|omitted|view\d)|\.aget-[0-9a-f]+\.tmp"
+# Release 0.3 left `anchors` and `view` files, which must be evicted too.
+_OWN_FILE = r"[0-9a-f]{16}\.(?:page|record|content|source|omitted|anchors|view\d)|\.aget-[0-9a-f]+\.tmp"
 
 
 class CacheSpace:

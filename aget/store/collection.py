@@ -5,7 +5,8 @@ from pathlib import Path
 
 from aget.envelope import Json
 from aget.errors import AgetError, Code, io_error, usage_error
-from aget.store import files, runs
+from aget.steps import NextStep
+from aget.store import files, journal, runs
 from aget.store.output_folder import MANIFEST, item_files, item_folder, run_files
 from aget.store.runs import StoredPage
 
@@ -25,6 +26,10 @@ class Listing:
             succeeded = (row for row in manifest["items"] if row["status"] == "ok")
             self._rows = {int(row["index"]): _essentials(row) for row in succeeded}
         except OSError as error:
+            if isinstance(error, FileNotFoundError) and (history := journal.read(self.folder)):
+                step = NextStep("To finish it", history.header["command"], (), {"resume": str(self.folder)})
+                message = f"The run in {self.folder} has not finished, so it has no manifest yet."
+                raise usage_error(message, step) from None
             raise io_error(error) from None
         except (ValueError, TypeError, LookupError, AttributeError):
             message = f"{self.path} is not the manifest of a batch or crawl."

@@ -46,7 +46,7 @@ def write_bytes(path: Path, data: bytes) -> Path:
     return path
 
 
-def write_stamped(path: str | Path, data: bytes | memoryview, mode: int = 0o600) -> Stamp:
+def write_stamped(path: str | Path, data: bytes, mode: int = 0o600) -> Stamp:
     # Plain strings and no buffer: a crawl does this several times a page.
     path = os.fspath(path)
     unfinished = f"{os.path.dirname(path) or '.'}/.aget-{os.urandom(6).hex()}.tmp"  # noqa: PTH120
@@ -59,7 +59,7 @@ def write_stamped(path: str | Path, data: bytes | memoryview, mode: int = 0o600)
     return stamp
 
 
-def create(path: str, data: bytes | memoryview, mode: int = 0o600) -> Stamp:
+def create(path: str, data: bytes, mode: int = 0o600) -> Stamp:
     """Write a new file in place, which only suits a reader that can tell a part from the whole."""
     file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), mode)
     try:
@@ -81,7 +81,7 @@ def remove(path: str | Path) -> None:
         os.unlink(path)  # noqa: PTH108
 
 
-def link(existing: str | Path, path: Path, stamp: Stamp) -> bool:
+def link(existing: str, stamp: Stamp, path: Path) -> bool:
     """Give a file a second name, if it still has this stamp and the file system allows it."""
     try:
         os.link(existing, path)
@@ -91,14 +91,6 @@ def link(existing: str | Path, path: Path, stamp: Stamp) -> bool:
         return True
     path.unlink()
     return False
-
-
-def share(existing: Path, path: Path) -> Path:
-    """Put a stored file in a second place: as a link if it is read-only, else as a copy."""
-    status = existing.lstat()
-    if status.st_mode == stat.S_IFREG | SHARED and link(existing, path, (status.st_size, status.st_mtime_ns)):
-        return path
-    return write_bytes(path, existing.read_bytes())
 
 
 def write_text(path: Path, text: str) -> Path:

@@ -23,7 +23,6 @@ DIFF = "changes.diff"
 ATTEMPT = ".aget-attempt"
 PREVIOUS = ".aget-previous"
 UNCHECKED = ".aget-unchecked"
-EXTRACTION = "extraction.json"
 SEARCH_INDEX = ".aget-search.sqlite"
 
 _LOCK = ".aget.lock"
@@ -36,9 +35,10 @@ _ITEM_FILES = (
     runs.SOURCE,
     runs.SCREENSHOT,
     runs.WHOLE,
-    runs.ANCHORS,
+    runs.RECORD,
     runs.OMITTED,
-    EXTRACTION,
+    runs.OLD_ANCHORS,
+    runs.OLD_EXTRACTION,
     DIFF,
 )
 NAMES = frozenset((*_TOP_FILES, *_OPTIONAL_FILES, *_ITEM_FILES))

@@ -13,8 +13,9 @@ from aget.envelope import Json
 from aget.errors import AgetError, Code, usage_error
 from aget.extraction.document import OmittedPart
 from aget.extraction.media_types import is_prose
+from aget.items import Snapshot
 from aget.steps import NextStep
-from aget.store import files
+from aget.store import files, record
 
 if TYPE_CHECKING:
     from aget.documents.data.base import Data
@@ -23,9 +24,10 @@ FORMAT = "aget.run.v1"
 METADATA = "metadata.json"
 SOURCE = "source.html"
 WHOLE = "whole.txt"
-ANCHORS = "anchors.json"
+RECORD = "record.jsonl"
 OMITTED = "omitted.json"
-OMITTED_FORMAT = "aget.omitted.v1"
+# Releases 0.2 and 0.3 wrote these in place of the record.
+OLD_ANCHORS, OLD_EXTRACTION = "anchors.json", "extraction.json"
 SCREENSHOT = "screenshot.png"
 CONTENT_NAMES = {
     "markdown": "content.md",
@@ -151,14 +153,34 @@ class StoredPage(NamedTuple):
         if "raw" in self.metadata:
             retry = NextStep("To read the file", "get", [self.content_path.as_uri()])
             raise usage_error("That run saved a file with --raw, and kept no text.", retry)
-        whole = self.folder / WHOLE
-        path = whole if whole.exists() else self.content_path
+        path = self._whole_path()
         if path.parent == self.folder:
             return self._read(path).removesuffix("\n")
         if not self._has_written(path):
             message = f"The content of {self.name} went to {path}, which has changed or gone since."
             raise usage_error(message, "Fetch the page again.")
         return files.read_text(path).removesuffix("\n")
+
+    def _whole_path(self) -> Path:
+        whole = self.folder / WHOLE
+        return whole if whole.exists() else self.content_path
+
+    def snapshot(self, options_key: str) -> Snapshot | None:
+        """The page as its site sent it, if these options made it and none of its files has been edited."""
+        names = {"record": RECORD, "content": self._whole_path().name, "source": SOURCE, "omitted": OMITTED}
+        return record.decode(lambda part: record.read_file(self.folder / names[part]), options_key)
+
+    def content_checksum(self) -> int | None:
+        """That of the content as aget wrote it. Releases 0.2 and 0.3 stored none."""
+        try:
+            return int(record.read_description(self.folder / RECORD)["checksums"]["content"])
+        except (OSError, ValueError, TypeError, LookupError):
+            return None
+
+    def has_length_of(self, content: str) -> bool:
+        """Without a checksum, only a change of length can show an edit."""
+        limits = self.metadata.get("limits") or {}
+        return bool(limits.get("content_chars_before_truncation", len(content)) == len(content))
 
     def _has_written(self, path: Path) -> bool:
         """Whether a file has the size of the run's content, and last changed while the run went on."""
@@ -198,15 +220,18 @@ class StoredPage(NamedTuple):
     def anchors(self) -> dict[str, int]:
         """The offset in the content of each id of the page."""
         try:
-            return {name: int(offset) for name, offset in files.read_object(self.folder / ANCHORS).items()}
-        except (OSError, ValueError, TypeError):
+            if (self.folder / RECORD).exists():
+                stored = record.read_description(self.folder / RECORD)["document"]["anchors"]
+            else:
+                stored = files.read_object(self.folder / OLD_ANCHORS)
+            return {name: int(offset) for name, offset in stored.items()}
+        except (OSError, ValueError, TypeError, LookupError, AttributeError):
             return {}
 
     def omitted(self) -> list[OmittedPart]:
         try:
-            parts = files.read_object(self.folder / OMITTED)["parts"]
-            return [OmittedPart(*map(str, (part["kind"], part["label"], part["markdown"]))) for part in parts]
-        except (OSError, ValueError, TypeError, LookupError):
+            return record.omitted_parts((self.folder / OMITTED).read_bytes())
+        except (OSError, ValueError, TypeError, LookupError, RecursionError):
             return []
 
     def source_html(self) -> str | None:

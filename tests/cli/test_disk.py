@@ -13,7 +13,7 @@ from aget.items import Snapshot, Validity
 from aget.jobs import units, values
 from aget.jobs.fetch import GetJob
 from aget.launch.direct import answer_from_disk
-from aget.store import artifacts, files
+from aget.store import artifacts, files, record
 from aget.store.cache import Cache
 from support.cli import BIN
 from support.site import Reply
@@ -32,9 +32,9 @@ def job_of(name, **options):
 def store(name, size=20_000):
     job = job_of(name)
     cache, document = Cache(job.page), Document("c" * size, source_html="s" * size)
-    cache.store(
-        cache.look_up(job.url).key, Snapshot(job.url, document, 200), Validity(time.time(), None, {}, False)
-    )
+    snapshot = Snapshot(job.url, document, 200)
+    snapshot.files = record.encode(snapshot, cache.options_key)
+    cache.store(cache.look_up(job.url).key, snapshot, Validity(time.time(), None, {}, False))
 
 
 def look_up(name, **options):
@@ -58,8 +58,9 @@ async def test_hits_and_unchanged_fetches_cost_a_few_kb_and_outlast_the_cache(si
     for options in ({}, {"max_chars": 99}, {"max_chars": 50_000}, {"query": "topic 7"}, {"brief": True}):
         hit(site(), **options)
         before = taken(home)
-        hit(site(), **options)
-        assert taken(home) - before < 12_000, options
+        content = hit(site(), **options)["content"]
+        cut = content.stat().st_size if options else 0  # Only the whole content is shared.
+        assert taken(home) - before - cut < 12_000, options
     before = taken(home)
     await get(site(), fresh=True)
     assert taken(home) - before < 12_000
@@ -69,17 +70,17 @@ async def test_hits_and_unchanged_fetches_cost_a_few_kb_and_outlast_the_cache(si
 
 
 @pytest.mark.parametrize("name", ["content", "source_html"])
-@pytest.mark.parametrize("content_only", [True, False])
-def test_a_forced_edit_of_a_run_makes_a_miss(name, content_only):
+@pytest.mark.parametrize("with_links", [True, False])
+def test_a_forced_edit_of_a_run_makes_a_miss(name, with_links):
     store("a")
     path = hit(job_of("a").url)[name]
     assert path.stat().st_mode & 0o777 == files.SHARED
     os.utime(path, (1, 1))
-    assert look_up("a", content_only=content_only).status == "hit"
+    assert look_up("a", with_links=with_links).status == "hit"
     path.chmod(0o600)
     with path.open("r+b") as file:
         file.write(b"edited")
-    assert look_up("a", content_only=content_only).status == "miss"
+    assert look_up("a", with_links=with_links).status == "miss"
 
 
 @in_reactor
@@ -106,9 +107,9 @@ def test_a_refused_link_becomes_a_copy(monkeypatch, code):
 
 def test_a_hit_that_is_evicted_before_it_is_written_is_whole(home, tmp_path):
     store("a")
-    snapshot = look_up("a", content_only=True).fresh
+    snapshot = look_up("a", with_links=False).fresh
     shutil.rmtree(home / "cache")
-    snapshot.cached.place("source", tmp_path / "source.html", snapshot.document.source_html)
+    record.place(snapshot.files["source"], tmp_path / "source.html")
     assert (tmp_path / "source.html").read_text() == "s" * 20_000
 
 

@@ -1,14 +1,19 @@
 import gzip
+import json
 import zlib
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from aget import urls
+from aget.jobs.content import ContentOptions
+from aget.jobs.declaration import options_of
 from aget.outputs import mirror_names
+from support import pdf
 from support.site import Reply, page
-from support.spiders import batch, content, crawl, in_reactor
+from support.spiders import batch, content, crawl, get, in_reactor
 
 
 def tagged(body, **more):
@@ -197,16 +202,96 @@ def test_an_unchanged_page_is_reused_whole_unless_its_copy_or_the_options_change
             Reply(status=304) if request.headers["If-None-Match"] else Reply(body, headers={"ETag": '"1"'})
         )
 
-    site["/"], site["/a"] = tagged(page("Home", "/a")), tagged(page("First"))
+    site["/"], site["/a"] = tagged(page("Home", "/a", "/b")), tagged(page("First"))
+    site["/b"] = tagged(page("Second"))
     out = tmp_path / "out"
     again = ["crawl", site(), "--limit", 5, "--output-dir", out, "--since", out]
     aget(*again)
     before = {path: path.read_bytes() for path in out.glob("items/*/*") if path.name != "metadata.json"}
-    inode = (out / "items/000000/extraction.json").stat().st_ino
+    inode = (out / "items/000002/record.jsonl").stat().st_ino
     (out / "items/000001/content.md").write_text("An edit of my own.\n")
-    assert [row["change"] for row in aget.data(*again)["items"]] == ["unchanged", "changed"]
+    assert [row["change"] for row in aget.data(*again, "--concurrency", 1)["items"]] == ["unchanged"] * 3
     assert (out / "edited/items/000001/content.md").read_text() == "An edit of my own.\n"
     assert {path: path.read_bytes() for path in before} == before
-    assert (out / "items/000000/extraction.json").stat().st_ino == inode
+    assert (out / "items/000002/record.jsonl").stat().st_ino == inode
     aget(*again, "--selector", "h1", "--any-path")
     assert (out / "items/000000/content.md").read_text() == "# Home\n"
+
+
+# A value for each option that has no choices. A new one must be added here.
+OTHER_VALUES = {
+    "selector": "h1",
+    "exclude_selector": "h1",
+    "wait_for_selector": "h1",
+    "pages": "2",
+    "ocr_language": "deu",
+    "markdown_converter": "markdownify.MarkdownConverter",
+    "backend_option": ["aget.user_agent=other"],
+}
+
+
+@in_reactor
+async def test_no_page_is_reused_under_another_content_option(site, tmp_path):
+    site["/"] = tagged(page("Home"))
+    await batch(site(), output_dir=tmp_path)
+    others = {"header": ["Accept-Language: de"], "render": "never"} | {
+        name: option.kind is bool or (option.choices[-1] if option.choices else OTHER_VALUES[name])
+        for name, option in options_of(ContentOptions).items()
+    }
+    for name, value in {**others, "max_chars": 5, "timeout": 77, "cache_policy": "off"}.items():
+        site.seen.clear()
+        (item,) = await batch(site(), since=tmp_path, **{name: value})
+        assert (item["status"], bool(site.seen[0].headers["If-None-Match"])) == ("ok", name not in others), (
+            name
+        )
+        stored = json.loads(Path(item["artifacts"]["metadata"]).read_text())["output_options"]
+        assert stored.get(name, value) == value
+
+
+@in_reactor
+async def test_other_pages_of_a_pdf_are_read(site, tmp_path):
+    body = pdf.build(pdf.text(72, 700, "First page"), pdf.text(72, 700, "Second page"))
+    site["/"] = lambda request: (
+        Reply(status=304)
+        if request.headers["If-None-Match"]
+        else Reply(body, type="application/pdf", headers={"ETag": '"1"'})
+    )
+    await batch(site(), pages="1", output_dir=tmp_path)
+    (item,) = await batch(site(), pages="2", since=tmp_path)
+    assert (item["change"], "Second" in content(item), "First" in content(item)) == ("changed", True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "media_type"),
+    [("content.md", "text/plain"), ("source.html", "text/html"), ("omitted.json", "text/html")],
+)
+@in_reactor
+async def test_an_edit_passes_neither_for_the_sites_text_nor_for_its_change(site, tmp_path, name, media_type):
+    site["/"] = tagged(page("Home", "/Home"), type=media_type)
+    (first,) = await batch(site(), output_dir=tmp_path)
+    text, edited = content(first), tmp_path / "items/000000" / name
+    edited.write_text(edited.read_text().replace("Home", "Mine"))
+    (item,) = await batch(site(), since=tmp_path)
+    assert (item["change"], content(item)) == ("unchanged", text)
+    assert "Mine" not in Path(item["artifacts"]["metadata"]).with_name(name).read_text()
+    site["/"] = tagged(page("Mine", "/Mine"), type=media_type)
+    (item,) = await batch(site(), since=tmp_path)
+    diff = Path(item["artifacts"]["diff"]).read_text()
+    assert (item["change"], "has been edited" in diff) == ("changed", name == "content.md")
+
+
+@in_reactor
+async def test_an_earlier_runs_page_never_enters_the_cache(site, tmp_path):
+    first = Reply(page("Home"), headers={"ETag": '"1"', "Cache-Control": "private"})
+    site["/"] = lambda request: Reply(status=304) if request.headers["If-None-Match"] else first
+    await batch(site(), output_dir=tmp_path)
+    assert (await batch(site(), since=tmp_path))[0]["cache"]["revalidated"]
+    assert (await get(site()))["cache"]["status"] == "miss"
+
+
+@in_reactor
+async def test_an_unfinished_run_says_how_to_finish_it(aget, site, tmp_path):
+    site["/"] = page("Home")
+    await crawl(site(), output_dir=tmp_path)
+    (tmp_path / "manifest.json").unlink()
+    assert "crawl --resume" in aget.error("search", "--manifest", tmp_path, "--query", "home")["retry"]

@@ -34,8 +34,6 @@ class Fetch:
     lookup: Lookup | None = None
     snapshot: Snapshot | None = None
     """The cache's answer, in place of a body."""
-    content_type: str | None = None
-    """The page's own, when the body is an earlier run's copy."""
     raw_body: IO[bytes] | None = None
     """With `--raw`, a body that is too large for the response to hold."""
     screenshot: bytes | None = None
