@@ -51,7 +51,7 @@ class Reason(Enum):
     LOCAL_ADDRESS = Code.EXTRACTION_FAILED, "A public page, or a model, led to a local address or file."
     ROBOTS_DISALLOWED = Code.EXTRACTION_FAILED, "robots.txt forbids the page."
     ROBOTS_UNREACHABLE = Code.EXTRACTION_FAILED, "robots.txt cannot be read, which forbids crawling."
-    RATE_LIMITED = Code.HTTP, "The server answered with 429, too many requests."
+    RATE_LIMITED = Code.HTTP, "The server answered with 429, or with 403 and `Retry-After`."
     HOST_PAUSED = Code.HTTP, "The host asked for a long pause, so the page was not requested."
     BAD_URL = Code.EXTRACTION_FAILED, "The address is malformed, or of a scheme that aget does not fetch."
     FILE_UNREADABLE = Code.EXTRACTION_FAILED, "A local file is missing or cannot be read."

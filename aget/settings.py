@@ -48,7 +48,6 @@ EXTENSIONS_BASE = {
     "scrapy.extensions.closespider.CloseSpider": 0,
     "scrapy.extensions.feedexport.FeedExporter": 0,
     "scrapy.extensions.logstats.LogStats": 0,
-    "scrapy.extensions.throttle.AutoThrottle": 0,
 }
 
 # How long a silent --redis worker keeps its pages.

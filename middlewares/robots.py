@@ -5,12 +5,13 @@ from scrapy.http import Response
 
 from aget.engine.download.fetch import fetch_of
 from aget.engine.run import RunComponent
+from aget.engine.scheduler import scheduler_of
 
 
 class RobotsMiddleware(RunComponent):
     async def process_request(self, request: Request) -> None:
         fetch = fetch_of(request)
-        with self.run.slots.aside_if_waiting(fetch.target):
+        with scheduler_of(self.crawler).dispatcher.suspended_if_waiting(fetch):
             await self.run.hops.check_robots(fetch, request.url)
 
     async def process_response(self, request: Request, response: Response) -> Response:

@@ -15,8 +15,10 @@ from aget.crawling.scope import Scope
 from aget.engine.download.exceptions import explain
 from aget.engine.download.fetch import Fetch, fetch_of
 from aget.engine.factory import open_run
+from aget.engine.politeness import asked_to_wait
 from aget.engine.resume import build_job
 from aget.engine.run import Run
+from aget.engine.scheduler import scheduler_of
 from aget.engine.snapshots import take_snapshot
 from aget.engine.verdict import judge
 from aget.errors import AgetError, Interrupted, Reason
@@ -26,6 +28,7 @@ from aget.jobs.fetch import Job, LinkRules
 
 J = TypeVar("J", bound=Job)
 
+# How often a --redis worker looks for pages that other workers have added.
 POLL_SECONDS = 0.1
 
 
@@ -53,18 +56,19 @@ class PageSpider(Spider, Generic[J]):
 
     async def fill(self, page: Page, response: Response, fetch: Fetch) -> None:
         page.fill(fetch.snapshot or await take_snapshot(response, fetch, self.run))
-        judge(page, self.run.replay)
+        if not (fetch.retry_after and page.error):  # A rate limit is no login form or bot check.
+            judge(page, self.run.replay)
 
     async def follow(self, page: Page) -> None:
         """The link rule: what a finished page's links lead to."""
 
     async def start(self) -> AsyncIterator[Any]:
-        """The scheduler takes its requests from the frontier. A shared one keeps the spider open."""
+        """Seed the frontier, which the scheduler reads. Stay open while other workers may add pages."""
         stop_signal, frontier = self.run.stop_signal, self.run.frontier
         with stop_signal.on_failure():
             await self.seed()
-            self.run.slots.freed.set()
             while not stop_signal.is_stopped and frontier.awaits_others():
+                scheduler_of(self.crawler).wake()
                 await asyncio.sleep(POLL_SECONDS)
         return
         yield
@@ -75,6 +79,8 @@ class PageSpider(Spider, Generic[J]):
         page = self._page(fetch)
         try:
             await self.fill(page, response, fetch)
+            if fetch.retry_after and page.error:
+                page.fail(asked_to_wait(response.status, fetch.retry_after))
             if page.status == "ok" and not page.doubt and fetch.lookup and fetch.is_cacheable:
                 page.validity = fetch.lookup.validity()
         except Interrupted:
@@ -92,7 +98,6 @@ class PageSpider(Spider, Generic[J]):
         if self.run.stop_signal.is_stopped:
             return []
         fetch = fetch_of(failure.request)  # type: ignore[attr-defined]
-        self.run.slots.downloaded(fetch.target)
         page = self._page(fetch)
         return await self._finish(page.fail(explain(failure.value or Exception())))
 
@@ -130,4 +135,4 @@ class PageSpider(Spider, Generic[J]):
         with self.run.stop_signal.on_failure():
             await self.follow(page)
             return [self.run.tracker.send(page)]
-        return []  # Its links are not on record, so it has not finished.
+        return []  # Its links could not be stored, so a resumed run must fetch it again.

@@ -1,7 +1,7 @@
 """The targets of a run that are waiting, in a queue for each host, and when each host may be asked.
 
 A host is `urls.host(url)`. A target is never given back: one whose host must wait stays with the process
-that took it, and holds no slot there. `runtime.slots` decides how many are taken, and when to ask again.
+that took it, and holds no slot there. The engine's dispatcher decides how many are taken.
 """
 
 import heapq

@@ -1,6 +1,7 @@
 """The order of a crawl with --query."""
 
 import asyncio
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -8,7 +9,6 @@ from aget import urls
 from aget.crawling import traps
 from aget.crawling.clues import Clues, Wanted, wording
 from aget.crawling.frontier import LocalFrontier
-from aget.crawling.order import RobotsWait
 from aget.crawling.policy import Found, LinkPolicy, key_of
 from aget.crawling.prospects import Prospects
 from aget.crawling.traversal import PASSING_REASONS
@@ -39,14 +39,14 @@ class GuidedTraversal:
         self._keys = {key_of(urls.resolve(None, policy.start_url) or policy.start_url)}
         self._keys.update(key_of(target.url) for target in stored.values())
         self._scheduled = max(stored, default=0) + 1
-        # Links that wait are not among these, since each mention of one adds to its promise.
+        # Links that wait are not among these, since each further mention of one raises its rank.
         self.known: set[str] = set()
         self._refused: Counter[str] = Counter()
         self._passed_over: dict[str, str] = {}
         self._views: set[str] = set()
         self._unfinished = {0}
         self._finished: dict[int, Found] = {}
-        self._robots = RobotsWait(policy.robots_allow)
+        self._robots = policy.robots
         self._choosing = asyncio.Lock()
 
     async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
@@ -72,11 +72,14 @@ class GuidedTraversal:
         async with self._choosing:
             self._frontier.add(await self._next_round())
 
-    async def go_on(self, hangs: Callable[[Target], bool]) -> None:
-        targets = self._journal.history.targets
+    def patience_left(self, hangs: Callable[[Target], bool]) -> float:
         if self._choosing.locked() or not self._unfinished:
-            return
-        if all(number and hangs(targets[number]) for number in self._unfinished):
+            return math.inf
+        targets = self._journal.history.targets
+        return 0 if all(number and hangs(targets[number]) for number in self._unfinished) else math.inf
+
+    async def skip_stalled(self, hangs: Callable[[Target], bool]) -> None:
+        if self.patience_left(hangs) <= 0:  # A page may have come since the scheduler asked.
             self._unfinished.clear()
             async with self._choosing:
                 self._frontier.add(await self._next_round())
@@ -101,7 +104,7 @@ class GuidedTraversal:
         pages = [entry for entry in ranked if entry[0] not in self._views] or ranked
         waiting = 0
         for key, target in pages:
-            if not await self._robots.has_rules(target.url):
+            if not await self._robots.wait_briefly(target.url):
                 waiting += 1
                 continue
             self._settle(key, target.url)
@@ -148,7 +151,7 @@ class GuidedTraversal:
         self._prospects.add_page(clues, [entry for entry in targets if entry[0] not in self._keys])
 
     def _settle(self, key: str, link: str) -> None:
-        """The page needs no further thought: it is scheduled, or refused for good."""
+        """Note that the link is decided: it is scheduled, or refused wherever it appears."""
         self._keys.add(key)
         self.known.add(link)
         self._prospects.discard(key)

@@ -1,11 +1,12 @@
 """Whether a crawl may follow a link, wherever its frontier lies."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from aget import urls
 from aget.crawling import actions, traps, views
 from aget.crawling.actions import Effect
+from aget.crawling.robots_check import RobotsCheck
 from aget.crawling.scope import Scope, is_document, is_textless
 from aget.envelope import Json, present
 from aget.extraction.document import Link
@@ -28,14 +29,12 @@ class Found(NamedTuple):
 
 
 class LinkPolicy:
-    def __init__(
-        self, job: CrawlJob, robots_allow: Callable[[str], Awaitable[bool]], private: bool, reach: Reach
-    ) -> None:
+    def __init__(self, job: CrawlJob, robots: RobotsCheck, private: bool, reach: Reach) -> None:
         self.scope: Scope | None = None
         self.start_url, self.reach = job.url, reach
         # Whether the sitemaps were "read" or are "incomplete", if they were asked for.
         self.sitemap: str | None = None
-        self._robots_allow = robots_allow
+        self.robots = robots
         self._job, self._private = job, private
         self._calendars = traps.Calendars()
 
@@ -92,7 +91,7 @@ class LinkPolicy:
         return action is Effect.LOGOUT or not self._job.follow_actions
 
     async def robots_allow(self, link: str) -> bool:
-        return await self._robots_allow(urls.without_fragment(link))
+        return await self.robots.allow(urls.without_fragment(link))
 
     def viewed_key(self, link: str, found: Found) -> str | None:
         """The link goes last if the page with this key is known. A plain view gives that of its source."""

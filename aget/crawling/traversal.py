@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,28 +11,35 @@ from typing import Protocol
 from aget import urls
 from aget.crawling import traps
 from aget.crawling.frontier import LocalFrontier
-from aget.crawling.order import PATIENCE_SECONDS, RobotsWait
 from aget.crawling.policy import Found, LinkPolicy, key_of
 from aget.envelope import Json
 from aget.items import Target
 from aget.store.journal import Journal
 
-# These may not hold for the same link on another page.
+# How long a page may hold others up before it loses its place in the order.
+PATIENCE_SECONDS = 2.5
+# A link that is refused for one of these reasons may still be admitted from another page.
 PASSING_REASONS = ("button", "calendar", "depth")
-# Views take this part of the room that is left at a time, since one of them may list more pages.
+# Each round of views may fill a quarter of the room under the limit, since a view may list more pages.
 VIEW_ROUNDS = 4
 
 
 class Traversal(Protocol):
     policy: LinkPolicy
     known: set[str]
-    """Links that need no second look, as pages write them, which is quicker to ask than their keys."""
+    """Links that are already decided, spelled as on their pages, so that no key need be computed."""
 
     async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
         """The targets to start with, which in a resumed run are all that its stored links lead to."""
 
     async def advance(self, found: Found) -> None:
         """Take note of a finished page, and schedule what can now be scheduled."""
+
+    def patience_left(self, hangs: Callable[[Target], bool]) -> float:
+        """The seconds until `skip_stalled` is due, or infinity if nothing holds the crawl up."""
+
+    async def skip_stalled(self, hangs: Callable[[Target], bool]) -> None:
+        """Stop waiting for the pages that are overdue, and schedule the links that they held back."""
 
     def would_reach(self, url: str) -> bool:
         """Whether a page that the crawl did not meet would have been fetched, had anything linked to it."""
@@ -65,11 +73,10 @@ class LocalTraversal:
         self._finished: dict[int, Found] = {}
         self._finished_at: dict[int, float] = {}  # Of the same pages, the earliest first.
         self._late: set[int] = set()
-        self._robots = RobotsWait(policy.robots_allow)
+        self._robots = policy.robots
         # By origin, the links whose robots.txt is late, each with its key and whether it is a view.
         self._undecided: dict[str, list[tuple[str, Target, bool]]] = {}
         self._expanding = asyncio.Lock()
-        self._is_going_on = False
 
     async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
         """Going through the stored links as the first run did leaves the traversal where it was."""
@@ -83,26 +90,26 @@ class LocalTraversal:
         self._journal.add_found(found)
         self._frontier.add(await self._admit(found))
 
-    async def go_on(self, hangs: Callable[[Target], bool]) -> None:
-        if self._expanding.locked() or not (self._finished or self._undecided or self._views):
-            return
+    def patience_left(self, hangs: Callable[[Target], bool]) -> float:
+        if self._expanding.locked():
+            return math.inf
+        return self._wait_for_next_page(hangs) if all(map(self._robots.is_late, self._undecided)) else 0
+
+    async def skip_stalled(self, hangs: Callable[[Target], bool]) -> None:
         async with self._expanding:
-            self._is_going_on = True
-            targets = await self._decide()
-            while self._is_overdue(self._next_to_expand, hangs):
+            targets = await self._decide() + await self._expand_finished()
+            while self._wait_for_next_page(hangs) <= 0:
                 self._late.add(self._next_to_expand)
                 self._next_to_expand += 1
                 targets += await self._expand_finished()
             self._frontier.add(targets + await self._expand_in_order(bool(targets)))
-            self._is_going_on = False
 
-    def _is_overdue(self, number: int, hangs: Callable[[Target], bool]) -> bool:
-        if number in self._finished:
-            return False
+    def _wait_for_next_page(self, hangs: Callable[[Target], bool]) -> float:
+        """How many more seconds the next page in the order may hold up later pages, or the views."""
         if self._finished:
-            return time.monotonic() - next(iter(self._finished_at.values())) > PATIENCE_SECONDS
-        target = self._journal.history.targets.get(number)
-        return bool(self._views and target and hangs(target))
+            return next(iter(self._finished_at.values())) + PATIENCE_SECONDS - time.monotonic()
+        target = self._journal.history.targets.get(self._next_to_expand)
+        return 0 if self._views and target and hangs(target) else math.inf
 
     def would_reach(self, url: str) -> bool:
         scope, key = self.policy.scope, key_of(url)
@@ -122,8 +129,7 @@ class LocalTraversal:
                 return targets + await self._expand_in_order(bool(targets))
         self._finished[found.number] = found
         self._finished_at.setdefault(found.number, time.monotonic())
-        # Some page must stay unfinished until its links are in, or the engine would close.
-        if self._expanding.locked() and not self._is_going_on:
+        if self._expanding.locked():  # The holder of the lock will come to this page too.
             return []
         async with self._expanding:
             return await self._expand_in_order()
@@ -149,7 +155,7 @@ class LocalTraversal:
     async def _decide(self) -> list[Target]:
         """Admit the links whose robots.txt has come at last."""
         targets = []
-        for origin in [origin for origin in self._undecided if await self._robots.has_rules(origin)]:
+        for origin in [origin for origin in self._undecided if not self._robots.is_late(origin)]:
             for key, target, is_view in self._undecided.pop(origin):
                 targets += await self._place(key, target, is_view)
         return targets
@@ -198,7 +204,7 @@ class LocalTraversal:
         """A link that only the limit or robots.txt can still refuse."""
         if not is_view and self._scheduled - len(self._promised) >= self._limit:
             self._refused["limit"] += 1
-        elif not await self._robots.has_rules(target.url):
+        elif not await self._robots.wait_briefly(target.url):
             self._undecided.setdefault(urls.origin(target.url), []).append((key, target, is_view))
         elif not await self.policy.robots_allow(target.url):
             self._refused["robots"] += 1

@@ -7,12 +7,13 @@ from scrapy.crawler import Crawler
 
 from aget import urls
 from aget.crawling.frontier import Frontier, LocalFrontier
+from aget.crawling.robots_check import RobotsCheck
+from aget.engine.dispatcher import MAX_HANGING_AT_A_HOST, Pacing
 from aget.engine.download.robots import Robots
 from aget.engine.hops import HopRules
 from aget.engine.item_tracker import ItemTracker
 from aget.engine.pool import ExtractionPool
 from aget.engine.run import Run
-from aget.engine.slots import MAX_HANGING_AT_A_HOST, Slots
 from aget.engine.stop_signal import StopSignal
 from aget.errors import AgetError, Code
 from aget.items import Target
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     from aget.crawling.traversal import Traversal
     from aget.outputs.changes import PreviousRun
 
-THROTTLE_START_DELAY = 0.1
-
 
 class _RunParts(NamedTuple):
     """Where a run's targets come from, and where their outcomes go."""
@@ -45,7 +44,7 @@ class _RunParts(NamedTuple):
 def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
     crawler.settings.setdict(_scrapy_settings(job), priority="spider")
     concurrency = crawler.settings.getint("CONCURRENT_REQUESTS") or 1
-    # `Slots` keeps this limit. Scrapy would count the requests that only wait.
+    # The dispatcher keeps this limit. Scrapy would count the requests that only wait.
     crawler.settings.set("CONCURRENT_REQUESTS", 0, priority=crawler.settings.maxpriority())
     stop_signal, replay = StopSignal(), Replay(job.page.session, job.page.header)
     private = job.page.has_login or any(t.url != urls.without_credentials(t.url) for t in targets)
@@ -55,7 +54,7 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
         from aget.crawling.policy import LinkPolicy
 
         robots = None if job.ignore_robots else Robots(crawler, job.url)
-        policy = LinkPolicy(job, robots.allow if robots else _allow_all, private, reach)
+        policy = LinkPolicy(job, robots or RobotsCheck(), private, reach)
     many = job if isinstance(job, ManyPagesJob) else None
     if isinstance(job, GetJob | MapJob):
         output = _one_page_output(job)
@@ -66,17 +65,29 @@ def open_run(job: Job, targets: Sequence[Target], crawler: Crawler) -> Run:
         job=job,
         targets=parts.targets,
         private=private,
-        delay=(many and many.delay) or 0,
+        pacing=_pacing(job, concurrency),
         stop_signal=stop_signal,
         replay=replay,
         hops=HopRules(replay, robots, policy, stop_signal, reach),
         cache=Cache(job.page, private, parts.previous_run.snapshot if parts.previous_run else None),
         pool=ExtractionPool(None if many and many.large else concurrency, job.page.timeout, stop_signal),
         frontier=parts.frontier,
-        slots=Slots(parts.frontier, concurrency, keeps_order=bool(many and many.stops_at_failure)),
         tracker=ItemTracker(parts.output, stop_signal),
         traversal=parts.traversal,
         robots=robots,
+    )
+
+
+def _pacing(job: Job, concurrency: int) -> Pacing:
+    if not isinstance(job, ManyPagesJob):
+        return Pacing(concurrency, timeout=job.page.timeout)
+    return Pacing(
+        concurrency,
+        delay=job.delay or 0,
+        timeout=job.page.timeout,
+        adapts=job.large and job.delay is None,
+        keeps_order=job.stops_at_failure,
+        is_shared=bool(job.redis),
     )
 
 
@@ -97,9 +108,6 @@ def _scrapy_settings(job: Job) -> dict[str, Any]:
         "CONCURRENT_REQUESTS": concurrency,
         "CONCURRENT_REQUESTS_PER_DOMAIN": concurrency + MAX_HANGING_AT_A_HOST,
         "USER_AGENT": job.page.user_agent,
-        "AUTOTHROTTLE_ENABLED": bool(many and many.large and many.delay is None),
-        "AUTOTHROTTLE_START_DELAY": THROTTLE_START_DELAY,
-        "AUTOTHROTTLE_TARGET_CONCURRENCY": concurrency,
     }
 
 
@@ -133,13 +141,9 @@ def _shared(
         from aget.engine.distributed.frontier import SharedFrontier, SharedTraversal, connect
     except ImportError:
         retry = "Install aget with its redis extra: pip install '.[redis]'."
-        raise AgetError(Code.BACKEND_UNAVAILABLE, "--redis needs scrapy-redis.", retry) from None
+        raise AgetError(Code.BACKEND_UNAVAILABLE, "--redis needs the redis package.", retry) from None
     shared = connect(job, targets, crawler.settings)
     output = ManifestOutput(job, targets, private=False, shared_id=shared.id)
     traversal = SharedTraversal(policy, job, shared) if policy and isinstance(job, CrawlJob) else None
     on_take = traversal.learn_scope if traversal else lambda: None
     return _RunParts(targets, output, SharedFrontier(output, shared, on_take), traversal)
-
-
-async def _allow_all(url: str) -> bool:
-    return True

@@ -23,7 +23,6 @@ class Progress(RunComponent):
         run = self.run
         with run.stop_signal.on_failure():
             page = run.tracker.arrived(item)
-            run.slots.finish(page.index)
             # A page that the disk refused stays leased, and so goes to another worker.
             if not run.stop_signal.failure:
                 run.frontier.finish(page.index)

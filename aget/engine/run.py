@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Self
 from scrapy.crawler import Crawler
 
 from aget.crawling.frontier import Frontier
+from aget.engine.dispatcher import Pacing
 from aget.engine.download.fetch import Fetch
 from aget.engine.download.robots import Robots
 from aget.engine.hops import HopRules
 from aget.engine.item_tracker import ItemTracker
 from aget.engine.pool import ExtractionPool
-from aget.engine.slots import Slots
 from aget.engine.stop_signal import StopSignal
 from aget.items import Page, Target
 from aget.jobs.fetch import GetJob, Job
@@ -33,14 +33,13 @@ class Run:
     """The spider's first targets, or those of the run that is resumed."""
     private: bool
     """One jar serves the whole run, so one login makes every page private."""
-    delay: float
+    pacing: Pacing
     stop_signal: StopSignal
     replay: Replay
     hops: HopRules
     cache: Cache
     pool: ExtractionPool
     frontier: Frontier
-    slots: Slots
     tracker: ItemTracker
     # Only for a crawl.
     traversal: "Traversal | None"

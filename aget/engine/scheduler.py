@@ -1,25 +1,26 @@
-"""Feeds the engine from the run's frontier."""
+"""Feeds Scrapy's engine with the pages that the dispatcher lets start."""
 
 import asyncio
-import contextlib
+import math
 from collections import deque
 from typing import Any
 
-from scrapy import Request, Spider, signals
+from scrapy import Request, signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
+from twisted.python.failure import Failure
 
 from aget import urls
-from aget.crawling.order import Ordered
+from aget.engine.dispatcher import Dispatcher
 from aget.engine.download.fetch import Fetch, fetch_of
+from aget.engine.progress import page_finished
 from aget.engine.run import RunComponent
 from aget.errors import AgetError
-from aget.items import Target
+from aget.items import Page, Target
 from aget.jobs.fetch import CrawlJob
 
 # Input that is not fetched over HTTP goes to `LocalHandler`. No link or redirect can take this scheme.
 LOCAL_URL = "local://input"
-WATCH_SECONDS = 0.05
 
 
 class FrontierScheduler(RunComponent, BaseScheduler):
@@ -27,25 +28,32 @@ class FrontierScheduler(RunComponent, BaseScheduler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._next_hops: deque[Request] = deque()
-        self._watching: asyncio.Task[None] | None = None
+        self.dispatcher = Dispatcher(self.run.frontier, self.run.pacing, self.run.stop_signal, self.wake)
+        self._next_hops: deque[Request] = deque()  # Redirects and retries.
+        self._stall_timer: asyncio.TimerHandle | None = None
+        self._skipping: asyncio.Task[None] | None = None
         crawler.signals.connect(self._received, signals.response_received)
-
-    def open(self, spider: Spider) -> None:
-        self._watching = asyncio.get_event_loop().create_task(self._watch())
+        crawler.signals.connect(self._finished, page_finished)
+        if self.run.robots:
+            self.run.robots.on_arrival = self.wake
 
     def close(self, reason: str) -> None:
-        if self._watching:
-            self._watching.cancel()
+        for pending in (self._stall_timer, self._skipping):
+            if pending:
+                pending.cancel()
+
+    def wake(self) -> None:
+        """Have the engine call `next_request` soon. Scrapy has no public way to ask for that."""
+        if (slot := self.crawler.engine._slot) and not slot.closing:
+            slot.nextcall.schedule()
 
     def has_pending_requests(self) -> bool:
-        return not self.run.stop_signal.is_stopped and (
-            bool(self._next_hops) or self.run.frontier.has_waiting()
-        )
+        has_work = bool(self._next_hops or self._skipping) or self.run.frontier.has_waiting()
+        return has_work and not self.run.stop_signal.is_stopped
 
     def enqueue_request(self, request: Request) -> bool:
         # An engine that is closing starts no more requests, and those under way may need the slot.
-        self.run.slots.step_aside(fetch_of(request).target)
+        self.dispatcher.suspend(fetch_of(request))
         self._next_hops.append(request)
         return True
 
@@ -53,37 +61,55 @@ class FrontierScheduler(RunComponent, BaseScheduler):
         if self.run.stop_signal.is_stopped:
             return None
         if self._next_hops:
-            self.run.slots.try_enter(fetch_of(self._next_hops[0]).target)
+            self.dispatcher.try_resume(fetch_of(self._next_hops[0]))
             return self._next_hops.popleft()
         with self.run.stop_signal.on_failure():
-            if target := self.run.slots.take():
-                return request_for(target, self.crawler.spider)
+            if target := self.dispatcher.take():
+                return self._request_for(target)
+            if self.dispatcher.has_free_slot():
+                self._check_for_stall()
         return None
 
+    def _check_for_stall(self) -> None:
+        """A slot is idle. A crawl that keeps its order may be waiting for one slow page."""
+        if not self.run.traversal or not self.run.frontier.scheduled or self._skipping:
+            return
+        seconds = self.run.traversal.patience_left(self.dispatcher.hangs)
+        if self._stall_timer:
+            self._stall_timer.cancel()
+        if seconds <= 0:
+            self._skipping = asyncio.get_event_loop().create_task(self._skip_stalled())
+        elif seconds < math.inf:
+            self._stall_timer = asyncio.get_event_loop().call_later(seconds, self.wake)
+
+    async def _skip_stalled(self) -> None:
+        assert self.run.traversal is not None
+        with self.run.stop_signal.on_failure():
+            await self.run.traversal.skip_stalled(self.dispatcher.hangs)
+        self._skipping = None
+        self.wake()
+
+    def _request_for(self, target: Target) -> Request:
+        job = self.run.job
+        meta = Fetch(job.url if isinstance(job, CrawlJob) else target.url, target).meta()
+        try:
+            url = urls.without_credentials(urls.http_url(target.url))
+            return Request(url, errback=self._failed, meta=meta)
+        except (AgetError, ValueError):
+            return Request(LOCAL_URL, errback=self._failed, meta=meta)
+
     def _received(self, request: Request) -> None:
-        self.run.slots.downloaded(fetch_of(request).target)
+        self.dispatcher.downloaded(fetch_of(request))
 
-    async def _watch(self) -> None:
-        """The engine asks for requests when one ends. Time, too, frees slots, as do other workers."""
-        run, engine = self.run, self.crawler.engine
-        while not run.stop_signal.is_stopped:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(run.slots.freed.wait(), WATCH_SECONDS)
-            run.slots.freed.clear()
-            run.slots.sweep()
-            if engine.needs_backout() or self._next_hops:
-                continue
-            if request := self.next_request():
-                engine.crawl(request)  # It then asks for the rest.
-            elif run.frontier.scheduled and run.slots.has_free() and isinstance(run.traversal, Ordered):
-                with run.stop_signal.on_failure():
-                    await run.traversal.go_on(run.slots.hangs)
+    async def _failed(self, failure: Failure) -> Any:
+        self._received(failure.request)  # type: ignore[attr-defined]
+        return await self.crawler.spider.failed(failure)  # type: ignore[union-attr]
+
+    def _finished(self, page: Page) -> None:
+        self.dispatcher.finish(page.index)
 
 
-def request_for(target: Target, spider: Any) -> Request:
-    job = spider.run.job
-    meta = Fetch(job.url if isinstance(job, CrawlJob) else target.url, target).meta()
-    try:
-        return Request(urls.without_credentials(urls.http_url(target.url)), errback=spider.failed, meta=meta)
-    except (AgetError, ValueError):
-        return Request(LOCAL_URL, errback=spider.failed, meta=meta)
+def scheduler_of(crawler: Crawler) -> FrontierScheduler:
+    scheduler = crawler.engine.scheduler
+    assert isinstance(scheduler, FrontierScheduler)
+    return scheduler

@@ -27,7 +27,7 @@ def own_settings(verbose: bool = False) -> Settings:
     settings = Settings()
     settings.setmodule("aget.settings", priority="project")
     # Feeds and statistics serve `scrapy crawl`, and cost start-up time here.
-    unused = {name: None for name in settings.getdict("EXTENSIONS_BASE") if "throttle" not in name}
+    unused = dict.fromkeys(settings.getdict("EXTENSIONS_BASE"))
     settings.setdict({"EXTENSIONS": unused, "LOG_VERSIONS": [], "STATS_DUMP": False}, priority="project")
     settings.setdict(
         {"LOG_ENABLED": verbose, "LOG_LEVEL": "DEBUG" if verbose else "CRITICAL"}, priority="project"

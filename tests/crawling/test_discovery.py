@@ -3,19 +3,17 @@ import gzip
 import itertools
 import re
 import time
-from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
-from scrapy import Request
 
 from aget.crawling import traps
 from aget.crawling.frontier import LocalFrontier
+from aget.engine.dispatcher import Dispatcher, Pacing
 from aget.engine.download import robots
-from aget.engine.slots import Slots
+from aget.engine.download.fetch import Fetch
 from aget.engine.stop_signal import StopSignal
 from aget.jobs.fetch import MapJob
-from aget.middlewares.pace import PaceMiddleware
 from support.site import Reply, page
 from support.spiders import crawl, in_reactor, run
 
@@ -138,15 +136,11 @@ def test_an_address_that_nests_itself_is_repeating():
 
 @in_reactor
 async def test_a_busy_moment_does_not_shorten_the_next_pause():
-    frontier = LocalFrontier(ledger=None)
-    run = SimpleNamespace(
-        delay=0.05, stop_signal=StopSignal(), frontier=frontier, slots=Slots(frontier, 4, False)
-    )
-    run.job = SimpleNamespace(page=SimpleNamespace(timeout=30))
-    pace, left = PaceMiddleware(SimpleNamespace(spider=SimpleNamespace(run=run))), []
+    pacing, left = Pacing(4, delay=0.05, timeout=30), []
+    dispatcher = Dispatcher(LocalFrontier(ledger=None), pacing, StopSignal(), wake=lambda: None)
 
     async def send():
-        await pace.process_request(Request("http://127.0.0.1/"))
+        await dispatcher.before_request(Fetch("http://127.0.0.1/"), "http://127.0.0.1/")
         left.append(time.monotonic())
 
     asyncio.get_running_loop().call_later(0.01, time.sleep, 0.2)

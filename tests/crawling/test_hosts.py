@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from aget.engine.politeness import MAX_PAUSE
 from aget.jobs.fetch import BatchJob
-from aget.middlewares.retry import MAX_PAUSE
 from support.site import Reply, Site, page, tree_of_pages
 from support.spiders import batch, crawl, in_reactor, run
 

@@ -3,7 +3,7 @@ from email.utils import formatdate
 
 import pytest
 
-from aget.middlewares.retry import retry_after
+from aget.engine.politeness import retry_after
 from support.site import Reply
 from support.spiders import get, in_reactor
 

@@ -6,13 +6,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from redis import RedisError, exceptions
+from redis import Redis, RedisError, exceptions
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 from scrapy.settings import BaseSettings
-from scrapy_redis.connection import get_redis_from_settings
 
 from aget.errors import AgetError, Code, usage_error
 
@@ -38,14 +37,12 @@ class Connection:
         params = {
             "socket_timeout": REPLY_SECONDS,
             "socket_connect_timeout": REPLY_SECONDS,
-            "retry_on_timeout": False,
+            "decode_responses": True,
             "retry": Retry(NoBackoff(), 0),
         }
         password = {"password": p} if (p := os.environ.get("AGET_REDIS_PASSWORD")) else {}
-        own = BaseSettings({"REDIS_URL": url, "REDIS_DECODE_RESPONSES": True})
-        own["REDIS_PARAMS"] = params | settings.getdict("REDIS_PARAMS") | password
         try:
-            self.redis = get_redis_from_settings(own)
+            self.redis: Any = Redis.from_url(url, **params | settings.getdict("REDIS_PARAMS") | password)
         except ValueError:
             retry = "Give one such as redis://host:6379/0."
             raise usage_error("--redis is not a Redis URL.", retry) from None

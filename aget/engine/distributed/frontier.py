@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import zlib
 from collections.abc import Callable, Collection, Sequence
 
@@ -153,6 +154,12 @@ class SharedTraversal:
         if len(self.known) > MAX_KNOWN_LINKS:
             self.known.clear()
         self.known.update(target.url for _, _, target in decided)
+
+    def patience_left(self, hangs: Callable[[Target], bool]) -> float:
+        return math.inf
+
+    async def skip_stalled(self, hangs: Callable[[Target], bool]) -> None:
+        """No page waits for another here."""
 
     def would_reach(self, url: str) -> bool:
         return False

@@ -1,7 +1,7 @@
 """A job's state in Redis: a queue for each host, one duplicate filter and one count for all its workers.
 
-scrapy-redis gives the connection. Its queues pickle, and lose a request when the worker that took it
-dies, so here a target is JSON and stays leased to its worker until that worker has stored the page.
+A target is stored as JSON. It stays leased to its worker until that worker has stored the page, so a worker
+that dies loses none.
 """
 
 import contextlib
@@ -32,7 +32,7 @@ CHUNK = 1000
 T = TypeVar("T")
 
 
-class Lease(NamedTuple):
+class LeasedTarget(NamedTuple):
     target: Target
     stored: str
     """The target as Redis has it, to the byte."""
@@ -81,7 +81,7 @@ class RedisJob:
         for chunk in _chunks(list(reasons.items())):
             self._tell(scripts.PASS_OVER, *(part for pair in chunk for part in pair))
 
-    def take(self, busy: Collection[str], held: Collection[str]) -> Lease | None:
+    def take(self, busy: Collection[str], held: Collection[str]) -> LeasedTarget | None:
         """The first target of any other host. `held` are the leases that this worker knows of."""
         if self._checked_at != (back_at := self._connection.back_at):
             self._checked_at = back_at
@@ -96,7 +96,7 @@ class RedisJob:
         stored, self._scope = reply
         target = _target(stored)
         self._highest_taken = max(self._highest_taken, target.number)
-        return Lease(target, stored)
+        return LeasedTarget(target, stored)
 
     def finish(self, stored: str) -> None:
         self._tell(scripts.FINISH, stored)

@@ -24,6 +24,10 @@ class Fetch:
     seconds_spent: float = 0
     """Charged to `--timeout`. Waiting for a turn is free."""
     retries: int = 0
+    retry_after: float = 0
+    """The pause that the last response asked for, in seconds."""
+    retry_at: float = 0
+    """When the backoff before the next retry ends, by `time.monotonic`."""
     crawl_delay: float = 0
     login_headers: dict[str, bytes | None] | None = None
     """The headers that were for the last hop alone, with what they replaced; None before the first."""
