@@ -10,20 +10,14 @@ from aget.errors import AgetError, Code, Reason
 from aget.extraction.document import Document, OmittedPart
 from aget.extraction.doubt import EMPTY_WARNING, Doubt
 
-CHARS_PER_TOKEN = 4
 
-
-def estimate_tokens(chars: int) -> int:
-    return -(-chars // CHARS_PER_TOKEN)
-
-
-def usage_of(content: str, fetched_bytes: int) -> Json:
-    tokens = estimate_tokens(len(content))
+def usage_of(content: str, fetched_bytes: int, tokens_per_byte: float) -> Json:
+    content_bytes = len(content.encode(errors="replace"))
     return {
         "fetched_bytes": fetched_bytes,
-        "content_bytes": len(content.encode(errors="replace")),
-        "estimated_tokens": tokens,
-        "estimated_tokens_saved": max(0, estimate_tokens(fetched_bytes) - tokens),
+        "content_bytes": content_bytes,
+        "estimated_tokens": round(content_bytes * tokens_per_byte),
+        "estimated_tokens_saved": round(max(0, fetched_bytes - content_bytes) * tokens_per_byte),
     }
 
 
@@ -147,6 +141,10 @@ class Page(_Attachments):
         """A pipeline that edited the content never saw these, so they may hold what it meant to remove."""
         return [] if self.is_edited or not self.snapshot else self.snapshot.document.omitted
 
+    @property
+    def tokens_per_byte(self) -> float:
+        return (self.snapshot.document if self.snapshot else Document).tokens_per_byte
+
     def fill(self, snapshot: Snapshot) -> Self:
         document = snapshot.document
         self.content, self.extracted_hash = document.content, hash(document.content)
@@ -157,7 +155,7 @@ class Page(_Attachments):
         self.page_metadata = dict(document.metadata)
         self.warnings += document.warnings
         self.doubt = document.doubt
-        self.usage = usage_of(document.content, snapshot.fetched_bytes)
+        self.usage = usage_of(document.content, snapshot.fetched_bytes, self.tokens_per_byte)
         if (snapshot.status_code or 0) >= 400:
             self.fail(_http_error(snapshot.status_code or 0))
             self.warnings = [warning for warning in self.warnings if not warning.startswith(EMPTY_WARNING)]

@@ -57,7 +57,10 @@ class ArtifactsPipeline:
     def _cut(self, page: Page, snapshot: Snapshot, whole: str) -> None:
         """From here on, the item holds what is shown of its content."""
         shown = self._output.show(page, whole)
-        page.content, page.usage = shown.text, usage_of(shown.text, snapshot.fetched_bytes)
+        page.content, page.usage = (
+            shown.text,
+            usage_of(shown.text, snapshot.fetched_bytes, page.tokens_per_byte),
+        )
         page.limits = {
             "max_chars": self._output.options.max_chars,
             "truncated": shown.truncated_by is not None,

@@ -49,11 +49,8 @@ def _backend_options() -> list[str]:
         "when a key is repeated. A removed link leaves its text. Any key under Browser renders an HTTP(S) page.",
     ]
     for group, entries in groupby(KEYS.items(), key=lambda entry: entry[1].group):
-        if group == "No effect":
-            body = "These are accepted with a warning: " + ", ".join(f"`{name}`" for name, _ in entries) + "."
-        else:
-            rows = (f"| `{name}` | {_default(key)} | {key.effect} |" for name, key in entries)
-            body = "\n".join(["| Key | Default | Effect |", "|---|---|---|", *rows])
+        rows = (f"| `{name}` | {_default(key)} | {key.effect} |" for name, key in entries)
+        body = "\n".join(["| Key | Default | Effect |", "|---|---|---|", *rows])
         parts += [f"### {group}", body]
     return parts
 

@@ -1,4 +1,4 @@
-"""Fits the weights of aget/reading/tokens.py to the o200k tokenizer. It needs tiktoken, NumPy and SciPy.
+"""Fits the weights of aget/extraction/tokens.py to the o200k tokenizer. It needs tiktoken, NumPy and SciPy.
 
 Usage: python -m training.tokens RANKS FOLDER
 RANKS is js-tiktoken's dist/ranks/o200k_base.js. FOLDER holds one UTF-8 text file for each kind of text.
@@ -16,7 +16,7 @@ import tiktoken
 from scipy.sparse import csr_matrix, diags, vstack
 from scipy.sparse.linalg import lsqr
 
-from aget.reading import tokens
+from aget.extraction import tokens
 
 # Holds back the weights of rare letter groups, so that unseen words are not taken for cheap ones.
 DAMPING = 2.5

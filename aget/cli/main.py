@@ -84,8 +84,8 @@ def main(is_lost: bool = False) -> NoReturn:
 
 
 def _exit(code: int) -> NoReturn:
-    """Taking the interpreter apart costs about 75 ms. Only workers and browsers need it."""
-    if "concurrent.futures.process" in sys.modules or "playwright" in sys.modules:
+    """Taking the interpreter apart costs about 75 ms. Only Playwright needs it, to close its browser."""
+    if "playwright" in sys.modules:
         gc.freeze()
         sys.exit(code)
     for stream in (sys.stdout, sys.stderr):

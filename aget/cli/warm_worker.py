@@ -122,8 +122,8 @@ def _load() -> list[str]:
     workers.reserve.kept_between_runs = KEPT_PAGE_WORKERS
     workers.reserve.warm_up()
     from aget.browser.kept_chrome import KeptChrome
+    from aget.extraction import tokens
     from aget.launch import crawlers
-    from aget.reading import tokens
     from aget.reading.search import semantic
 
     crawlers.keep_reactor({"PLAYWRIGHT_BROWSER_PROVIDER": KeptChrome})

@@ -6,6 +6,7 @@ from typing import Any
 
 from aget.errors import usage_error
 from aget.jobs import values
+from aget.jobs.backend import without_removed
 from aget.jobs.fetch import Job
 from aget.steps import flag
 
@@ -44,4 +45,4 @@ def _with_stored_options(command: str, given: Mapping[str, Any]) -> Mapping[str,
         raise usage_error(f"That run is not a {command}.", f"Use aget {history.header['command']} --resume.")
     if (names := history.header["options"].get("header")) and "header" not in changes:
         raise usage_error("aget does not store a header's value.", f"Give -H again, for {', '.join(names)}.")
-    return {**history.header["options"], **changes, "output_dir": folder}
+    return {**without_removed(history.header["options"]), **changes, "output_dir": folder}

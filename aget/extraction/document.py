@@ -72,3 +72,6 @@ class Document:
     source_html: str | None = None
     warnings: list[str] = field(default_factory=list)
     doubt: Doubt | None = None
+    # Measured on the content, so that a cache hit can report sizes without loading the estimator.
+    # The default, which suits English, is for a body that has no text.
+    tokens_per_byte: float = 0.25

@@ -4,7 +4,7 @@ import json
 from importlib import import_module
 
 from aget.envelope import to_json
-from aget.extraction import input_types
+from aget.extraction import input_types, tokens
 from aget.extraction.document import Document, Source
 from aget.extraction.doubt import EMPTY_WARNING, Doubt
 from aget.jobs.content import ContentOptions
@@ -20,7 +20,6 @@ def extract(source: Source, options: ContentOptions) -> Document:
         document.warnings.append(
             "--pages applies only to PDF and TIFF files. For a sheet or slide, use --section."
         )
-    document.warnings += options.backend.warnings()
     _warn_if_empty(document, options)
     if options.content_format == "json":
         document.content = _as_json(source, document)
@@ -29,6 +28,7 @@ def extract(source: Source, options: ContentOptions) -> Document:
         above = _front_matter(url, document.metadata) + "\n\n"
         document.content = above + document.content
         document.anchors = {name: offset + len(above) for name, offset in document.anchors.items()}
+    document.tokens_per_byte = tokens.per_byte(document.content) or document.tokens_per_byte
     return document
 
 

@@ -39,12 +39,6 @@ def code_of(root: tree.Element) -> str | None:
     return "\n".join(_EXTERNAL if s.get("src") else s.text or "" for s in scripts) if scripts else None
 
 
-def is_shell(html: str) -> bool:
-    root = tree.parse(html)
-    code = code_of(root)
-    return code is not None and is_shell_tree(root, code)
-
-
 def is_shell_tree(root: tree.Element, code: str) -> bool:
     """Strips the tree of all that surrounds its content."""
     body = tree.body_of(root)

@@ -64,10 +64,6 @@ def _one_of(*choices: str) -> Callable[[str], str]:
     return parse
 
 
-def _without_effect(parse: Callable[[str], Any], names: str) -> dict[str, Key]:
-    return dict.fromkeys(names.split(), Key("No effect", parse, None, ""))
-
-
 # fmt: off
 KEYS = {
     "css_selector": Key("Selection", _selector, None, "As `--selector`, to which it yields."),
@@ -116,15 +112,6 @@ KEYS = {
     "ignore_emphasis": Key("Markdown", to_bool, False, "Leave out bold and italic marks."),
     "ul_item_mark": Key("Markdown", _one_of("-", "*", "+"), "-", "The bullet: `-`, `*` or `+`."),
     "body_width": Key("Markdown", _count, 0, "Wrap paragraphs at this width; 0 does not wrap."),
-    **_without_effect(_one_of("bypass", "disable", "disabled", "no_cache", "none", "off"), "cache cache_mode"),
-    **_without_effect(_list, "preserve_tags"),
-    **_without_effect(_count, "google_list_indent"),
-    **_without_effect(str, "emphasis_mark strong_mark open_quote close_quote"),
-    **_without_effect(to_bool, """
-        ignore_mailto_links inline_links links_each_paragraph protect_links use_automatic_links images_as_html
-        images_with_size pad_tables hide_strikethrough include_sup_sub handle_code_in_pre mark_code google_doc
-        wrap_links wrap_list_items wrap_tables single_line_break unicode_snob escape_backslash escape_dot
-        escape_plus escape_dash escape_snob"""),
 }
 # fmt: on
 
@@ -137,6 +124,13 @@ def split(option: str) -> tuple[str, str]:
     return name.removeprefix(PREFIX).strip(), value
 
 
+def without_removed(stored: dict[str, Any]) -> dict[str, Any]:
+    """A stored job's options. Releases 0.2 and 0.3 accepted, and stored, keys that had no effect."""
+    kept = [option for option in stored.get("backend_option") or () if split(option)[0] in KEYS]
+    others = {name: value for name, value in stored.items() if name != "backend_option"}
+    return others | ({"backend_option": kept} if kept else {})
+
+
 class BackendOptions:
     """Each key of the table as an attribute."""
 
@@ -145,7 +139,8 @@ class BackendOptions:
         for name, text in map(split, options):
             if name not in KEYS:
                 message = f"There is no backend option {name!r}."
-                raise AgetError(Reason.BAD_BACKEND_OPTION, message, suggestion(name, list(KEYS)))
+                retry = f"Leave it out, or correct it. {suggestion(name, list(KEYS))}"
+                raise AgetError(Reason.BAD_BACKEND_OPTION, message, retry)
             try:
                 value = KEYS[name].parse(text)
             except ValueError as error:
@@ -164,6 +159,3 @@ class BackendOptions:
 
     def in_group(self, group: str) -> list[str]:
         return [name for name in self.given if KEYS[name].group == group]
-
-    def warnings(self) -> list[str]:
-        return [f"The backend option {name!r} has no effect." for name in self.in_group("No effect")]

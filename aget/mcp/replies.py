@@ -8,7 +8,7 @@ import re
 from collections.abc import Awaitable, Callable, Collection
 
 from aget.envelope import Json, Result
-from aget.reading import tokens
+from aget.extraction import tokens
 from aget.reading.results import warnings_within
 from aget.steps import NextStep
 

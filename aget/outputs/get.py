@@ -100,14 +100,13 @@ class GetOutput(OnePageOutput):
         data, inline = self._data(page) | self._base, self._job.inline_content
         if self._job.reading.max_tokens:
             data["page_metadata"] = _shortened(data["page_metadata"])
+        left_out = omitted.describe(page.offered, page.tokens_per_byte)
         if inline == "always" or (inline == "auto" and not page.sensitive):
             data["content"] = page.content
-            data["omitted"] = omitted.describe(page.offered)
+            data["omitted"] = left_out
         steps = [self._view.step] if self._view and self._view.step else []
         if page.status == "ok" and self.options.content.content_format != "json":
-            steps += omitted.step_to_read(
-                page.offered, self.run_id, page.sensitive, self._job.reading.max_tokens
-            )
+            steps += omitted.step_to_read(left_out, self.run_id, page.sensitive, self._job.reading.max_tokens)
         warnings = warnings_within(page.warnings, self._job.reading.max_tokens)
         steps = [formatting.with_flags(step, self._job.display) for step in steps]
         steps += self._next_page(page)

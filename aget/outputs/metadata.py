@@ -30,7 +30,7 @@ def describe(page: Page, run_id: str, options: PageOptions) -> Json:
         "usage": page.usage,
         "artifacts": page.artifacts,
         "limits": page.limits,
-        "omitted": omitted.describe(page.offered, with_labels=not page.sensitive),
+        "omitted": omitted.describe(page.offered, page.tokens_per_byte, with_labels=not page.sensitive),
         "output_options": options.content.to_json(),
     }
 

@@ -41,7 +41,7 @@ class RawOutput(GetOutput):
         body.seek(0)
         files.write_users_bytes(path, _chunks(body))
         self._saved = {"raw": {"bytes": body.tell(), "sha256": digest.hexdigest()}}
-        page.usage = usage_of("", body.tell())
+        page.usage = usage_of("", body.tell(), page.tokens_per_byte)
 
     def _data(self, page: Page) -> Json:
         return super()._data(page) | self._saved

@@ -2,11 +2,10 @@
 
 from aget.envelope import Json, Result, present
 from aget.errors import usage_error
-from aget.extraction import literal
-from aget.items import estimate_tokens
+from aget.extraction import literal, tokens
 from aget.jobs.display import DisplayOptions
 from aget.jobs.query import BundleJob
-from aget.reading import formatting, outline, tokens
+from aget.reading import formatting, outline
 from aget.reading.pagination import paginate
 from aget.reading.results import BundleResult
 from aget.steps import NextStep
@@ -53,7 +52,7 @@ def bundle(job: BundleJob) -> Result:
     summary = {
         "pages": len(entries),
         "omitted_pages": left_out,
-        "estimated_tokens": estimate_tokens(len(text)),
+        "estimated_tokens": round(len(text.encode(errors="replace")) * tokens.per_byte(text)),
         "truncated": bool(steps),
         **present(next_commands=[step.argv() for step in steps]),
     }

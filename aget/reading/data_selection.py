@@ -10,9 +10,8 @@ from aget.documents.data.base import Data
 from aget.documents.data.json_values import JsonData
 from aget.documents.data.rows import Rows
 from aget.errors import usage_error
-from aget.extraction import literal
+from aget.extraction import literal, tokens
 from aget.jobs.query import Reading
-from aget.reading import tokens
 from aget.reading.json_shape import shape, size_of
 from aget.reading.pagination import paginate
 from aget.reading.search import terms

@@ -4,7 +4,8 @@ import bisect
 import functools
 from typing import NamedTuple
 
-from aget.reading import outline, tokens
+from aget.extraction import tokens
+from aget.reading import outline
 from aget.reading.outline import Section
 from aget.reading.pagination import GAP, paginate
 from aget.reading.search.passages import passages

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from aget.documents.data.json_values import Number, below, dump, shown
-from aget.reading import tokens
+from aget.extraction import tokens
 
 MAX_LEVELS = 6
 # An object with more keys, all of them alike, is a list by name.

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from aget.envelope import Json
 from aget.extraction import literal
 from aget.extraction.document import OmittedPart
-from aget.items import estimate_tokens
 from aget.steps import NextStep
 
 PREFIX = "omitted"
@@ -15,26 +14,21 @@ MARK = "Left out of the main content"
 WEIGHT = 0.6
 
 
-def describe(parts: Sequence[OmittedPart], with_labels: bool = True) -> Json:
+def describe(parts: Sequence[OmittedPart], tokens_per_byte: float, with_labels: bool = True) -> Json:
     """`data.omitted`. A label is page text, so a private page's reply may have to do without."""
+    sizes = [round(len(part.markdown.encode(errors="replace")) * tokens_per_byte) for part in parts]
     listed: list[Json] = [
-        {
-            "id": f"{PREFIX}-{number}",
-            "label": part.label if with_labels else "(private)",
-            "tokens": estimate_tokens(len(part.markdown)),
-        }
-        for number, part in enumerate(parts, start=1)
+        {"id": f"{PREFIX}-{number}", "label": part.label if with_labels else "(private)", "tokens": size}
+        for number, (part, size) in enumerate(zip(parts, sizes, strict=True), start=1)
         if part.kind == "part"
     ]
     largest = sorted(listed, key=lambda part: part["tokens"], reverse=True)[:MAX_PARTS_LISTED]
-    return {"tokens": sum(estimate_tokens(len(part.markdown)) for part in parts), "parts": largest}
+    return {"tokens": sum(sizes), "parts": largest}
 
 
-def step_to_read(
-    parts: Sequence[OmittedPart], run_id: str, sensitive: bool, max_tokens: int | None
-) -> list[NextStep]:
-    """The one line that people and MCP get."""
-    if not (largest := describe(parts)["parts"]):
+def step_to_read(described: Json, run_id: str, sensitive: bool, max_tokens: int | None) -> list[NextStep]:
+    """Names the largest of the parts that `describe` listed, and says how to read one."""
+    if not (largest := described["parts"]):
         return []
     names = ", ".join(f'{part["id"]} "{part["label"]}" ({part["tokens"]} tokens)' for part in largest)
     options = {"section": [largest[0]["id"]], "max_tokens": max_tokens, "allow_private_content": sensitive}

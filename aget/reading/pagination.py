@@ -2,7 +2,8 @@
 
 import re
 
-from aget.reading import outline, tokens
+from aget.extraction import tokens
+from aget.reading import outline
 from aget.reading.outline import Block
 
 GAP = "[…]"

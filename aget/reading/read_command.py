@@ -1,6 +1,8 @@
 """`aget read`: a part of a stored page, with no second fetch."""
 
-from aget.envelope import Result
+from aget.envelope import Json, Result
+from aget.extraction import tokens
+from aget.extraction.document import Document
 from aget.jobs.query import ReadJob
 from aget.reading import formatting, omitted
 from aget.reading.results import PageResult
@@ -23,19 +25,19 @@ def read_stored(job: ReadJob) -> Result:
     )
     job.display.check_format(page.content_format)
     view = formatting.view_of(whole, page.final_url, job.reading, job.display)
-    data = {
+    data: Json = {
         "run_id": page.name,
         "url": page.shown_url,
         "content_format": page.content_format,
         "sensitive": page.sensitive,
         "content": view.text,
         "reading": view.described,
-        "omitted": omitted.describe(whole.omitted),
+        "omitted": omitted.describe(whole.omitted, tokens.per_byte(whole.text) or Document.tokens_per_byte),
         **formatting.base_entry(page.final_url, job.display, whole.text, view.text),
     }
     steps = [view.step] if view.step else []
     if not job.reading.section and not job.reading.offset:
-        steps += omitted.step_to_read(whole.omitted, page.name, page.sensitive, job.reading.max_tokens)
+        steps += omitted.step_to_read(data["omitted"], page.name, page.sensitive, job.reading.max_tokens)
     steps = [formatting.with_flags(step, job.display) for step in steps]
     notes = formatting.link_notes(data, job.display)
     return PageResult(data, view.text, warnings=list(page.warnings), notes=notes, steps=steps)

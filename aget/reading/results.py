@@ -189,7 +189,7 @@ def warnings_within(warnings: list[str], max_tokens: int | None) -> list[str]:
     """As many of the warnings as are in proportion to a reply's budget."""
     if max_tokens is None:
         return warnings
-    from aget.reading import tokens
+    from aget.extraction import tokens
 
     room, kept = max(MIN_WARNINGS_TOKENS, int(max_tokens * WARNINGS_SHARE_OF_BUDGET)), list[str]()
     for warning in warnings:

@@ -7,10 +7,11 @@ from urllib.parse import unquote
 
 from aget.envelope import Json
 from aget.errors import usage_error
+from aget.extraction import tokens
 from aget.extraction.document import OmittedPart
 from aget.extraction.truncate import truncate
 from aget.jobs.query import Reading
-from aget.reading import omitted, outline, tokens
+from aget.reading import omitted, outline
 from aget.reading.outline import Section
 from aget.reading.pagination import GAP, paginate
 from aget.steps import NextStep

@@ -11,9 +11,9 @@ import pytest
 from aget.browser.browse import Browsing
 from aget.browser.tab import plan as plans
 from aget.errors import AgetError
+from aget.extraction import tokens
 from aget.jobs import browse as jobs
 from aget.jobs import values
-from aget.reading import tokens
 from support.current_tab import UsersChrome
 from support.site import Reply, Site, page, redirect, wait_until
 

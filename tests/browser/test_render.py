@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from aget.html.shell import is_shell
+from aget.html import shell, tree
 from support.processes import marked
 from support.sessions import app, shows
 from support.site import Reply, page, redirect, wait_until
@@ -36,7 +36,9 @@ SCRIPT = "<script src='/a.js'></script>"
     ],
 )
 def test_shells_are_told_from_short_pages(html, expected):
-    assert is_shell(html) is expected
+    root = tree.parse(html)
+    code = shell.code_of(root)
+    assert (code is not None and shell.is_shell_tree(root, code)) is expected
 
 
 def test_a_static_page_never_imports_playwright(aget, site):

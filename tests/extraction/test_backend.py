@@ -1,7 +1,7 @@
 import pytest
 
 from aget.errors import AgetError
-from support.markdown import markdown, read
+from support.markdown import markdown
 
 LINKS = "<a href='/in'>in</a> <a href='https://www.x.com/'>out</a> <a href='#f'>here</a>"
 IN, OUT = "[in](https://h.example/in)", "[out](https://www.x.com/)"
@@ -68,16 +68,22 @@ def test_lists_accumulate():
     assert markdown("<h2>a</h2><h3>b</h3>c", "excluded_tags=h2", "excluded_tags=h3") == "c"
 
 
-def test_a_key_without_effect_warns():
-    assert read("a", backend_option="aget.pad_tables=on").warnings == [
-        "The backend option 'pad_tables' has no effect."
-    ]
+def test_a_run_that_stored_a_removed_key_still_resumes_and_gives_its_fields(aget, tmp_path):
+    out = tmp_path / "out"
+    aget("batch", "raw:<h1>Kept</h1>", "--backend-option", "aget.only_text=on", "--output-dir", out)
+    for path in (out / "journal.jsonl", out / "items/000000/metadata.json"):
+        text = path.read_text()
+        assert "aget.only_text" in text
+        path.write_text(text.replace("aget.only_text", "aget.pad_tables"))
+    assert "Kept" in aget("extract", "--manifest", out, "--field", "headings").stdout
+    assert aget.data("batch", "--resume", out)["summary"]["succeeded"] == 1
 
 
 @pytest.mark.parametrize(
     ("option", "named"),
     [
         ("ignore_link=true", "'ignore_links'"),
+        ("pad_tables=on", "no backend option 'pad_tables'. Leave it out"),
         ("only_text=maybe", "only_text"),
         ("user_agent=a\nb", "user_agent"),
     ],

@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from aget.reading import tokens
+from aget.extraction import tokens
 from aget.reading.search import index, ranking
 from aget.reading.search.retrieval import rank_page
 from aget.store.collection import Collection

@@ -1,4 +1,5 @@
 import json
+import pickle
 import shlex
 from urllib.parse import urljoin
 
@@ -8,12 +9,13 @@ from hypothesis import strategies as st
 
 import aget as api
 from aget import urls
-from aget.envelope import to_json
+from aget.envelope import Result, to_json
 from aget.jobs.display import DisplayOptions
 from aget.reading.brief.short_address import ShortAddresses
 from aget.reading.brief.shortening import shorten
 from aget.reading.formatting import base_of
 from aget.reading.results import PageResult
+from aget.steps import NextStep
 from support.site import page, redirect
 
 PAGE = "https://h.test/docs/a.html"
@@ -176,3 +178,11 @@ def test_lists_hold_only_what_is_acted_on(aget, url):
 def test_bad_combinations_are_refused(aget, url):
     assert "Markdown" in aget.error("get", url, "--links", "none", "--content-format", "html")["message"]
     assert "--base" in aget.error("get", "job.html", "--base", "docs")["message"]
+
+
+def test_a_result_keeps_its_type_between_processes():
+    data = {"run_id": "run-1", "url": PAGE, "sensitive": False, "content": "Text", "usage": {}}
+    result = PageResult(data, "Text", steps=[NextStep("Read on", "read", ["run-1"], {"offset": 4})])
+    for copy in (pickle.loads(pickle.dumps(result)), Result.from_json(json.loads(to_json(result.to_json())))):
+        assert copy.brief().data == {"brief": True, "run_id": "run-1", "url": PAGE, "content": "Text"}
+        assert copy.steps[0].for_tool() == 'Read on, call read with {"run":"run-1","offset":4}'

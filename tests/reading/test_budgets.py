@@ -1,6 +1,6 @@
 import pytest
 
-from aget.reading import tokens
+from aget.extraction import tokens
 from aget.reading.pagination import paginate
 from aget.reading.results import warnings_within
 
@@ -59,3 +59,9 @@ def test_warnings_keep_to_their_share_of_the_budget():
     assert kept[1].startswith("Warnings left out: 2.")
     assert tokens.count(" ".join(kept)) <= 100
     assert warnings_within(warnings, None) == warnings
+
+
+@pytest.mark.parametrize("sentence", ["The queue retries a failed job. ", "失敗したジョブは再試行されます。"])
+def test_usage_agrees_with_the_count_that_budgets_use(aget, sentence):
+    data = aget.data("get", f"raw:<p>{sentence * 300}</p>", "--max-tokens", 100_000)
+    assert data["usage"]["estimated_tokens"] == pytest.approx(data["reading"]["total_tokens"], rel=0.1)

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aget.reading import outline, tokens
+from aget.extraction import tokens
+from aget.reading import outline
 from aget.reading.excerpt import excerpt
 from aget.reading.pagination import paginate
 from aget.reading.search.retrieval import rank_page

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from aget.reading import tokens
+from aget.extraction import tokens
 
 MAX_LINE_CHARS = 600
 MAX_VALUE_CHARS = 120

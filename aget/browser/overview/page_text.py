@@ -64,7 +64,9 @@ async def read(
         ) from None
     steps = [view.step] if view.step else []
     if not asked.section and not asked.offset:
-        steps += omitted.step_to_read(parts, audit.run_id, False, job.reading.max_tokens)
+        steps += omitted.step_to_read(
+            omitted.describe(parts, document.tokens_per_byte), audit.run_id, False, job.reading.max_tokens
+        )
     steps = [_here(step, job) for step in steps]
     described = view.described | {"next_command": steps[0].argv() if view.step else None}
     data = {

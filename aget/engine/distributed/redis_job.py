@@ -23,6 +23,7 @@ from aget.engine.distributed.connection import Connection
 from aget.envelope import Json
 from aget.errors import usage_error
 from aget.items import Target
+from aget.jobs.backend import without_removed
 
 FORMAT = "aget.redis_job.v2"
 EARLIER_FORMAT = "aget.redis_job.v1"
@@ -136,7 +137,7 @@ class RedisJob:
             message = f"The job {self.name!r} was started by a later release of aget."
             raise usage_error(message, "Upgrade this worker, or use another --job.")
         # A job that an earlier release started lacks the options that came later.
-        if defaults | stored != defaults | options:
+        if defaults | without_removed(stored) != defaults | options:
             message = f"The job {self.name!r} was started with other options."
             raise usage_error(message, "Use the same, or another --job.")
         keys = self._keys.values()

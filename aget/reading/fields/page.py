@@ -20,6 +20,7 @@ from aget.html.metadata.linked_data import finite
 from aget.html.parts import PageParts
 from aget.html.tree import Element
 from aget.jobs import inputs
+from aget.jobs.backend import without_removed
 from aget.jobs.content import ContentOptions
 from aget.store.runs import StoredPage
 
@@ -128,11 +129,12 @@ class PageForms:
     @cached_property
     def _options(self) -> ContentOptions:
         stored = self.page.metadata.get("output_options") or {}
+        backend = [f"{key}={value}" for key, value in stored.get("backend_options", {}).items()]
         return ContentOptions(
             selector=stored.get("selector"),
             exclude_selector=stored.get("exclude_selector"),
             full_page=bool(stored.get("full_page")),
-            backend_option=tuple(f"{k}={v}" for k, v in stored.get("backend_options", {}).items()),
+            backend_option=tuple(without_removed({"backend_option": backend}).get("backend_option", ())),
         )
 
     def _narrow(self, root: Element, resolve: Resolver) -> list[Element]:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from aget import urls
-from aget.extraction import literal
+from aget.extraction import literal, tokens
 from aget.jobs.display import DisplayOptions
-from aget.reading import outline, tokens
+from aget.reading import outline
 from aget.reading.brief import shortening
 from aget.reading.pagination import GAP, paginate
 from aget.reading.search.passages import is_prose

@@ -16,6 +16,8 @@ SLOTS = 1 << 16
 UNIT = 32
 # A cut may fall inside a longer piece, such as a clause of Chinese.
 MAX_WORD_CHARS = 16
+# `per_byte` reads this much of a long text, spread evenly over it.
+SAMPLES, SAMPLE_CHARS = 12, 160
 
 _WIDE_MARKS = r"\x80-\xbf\u2000-\u2bff\u3000-\u3004\u3008-\u303f\uff00-\uff65\U0001f000-\U0001faff"
 _MARK = rf"[!-/:-@\[-`{{-~{_WIDE_MARKS}]"
@@ -30,6 +32,14 @@ _BLOCKS = 4096
 
 def count(text: str) -> int:
     return -(-sum(_cost(piece[0]) for piece in PIECE.finditer(text)) // UNIT)
+
+
+def per_byte(text: str) -> float:
+    """Tokens for each byte of UTF-8. It reads only a sample, since every page of a crawl needs it."""
+    if len(text) > SAMPLES * SAMPLE_CHARS:
+        starts = range(0, len(text), len(text) // SAMPLES)[:SAMPLES]
+        text = "".join(text[start : start + SAMPLE_CHARS] for start in starts)
+    return count(text) / max(1, len(text.encode(errors="replace")))
 
 
 def reach(text: str, start: int, max_tokens: int) -> int:
