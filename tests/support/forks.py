@@ -2,8 +2,8 @@
 
 After `install`, `subprocess.Popen` does this for the installed commands and for `python -P`, as aget starts its
 own children. The fork is the caller's real child, with the streams, folder and environment that were asked for.
-It has run nothing but imports, so no test meets another's state. What a fork cannot imitate gets a new
-interpreter, as does any call that names its `executable`.
+It has only imported modules and converted one fixed page, so no test meets another's state. What a fork cannot
+imitate gets a new interpreter, as does any call that names its `executable`.
 
     caller -> template -> (a go-between, which ends at once) -> the program, adopted by the caller -> its template
 """
@@ -34,11 +34,12 @@ READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_")
 # Bytes for a program's command line, and as many for its environment.
 ROOM = 32_000
 PR_SET_CHILD_SUBREAPER = 36
+FIRST_PAGE = "<title>Oaks</title><nav><a href=/>Home</a></nav><main><h1>Oaks</h1><p>They grow <b>slowly</b>."
 
 _libc = ctypes.CDLL(None)
 _execute_child = subprocess.Popen._execute_child
 _parameters = inspect.signature(_execute_child)
-_template = None
+_templates = {}
 
 
 class Request(NamedTuple):
@@ -56,8 +57,8 @@ class Request(NamedTuple):
 class Template:
     """The caller's end of the process that forks for it. That process ends when the channel closes."""
 
-    def __init__(self, channel=None):
-        self._channel, self._lock, self._owner = channel, threading.Lock(), os.getpid()
+    def __init__(self, kind, channel=None):
+        self._kind, self._channel, self._lock, self._owner = kind, channel, threading.Lock(), os.getpid()
         self._environment = dict(os.environ)
 
     def suits(self, words, environment):
@@ -75,7 +76,11 @@ class Template:
             _libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
             try:
                 socket.send_fds(self._channel, [pickle.dumps(tuple(request))], files)
-                return int(self._channel.recv(32))
+                pid = self._channel.recv(32)
+                assert pid, (
+                    "The template has ended. Its error is in the output of the first test that used it."
+                )
+                return int(pid)
             finally:
                 _libc.prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0)
 
@@ -83,7 +88,7 @@ class Template:
         channel, far_channel = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with far_channel:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", __file__, " " * ROOM],
+                [sys.executable, "-P", __file__, self._kind, " " * ROOM],
                 stdin=far_channel,
                 stdout=subprocess.DEVNULL,
                 env=self._environment | {"ROOM": " " * ROOM},
@@ -93,8 +98,9 @@ class Template:
 
 
 def install(channel=None):
-    global _template
-    _template = Template(channel)
+    """The MCP SDK would make every fork larger and slower, so its server has a template of its own."""
+    inherited = channel and Template("inherited", channel)
+    _templates.update({kind: inherited or Template(kind) for kind in ("plain", "mcp")})
     subprocess.Popen._execute_child = _fork_or_execute
 
 
@@ -111,7 +117,8 @@ def _fork_or_execute(process, *arguments):
     words = list(map(os.fsdecode, given["args"]))
     variables = os.environ if given["env"] is None else given["env"]
     environment = {os.fsdecode(name): os.fsdecode(value) for name, value in variables.items()}
-    if not _template.suits(words, environment):
+    template = _templates["mcp" if "mcp" in words else "plain"]
+    if not template.suits(words, environment):
         return _execute_child(process, *arguments)
 
     streams = [given[name] for name in ("p2cread", "c2pwrite", "errwrite")]
@@ -121,7 +128,7 @@ def _fork_or_execute(process, *arguments):
     group = None if given["start_new_session"] else os.getpgrp()
     umask = int(Path("/proc/self/status").read_text().partition("Umask:")[2].split()[0], 8)
     request = Request(words, environment, folder, list(files), os.getpid(), group, umask)
-    process.pid, process._child_created = _template.fork(request, list(files.values())), True
+    process.pid, process._child_created = template.fork(request, list(files.values())), True
     ends = ("p2cread", "p2cwrite", "c2pread", "c2pwrite", "errread", "errwrite")
     return process._close_pipe_fds(*(given[name] for name in ends))
 
@@ -139,12 +146,12 @@ def _blocks(words, environment):
 # The rest runs in the template and its forks.
 
 
-def _load():
+def _load(kind):
     from scrapy.settings import default_settings
 
     import aget
 
-    names = [module.name for module in pkgutil.walk_packages(aget.__path__, "aget.", lambda name: None)]
+    names = [module.name for module in pkgutil.walk_packages(aget.__path__, "aget.")]
     for folder in ("spiders", "middlewares", "pipelines"):
         package = importlib.import_module(f"aget.{folder}")
         names += [module.name for module in pkgutil.iter_modules(package.__path__, f"aget.{folder}.")]
@@ -152,10 +159,12 @@ def _load():
         names += [path.rpartition(".")[0] for path in getattr(default_settings, setting)]
     for name in [*names, "scrapy.cmdline", "twisted.internet.asyncioreactor"]:
         # The libraries of semantic search start threads, which a fork would lose.
-        if ".semantic." not in name:
+        if ".semantic." not in name and (kind == "mcp" or ".mcp" not in name):
             # Whoever needs a module that fails here will meet the failure again.
             with contextlib.suppress(Exception):
                 importlib.import_module(name)
+    # The first page costs ten times as much as the next, for the model and the patterns that it needs.
+    runpy.run_path(str(Path(__file__).with_name("markdown.py")))["read"](FIRST_PAGE)
     assert "twisted.internet.reactor" not in sys.modules, "Forks would share one reactor."
 
 
@@ -257,7 +266,7 @@ def _exit(code):
 
 def main():
     gc.disable()
-    _load()
+    _load(sys.argv[1])
     gc.freeze()
     words = _serve(socket.socket(fileno=os.dup(0)))
     try:

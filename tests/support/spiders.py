@@ -16,6 +16,7 @@ __all__ = ["batch", "content", "crawl", "get", "in_reactor", "run"]
 
 async def run(job_type, settings=None, **given):
     own = crawlers.own_settings()
+    own.set("PLAYWRIGHT_BROWSER_PROVIDER", "support.shared_chromium.SharedChromium", priority="project")
     own.setdict(settings or {}, priority="cmdline")
     result = await crawlers.crawl(AsyncCrawlerRunner(own), values.build(job_type, given))
     conforming(result.envelope(job_type.command, 0), "envelope")
