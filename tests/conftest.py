@@ -20,6 +20,19 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 forks.install()
 
+# Tests with these words in their paths wait for browsers, servers or builds.
+SLOW = ("unnamed_hosts", "leaks", "transcripts", "scrapy_project", "redis", "brows", "warm", "login", "mcp")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Slow files go first, so that no core idles at the end. Tests that share a module's fixture share a process."""
+    items.sort(key=lambda item: not any(word in item.location[0] for word in SLOW))
+    for item in items:
+        scopes = {fixtures[-1].scope for fixtures in item._fixtureinfo.name2fixturedefs.values()}
+        if "module" in scopes and not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch, loopback_chromium):
