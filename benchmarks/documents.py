@@ -5,11 +5,11 @@ import time
 from pathlib import Path
 from statistics import median
 
-from aget.engine.startup import collect_rarely
 from aget.extraction import input_types
 from aget.extraction.document import Source
 from aget.extraction.extract import extract
 from aget.jobs.content import ContentOptions
+from aget.workers.process import collect_rarely
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support import office, pdf

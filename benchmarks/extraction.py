@@ -12,11 +12,11 @@ from statistics import median
 import trafilatura
 from harness import MANUALS, manual
 
-from aget.engine.startup import collect_rarely
 from aget.extraction import input_types
 from aget.extraction.document import Source
 from aget.extraction.extract import extract
 from aget.jobs.content import ContentOptions
+from aget.workers.process import collect_rarely
 
 URL = "https://example.com/docs/page.html"
 PAGES = 100

@@ -4,11 +4,11 @@ from aget import urls
 from aget.crawling.guided import GuidedTraversal
 from aget.crawling.hidden_links import has_selector, hidden_link_warnings
 from aget.crawling.traversal import Traversal
-from aget.engine.pool import Stopwatch
 from aget.errors import AgetError
 from aget.extraction.document import Link
 from aget.items import Page, Target, wants_login
 from aget.jobs.fetch import CrawlJob
+from aget.workers.pool import Stopwatch
 
 from .base import PageSpider
 

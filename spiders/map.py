@@ -1,10 +1,10 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
-from aget.engine.pool import Stopwatch
 from aget.errors import AgetError, Interrupted
 from aget.items import Page, Target
 from aget.jobs.fetch import MapJob
+from aget.workers.pool import Stopwatch
 
 from .base import PageSpider
 from .map_rule import choose_links, list_links, page_of_artifact

@@ -47,7 +47,7 @@ def test_errors_are_raised_with_their_code_and_a_dead_worker_is_replaced(site):
         with pytest.raises(aget.AgetError) as caught:
             aget.get("nonsense", **options)
         assert caught.value.code == code
-    site["/"] = lambda request: client.worker()._process.kill()
+    site["/"] = lambda request: client.worker().kill()
     with pytest.raises(aget.AgetError, match="worker"):
         aget.get(site())
     assert aget.get("raw:<p>Again").content == "Again"

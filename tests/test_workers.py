@@ -1,8 +1,11 @@
 """One page that is too much fails alone, and leaves no process behind."""
 
 import asyncio
+import contextlib
+import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -60,7 +63,13 @@ def outcomes(folder):
 
 
 def workers(home):
-    return set(marked(str(home))) & set(marked("worker_main"))
+    """A forked worker has its parent's command line, so it is known by its offer to be killed first."""
+    found = set()
+    for pid in marked(str(home)):
+        with contextlib.suppress(OSError):
+            if Path(f"/proc/{pid}/oom_score_adj").read_text() == "1000\n" and os.getpgid(pid) == pid:
+                found.add(pid)
+    return found
 
 
 @pytest.mark.parametrize("kind", HUGE)

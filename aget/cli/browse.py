@@ -13,8 +13,9 @@ from aget.errors import AgetError
 from aget.jobs import values
 from aget.jobs.browse import COMMANDS, MAX_MILLISECONDS, CloseJob, OpenJob, TimedJob, operands_of
 from aget.jobs.declaration import options_of
-from aget.resident import calls, wire
-from aget.resident.calls import BROWSER_IDLE_SECONDS, DEFAULT_BROWSER
+from aget.resident import client
+from aget.resident.client import BROWSER_IDLE_SECONDS, DEFAULT_BROWSER
+from aget.resident.connection import SocketChannel
 from aget.steps import NextStep
 
 
@@ -74,8 +75,8 @@ def open_browser(name: str, idle: int, **given: Any) -> Result:
     Consent is given here, and holds until the browser closes.
     """
     arguments = values.flatten(values.build(OpenJob, given | {"timeout": current().timeout}))
-    browser = {"name": name, "arguments": arguments, "setting": calls.setting(), "idle_seconds": idle}
-    return _result(calls.reach_or_start(), {"do": "open", "browser": browser}, name)
+    browser = {"name": name, "arguments": arguments, "inherited": client.inherited(), "idle_seconds": idle}
+    return _result(client.reach_or_start(), {"do": "open", "browser": browser}, name)
 
 
 def _add_step(action: str, job: type) -> None:
@@ -83,9 +84,11 @@ def _add_step(action: str, job: type) -> None:
         if issubclass(job, TimedJob) and given["timeout_ms"] is None and (seconds := current().given_timeout):
             given["timeout_ms"] = min(seconds * 1000, MAX_MILLISECONDS)
         arguments = values.flatten(values.build(job, given))
-        if not (line := _reach()):
-            raise calls.not_open(name, [])
-        return _result(line, {"do": "step", "name": name, "action": action, "arguments": arguments}, name)
+        if not (connection := _reach()):
+            raise client.not_open(name, [])
+        return _result(
+            connection, {"do": "step", "name": name, "action": action, "arguments": arguments}, name
+        )
 
     declared = options_of(job)
     operands = [
@@ -104,34 +107,34 @@ for _action, _job in (*COMMANDS.items(), ("close", CloseJob)):
 @_brief
 def list_browsers() -> Result:
     """List the open browsers."""
-    browsers = calls.ask(line, {"do": "list"})["browsers"] if (line := _reach()) else []
+    browsers = client.ask(connection, {"do": "list"})["browsers"] if (connection := _reach()) else []
     rows = [f"{browser['name']}  {browser['url']}" for browser in browsers]
     return Result({"browsers": browsers}, "\n".join(rows) or "No browser is open.")
 
 
-def _reach() -> wire.SocketLine | None:
-    if not (reached := calls.reach()):
+def _reach() -> SocketChannel | None:
+    if not (reached := client.reach()):
         return None
-    line, is_same = reached
+    connection, is_same = reached
     if is_same:
-        return line
-    if calls.ask(line, {"do": "status"})["browsers"]:
-        raise calls.other_version()
+        return connection
+    if client.ask(connection, {"do": "status"})["browsers"]:
+        raise client.other_version()
     return None
 
 
-def _result(line: wire.SocketLine, request: Json, name: str) -> Result:
+def _result(connection: SocketChannel, request: Json, name: str) -> Result:
     """A browser does not know its name, which the commands that it suggests must have."""
 
     def named(step: NextStep) -> NextStep:
         needs_name = name != DEFAULT_BROWSER and step.command.startswith("browse ")
         return step._replace(options={**step.options, "name": name}) if needs_name else step
 
-    reply = calls.exchange(line, request)
+    reply = client.exchange(connection, request)
     if "trace" in reply and current().verbose:
         terminal.tell(reply["trace"])
     try:
-        result = Result.from_json(calls.checked(reply)["result"])
+        result = Result.from_json(client.checked(reply)["result"])
     except AgetError as error:
         raise AgetError(error.kind, error.message, named(error.step)) if error.step else error from None
     result.steps = list(map(named, result.steps))

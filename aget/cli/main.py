@@ -76,7 +76,7 @@ def main(is_lost: bool = False) -> NoReturn:
     """`is_lost` says that the warm process died on the command, whose output may have begun."""
     terminal.use_utf8()
     if is_lost:
-        from aget.resident.calls import ended
+        from aget.resident.client import ended
 
         _report(Invocation(envelope=_asks_for_envelope(sys.argv)), ended())
         _exit(1)

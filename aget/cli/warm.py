@@ -4,7 +4,7 @@ import click
 
 from aget.cli.invocation import Group
 from aget.envelope import Json, Result
-from aget.resident import calls
+from aget.resident import client
 
 IDLE_SECONDS = 3600
 
@@ -31,16 +31,16 @@ def warm_command() -> None:
 )
 def start(idle: int) -> Result:
     """Load Scrapy, Chrome and the search model, and keep them for later commands."""
-    request = {"do": "warm", "environment": calls.environment(), "idle_seconds": idle}
-    return _described(calls.ask(calls.reach_or_start(), request))
+    request = {"do": "warm", "environment": client.environment(), "idle_seconds": idle}
+    return _described(client.ask(client.reach_or_start(), request))
 
 
 @warm_command.command("stop")
 def stop() -> Result:
     """Let commands run alone again. Open browsers stay, unless another version of aget holds them."""
-    if reached := calls.reach():
-        line, is_same = reached
-        state = calls.ask(line, {"do": "cool" if is_same else "quit"})
+    if reached := client.reach():
+        connection, is_same = reached
+        state = client.ask(connection, {"do": "stop_warm" if is_same else "quit"})
         if is_same and state["browsers"]:
             return _described(state)
     return _described(None)
@@ -49,10 +49,10 @@ def stop() -> Result:
 @warm_command.command("status")
 def status() -> Result:
     """Say whether aget is warm, and what it holds."""
-    if not (reached := calls.reach()):
+    if not (reached := client.reach()):
         return _described(None)
-    line, is_same = reached
-    result = _described(calls.ask(line, {"do": "status"}))
+    connection, is_same = reached
+    result = _described(client.ask(connection, {"do": "status"}))
     if not is_same:
         result.warnings.append("It is of another installation, so commands run alone. Run aget warm start.")
     return result

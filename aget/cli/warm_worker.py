@@ -1,4 +1,4 @@
-"""Runs other processes' command lines, one at a time, with everything loaded. See docs/warm.md."""
+"""Lets the job worker run the command lines of other processes, one at a time. See docs/warm.md."""
 
 import asyncio
 import contextlib
@@ -15,10 +15,12 @@ from collections.abc import Iterator
 
 from aget import terminal
 from aget.cli import main as cli
-from aget.engine import startup, workers
 from aget.envelope import Json
-from aget.resident import scratch, wire
+from aget.launch import job_worker
+from aget.resident import scratch
+from aget.resident.connection import SocketChannel, confinement
 from aget.store import files
+from aget.workers.process import collect_rarely, using_environment
 
 COMMANDS = ("get", "batch", "map", "crawl", "read", "search", "search-page", "extract", "bundle")
 # These set up logging, load the user's code, measure the terminal or name the caller's own descriptors.
@@ -31,138 +33,123 @@ _READ_AT_START = re.compile(
 )
 # A worker that one large job has swollen makes way for a new one.
 MAX_GROWTH_BYTES = 300 << 20
-KEPT_PAGE_WORKERS = 2
 CALLER_SECONDS = 2
 
 
-class WarmCommands:
-    def __init__(self, resident: socket.socket) -> None:
-        self._resident = wire.SocketLine(resident)
-        self._setting = _read_at_start(dict(os.environ)), wire.confinement()
-        self._served = 0
-        scratch.adopt()
-        self._loaded = _load()
-        self._loop = asyncio.get_event_loop()
-        self._first_peak = _peak_bytes()
-        self._sources = [m.__file__ for n, m in sys.modules.items() if n.startswith("aget.") and m.__file__]
-        self._stamps, self._is_stale = self._source_stamps(), False
-
-    def serve(self) -> None:
-        self._report()
-        while descriptors := self._next_caller():
-            with socket.socket(fileno=descriptors[0]) as channel:
-                code = self._attend(caller := wire.SocketLine(channel))
-                # First, so that the caller's next command finds this worker free.
-                if is_fit := self._is_fit():
-                    self._report()
-                with contextlib.suppress(OSError):
-                    if code is not None:
-                        caller.send({"exit": code})
-            if not is_fit:
-                return
-            gc.collect()
-
-    def _next_caller(self) -> list[int]:
-        channel = self._resident.channel
-        self._loop.add_reader(channel, self._loop.stop)
-        self._loop.run_forever()  # Chrome's messages are read meanwhile.
-        self._loop.remove_reader(channel)
-        return socket.recv_fds(channel, 1, 1)[1]
-
-    def _attend(self, caller: wire.SocketLine) -> int | None:
-        with contextlib.ExitStack() as held:
-            try:
-                caller.channel.settimeout(CALLER_SECONDS)
-                caller.send({"ready": True})
-                descriptors = socket.recv_fds(caller.channel, 1, 4)[1]
-                for descriptor in descriptors:
-                    os.set_inheritable(descriptor, False)
-                    held.callback(os.close, descriptor)
-                request = caller.receive()
-                caller.send({"taken": (is_taken := self._can_run(request))})
-                if not (is_taken and caller.channel.recv(1)):
-                    return None
-            except (OSError, ValueError):
-                return None
-            caller.channel.settimeout(None)
-            self._served += 1
-            try:
-                with _in_place_of(request, descriptors), _signals_from(caller.channel):
-                    return cli.run(request["argv"])
-            except KeyboardInterrupt:
-                return cli.EXIT_INTERRUPTED
-
-    def _can_run(self, request: Json) -> bool:
-        words = cli.imply_get(request["argv"])
-        self._is_stale = True  # Also if a file is gone.
-        self._is_stale = self._source_stamps() != self._stamps
-        return (
-            not self._is_stale
-            and next((word for word in words if word in cli.COMMANDS), None) in COMMANDS
-            and not any(map(_NEEDS_OWN_PROCESS.search, words))
-            and (_read_at_start(request["environment"]), request["confinement"]) == self._setting
-        )
-
-    def _is_fit(self) -> bool:
-        from aget.browser.kept_chrome import KeptChrome
-
-        is_swollen = _peak_bytes() - self._first_peak > MAX_GROWTH_BYTES
-        return not (is_swollen or self._is_stale or KeptChrome.is_lost())
-
-    def _source_stamps(self) -> list[files.Stamp]:
-        """A checkout changes with no new version."""
-        return list(map(files.stamp_of, self._sources))
-
-    def _report(self) -> None:
-        with contextlib.suppress(OSError):  # The resident has gone, which the next wait finds.
-            self._resident.send({"loaded": self._loaded, "served": self._served})
+_connections: socket.socket
+_started_with: dict[str, str]
+_source_stamps: dict[str, files.Stamp]
+_first_peak = 0
 
 
-def _load() -> list[str]:
-    workers.reserve.kept_between_runs = KEPT_PAGE_WORKERS
-    workers.reserve.warm_up()
+def load(connections: int) -> None:
+    global _connections, _started_with
+    _started_with = _read_at_start(dict(os.environ))
+    _connections = socket.socket(fileno=connections)
+    _connections.set_inheritable(False)
+    scratch.adopt()
+    job_worker.load(PLAYWRIGHT_BROWSER_PROVIDER="aget.browser.kept_chrome.KeptChrome")
+
+
+async def load_extras() -> list[str]:
+    """Returns the names of what is loaded."""
+    global _source_stamps, _first_peak
     from aget.browser.kept_chrome import KeptChrome
     from aget.extraction import tokens
-    from aget.launch import crawlers
     from aget.reading.search import semantic
 
-    crawlers.keep_reactor({"PLAYWRIGHT_BROWSER_PROVIDER": KeptChrome})
     for module in (*(f"cli.{cli.COMMANDS[name][0]}" for name in COMMANDS), "browser.renderer"):
         importlib.import_module(f"aget.{module}")
     tokens.count("warm")
     loaded = ["scrapy"]
     # What cannot be loaded now fails again in the command that needs it, which says why.
     with contextlib.suppress(Exception):
-        asyncio.get_event_loop().run_until_complete(KeptChrome.warm_up())
+        await KeptChrome.warm_up()
         loaded.append("chrome")
     with contextlib.suppress(Exception):
         if semantic.is_on_disk():
             semantic.loaded_model()
             loaded.append("semantic")
-    startup.collect_rarely()
+    collect_rarely()
+    sources = [m.__file__ for name, m in sys.modules.items() if name.startswith("aget.") and m.__file__]
+    _source_stamps, _first_peak = {path: files.stamp_of(path) for path in sources}, _peak_bytes()
     return loaded
+
+
+def serve_caller() -> tuple[int | None, bool]:
+    """The command's exit code, or None if it must run alone; and whether this worker is fit for another."""
+    from aget.browser.kept_chrome import KeptChrome
+
+    is_current = _is_source_unchanged()
+    with socket.socket(fileno=socket.recv_fds(_connections, 1, 1)[1][0]) as connected:
+        connected.set_inheritable(False)
+        code = _run(SocketChannel(connected)) if is_current else None
+    asyncio.get_event_loop().call_later(0.01, gc.collect)  # After the caller has its exit code.
+    return code, is_current and _peak_bytes() - _first_peak < MAX_GROWTH_BYTES and not KeptChrome.is_lost()
+
+
+def _run(caller: SocketChannel) -> int | None:
+    with contextlib.ExitStack() as held:
+        try:
+            caller.socket.settimeout(CALLER_SECONDS)
+            caller.send({"ready": True})
+            descriptors = socket.recv_fds(caller.socket, 1, 4)[1]
+            for descriptor in descriptors:
+                os.set_inheritable(descriptor, False)
+                held.callback(os.close, descriptor)
+            request = caller.receive()
+            caller.send({"taken": (is_taken := _can_run(request))})
+            if not (is_taken and caller.socket.recv(1)):
+                return None
+        except (OSError, ValueError):
+            return None
+        caller.socket.settimeout(None)
+        try:
+            with _in_place_of(request, descriptors), _signals_from(caller.socket):
+                return cli.run(request["argv"])
+        except KeyboardInterrupt:
+            return cli.EXIT_INTERRUPTED
+        except SystemExit as ending:  # Click's way out when the reader of the output has left.
+            return int(ending.code or 0)
+
+
+def _can_run(request: Json) -> bool:
+    words = cli.imply_get(request["argv"])
+    return (
+        next((word for word in words if word in cli.COMMANDS), None) in COMMANDS
+        and not any(map(_NEEDS_OWN_PROCESS.search, words))
+        and _read_at_start(request["environment"]) == _started_with
+        and request["confinement"] == confinement()
+    )
+
+
+def _is_source_unchanged() -> bool:
+    """A checkout changes with no new version."""
+    try:
+        return all(files.stamp_of(path) == stamp for path, stamp in _source_stamps.items())
+    except OSError:
+        return False
 
 
 @contextlib.contextmanager
 def _in_place_of(request: Json, descriptors: list[int]) -> Iterator[None]:
     """Descriptors 0 to 2 stay, or a process started meanwhile would hold the caller's pipes open."""
-    streams, environment = (sys.stdin, sys.stdout, sys.stderr), dict(os.environ)
+    streams = sys.stdin, sys.stdout, sys.stderr
     os.fchdir(descriptors[3])
     os.umask(request["umask"])
-    _set_environment(request["environment"])
     sys.stdin, sys.stdout, sys.stderr = borrowed = [
         open(descriptor, mode, buffering, encoding="utf-8", closefd=False)  # noqa: SIM115
         for descriptor, mode, buffering in zip(descriptors, "rww", (-1, -1, 1), strict=False)
     ]
-    terminal.use_utf8()
     try:
-        yield
+        with using_environment(request["environment"]):
+            terminal.use_utf8()
+            yield
     finally:
         sys.stdin, sys.stdout, sys.stderr = streams
         for stream in borrowed:
             with contextlib.suppress(OSError):
                 stream.close()
-        _set_environment(environment)
         os.chdir("/")
 
 
@@ -193,22 +180,9 @@ def _signals_from(caller: socket.socket) -> Iterator[None]:
         listener.join()
 
 
-def _set_environment(environment: dict[str, str]) -> None:
-    os.environ.clear()
-    os.environ.update(environment)
-
-
 def _read_at_start(environment: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in environment.items() if _READ_AT_START.fullmatch(name)}
 
 
 def _peak_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
-if __name__ == "__main__":
-    try:
-        os.set_inheritable(int(sys.argv[1]), False)
-        WarmCommands(socket.socket(fileno=int(sys.argv[1]))).serve()
-    finally:
-        os._exit(0)  # The reactor's threads would hold the process.

@@ -1,12 +1,20 @@
-"""What workers are asked to do. Each task imports for itself, so the asker never loads the extractor."""
+"""What a run asks of page workers. Each task imports for itself, so the run never loads the extractor."""
 
 from aget.extraction.document import Document, Source
 from aget.extraction.doubt import Doubt
 from aget.jobs.content import ContentOptions
 
 
+def load_extractor() -> None:
+    from aget.html.main_content.model import shipped_model
+    from aget.workers.process import collect_rarely
+
+    shipped_model()
+    collect_rarely()
+
+
 def extract_without_source(source: Source, options: ContentOptions) -> Document:
-    """The asker has the source, and a worker idles while a large answer drains."""
+    """The caller has the source already, so it is not sent back."""
     from aget.extraction.extract import extract
 
     document = extract(source, options)

@@ -20,10 +20,10 @@ class WindowsLoop(asyncio.SelectorEventLoop):
         self, protocol_factory: Callable[[], Any], program: Any, *args: Any, **options: Any
     ) -> tuple[asyncio.SubprocessTransport, Any]:
         protocol = protocol_factory()
-        return _Child(self, protocol, subprocess.Popen([program, *args], **options)), protocol
+        return _ThreadedTransport(self, protocol, subprocess.Popen([program, *args], **options)), protocol
 
 
-class _Child(asyncio.SubprocessTransport):
+class _ThreadedTransport(asyncio.SubprocessTransport):
     def __init__(self, loop: WindowsLoop, protocol: Any, process: "subprocess.Popen[bytes]") -> None:
         super().__init__()
         self._loop, self._protocol, self._process = loop, protocol, process

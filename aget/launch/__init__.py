@@ -20,9 +20,11 @@ def run_all(
     jobs: Sequence[Job], verbose: bool = False, on_page: OnPage | None = None
 ) -> list[Result | AgetError]:
     """Run jobs in turn. A process can call this once."""
-    from aget.engine.workers import reserve
+    from aget.engine import tasks
+    from aget.workers import pool
 
-    reserve.warm_up()
+    # Before Scrapy is imported, a worker can be forked.
+    pool.start_early(tasks.load_extractor, 2 if any(job.command in ("batch", "crawl") for job in jobs) else 1)
     from aget.launch.crawlers import run_once
 
     return run_once(jobs, on_page, verbose)

@@ -3,21 +3,19 @@
 import asyncio
 import logging
 import signal
-from collections.abc import Callable, Coroutine, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
 from scrapy.settings import Settings
 
-from aget.engine import startup
 from aget.engine.progress import page_finished
 from aget.engine.run import run_of
 from aget.envelope import Result
 from aget.errors import AgetError, Interrupted
 from aget.items import OnPage, Page
 from aget.jobs.fetch import Job
-
-T = TypeVar("T")
+from aget.workers.process import collect_rarely
 
 _kept: AsyncCrawlerProcess | None = None
 
@@ -56,7 +54,7 @@ async def crawl(runner: AsyncCrawlerRunner, job: Job, on_page: OnPage | None = N
     return run_of(crawler).tracker.result()
 
 
-async def _in_turn(
+async def _one_by_one(
     runner: AsyncCrawlerRunner, jobs: Sequence[Job], on_page: OnPage | None
 ) -> list[Result | AgetError]:
     outcomes: list[Result | AgetError] = []
@@ -70,11 +68,6 @@ async def _in_turn(
     return outcomes
 
 
-def run_once(jobs: Sequence[Job], on_page: OnPage | None, verbose: bool) -> list[Result | AgetError]:
-    is_long = any(job.command in ("batch", "crawl") for job in jobs)
-    return run_reactor(lambda runner: _in_turn(runner, jobs, on_page), verbose, is_long)
-
-
 def keep_reactor(settings: dict[str, Any]) -> None:
     """Start the reactor for good, so that this process can run command after command."""
     global _kept
@@ -84,24 +77,27 @@ def keep_reactor(settings: dict[str, Any]) -> None:
     _kept.start(stop_after_crawl=False, install_signal_handlers=False)
 
 
-def run_reactor(
-    work: Callable[[AsyncCrawlerRunner], Coroutine[None, None, T]], verbose: bool, is_long: bool
-) -> T:
-    """Do some work on a reactor that, unless it is kept, cannot be started again. Ctrl-C cancels the work."""
+def runner() -> AsyncCrawlerRunner:
+    assert _kept is not None
+    return _kept
+
+
+def run_once(jobs: Sequence[Job], on_page: OnPage | None, verbose: bool) -> list[Result | AgetError]:
+    """Unless the reactor is kept, it cannot be started again. Ctrl-C cancels the work."""
     process = _kept or AsyncCrawlerProcess(own_settings(verbose))
     logging.getLogger("asyncio").setLevel(logging.WARNING)
     from twisted.internet import reactor
 
     loop = asyncio.get_event_loop()
-    task = loop.create_task(work(process))
+    task = loop.create_task(_one_by_one(process, jobs, on_page))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
     if _kept:
         loop.run_until_complete(asyncio.wait([task]))
     else:
         task.add_done_callback(lambda _: reactor.stop())  # type: ignore[misc]
-        if is_long:
-            startup.collect_rarely()
+        if any(job.command in ("batch", "crawl") for job in jobs):
+            collect_rarely()
         process.start(stop_after_crawl=False, install_signal_handlers=False)
     if task.cancelled():
         raise KeyboardInterrupt

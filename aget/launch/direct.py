@@ -29,7 +29,8 @@ def answer_from_disk(job: Job) -> Result | None:
 
 
 def read_current_tab(job: CurrentTabJob) -> Result:
-    from aget.engine.pool import ExtractionPool, Stopwatch
+    from aget.engine.pool import ExtractionPool
+    from aget.workers.pool import Stopwatch
 
     options = job.get.page
     with contextlib.closing(ExtractionPool(1, options.timeout, StopSignal())) as pool:

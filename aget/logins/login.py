@@ -1,11 +1,9 @@
 """login start, finish and cancel. The window itself belongs to a process of its own, `login_window`."""
 
 import ipaddress
-import json
 import os
 import shlex
 import subprocess
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,6 +18,7 @@ from aget.logins.login_pending import Pending
 from aget.sessions import manage, store
 from aget.sessions.model import Session
 from aget.sessions.replay import Replay
+from aget.workers.child import Child, value_of
 
 
 def start(window: LoginJob) -> Result:
@@ -103,26 +102,17 @@ def _is_loopback(host: str) -> bool:
         return urls.in_domain(host, "localhost")
 
 
-def _open(order: Json) -> None:
-    """The order goes through a pipe, since a login URL can hold a token."""
+def _open(window: Json) -> None:
+    """Returns when the window reports that it is open. The call goes on, so its process outlives this one."""
     detached = getattr(subprocess, "DETACHED_PROCESS", 0)
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "aget.logins.login_window"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        start_new_session=os.name == "posix",
-        creationflags=detached,
-    )
-    assert process.stdin and process.stdout
-    with process.stdin, process.stdout:
-        process.stdin.write(json.dumps(order).encode() + b"\n")
-        process.stdin.flush()
-        answer = process.stdout.readline()
-    if not answer:
-        raise chrome.unavailable("Chrome did not start.")
-    if error := json.loads(answer):
-        raise AgetError.from_json(error)
+    child = Child("login-window", stderr=subprocess.DEVNULL, creationflags=detached)
+    try:
+        child.send_call("aget.logins.login_window:show", window)
+        value_of(child.receive())
+    except ConnectionError:
+        raise chrome.unavailable("Chrome did not start.") from None
+    finally:
+        child.close()
 
 
 def _merge(old: Session, fresh: Session, scope: AllowedDomains) -> Session:

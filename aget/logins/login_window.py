@@ -24,6 +24,8 @@ from aget.logins.login_pending import Pending
 from aget.sessions.model import Storage
 from aget.sessions.replay import Replay
 from aget.store import files
+from aget.workers.child_main import progress_reporter
+from aget.workers.process import collect_rarely
 
 RECORD_SECONDS = 0.25
 # A tab that shows a dialog, or is busy, does not answer.
@@ -107,54 +109,42 @@ def _explain(error: Error, headless: bool) -> AgetError:
     return errors.explain(error)
 
 
-def _answer(error: AgetError | None) -> None:
-    print(json.dumps(error and error.to_json()), flush=True)
-
-
-async def _keep_window(order: Json, pending: Pending) -> None:
-    try:
-        options = chrome.launch_options()
-    except AgetError as error:  # A proxy that cannot be used.
-        return _answer(error)
-    options.update(headless=order["headless"], timeout=LAUNCH_MS, no_viewport=True)
-    if Path(order["profile"]).resolve() != pending.own_profile.resolve():
+async def _keep_window(window: Json, pending: Pending) -> None:
+    options = chrome.launch_options()
+    options.update(headless=window["headless"], timeout=LAUNCH_MS, no_viewport=True)
+    if Path(window["profile"]).resolve() != pending.own_profile.resolve():
         options["ignore_default_args"] = FAKE_KEYCHAIN_FLAGS
     else:  # Chrome would ask Google whether the typed password has leaked, and no flag turns that off.
         preferences = files.make_folder(pending.own_profile.resolve() / "Default") / "Preferences"
         files.write_json(preferences, {"profile": {"password_manager_leak_detection": False}})
     async with async_playwright() as playwright:
         try:
-            context = await playwright.chromium.launch_persistent_context(order["profile"], **options)
-            await _inject(context, Replay(order["injected_sessions"]))
+            context = await playwright.chromium.launch_persistent_context(window["profile"], **options)
+            await _inject(context, Replay(window["injected_sessions"]))
         except Error as error:
-            return _answer(_explain(error, order["headless"]))
+            raise _explain(error, window["headless"]) from None
         # Without a listener, Playwright would dismiss the dialogs meant for the user.
         context.on("dialog", lambda _: None)
-        recorder = Recorder(context, AllowedDomains.of(order["allowed_domains"]), pending)
+        recorder = Recorder(context, AllowedDomains.of(window["allowed_domains"]), pending)
         page = context.pages[0] if context.pages else await context.new_page()
-        visit = asyncio.create_task(_visit(page, order["url"]))
-        if order["headless"]:  # Nobody sees when to finish, so a script does it at once.
+        visit = asyncio.create_task(_visit(page, window["url"]))
+        if window["headless"]:  # Nobody sees when to finish, so a script does it at once.
             await asyncio.wait([visit], timeout=HEADLESS_VISIT_SECONDS)
-        _answer(None)
+        progress_reporter()()  # The window is open.
         with contextlib.suppress(Error):  # The user has closed the window.
             await recorder.run()
         visit.cancel()
         with contextlib.suppress(Error):
             await context.close()
-    return None
 
 
-def main() -> None:
-    order = json.loads(sys.stdin.readline())
-    pending = Pending(order["name"])
+def show(window: Json) -> None:
+    collect_rarely()
+    pending = Pending(window["name"])
     pending.claim()
     if not pending.exists():  # The start was interrupted, and claiming has made the folder again.
         pending.remove_files()
         return
-    asyncio.run(_keep_window(order, pending))
+    asyncio.run(_keep_window(window, pending))
     # Leave at once, so that the lock is free only when the process is gone.
     os._exit(0)
-
-
-if __name__ == "__main__":
-    main()

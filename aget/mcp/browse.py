@@ -20,7 +20,7 @@ from aget.mcp import replies
 from aget.mcp.consent import Consent, by_the_user
 from aget.mcp.parameters import MAX_TOKENS, OFFSET, SESSION
 from aget.mcp.tools import Illustrated, Tool
-from aget.resident import calls
+from aget.resident import client
 from aget.resident.browsers import Browsers
 from aget.steps import NextStep
 
@@ -63,7 +63,7 @@ class BrowseTool:
         """Act in a page, in a browser that stays open. `open` and `look` give the content and its controls
         with references. An action gives only what changed. `read` gives the page as `get` would. It stays on
         the origin that was opened, and never types a password. To only read a page, use `get`."""
-        action, name = given.pop("action"), given.pop("name") or calls.DEFAULT_BROWSER
+        action, name = given.pop("action"), given.pop("name") or client.DEFAULT_BROWSER
         if action == "list":
             return "\n".join(map(to_json, self.browsers.describe())) or "No browser is open."
         arguments, unused = _arguments(action, given)
@@ -87,7 +87,7 @@ class BrowseTool:
     async def _result(self, name: str, action: str, arguments: Json) -> Result:
         try:
             reply = await _cancelled_once(self._ask(name, action, arguments))
-            result = Result.from_json(calls.checked(reply)["result"])
+            result = Result.from_json(client.checked(reply)["result"])
         except AgetError as error:
             raise _in_own_words(error, name) from None
         if "run_id" in result.data:
@@ -97,7 +97,7 @@ class BrowseTool:
     async def _ask(self, name: str, action: str, arguments: Json) -> Json:
         if action == "open":
             job = self._opening(arguments)
-            return await self.browsers.open(name, job, calls.setting(), calls.BROWSER_IDLE_SECONDS)
+            return await self.browsers.open(name, job, client.inherited(), client.BROWSER_IDLE_SECONDS)
         if action == "goto":
             self._consent.check_fetch([arguments["url"]], None)
         if action == "read":
@@ -151,6 +151,6 @@ def _call(step: NextStep, name: str) -> str:
         return step.for_tool()
     options = dict(zip(operands_of(_JOBS[action]), step.operands, strict=False)) | step.given_options()
     given = {_PARAMETER_OF.get(key, key): value for key, value in options.items()}
-    given |= {"action": action} | ({} if name == calls.DEFAULT_BROWSER else {"name": name})
+    given |= {"action": action} | ({} if name == client.DEFAULT_BROWSER else {"name": name})
     known = {option.name: given[option.name] for option in _PARAMETERS if option.name in given}
     return f"{step.purpose}, call browse with {to_json(known)}"

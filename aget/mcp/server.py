@@ -9,7 +9,6 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from aget import __version__
 from aget.api import client
-from aget.engine import startup
 from aget.errors import AgetError, explain_failure
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
 from aget.mcp import parameters, replies
@@ -17,6 +16,7 @@ from aget.mcp.arguments import read_arguments
 from aget.mcp.browse import BrowseTool
 from aget.mcp.consent import Consent
 from aget.mcp.tools import Effect, Tool, Toolbox
+from aget.workers.process import collect_rarely
 
 INSTRUCTIONS = (
     "Reads web pages as Markdown. For one fact, get with a query. For a long page, get its outline, then "
@@ -92,6 +92,6 @@ def serve(
         finally:
             await browse.browsers.end()
 
-    startup.collect_rarely()
+    collect_rarely()
     client.worker()  # It warms up while the client connects.
     asyncio.run(run())

@@ -1,78 +1,81 @@
-"""Keeps the worker that runs ordinary commands. It is a child, so that a killed command takes no browser."""
+"""Keeps the job worker that runs the commands of other processes, and replaces it when it ends."""
 
 import asyncio
 import contextlib
-import json
 import socket
-import subprocess
-import sys
 import time
 
 from aget.envelope import Json
 from aget.errors import AgetError, Reason
+from aget.workers.background import BackgroundChild
+
+_MODULE = "aget.cli.warm_worker"
 
 
 class WarmWorker:
+    """It is a child, so that a killed command takes no browser with it."""
+
     def __init__(self, environment: dict[str, str], idle_seconds: int) -> None:
-        self._idle_seconds, self._last_used = idle_seconds, time.monotonic()
-        self._environment = environment
-        self._state: Json = {}
-        self._served_before = 0
-        self._is_free = False
-        self._settled = asyncio.Event()
-        self._keeping = asyncio.create_task(self._keep())
+        self._environment, self._idle_seconds = environment, idle_seconds
+        self._last_used, self._served = time.monotonic(), 0
+        self._is_busy = self._is_stopped = False
+        self._start()
 
     @property
-    def is_spent(self) -> bool:
-        is_idle = self._is_free and time.monotonic() - self._last_used > self._idle_seconds
-        return is_idle or self._keeping.done()
+    def is_over(self) -> bool:
+        """Whether it has been idle for too long, or cannot start."""
+        if self._is_busy or not self._loading.done():
+            return False
+        return bool(self._loading.exception()) or time.monotonic() - self._last_used > self._idle_seconds
 
     def describe(self) -> Json:
-        served = self._served_before + self._state.get("served", 0)
-        return {"loaded": self._state.get("loaded", []), "served": served, "idle_seconds": self._idle_seconds}
+        loaded = self._loading.result() if self._is_loaded() else []
+        return {"loaded": loaded, "served": self._served, "idle_seconds": self._idle_seconds}
 
     async def ready(self) -> None:
-        await self._settled.wait()
-        if self._keeping.done():
-            raise AgetError(Reason.INTERNAL, "The warm process could not start.", "Run aget doctor.")
-
-    def take(self, caller: int) -> bool:
-        """Pass on a caller's connection, unless another command is under way."""
-        if not self._is_free:
-            return False
-        self._is_free = False
         try:
-            socket.send_fds(self._channel, [b"."], [caller])
-        except OSError:
-            return False
-        return True
+            await asyncio.wrap_future(self._loading)
+            self._last_used = time.monotonic()
+        except AgetError:
+            raise AgetError(
+                Reason.INTERNAL, "The warm process could not start.", "Run aget doctor."
+            ) from None
+
+    async def serve(self, caller: int) -> Json:
+        """Pass a caller's connection to the worker, if that is free. Returns the reply to the caller."""
+        if self._is_busy or not self._is_loaded():
+            return {"ready": False}
+        self._is_busy, code, is_fit = True, None, False
+        try:
+            with contextlib.suppress(AgetError):  # The worker has died, which the caller reports.
+                socket.send_fds(self._connections, [b"."], [caller])
+                code, is_fit = await asyncio.wrap_future(self._child.submit(f"{_MODULE}:serve_caller")[1])
+                self._served += code is not None
+        finally:
+            self._is_busy, self._last_used = False, time.monotonic()
+            if not is_fit:
+                self._child.close()
+            self.replace_if_ended()
+        return {"exit": code}
+
+    def replace_if_ended(self) -> None:
+        has_ended = self._child.is_closed and self._is_loaded()
+        if has_ended and not (self._is_busy or self._is_stopped):
+            self._connections.close()
+            self._start()
 
     def stop(self) -> None:
         """A command that is under way still finishes."""
-        self._keeping.cancel()
+        self._is_stopped = True
+        self._child.close()
 
-    async def _keep(self) -> None:
-        try:
-            while await self._attend():
-                self._served_before += self._state.pop("served", 0)
-        finally:
-            self._settled.set()
-
-    async def _attend(self) -> bool:
-        """One worker's life. Returns whether it ever became ready."""
-        self._channel, far_end = socket.socketpair()
+    def _start(self) -> None:
+        # A pipe cannot carry a descriptor, so connections have a socket of their own.
+        self._connections, far_end = socket.socketpair()
         with far_end:
-            command = [sys.executable, "-P", "-m", "aget.cli.warm_worker", str(far_end.fileno())]
-            subprocess.Popen(command, pass_fds=[far_end.fileno()], env=self._environment)
-        reader, writer = await asyncio.open_unix_connection(sock=self._channel)
-        was_ready = False
-        try:
-            with contextlib.suppress(ConnectionError):
-                async for report in reader:
-                    self._state, self._last_used = json.loads(report), time.monotonic()
-                    self._is_free = was_ready = True
-                    self._settled.set()
-        finally:
-            self._is_free = False
-            writer.close()
-        return was_ready
+            self._child = BackgroundChild("job-worker", env=self._environment, pass_fds=[far_end.fileno()])
+            self._child.submit(f"{_MODULE}:load", far_end.fileno())
+        self._loading = self._child.submit(f"{_MODULE}:load_extras")[1]
+
+    def _is_loaded(self) -> bool:
+        return self._loading.done() and not self._loading.exception()

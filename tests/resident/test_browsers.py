@@ -86,7 +86,7 @@ def test_nothing_stays_after_a_kill(aget, site, scratch, victim):
         resident = psutil.Process(aget.data("warm", "status")["pid"])
         held = resident.children(recursive=True)
         profile = next(scratch.glob("*/playwright_chromiumdev_profile*"))
-        marks = {"worker": "aget.resident.browser_worker", "chrome": f"--user-data-dir={profile}"}
+        marks = {"worker": "browser-worker", "chrome": f"--user-data-dir={profile}"}
         chosen = resident if victim == "resident" else next(p for p in held if marks[victim] in p.cmdline())
         os.kill(chosen.pid, signal.SIGKILL)
         wait_until(lambda: not profile.exists() and not any(map(is_running, [resident, *held])))

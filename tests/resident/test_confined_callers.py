@@ -14,9 +14,9 @@ SANDBOXES = [[*UNSHARE, "-n"], [*UNSHARE, "-m"], [*UNSHARE, "-pf"], ["setpriv", 
 # It speaks to the socket itself, so no check of a command's own can stand in for the process's.
 CALLER = """
 import json
-from aget.resident import wire
-for kind in ("command", "warm", "open", "step", "list", "status", "cool", "quit"):
-    line, greeting = wire.connect(20)
+from aget.resident import connection
+for kind in ("command", "warm", "open", "step", "list", "status", "stop_warm", "quit"):
+    line, greeting = connection.connect(20)
     line.send({"do": kind})
     print(json.dumps([greeting["warm"], line.receive()["error"]["retry"]]))
 """

@@ -1,16 +1,14 @@
-"""Makes requests of the resident process, and starts it for the two that may."""
+"""Makes requests of the resident process, and starts it for `warm start` and `browse open`."""
 
 import os
-import subprocess
-import sys
 import threading
 import time
 from pathlib import Path
 
 from aget.envelope import Json
 from aget.errors import AgetError, Code, Reason, usage_error
-from aget.resident import wire
 from aget.resident.address import may_be_running, socket_path
+from aget.resident.connection import SocketChannel, connect, installation
 from aget.store import files
 
 PATIENCE_SECONDS = 20
@@ -20,46 +18,49 @@ DEFAULT_BROWSER = "default"
 BROWSER_IDLE_SECONDS = 1800
 
 
-def reach() -> tuple[wire.SocketLine, bool] | None:
-    """A line to the process if it runs, and whether it is of this installation."""
+def reach() -> tuple[SocketChannel, bool] | None:
+    """A connection to the process if it runs, and whether it is of this installation."""
     if not may_be_running():
         return None
     try:
-        line, greeting = wire.connect(PATIENCE_SECONDS)
+        connection, greeting = connect(PATIENCE_SECONDS)
     except OSError:
         return None
-    return line, greeting.get("installation") == wire.installation()
+    return connection, greeting.get("installation") == installation()
 
 
-def reach_or_start() -> wire.SocketLine:
+def reach_or_start() -> SocketChannel:
     """One of another version is replaced, unless it holds browsers."""
     require_posix()
-    deadline, failures = time.monotonic() + PATIENCE_SECONDS, 0
-    process: subprocess.Popen[bytes] | None = None
-    while time.monotonic() < deadline and failures < MAX_FAILED_STARTS:
+    files.make_folder(Path(socket_path()).parent).chmod(0o700)
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    failures: list[Exception] = []
+    started: threading.Thread | None = None
+    while time.monotonic() < deadline and len(failures) < MAX_FAILED_STARTS:
         if reached := reach():
-            line, is_same = reached
+            connection, is_same = reached
             if is_same:
-                return line
-            if ask(line, {"do": "cool"})["browsers"]:
+                return connection
+            if ask(connection, {"do": "status"})["browsers"]:
                 raise other_version()
-        elif process is None or process.returncode is not None:  # It yields to one that is still ending.
-            failures += bool(process and process.returncode)
-            process = _start()
+            if reached := reach():
+                ask(reached[0], {"do": "quit"})
+        elif started is None or not started.is_alive():  # It gives way to one that is still ending.
+            (started := threading.Thread(target=_run_resident, args=[failures], daemon=True)).start()
         time.sleep(RETRY_SECONDS)
     message = f"aget's resident process did not answer on {socket_path()}."
     raise AgetError(Code.BACKEND_UNAVAILABLE, message, "AGET_HOME must be on a disk that can hold a socket.")
 
 
-def ask(line: wire.SocketLine, request: Json) -> Json:
-    return checked(exchange(line, request))
+def ask(connection: SocketChannel, request: Json) -> Json:
+    return checked(exchange(connection, request))
 
 
-def exchange(line: wire.SocketLine, request: Json) -> Json:
-    with line.channel:
+def exchange(connection: SocketChannel, request: Json) -> Json:
+    with connection.socket:
         try:
-            line.send(request)
-            return line.receive()
+            connection.send(request)
+            return connection.receive()
         except OSError:
             raise ended() from None
 
@@ -90,26 +91,26 @@ def other_version() -> AgetError:
 
 
 def environment() -> dict[str, str]:
-    """The caller's, made to hold in another folder."""
+    """This process's variables, with a store that is the same from any working directory."""
     return dict(os.environ) | {"AGET_HOME": str(files.home())}
 
 
-def setting() -> Json:
+def inherited() -> Json:
     """What a browser inherits from the process that opens it."""
     os.umask(umask := os.umask(0o077))
     return {"cwd": str(Path.cwd()), "env": dict(os.environ), "umask": umask}
 
 
-def _start() -> "subprocess.Popen[bytes]":
-    files.make_folder(Path(socket_path()).parent).chmod(0o700)
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "aget.resident.server"],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd="/",
-        env=environment(),
-        start_new_session=True,
-    )
-    threading.Thread(target=process.wait, daemon=True).start()
-    return process
+def _run_resident(failures: list[Exception]) -> None:
+    """The call lasts as long as the process serves, so the process outlives this one."""
+    from subprocess import DEVNULL
+
+    from aget.workers.child import Child, value_of
+
+    child = Child("resident", stderr=DEVNULL, cwd="/", env=environment())
+    try:
+        child.send_call("aget.resident.server:main")
+        value_of(child.receive())
+    except (AgetError, OSError) as error:
+        failures.append(error)
+    child.wait()

@@ -1,12 +1,12 @@
-"""The private socket, and the lines of JSON that cross it. Warm commands load this, so it imports little."""
+"""Connects to the private socket of the resident process. Warm commands load this, so it imports little."""
 
-import json
 import os
 import socket
 import sys
 
 import aget
 from aget.resident.address import socket_path
+from aget.workers.protocol import Channel
 
 TYPE_CHECKING = False  # Without importing `typing`.
 if TYPE_CHECKING:
@@ -16,50 +16,28 @@ if TYPE_CHECKING:
 
 # macOS allows 104 bytes, and Linux 108.
 MAX_SOCKET_PATH = 100
-# Well above the largest page, written as JSON.
-MAX_MESSAGE_BYTES = 1 << 30
 
 
-class SocketLine:
-    """One end of a connection. The two ends take turns, so a read never holds part of the next message."""
-
-    def __init__(self, channel: socket.socket) -> None:
-        self.channel = channel
-        self._unread = bytearray()
-
-    def send(self, message: "Json") -> None:
-        self.channel.sendall(encode(message))
-
-    def receive(self) -> "Json":
-        searched = 0
-        while (end := self._unread.find(b"\n", searched)) < 0:
-            searched = len(self._unread)
-            if not (more := self.channel.recv(1 << 16)):
-                raise ConnectionResetError
-            self._unread += more
-        message: Json = json.loads(self._unread[:end])
-        del self._unread[: end + 1]
-        return message
+class SocketChannel(Channel):
+    def __init__(self, connected: socket.socket) -> None:
+        super().__init__(connected.recv, connected.send)
+        self.socket = connected
 
 
-def encode(message: "Json") -> bytes:
-    return json.dumps(message).encode() + b"\n"
-
-
-def connect(patience: float) -> "tuple[SocketLine, Json]":
-    """The line and the resident's greeting. Raises OSError unless a process of this user answers."""
-    channel = socket.socket(socket.AF_UNIX)
+def connect(patience: float) -> "tuple[SocketChannel, Json]":
+    """The connection and the resident's greeting. Raises OSError unless a process of this user answers."""
+    peer = socket.socket(socket.AF_UNIX)
     try:
-        channel.settimeout(patience)
-        by_short_path(channel.connect, socket_path())
-        if not is_own_user(channel):
+        peer.settimeout(patience)
+        by_short_path(peer.connect, socket_path())
+        if not is_own_user(peer):
             raise PermissionError("The socket is another user's.")
-        greeting = (line := SocketLine(channel)).receive()
+        greeting = (connection := SocketChannel(peer)).receive()
     except (OSError, ValueError) as error:
-        channel.close()
+        peer.close()
         raise ConnectionError(error) from None
-    channel.settimeout(None)
-    return line, greeting
+    peer.settimeout(None)
+    return connection, greeting
 
 
 def by_short_path(use: "Callable[[str], None]", path: str) -> None:
@@ -74,10 +52,10 @@ def by_short_path(use: "Callable[[str], None]", path: str) -> None:
         os.unlink(link)
 
 
-def is_own_user(channel: socket.socket) -> bool:
+def is_own_user(peer: socket.socket) -> bool:
     """Asks the kernel. The user is the second number both in Linux's `ucred` and in BSD's `xucred`."""
     level, option = (socket.SOL_SOCKET, socket.SO_PEERCRED) if sys.platform == "linux" else (0, 1)
-    return int.from_bytes(channel.getsockopt(level, option, 128)[4:8], sys.byteorder) == os.geteuid()
+    return int.from_bytes(peer.getsockopt(level, option, 128)[4:8], sys.byteorder) == os.geteuid()
 
 
 def installation() -> str:

@@ -1,0 +1,41 @@
+"""The child that runs job after job with Scrapy loaded, for the Python API, the MCP server and `aget warm`.
+
+Twisted's reactor can start only once, and wants a process's event loop to itself. In a process of its own
+it bothers neither a notebook nor the caller's own Scrapy project.
+"""
+
+import itertools
+from typing import Any
+
+from aget.engine import tasks
+from aget.envelope import Result
+from aget.jobs.fetch import Job
+from aget.launch import direct
+from aget.store import home
+from aget.workers import pool
+from aget.workers.child_main import progress_reporter
+from aget.workers.process import collect_rarely
+
+KEPT_PAGE_WORKERS = 2
+
+
+def load(**settings: Any) -> None:
+    pool.keep_between_runs(KEPT_PAGE_WORKERS)
+    pool.start_early(tasks.load_extractor)
+    from aget.launch import crawlers
+
+    crawlers.keep_reactor(settings)
+    collect_rarely()
+
+
+async def run(job: Job) -> Result:
+    """Its progress is the number of pages that have finished, and of those that are scheduled."""
+    from aget.launch import crawlers
+    from aget.workers.background import in_thread
+
+    report, finished = progress_reporter(), itertools.count(1)
+    result = await in_thread(lambda: direct.answer_from_disk(job)) or await crawlers.crawl(
+        crawlers.runner(), job, lambda page, scheduled: report(next(finished), scheduled)
+    )
+    result.warnings += home.notices()
+    return result
