@@ -1,5 +1,6 @@
 """URLs, read as a browser reads them (the WHATWG standard, through Ada)."""
 
+import functools
 import ipaddress
 import re
 import string
@@ -20,6 +21,8 @@ _TYPED_USERINFO = re.compile(
 _SPLIT_PASSWORD = re.compile(r"\w+://[^/?#:]*:(?:[^/?#]*(?:#[^/]*|\?[^/=]*)|/[^/]*)@")
 _ROUTE_ANCHOR = re.compile(r"[?&]id=([^&#?]*+)$")
 _QUERY_OR_FRAGMENT = re.compile(r"([?#]).*", re.DOTALL)
+# Scheme and authority, in their plain form. Nothing after them can change the host or the origin.
+_PLAIN_START = re.compile(r"https?://[\w.:-]{1,300}/", re.ASCII)
 
 
 def is_http(url: str) -> bool:
@@ -69,8 +72,16 @@ def _part(url: str, name: str) -> str:
         return ""
 
 
+_remembered_part = functools.lru_cache(256)(_part)
+
+
+def _site_part(url: str, name: str) -> str:
+    """Many rules ask for each link's host, so a site is parsed once. No path or password is remembered."""
+    return _remembered_part(plain[0], name) if (plain := _PLAIN_START.match(url)) else _part(url, name)
+
+
 def host(url: str) -> str:
-    return _part(url, "hostname")
+    return _site_part(url, "hostname")
 
 
 def port(url: str) -> int:
@@ -79,7 +90,7 @@ def port(url: str) -> int:
 
 
 def origin(url: str) -> str:
-    return _part(url, "origin")
+    return _site_part(url, "origin")
 
 
 def path(url: str) -> str:
@@ -184,13 +195,18 @@ def in_domain(hostname: str, parent: str) -> bool:
 
 def is_local(url: str) -> bool:
     """Whether the URL names localhost, or a loopback, private or link-local address."""
-    hostname = host(url)
+    return _is_local_host(host(url))
+
+
+@functools.lru_cache(256)
+def _is_local_host(hostname: str) -> bool:
     try:
         return not _ip_address(hostname).is_global
     except ValueError:
         return in_domain(hostname, "localhost")
 
 
+@functools.lru_cache(256)
 def is_local_address(text: str) -> bool:
     """For an IP address that a name has led to."""
     address = _ip_address(text)

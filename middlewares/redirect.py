@@ -9,7 +9,7 @@ from scrapy.utils.response import get_meta_refresh
 
 from aget import urls
 from aget.engine.download.fetch import fetch_of
-from aget.engine.download.freshness import has_meta_refresh
+from aget.engine.download.freshness import MAX_HEAD_BYTES, has_meta_refresh
 from aget.engine.download.responses import header_of
 from aget.engine.run import run_of
 from aget.errors import AgetError, Reason
@@ -41,7 +41,8 @@ class MetaRefreshMiddleware(redirect.MetaRefreshMiddleware):
         if url := self._header_target(request, response):
             redirected = self._redirect_request_using_get(request, response, url)
             return self._redirect(redirected, request, "Refresh header")
-        if not isinstance(response, HtmlResponse):
+        # Few pages have the word at all, and looking for it is far cheaper than reading their tags.
+        if not isinstance(response, HtmlResponse) or "refresh" not in response.text[:MAX_HEAD_BYTES].lower():
             return response
         if (lookup := fetch_of(request).lookup) and has_meta_refresh(response):
             lookup.limit_lifetime(0)

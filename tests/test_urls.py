@@ -1,3 +1,4 @@
+import ada_url
 import pytest
 
 from aget import urls
@@ -25,3 +26,20 @@ def test_redaction_removes_credentials_query_and_fragment():
 )
 def test_domains_as_people_type_them(typed):
     assert urls.domain(typed) == "example.com"
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "http://Example.COM:80",
+        "https://0x7f.1:8443",
+        "http://a:b",
+        "http://a.test:99999",
+        "http://u:p@a.test",
+    ],
+)
+@pytest.mark.parametrize("rest", ["", "/", "/@b.test/", "\\@b.test/", "?/@b.test", "@b.test/", "\t.b.test/"])
+def test_a_remembered_site_is_the_one_that_the_whole_url_names(start, rest):
+    url = start + rest
+    parsed = ada_url.parse_url(url) if ada_url.check_url(url) else {"hostname": "", "origin": ""}
+    assert (urls.host(url), urls.origin(url)) == (parsed["hostname"], parsed["origin"])

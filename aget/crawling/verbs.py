@@ -1,5 +1,6 @@
 """The verbs by which a link says that it acts, in the languages in which aget knows a login page."""
 
+import functools
 import re
 import unicodedata
 from enum import Enum, auto
@@ -110,7 +111,13 @@ def words(text: str) -> list[str]:
 
 
 def phrase(text: str) -> VerbPhrase | None:
-    if len(text) > MAX_PHRASE_CHARS or not 0 < len(found := words(text)) <= MAX_PHRASE_WORDS:
+    return _phrase(text) if len(text) <= MAX_PHRASE_CHARS else None
+
+
+# Folder names and link texts come again on every page.
+@functools.lru_cache(4096)
+def _phrase(text: str) -> VerbPhrase | None:
+    if not 0 < len(found := words(text)) <= MAX_PHRASE_WORDS:
         return None
     ends = [word for word in (found[0], found[-1]) if word in _KINDS]
     # "Delete a branch" is a title, and Spanish and Italian have "del" in many a name.

@@ -51,13 +51,9 @@ class HttpHandler(RunComponent):
 
             return await raw_body.download(self._send, request, self.run.tracker.output.folder)
         try:
-            response = await self._send(request, output := io.BytesIO(), self._max_bytes)
+            return await self._send(request, io.BytesIO(), self._max_bytes)
         except BodyTooLarge:
             raise limits.body_too_large() from None
-        body = output.getvalue()
-        return response.replace(
-            cls=responsetypes.from_args(response.headers, request.url, body=body), body=body
-        )
 
     async def _send(self, request: Request, output: IO[bytes], max_bytes: int) -> Response:
         fetch = fetch_of(request)
@@ -85,8 +81,12 @@ class HttpHandler(RunComponent):
         headers = Headers()
         for name, value in answer.headers:
             headers.appendlist(name, value)
-        return Response(
+        # With `--raw` the body is in a file, and the caller decides how much of it to read.
+        body = output.getvalue() if isinstance(output, io.BytesIO) else b""
+        kind = Response if self.run.is_raw else responsetypes.from_args(headers, request.url, body=body)
+        return kind(
             request.url,
+            body=body,
             status=answer.status,
             headers=headers,
             flags=["partial"] if answer.ends_with_connection else None,

@@ -42,8 +42,18 @@ def _field(item: Any, name: str) -> Any:
     return ItemAdapter(item).get(name) if ItemAdapter.is_item(item) else None
 
 
+def _is_logging(spider: Spider) -> bool:
+    """Scrapy builds a record for each page, even if no handler will take it."""
+    return spider.settings.getbool("LOG_ENABLED")
+
+
 class PageLogFormatter(LogFormatter):
-    def scraped(self, item: Any, response: Any, spider: Spider) -> LogFormatterResult:
+    def crawled(self, request: Any, response: Any, spider: Spider) -> Any:
+        return super().crawled(request, response, spider) if _is_logging(spider) else None
+
+    def scraped(self, item: Any, response: Any, spider: Spider) -> Any:
+        if not _is_logging(spider):
+            return None
         return {
             "level": logging.DEBUG,
             "msg": "Page %s: %s",

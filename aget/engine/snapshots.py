@@ -5,8 +5,8 @@ from dataclasses import replace
 from scrapy.http import Response
 
 from aget import urls
+from aget.engine.download.compression import unpacked
 from aget.engine.download.fetch import Fetch
-from aget.engine.download.gzipped import unpacked
 from aget.engine.download.link_header import paging_links
 from aget.engine.download.responses import header_of, is_whole_range, may_be_cut_off, text_of
 from aget.engine.run import Run

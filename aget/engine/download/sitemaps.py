@@ -1,7 +1,6 @@
 """`--sitemap`: the pages that a site lists in its sitemaps and its llms.txt."""
 
 import re
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
 
@@ -15,12 +14,12 @@ from aget import urls
 from aget.crawling.scope import Scope
 from aget.documents.data.feeds import Feed
 from aget.engine.download import robots
+from aget.engine.download.compression import unpacked
 from aget.engine.download.exceptions import explain
 from aget.engine.download.fetch import Fetch
 from aget.engine.download.responses import text_of
 from aget.extraction.document import Link
 from aget.html import links
-from aget.limits import MAX_BODY_BYTES, body_too_large
 
 MAX_FILES = 1000
 MAX_NESTING = 5
@@ -30,7 +29,6 @@ MAX_WARNINGS = 3
 _HEAD_BYTES = 10_000
 _START = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)")
 _END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex)\s*>|<(?:urlset|sitemapindex)[^<>]*/>")
-_GZIP = b"\x1f\x8b"
 
 
 class Sitemaps:
@@ -67,7 +65,7 @@ class Sitemaps:
                     self._warn(url, f"It lies more than {MAX_NESTING} indexes deep.")
                 elif body := await self._download(url, is_guess=url in guesses):
                     waiting += ((inner, depth + 1) for inner in self._take_in(url, body, url in guesses))
-            except (etree.XMLSyntaxError, RuntimeError, zlib.error):
+            except (etree.XMLSyntaxError, RuntimeError):
                 self._warn(url, "It is damaged.")
             except Exception as error:  # Any download can fail in many ways, and the crawl goes on.
                 self._warn(url, explain(error).message)
@@ -97,15 +95,7 @@ class Sitemaps:
             if not (is_guess and response.status < 500 and response.status != 429):
                 self._warn(url, f"The server answered with HTTP {response.status}.")
             return b""
-        if not response.body.startswith(_GZIP):
-            return response.body
-        decoder = zlib.decompressobj(wbits=31)
-        body = decoder.decompress(response.body, MAX_BODY_BYTES + 1)
-        if len(body) > MAX_BODY_BYTES:
-            raise body_too_large()
-        if not decoder.eof:
-            raise zlib.error("cut off")
-        return body
+        return unpacked(response).body
 
     def _take_in(self, url: str, body: bytes, is_guess: bool) -> Iterator[str]:
         """Keep a file's pages, and yield the sitemaps that it names."""
