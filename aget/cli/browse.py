@@ -54,7 +54,7 @@ _name = click.option(
     callback=_checked_name,
     help="Which browser, when several are open.",
 )
-# Agents learn to give it everywhere. Only the reply of `read` can be made shorter.
+# Agents add --brief to every command, so all accept it, though only `read` has a brief form.
 _brief = click.option("--brief", is_flag=True, hidden=True, expose_value=False)
 
 
@@ -124,7 +124,7 @@ def _reach() -> SocketChannel | None:
 
 
 def _result(connection: SocketChannel, request: Json, name: str) -> Result:
-    """A browser does not know its name, which the commands that it suggests must have."""
+    """Sends a request, and adds --name to the suggested commands, since a browser does not know its name."""
 
     def named(step: NextStep) -> NextStep:
         needs_name = name != DEFAULT_BROWSER and step.command.startswith("browse ")

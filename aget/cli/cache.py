@@ -27,7 +27,7 @@ def info() -> Result:
 
 
 @cache_command.command()
-@click.option("--yes", is_flag=True, hidden=True, expose_value=False)  # Other deleting commands need it.
+@click.option("--yes", is_flag=True, hidden=True, expose_value=False)  # Habit from `artifacts delete`.
 def clear() -> Result:
     """Empty the cache. Runs stay whole."""
     data = CacheSpace().clear()

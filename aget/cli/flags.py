@@ -32,7 +32,7 @@ def together(*flags: Callable[[F], F]) -> Callable[[F], F]:
 
 
 def switch(name: str, help: str) -> Callable[[F], F]:
-    """For what only the command line has."""
+    """A flag that is no option of a job."""
     return click.option(name, is_flag=True, default=None, help=help)
 
 
@@ -42,7 +42,7 @@ def exclusive(given: dict[str, Any], *names: str) -> None:
 
 
 def settings_of(option: Option) -> dict[str, Any]:
-    """A flag's default stays with the job, so that `--resume` can tell what was given."""
+    """Click gets no defaults, only the job does, so that `--resume` can tell which flags were given."""
     settings: dict[str, Any] = {"help": option.described(), "hidden": option.form == "hidden"}
     if option.kind is bool:
         return settings | {"is_flag": True, "default": None}

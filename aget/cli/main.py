@@ -27,7 +27,7 @@ COMMANDS = {
     "read": ("query", "Read a part of a stored page."),
     "search": ("query", "Search all pages of a batch or crawl."),
     "search-page": ("query", "Search one stored page."),
-    "extract": ("extract", "Take tables, links and other fields from stored pages."),
+    "extract": ("query", "Take tables, links and other fields from stored pages."),
     "bundle": ("query", "Join the pages of a batch or crawl into one file."),
     "current-tab": ("current_tab", "Read the open tab of your own Chrome."),
     "browse": ("browse", "Look at a page, act, and look again."),
@@ -111,7 +111,7 @@ def run(argv: list[str]) -> int:
     except (click.Abort, KeyboardInterrupt, Interrupted):
         return EXIT_INTERRUPTED
     except BrokenPipeError:
-        # The reader has left. Python would complain again when it flushes on exit.
+        # The reader of stdout has closed it. Python would complain again when it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
         if invocation.verbose and not isinstance(error, AgetError | OSError):
@@ -121,7 +121,7 @@ def run(argv: list[str]) -> int:
 
 
 def _without_passwords(message: str, argv: list[str]) -> str:
-    """Click quotes the words that it does not understand."""
+    """Click's errors quote the arguments, and a URL among them may hold a password."""
     from aget import urls
 
     for word in (word.partition("=")[2] if word.startswith("--") else word for word in argv):
@@ -137,7 +137,7 @@ def _report(invocation: Invocation, error: AgetError) -> None:
 
 
 def _asks_for_envelope(argv: list[str]) -> bool:
-    """A parse error needs the answer before Click has it."""
+    """Read from the raw arguments, since an error in parsing them must be an envelope too."""
     flags = list(itertools.takewhile(lambda word: word != "--", argv))
     return (
         "--json" in flags or "--envelope=json" in flags or ("--envelope", "json") in itertools.pairwise(flags)

@@ -1,4 +1,4 @@
-"""read, search, search-page and bundle."""
+"""read, search, search-page, bundle and extract."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from aget.cli import flags
 from aget.cli.invocation import Command
 from aget.envelope import Result
 from aget.jobs import values
-from aget.jobs.query import BundleJob, ReadJob, SearchJob
+from aget.jobs.query import BundleJob, ExtractJob, ReadJob, SearchJob
 
 
 @click.command("read", cls=Command)
@@ -64,6 +64,22 @@ def bundle_command(**given: Any) -> Result:
     from aget.reading.bundle import bundle
 
     return bundle(values.build(BundleJob, given))
+
+
+@click.command("extract", cls=Command)
+@flags.of(ExtractJob)
+def extract_command(**given: Any) -> Result:
+    """Take tables, links and other fields from stored pages, with no new fetch.
+
+    \b
+    Examples:
+      aget extract --artifact last --field tables --field links
+      aget extract --manifest docs --schema fields.json
+    """
+    from aget.reading.fields.command import extract_fields
+
+    flags.exclusive(given, "artifact", "manifest")
+    return extract_fields(values.build(ExtractJob, given))
 
 
 def _search(given: dict[str, Any]) -> Result:

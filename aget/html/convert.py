@@ -1,8 +1,7 @@
 """A web page: its metadata, its links, and the part of it that is content."""
 
-from aget.extraction import link_texts
 from aget.extraction.document import Document, Source
-from aget.html import links, obstacles, paging, tree
+from aget.html import link_texts, links, obstacles, paging, tree
 from aget.html.cleanup import addresses
 from aget.html.metadata import bylines
 from aget.html.metadata.declared import read_metadata

@@ -100,7 +100,7 @@ class Integration(NamedTuple):
 
     @property
     def owned(self) -> Path:
-        """What installing replaces."""
+        """The path that installing replaces."""
         return self.file.parent if self.agent in HOMES else self.file
 
 

@@ -6,7 +6,7 @@ import re
 from aget import urls
 from aget.errors import AgetError, Reason
 
-# What the command line makes of `-`.
+# The address that stands for `-` on the command line.
 STANDARD_INPUT = "file:-"
 
 _HOST = re.compile(
@@ -24,7 +24,7 @@ _FILE_ENDINGS = frozenset(
 
 
 def typed(word: str) -> str:
-    """A word that could be both or neither stays as it is, and gets `refusal` when its turn comes."""
+    """A word that could be a file and a site, or neither, is kept, and fails with `refusal` when fetched."""
     if urls.is_http(word) or urls.is_raw(word) or urls.is_file(word):
         return word
     path, is_site = _existing_file(word), lacks_only_scheme(word)

@@ -28,7 +28,7 @@ class Option(NamedTuple):
     form: Form = "flag"
     in_page_key: bool = True
     """False for an option of `PageOptions` that may differ between two jobs that use one stored page."""
-    # The rest comes from the field.
+    # The attributes below are filled in from the field's name and type.
     name: str = ""
     kind: Any = str
     choices: tuple[str, ...] = ()
@@ -75,7 +75,7 @@ def _refuse_change(self: Any, name: str, value: Any) -> None:
 
 
 def options_of(group: Any) -> dict[str, Option]:
-    """With those of the groups inside it. A class's own come before those that it inherits."""
+    """A group's options, with those of nested groups. Its own come before those that it inherits."""
     found: dict[str, Option] = {}
     for field in sorted(dataclasses.fields(group), key=lambda field: field.name not in group.__annotations__):
         found |= (

@@ -8,7 +8,7 @@ from aget.errors import usage_error
 OF_THE_CONNECTION = "host connection content-length transfer-encoding upgrade proxy-authorization".split()
 
 _NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
-# A site can call its key anything, so only the headers that are known to open nothing are listed.
+# Any header can carry a key, so all count as credentials except these.
 _HARMLESS = re.compile(
     r"(?:accept|if|sec-ch|sec-fetch|x-b3)-.*|content-(?:type|language|encoding)|(?:.*-)?api-version"
     r"|accept|user-agent|referer|origin|from|range|prefer|priority|cache-control|pragma|te|dnt|sec-gpc|save-data"

@@ -18,7 +18,7 @@ _BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(
 
 
 def build(group: type[T], given: Mapping[str, Any]) -> T:
-    """The groups inside it draw on the same flat values."""
+    """Makes a job or a group of options. Nested groups take their values from the same flat mapping."""
     job: T = _assemble(group, checked(options_of(group), given))
     return job
 

@@ -46,16 +46,16 @@ class Consent:
 
     @property
     def allows_logins(self) -> bool:
-        """A saved one, or a password in a URL."""
+        """A login is a saved session, or a password in a URL."""
         return bool(self.sessions) or self._private_content
 
     @property
     def local_options(self) -> Json:
-        """With these, a job holds each address that it meets to this server's rule."""
+        """The options that make a job apply this server's rule on local addresses to every request."""
         return {"refuse_local": not self._local, "local_sessions": list(self.sessions)}
 
     def check_start(self, addresses: list[str], session: str | None) -> None:
-        """Refuses at once what a run would, as far as an address's own text shows it."""
+        """Refuses early the addresses whose text alone shows that the run would refuse them."""
         self.check_fetch(addresses, session)
         for url in filter(urls.is_http, addresses):
             self._reach.check(url, url)
@@ -96,7 +96,7 @@ class Consent:
         return folder, is_allowed
 
     def _check_stored(self, run: str, *addresses: str | None) -> None:
-        """A local page that the user fetched is no more the model's than the service that gave it."""
+        """A model that may not fetch from a local service may not read pages stored from it either."""
         if self._local or run in self.own_runs or not _is_run_id(run):
             return
         for url in filter(urls.is_http, filter(None, addresses)):

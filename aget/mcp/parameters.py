@@ -1,11 +1,20 @@
-"""A tool's parameters, and their JSON Schema, from the options that jobs declare."""
+"""A tool's parameters: their JSON Schema, from the options that jobs declare, and a call's arguments."""
 
+import difflib
 from typing import Any
 
 from aget.envelope import Json, present
+from aget.errors import usage_error
+from aget.jobs import values
 from aget.jobs.declaration import REQUIRED, Option, options_of
+from aget.jobs.fetch import BatchJob, CrawlJob, GetJob
 
 MAX_TOKENS = 100_000
+
+# Gemini CLI adds the first to a call, and n8n the others. The model cannot leave them out.
+CLIENTS_OWN = ("wait_for_previous", "toolCallId", "sessionId", "chatInput", "action", "tool")
+MISSPELT_LIKENESS = 0.75
+MAX_NAME_CHARS, MAX_NAMED = 80, 5
 
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", dict: "object"}
 
@@ -43,3 +52,30 @@ def _property(option: Option) -> Json:
     described = {"type": "array", "items": value} if option.is_many else value
     default = None if option.default is REQUIRED else option.default or None
     return described | present(description=option.help, default=default)
+
+
+def read_arguments(tool: str, parameters: dict[str, Option], sent: Json) -> tuple[Json, list[str]]:
+    """A checked value for each parameter, and a warning if the call holds more than those."""
+    given = {name: value for name, value in sent.items() if not _is_blank(value)}
+    unknown = [name[:MAX_NAME_CHARS] for name in given if name not in parameters and name not in CLIENTS_OWN]
+    takes = f"It takes {', '.join(parameters)}."
+    for name in unknown:
+        if _was_meant_for_aget(name, parameters):
+            raise usage_error(f"{tool} has no {name!r}.", takes)
+    warnings = [f"Ignored {', '.join(map(repr, unknown[:MAX_NAMED]))}, unknown to {tool}. {takes}"]
+    known = {name: value for name, value in given.items() if name in parameters}
+    return values.checked(parameters, known), warnings if unknown else []
+
+
+def _is_blank(value: Any) -> bool:
+    """Some models fill in every parameter, and leave those that they do not want empty."""
+    if isinstance(value, list):
+        return all(each in (None, "") for each in value)
+    return value in (None, "", {})
+
+
+def _was_meant_for_aget(name: str, parameters: dict[str, Option]) -> bool:
+    """A misspelt parameter, or a flag that this tool lacks. Ignoring it would give a wrong reply."""
+    plain = name.lower().strip("-").replace("-", "_")
+    is_flag = any(plain in options_of(job) for job in (GetJob, BatchJob, CrawlJob))
+    return is_flag or bool(difflib.get_close_matches(plain, parameters, cutoff=MISSPELT_LIKENESS))

@@ -12,7 +12,6 @@ from aget.api import client
 from aget.errors import AgetError, explain_failure
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
 from aget.mcp import parameters, replies
-from aget.mcp.arguments import read_arguments
 from aget.mcp.browse import BrowseTool
 from aget.mcp.consent import Consent
 from aget.mcp.tools import Effect, Tool, Toolbox
@@ -50,7 +49,7 @@ class ToolServer(MCPServer):
         if (tool := self._tools.get(name)) is None:
             raise ToolError(f"usage_error: There is no tool {name[:80]!r}.")
         try:
-            given, warnings = read_arguments(name, tool.parameters, arguments)
+            given, warnings = parameters.read_arguments(name, tool.parameters, arguments)
             answer = await tool.answer(given, context)
         except (AgetError, OSError) as error:
             failure = replies.with_parameters(explain_failure(error).for_tool(), tool.parameters)

@@ -15,7 +15,7 @@ from aget.store.output_folder import ANSWER, check_free
 
 
 def with_answer(crawled: Result, job: CrawlJob, folder: Path) -> Result:
-    """The crawl's own report becomes a note beside the answer."""
+    """Searches the crawled pages. The answer becomes the text, and the crawl's report a note."""
     crawled, summary = AnswerResult(**vars(crawled)), crawled.data["summary"]
     if crawled.interrupted or not summary["succeeded"]:
         return replace(crawled, data=crawled.data | {"content": "", "matches": []})

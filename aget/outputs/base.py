@@ -73,7 +73,7 @@ class OnePageOutput:
         self._page: Page | None = None
 
     def promise(self, targets: Sequence[Target]) -> None:
-        """There is no manifest to hold to account."""
+        """One page needs no list of targets."""
 
     def has_outcome(self, number: int) -> bool:
         return False

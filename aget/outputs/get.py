@@ -114,7 +114,7 @@ class GetOutput(OnePageOutput):
         return PageResult(data, page.content, page.status == "ok", page.error, warnings, notes, steps=steps)
 
     def _next_page(self, page: Page) -> list[NextStep]:
-        """A web page shows its own pager. Data does not. A login is never offered to another origin."""
+        """Offered only for data, since a web page shows its own link. A session stays with its origin."""
         url = (page.page_metadata or {}).get("next_url")
         if not url or not page.snapshot or is_prose(page.snapshot.content_type):
             return []
@@ -144,4 +144,4 @@ class GetOutput(OnePageOutput):
 def _shortened(page_metadata: Json) -> Json:
     """Under a token budget, metadata must not outweigh the content. `metadata.json` keeps it all."""
     cut = {key: (value := page_metadata.get(key)) and value[:MAX_METADATA_CHARS] for key in METADATA_KEYS}
-    return cut | {"next_url": page_metadata.get("next_url")}  # Part of an address is of no use.
+    return cut | {"next_url": page_metadata.get("next_url")}  # A shortened URL would be of no use.

@@ -1,18 +1,20 @@
 """The folder and the result of `aget batch` and `aget crawl`."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from aget import urls
-from aget.envelope import Json, Result
+from aget.envelope import Json, Result, to_json
 from aget.errors import AgetError, Interrupted, Reason, usage_error
 from aget.items import Page, Target, wants_login
 from aget.jobs import headers, inputs, values
 from aget.jobs.fetch import BatchJob, CrawlJob
-from aget.outputs import manifest, metadata, mirror, stream
+from aget.outputs import manifest, metadata, mirror
 from aget.outputs.base import OutputText, RunOutcome, cut
 from aget.outputs.changes import PreviousRun
 from aget.reading import formatting
+from aget.reading.results import brief_item
 from aget.reading.search import semantic
 from aget.store import edits, files, journal, output_folder, runs
 from aget.store.journal import History, Journal
@@ -27,7 +29,7 @@ class ManifestOutput:
         """`shared_id` names the job in Redis, if there is one: a worker that restarts keeps its pages."""
         self._job = job
         if isinstance(job, CrawlJob) and job.semantic:
-            semantic.loaded_model()  # If it cannot be had, say so before the crawl.
+            semantic.loaded_model()  # A missing model should fail before the crawl, not after.
         self.run_id = runs.new_id(job.command)
         self.folder = job.resume or job.output_dir or runs.folder_of(self.run_id)
         resumes_attempt = self.folder.name == ATTEMPT and job.resume is not None
@@ -43,15 +45,15 @@ class ManifestOutput:
             stored = journal.read(self.folder)
             attempted = journal.read(self.folder / ATTEMPT)
             resumes_attempt = resumes_attempt or _is_of_job(attempted, shared_id)
-            goes_on = not resumes_attempt and bool(job.resume or _is_of_job(stored, shared_id))
-            if not goes_on:
+            is_resumed = not resumes_attempt and bool(job.resume or _is_of_job(stored, shared_id))
+            if not is_resumed:
                 listed = [job.file] if isinstance(job, BatchJob) and job.file else []
                 output_folder.check_not_inputs(
                     self.folder, stored, listed + inputs.local_files(t.url for t in targets)
                 )
                 self._replacement = Replacement(self.folder, stored)
             self.previous_run = (
-                PreviousRun.open(job.since, self.folder, goes_on, private) if job.since else None
+                PreviousRun.open(job.since, self.folder, is_resumed, private) if job.since else None
             )
             if isinstance(job, CrawlJob) and job.query:
                 from aget.outputs.answer import prepare
@@ -59,8 +61,8 @@ class ManifestOutput:
                 prepare(job, self.folder)
             if job.mirror:
                 mirror.prepare(job.mirror)
-            if goes_on or resumes_attempt:
-                self.journal = self._reopen(stored if goes_on else attempted, private)
+            if is_resumed or resumes_attempt:
+                self.journal = self._reopen(stored if is_resumed else attempted, private)
             else:
                 self.journal = self._create(private, shared_id)
             if self._replacement and not self._replacement.has_pages:
@@ -104,7 +106,7 @@ class ManifestOutput:
             marks[edits.CHECKSUM] = edits.checksum(f"{page.content}\n")
         if whole and isinstance(self._job, CrawlJob) and (digest := manifest.content_digest(page, whole)):
             marks[manifest.DIGEST] = digest
-        if page.content:  # Its files are written, whole. The item goes on to feeds and `--jsonl`.
+        if page.content:  # The files have the whole text. Feeds and `--jsonl` get it as displayed.
             content_format, display = self.options.content.content_format, self._job.display
             url, content_type = page.final_url or "", page.snapshot.content_type if page.snapshot else None
             page.content = formatting.text_of(page.content, url, content_format, display, content_type)
@@ -114,9 +116,9 @@ class ManifestOutput:
         if not self._replacement and ATTEMPT in page.artifacts.get("metadata", ""):
             output_folder.point_into(self.folder, page.index, {"artifacts": page.artifacts})
         # Printed first: after a kill, a record may come twice but is never missing.
-        is_heard = not self._job.jsonl or stream.print_record(page, self._job.display.brief)
+        has_reader = not self._job.jsonl or _print_record(page, self._job.display.brief)
         self.journal.add_row(page.row() | self._marks.pop(page.index, {}))
-        if not is_heard:
+        if not has_reader:
             raise Interrupted
 
     def close(self, outcome: RunOutcome) -> None:
@@ -146,9 +148,9 @@ class ManifestOutput:
 
     def _options(self) -> Json:
         options: Json = values.flatten(self._job) | {"resume": None, "retry_failed": False, "jsonl": False}
-        for name in ("brief", "links", "base", "refuse_local", "local_sessions"):  # They belong to one call.
+        for name in ("brief", "links", "base", "refuse_local", "local_sessions"):  # Not kept for a resume.
             options.pop(name, None)
-        options.pop("urls", None)  # They follow as targets.
+        options.pop("urls", None)  # The journal lists them as targets.
         options["redis"] = options["redis"] and "redis://"  # Its address can hold a password.
         options["header"] = sorted(headers.parsed(options["header"]))  # Names alone: a value can be a key.
         return options | ({"url": urls.without_credentials(options["url"])} if "url" in options else {})
@@ -175,7 +177,7 @@ class ManifestOutput:
             output_folder.share_index(since if since.is_dir() else since.parent, self.folder)
 
     def _tell_of_earlier_run(self, result: Result) -> None:
-        """The run fails, or a program would take the folder's earlier manifest for this one's."""
+        """Fails the run, or a program would take the folder's earlier manifest for this one's."""
         message = f"No page was usable, so {self.folder} keeps its earlier run."
         if result.ok:
             retry = "See the pages' warnings, or choose another --output-dir."
@@ -220,3 +222,18 @@ class ManifestOutput:
 
 def _is_of_job(history: History | None, shared_id: str | None) -> bool:
     return bool(shared_id and history and history.header.get("shared_id") == shared_id)
+
+
+def _print_record(page: Page, is_brief: bool = False) -> bool:
+    """For `--jsonl`: the page's row, with its content unless private. False if the reader has gone."""
+    record = brief_item(page.row()) if is_brief else page.row() | {"status_code": page.status_code}
+    if not page.sensitive and page.status != "skipped":
+        record |= ({} if is_brief else {"page_metadata": page.page_metadata}) | {"content": page.content}
+    try:
+        sys.stdout.buffer.write(to_json(record).encode() + b"\n")
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        return False
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, "standard output") from None
+    return True

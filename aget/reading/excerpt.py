@@ -21,7 +21,7 @@ Span = tuple[int, int]
 
 class Place(NamedTuple):
     section: Section
-    offset: int  # In the page.
+    offset: int  # From the start of the page.
 
 
 def excerpt(
@@ -63,7 +63,7 @@ def excerpt(
 
 
 def _onward(section: Section, best: int, shown: list[Span]) -> Place:
-    """A long section's top can be many replies away from its best passage."""
+    """Reading goes on at the passage, since the top of a long section can be many replies away."""
     offset = next((end for start, end in shown if start <= best < end), best)
     return Place(section, offset if offset < section.blocks[-1].end else section.start)
 
@@ -103,7 +103,7 @@ class _Excerpter:
         return parts
 
     def _piece(self, start: int, end: int) -> str:
-        """Whole in itself, though it may begin or end inside a code block or table."""
+        """A span as valid Markdown, even if it begins or ends inside a code block or table."""
         first, last = self._block_at(start), self._block_at(end - 1)
         piece = paginate(self._text[first.start : end], start - first.start, None)[0]
         return f"{piece}\n{last.fence}" if last.fence and end < last.end else piece

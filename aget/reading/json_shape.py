@@ -7,7 +7,7 @@ from aget.documents.data.json_values import Number, below, dump, shown
 from aget.extraction import tokens
 
 MAX_LEVELS = 6
-# An object with more keys, all of them alike, is a list by name.
+# An object with more keys than this, whose values are alike, is summarised as a list.
 MAX_KEYS = 40
 MAX_KEYS_LISTED = 200
 MAX_EXAMPLE_CHARS = 40
@@ -46,7 +46,7 @@ def shape(pointer: str, values: list[Any], among: int = 1, level: int = 0) -> It
 
 
 def size_of(text: str) -> int:
-    """Data repeats itself, so its start tells what the rest costs."""
+    """Estimated from the start of the data, since the rest is much the same."""
     sample = text[:SAMPLE_CHARS]
     return tokens.count(sample) * len(text) // max(1, len(sample))
 

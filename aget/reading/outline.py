@@ -23,7 +23,7 @@ _GENERATED_ANCHOR = re.compile(r"(?:index-|id-?)[\d.]+")
 class Block(NamedTuple):
     start: int
     end: int
-    level: int = 0  # Of a heading.
+    level: int = 0  # A heading's level; 0 for any other block.
     fence: str = ""  # The line that closes a code block.
 
 
@@ -127,7 +127,7 @@ def ancestors(section: Section, among: list[Section]) -> list[Section]:
 
 
 def anchors_by_offset(anchors: Mapping[str, int]) -> dict[int, str]:
-    """The best name for each place that has any."""
+    """For each offset that has anchors, the best of their names."""
     best: dict[int, str] = {}
     for name, offset in anchors.items():
         if offset not in best or not _GENERATED_ANCHOR.fullmatch(name):

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from aget.errors import AgetError
-from aget.mcp.arguments import read_arguments
 from aget.mcp.consent import Consent
+from aget.mcp.parameters import read_arguments
 from aget.mcp.server import ToolServer
 from aget.mcp.tools import Toolbox
 

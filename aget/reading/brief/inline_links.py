@@ -29,7 +29,7 @@ class InlineLink(NamedTuple):
 
 
 def find(markdown: str) -> Iterator[InlineLink]:
-    """In the order of their ends, and none from code or front matter."""
+    """The links outside code and front matter, ordered by where they end."""
     in_list = False
     for block in outline.blocks(markdown):
         text = markdown[block.start : block.end]

@@ -12,7 +12,7 @@ from aget.reading.brief import inline_links
 from aget.reading.brief.inline_links import InlineLink
 from aget.reading.brief.short_address import ShortAddresses
 
-# A longer one carries data, as the link that runs an example carries its code.
+# A longer address carries data, such as the code of an example that it runs.
 MAX_ADDRESS_CHARS = 150
 
 _OPENS_BLOCK = re.compile(r"#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|[-=]{2,}\s*$|~~~|\d{1,9}(?=[.)](?:\s|$))")
@@ -77,7 +77,7 @@ def _as_text(link: InlineLink) -> tuple[Edit, Edit]:
 
 
 def _mended(markdown: str, edits: list[Edit]) -> list[Edit]:
-    """Where markup goes, what lay on its two sides must not join into new markup."""
+    """When markup is removed, the text on its two sides must not join into new markup."""
     joined: list[Edit] = []
     for edit in edits:
         if joined and joined[-1].end == edit.start and not joined[-1].text and not edit.text:

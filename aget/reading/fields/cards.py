@@ -11,7 +11,7 @@ from aget.html.tree import Element
 
 MIN_CARDS = 3
 MAX_CARD_CHARS = 2000
-# Longer text makes a card no likelier.
+# Text beyond this length adds nothing to a card's score.
 FULL_CARD_CHARS = 160
 # A card may link to its author, its tags and its variants. With more, it is a row of cards or a menu.
 MAX_PAGES_OF_CARD = 4
@@ -26,7 +26,7 @@ _STATE_NAME = re.compile(r"\d|^(?:first|last|odd|even|active|is-|has-)")
 def find_cards(body: Element, content_links: Collection[str], own_url: str) -> list[Element]:
     """`content_links` are the addresses in the page's main content, which the listing should share."""
     groups: defaultdict[tuple[object, ...], list[Element]] = defaultdict(list)
-    # Links to the page itself with another query sort or filter it.
+    # A link to the same page with another query only sorts or filters the listing.
     own = ("", own_url.partition("?")[0])
     leading = tree.with_ancestors(
         link for link in body.iter("a") if page_of(link).partition("?")[0] not in own or _names_item(link)
@@ -62,7 +62,7 @@ def _names_item(link: Element) -> bool:
 
 
 def main_link(card: Element) -> Element:
-    """The link of its heading, or else to the page that the card says most about."""
+    """A card's main link: that of its heading, or else the one with the most text."""
     links = [link for link in card.iter("a") if page_of(link)]
     for link in links:
         if any(part.tag in tree.HEADINGS for part in (*link.iter(), link.getparent()) if part is not None):

@@ -28,7 +28,7 @@ _FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---\r?(?:\n|$)", re.DOTALL)
 
 
 class PageForms:
-    """Each form is made when a field first asks for it."""
+    """A stored page as a tree, as JSON and so on. Each is made when a field first needs it."""
 
     def __init__(self, page: StoredPage) -> None:
         self.page = page
@@ -103,7 +103,7 @@ class PageForms:
         return self.html
 
     def caveat(self, field_type: str) -> str | None:
-        """What a private page, which keeps no source, has lost that a built-in field needs."""
+        """A warning if the field needs the source HTML, which a private page does not keep."""
         if self._source is not None or not self._is_html_response or self.page.content_format == "markdown":
             return None
         if self._markup is None:
@@ -149,7 +149,7 @@ class PageForms:
         for part in roots:
             cleanup.shape(part)
         for term in terms:
-            term.tag = "dt"  # Shaping makes a paragraph of an API signature.
+            term.tag = "dt"  # The clean-up turns an API signature into a paragraph.
         return roots
 
     def _from_text(self) -> Element:

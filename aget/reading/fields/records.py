@@ -73,7 +73,7 @@ def _part_words(card: Element) -> None:
 
 
 def _titles(card: Element) -> list[str]:
-    """What may be its title, the likeliest first."""
+    """The candidates for a card's title, the likeliest first."""
     link = main_link(card)
     own_links = [each for each in card.iter("a") if page_of(each) == page_of(link)]
     named = [each for each in card.iterdescendants() if _TITLE_NAME.search(tree.names(each))]
@@ -97,7 +97,7 @@ def _line(element: Element) -> str:
 
 
 def _prices(card: Element, text: str) -> tuple[str | None, str | None]:
-    """As they are written. The former price is struck out, or called so."""
+    """The prices as they are written. A former price is struck out, or labelled as one."""
     struck = {
         amount
         for each in card.iterdescendants()
@@ -119,7 +119,7 @@ def _prices(card: Element, text: str) -> tuple[str | None, str | None]:
             struck |= {amount} if _FORMERLY.search(before) else set()
             if (
                 text[last_end : match.start()] in ("", " ", "; ") and last_end and amount != last_amount
-            ):  # Side by side, the higher is struck out.
+            ):  # Of two prices side by side, the higher is the former one.
                 struck.add(max(amount, last_amount))
             last_end, last_amount = match.end(), amount
     if len(shown) > 1:

@@ -34,7 +34,7 @@ class Field(NamedTuple):
     multiple: bool | None = None
     path: str | None = None
     fields: tuple[Any, ...] = ()
-    """Fields of its own, for each match."""
+    """Nested fields, which are taken from each match."""
 
     def to_json(self) -> Json:
         own = self._asdict() | {"fields": [field.to_json() for field in self.fields] or None}

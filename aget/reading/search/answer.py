@@ -97,12 +97,12 @@ def _head(hit: Hit, page: HitPage) -> str:
 
 
 def with_anchor(url: str, anchor: str | None) -> str:
-    """An anchor would take the place of a route."""
+    """The URL with the anchor, unless its fragment is a single-page app's route."""
     return f"{urls.without_fragment(url)}#{anchor}" if anchor and not urls.route(url) else url
 
 
 def _pieces(hit: Hit, text: str, is_minor: bool) -> list[tuple[tuple[int, int], str]]:
-    """The passage and its signature, each whole in itself though it may be cut from a code block or table."""
+    """The passage and its signature, each valid Markdown even if cut from a code block or table."""
     section, start, end = (
         text[hit.section_start : hit.section_end],
         hit.start - hit.section_start,
@@ -125,7 +125,7 @@ def _pieces(hit: Hit, text: str, is_minor: bool) -> list[tuple[tuple[int, int], 
 
 
 def _trimmed(piece: str) -> str:
-    """Without long examples and tables of versions, if it has prose that speaks for it."""
+    """Drops long examples and tables of versions from a passage that also has prose."""
     blocks = [(block, piece[block.start : block.end]) for block in outline.blocks(piece)]
     if not any(is_prose(words) for _, words in blocks):
         return piece

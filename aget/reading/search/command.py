@@ -92,7 +92,7 @@ class _Sources:
 
 def search(job: SearchJob) -> Result:
     if job.semantic:
-        loaded_model()  # Its absence should not wait for an index to be built.
+        loaded_model()  # A missing model should fail before an index is built.
     sources = _Sources(job)
     hits = sources.ranked()
     count = job.max_results or DEFAULT_RESULTS

@@ -19,7 +19,7 @@ VERSION = 4
 
 
 def open_index(collection: Collection) -> sqlite3.Connection:
-    """Up to date, and for reading only. The caller closes it."""
+    """The collection's index, brought up to date and opened for reading. The caller closes it."""
     path, state = collection.folder / SEARCH_INDEX, _state(collection)
     if path.is_file() and not path.is_symlink():
         stored = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
@@ -46,7 +46,7 @@ def _renewed(
         with contextlib.closing(sqlite3.connect(unfinished)) as database:
             _filled(database, collection, state, stored)
         unfinished.replace(path)
-    except sqlite3.OperationalError:  # And so can one on a full disk.
+    except sqlite3.OperationalError:  # A folder on a full disk can still be searched.
         return _filled(sqlite3.connect(":memory:"), collection, state, stored)
     finally:
         unfinished.unlink(missing_ok=True)

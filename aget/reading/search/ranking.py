@@ -114,7 +114,7 @@ def _as_definitions(candidates: list[_Candidate]) -> list[Hit]:
 
 def _as_answers(candidates: list[_Candidate], concepts: int) -> list[Hit]:
     tops = {kind: max((c.evidence[kind] for c in candidates), default=0) or 1 for kind in QUESTION_WEIGHTS}
-    # Where even the best holds little of the question, being the best says little.
+    # Scores are lowered when even the best passage matches little of the question.
     trust = min(1, 2 * tops["coverage"] / concepts)
     odds = [
         prior + trust * sum(weight * evidence[kind] / tops[kind] for kind, weight in QUESTION_WEIGHTS.items())

@@ -22,7 +22,7 @@ def _table() -> dict[str, dict[str, None]]:
 
 
 def _stem(word: str) -> str:
-    """Rough, since it only has to tell the table's few hundred words apart."""
+    """A rough stem, since it only has to tell the table's few hundred words apart."""
     stem = _ENDING.sub("", word)
     if len(stem) < 3:
         return word

@@ -51,7 +51,7 @@ def keywords(query: str) -> list[str]:
 
 
 def is_question(query: str) -> bool:
-    """As opposed to a name, which is short or an identifier, perhaps with a remark in brackets."""
+    """False for a name: a few words or an identifier, perhaps with a remark in brackets."""
     plain = [word for word in _REMARK.sub(" ", query).split() if not _IDENTIFIER.search(word)]
     return len(plain) >= QUESTION_WORDS or (not query.isascii() and len(keywords(query)) >= QUESTION_WORDS)
 
