@@ -83,10 +83,11 @@ class CacheEntry:
             files.remove(path)
 
     def _write(self, path: str, data: bytes, mode: int = 0o600) -> files.Stamp:
-        """Checksums show a half-written file, so only a file that exists needs a rename."""
+        """Checksums show a half-written file, so it needs no rename, which costs twice as much."""
+        files.remove(path)
         try:
             return files.create(path, data, mode)
-        except (FileExistsError, FileNotFoundError):
+        except (FileExistsError, FileNotFoundError):  # Another writer was first, or there is no folder yet.
             files.make_folder(self._space.folder)
             return files.write_stamped(path, data, mode)
         except OSError:

@@ -43,9 +43,7 @@ class CacheSpace:
     def note_written(self, key: str, sizes: list[int]) -> None:
         """Count new files of an entry, and evict others if that passes the limit."""
         added = sum(map(_blocks, sizes))
-        with open(self._usage, "ab", 0, opener=files.private) as usage:
-            usage.write(bytes(added))
-            used = usage.tell()
+        used = files.append(self._usage, bytes(added))
         # A new count knows nothing of the files that were there before it.
         if used == added or used > self.limit // _BLOCK:
             with contextlib.suppress(FileNotFoundError):  # The cache was deleted meanwhile.

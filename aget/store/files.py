@@ -47,7 +47,7 @@ def write_bytes(path: Path, data: bytes) -> Path:
 
 
 def write_stamped(path: str | Path, data: bytes, mode: int = 0o600) -> Stamp:
-    # Plain strings and no buffer: a crawl does this several times a page.
+    # Plain strings and no buffer, because a crawl does this several times for each page.
     path = os.fspath(path)
     unfinished = f"{os.path.dirname(path) or '.'}/.aget-{os.urandom(6).hex()}.tmp"  # noqa: PTH120
     try:
@@ -61,7 +61,16 @@ def write_stamped(path: str | Path, data: bytes, mode: int = 0o600) -> Stamp:
 
 def create(path: str, data: bytes, mode: int = 0o600) -> Stamp:
     """Write a new file in place, which only suits a reader that can tell a part from the whole."""
-    file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), mode)
+    return _write(path, data, os.O_EXCL, mode)
+
+
+def append(path: str | Path, data: bytes) -> int:
+    """Gives the file's new size."""
+    return _write(path, data, os.O_APPEND, 0o600)[0]
+
+
+def _write(path: str | Path, data: bytes, flag: int, mode: int) -> Stamp:
+    file = os.open(path, os.O_WRONLY | os.O_CREAT | flag | getattr(os, "O_BINARY", 0), mode)
     try:
         rest = memoryview(data)
         while rest:

@@ -87,8 +87,7 @@ class Journal:
             return
         self._is_torn = True
         try:
-            with self._path.open("ab") as file:
-                file.write(to_json(entry).encode() + b"\n")
+            files.append(self._path, to_json(entry).encode() + b"\n")
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(self._path)) from None
         self._is_torn = False

@@ -45,7 +45,7 @@ NAMES = frozenset((*_TOP_FILES, *_OPTIONAL_FILES, *_ITEM_FILES))
 
 
 def item_folder(folder: Path, index: int) -> Path:
-    return folder / "items" / f"{index:06d}"
+    return folder / f"items/{index:06d}"
 
 
 def lock(folder: Path) -> "BaseFileLock":

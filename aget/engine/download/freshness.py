@@ -1,5 +1,6 @@
 """Whether a response may be stored, and for how long it may be used without asking again (RFC 9111)."""
 
+import functools
 import re
 import time
 from collections.abc import Mapping
@@ -25,8 +26,11 @@ class Freshness:
     """What one response allows. A 304 is read together with the stored headers of its page."""
 
     def __init__(self, response: Response, stored: Mapping[str, str]) -> None:
-        sent = {name: b",".join(response.headers.getlist(name)).decode("latin-1") for name in _CACHE_HEADERS}
-        self.headers = {**stored, **{name: value for name, value in sent.items() if name in response.headers}}
+        sent = {name: response.headers.getlist(name) for name in _CACHE_HEADERS}
+        self.headers = {
+            **stored,
+            **{n: b",".join(lines).decode("latin-1") for n, lines in sent.items() if lines},
+        }
         self.vary = {name.strip() for name in self.headers.get("Vary", "").lower().split(",")}
         self._response = response
         self._directives: dict[str, str] = {}
@@ -89,6 +93,7 @@ def _seconds(text: str) -> int:
     return int(number[1]) if number else 0
 
 
+@functools.lru_cache(16)  # Each response's Date is read several times.
 def _moment(text: str) -> int:
     """A date that is missing or malformed lies in the past."""
     try:
