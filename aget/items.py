@@ -44,7 +44,7 @@ class Validity(NamedTuple):
     site_ttl: int | None
     """The seconds that the site allows from then on, if it sets a limit."""
     headers: dict[str, str]
-    """Those of the last response that bear on caching."""
+    """The caching headers of the last response."""
     varies_by_cookie: bool
 
 
@@ -80,7 +80,7 @@ class Snapshot:
 
 
 class _Attachments:
-    """What travels with an item without being one of its fields, so that no export of it holds these."""
+    """Attributes of an item that are not its fields, so that feed exports leave them out."""
 
     snapshot: Snapshot | None = None
     """Its document has no content: the item's `content` is the only text."""
@@ -99,7 +99,7 @@ class _Attachments:
 
 @dataclass(eq=False)
 class Page(_Attachments):
-    """The item: what became of one target. Its content is whole until it is written, and then as shown."""
+    """The item: the outcome of one target. Writing it cuts its content to the part that was asked for."""
 
     index: int
     url: str
@@ -133,7 +133,7 @@ class Page(_Attachments):
 
     @property
     def anchors(self) -> dict[str, int]:
-        """Where each id of the page lies in the content, which nobody knows after an edit."""
+        """Where each id of the page lies in the content, if no pipeline has edited that."""
         return {} if self.is_edited or not self.snapshot else self.snapshot.document.anchors
 
     @property
@@ -202,7 +202,7 @@ def wants_login(row: Json) -> bool:
     return bool(row.get("error", {}).get("reason") == "login_required")
 
 
-# Hears of each finished page, and how many are scheduled.
+# Called with each finished page and the number of scheduled pages.
 OnPage = Callable[[Page, int], None]
 
 

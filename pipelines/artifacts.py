@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class ArtifactsPipeline:
     def __init__(self, tracker: ItemTracker) -> None:
         self._tracker, self._output = tracker, tracker.output
-        # In a folder that the user named, the content is theirs to edit, and so a copy.
+        # The user may edit the content in a folder that they named, so there it is never a link.
         self._shares_content = self._output.folder == runs.folder_of(self._output.run_id)
 
     @classmethod
@@ -55,7 +55,7 @@ class ArtifactsPipeline:
         files.write_text(folder / runs.METADATA, metadata + "\n")
 
     def _cut(self, page: Page, snapshot: Snapshot, whole: str) -> None:
-        """From here on, the item holds what is shown of its content."""
+        """Replace the item's whole content with the part that was asked for."""
         shown = self._output.show(page, whole)
         page.content, page.usage = (
             shown.text,
@@ -72,7 +72,9 @@ class ArtifactsPipeline:
     def _write_content(
         self, page: Page, whole: str, parts: dict[str, StoredFile], path: Path, folder: Path
     ) -> None:
-        record.place(parts["record"], folder / runs.RECORD, files.SHARED)
+        # An item's record is read-only, so that a later run with --since can link to it.
+        is_item = folder is not self._output.folder
+        record.place(parts["record"], folder / runs.RECORD, files.SHARED if is_item else 0o600)
         if "omitted" in parts:
             record.place(parts["omitted"], folder / runs.OMITTED)
         if page.content != whole:

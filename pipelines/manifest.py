@@ -1,4 +1,4 @@
-"""Records each page's outcome, and writes the manifest. It too loads without Scrapy."""
+"""Records each page's outcome, and writes the manifest. A cache hit loads it without Scrapy."""
 
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,7 +18,7 @@ class ManifestPipeline:
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
-        """A page that another pipeline drops or fails on never gets here, so signals tell of those."""
+        """A page that another pipeline drops or fails on never gets here, so signals report those."""
         from scrapy import signals
 
         from aget.engine.progress import Progress

@@ -36,14 +36,14 @@ async def take_snapshot(response: Response, fetch: Fetch, run: Run) -> Snapshot:
         document.warnings.append("The page may be cut off: it has no stated length and no closing tag.")
         document.doubt = document.doubt or Doubt.CUT_OFF
     document.doubt = document.doubt or fetch.doubt
-    document.warnings[:0] = fetch.content_warnings  # Causes come before their effects.
+    document.warnings[:0] = fetch.content_warnings  # These often explain extraction's warnings.
     for key, url in paging_links(response, final_url).items():
         document.metadata[key] = document.metadata.get(key) or url
     return replace(snapshot, document=document)
 
 
 def unread_snapshot(response: Response, fetch: Fetch) -> Snapshot:
-    """What the response says of itself, with no content."""
+    """The response's address, status and validators, with an empty document."""
     assert fetch.target is not None
     _check_status(response)
     is_remote, is_rendered = urls.is_http(response.url), "playwright" in response.flags

@@ -31,16 +31,16 @@ _NO_EARLIER_TEXT = "There is no diff, because the earlier copy has been edited o
 
 
 class PreviousRun:
-    """The last copy of each page: the earlier run's own, and those that it could not check and so kept."""
+    """The run that `--since` names: its own pages, and the older ones that it kept as unchecked."""
 
     def __init__(
-        self, runs: Sequence[Listing], gone: Sequence[Json] = (), is_in_the_way: bool = False
+        self, runs: Sequence[Listing], gone: Sequence[Json] = (), is_in_output_folder: bool = False
     ) -> None:
-        """`gone` is what this run has concluded already, if it had ended and is resumed."""
-        self._runs, self._gone, self._is_in_the_way = runs, gone, is_in_the_way
+        """`gone` lists the pages that this run had already found to be gone, before it was resumed."""
+        self._runs, self._gone, self._is_in_output_folder = runs, gone, is_in_output_folder
         # Each page is opened before its request, and again to compare.
         self.page = functools.lru_cache(PAGES_KEPT_OPEN)(self._page)
-        self._was_listed = any(run.summary.get("sitemap") for run in runs)
+        self._used_sitemap = any(run.summary.get("sitemap") for run in runs)
         self._rows: dict[str, tuple[Listing, Json]] = {}
         for run in runs:
             for row in (row for row in run.all_rows if "doubt" not in row):
@@ -58,7 +58,7 @@ class PreviousRun:
             if not run.summary.get("interrupted") or not (aside / MANIFEST).exists():
                 # A kill while the run was moving aside may have left its kept pages there.
                 kept = [folder / UNCHECKED] + [aside / UNCHECKED] * (not (aside / MANIFEST).exists())
-                return cls([run, *_listings(kept, private)], is_in_the_way=True)
+                return cls([run, *_listings(kept, private)], is_in_output_folder=True)
         if (aside / MANIFEST).exists():
             return cls(_listings([aside, aside / UNCHECKED], private))
         if not is_resumed:
@@ -68,7 +68,7 @@ class PreviousRun:
 
     def set_aside(self, folder: Path) -> None:
         """An earlier run in the output folder itself moves aside, and is kept until this one has ended."""
-        if self._is_in_the_way:
+        if self._is_in_output_folder:
             output_folder.set_aside(folder)
             for run in self._runs:
                 aside = folder.resolve() / PREVIOUS
@@ -85,7 +85,7 @@ class PreviousRun:
 
     def _page(self, url: str) -> StoredPage | None:
         run, row = self._rows.get(urls.identity(url), (None, {}))
-        with contextlib.suppress(AgetError):  # A damaged item is as good as none.
+        with contextlib.suppress(AgetError):  # A damaged item counts as missing.
             return run.page(row["index"]) if run else None
         return None
 
@@ -106,7 +106,7 @@ class PreviousRun:
         met = gone_or_read | {urls.identity(row["url"]) for row in data["items"]}
         is_conclusive = (
             not data["summary"].get("interrupted")
-            and (not self._was_listed or data["summary"].get("sitemap") == "read")
+            and (not self._used_sitemap or data["summary"].get("sitemap") == "read")
             and (len(data["items"]) > 1 or len(self._rows) < OUTAGE_MIN_PAGES)
         )
         data["unreached"] = [row for row in self._gone if urls.identity(row["url"]) not in met]
@@ -132,12 +132,12 @@ class PreviousRun:
         if is_unfinished or folder.name == ATTEMPT:
             return  # The whole earlier run stays.
         checked = {urls.identity(row["url"]) for row in settled} | gone_or_read
-        self._keep_all_but(
+        self._keep_unchecked(
             checked | {urls.identity(r["url"]) for r in judged if r["change"] == "gone"}, folder
         )
 
-    def _keep_all_but(self, checked: set[str], folder: Path) -> None:
-        """So that the night after a failed one still has something to compare with."""
+    def _keep_unchecked(self, checked: set[str], folder: Path) -> None:
+        """Keep the last copy of each page that was not checked, for the next run to compare with."""
         unfinished = folder / f"{UNCHECKED}.tmp"
         output_folder.discard(unfinished)
         rows: list[Json] = []
@@ -149,7 +149,7 @@ class PreviousRun:
         if rows:
             kept = {
                 "schema_version": UNCHECKED_FORMAT,
-                "summary": {"sitemap": self._was_listed},
+                "summary": {"sitemap": self._used_sitemap},
                 "items": rows,
             }
             files.write_text(unfinished / MANIFEST, to_json(kept))
@@ -159,7 +159,7 @@ class PreviousRun:
 
 
 def _is_gone(page: Page) -> bool:
-    """A 404 for want of a login is not."""
+    """A 404 that was caused by a missing login does not count."""
     return page.status_code in GONE_STATUSES and (page.error or {}).get("code") == Code.HTTP
 
 

@@ -47,14 +47,14 @@ _REASONS = {
 
 
 def build(folder: Path, history: History, details: Json, interrupted: bool, table: NewTable = dict) -> Json:
-    """With a `table` on disk, `items` is no list, but reads its rows each time that it is gone through."""
+    """With a `table` on disk, `items` is a view that reads its rows on each iteration."""
     command, options = history.header["command"], history.header["options"]
     rows, firsts = table(), table()
     statuses, duplicates = Counter[str](), 0
     for index in sorted(history.targets) if table is dict else history.targets:
         row = history.rows.get(index) or Page.of(history.targets[index]).skip("interrupted").row()
         row = {key: value for key, value in row.items() if key != CHECKSUM}
-        rows[index] = row = _marked(row, firsts) if command == "crawl" else row
+        rows[index] = row = _mark_duplicate(row, firsts) if command == "crawl" else row
         statuses[row["status"]] += 1
         duplicates += "duplicate_of" in row
     # A worker's pages that it did not finish have gone back to the others.
@@ -87,14 +87,14 @@ def write(folder: Path, history: History, data: Json) -> Result:
     metadata = {"schema_version": runs.FORMAT, "ok": ok, "command": command, "url": data.get("start_url")}
     metadata["sensitive"] = history.header["sensitive"]
     files.write_json(folder / runs.METADATA, metadata | {"artifacts": artifacts, "summary": summary})
-    error = _expiry(command, folder, data) if history.header["options"].get("session") else None
+    error = _expired_login(command, folder, data) if history.header["options"].get("session") else None
     return PagesResult(
         data, _report(data), ok, error, interrupted=interrupted and "stopped_by" not in summary
     )
 
 
-def _expiry(command: str, folder: Path, data: Json) -> Json | None:
-    """The error of a run whose session the site no longer takes."""
+def _expired_login(command: str, folder: Path, data: Json) -> Json | None:
+    """The error of a run whose session the site no longer accepts."""
     if not (row := next(filter(wants_login, data["items"]), None)):
         return None
     resume = NextStep("Then, to go on", command, (), {"resume": str(folder)}).for_shell()
@@ -121,7 +121,7 @@ def content_digest(page: Page, whole: str) -> str | None:
     return hashlib.sha256(whole.encode(errors="replace")).hexdigest()[:32] if whole.strip() else None
 
 
-def _marked(row: Json, firsts: MutableMapping[str, int]) -> Json:
+def _mark_duplicate(row: Json, firsts: MutableMapping[str, int]) -> Json:
     """Several links can redirect to one page, and several pages can have one content."""
     digest = row.pop(DIGEST, None)
     if row["status"] == "ok":

@@ -1,4 +1,4 @@
-"""What is said about one page, the same for a get run and for an item of a batch or crawl."""
+"""A page's metadata, which has one form for a get run and for an item of a batch or crawl."""
 
 from pathlib import Path
 

@@ -29,7 +29,7 @@ _CODE_OR_LINK = re.compile(
 
 
 def prepare(root: Path) -> None:
-    """Fail before anything is fetched, if the folder will not do."""
+    """Fail before anything is fetched, if the folder cannot be used."""
     _stored(files.make_folder(root))
     if not os.access(root, os.W_OK):
         raise io_error(PermissionError(errno.EACCES, "it cannot be written to", str(root)))

@@ -125,7 +125,7 @@ class _RunFolder:
 
 
 class _Space:
-    """What some runs take. A file with several names counts once, and is freed with its last name."""
+    """The disk space of some runs. A file with several names counts once, and is freed with its last name."""
 
     def __init__(self, folders: Iterable[_RunFolder] = ()) -> None:
         self.taken = self.freed = 0
@@ -280,7 +280,7 @@ def _file_statuses(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
 
 
 def _is_own(path: Path) -> bool:
-    """By its path within a run's folder."""
+    """Whether aget writes a file of this path within a run's folder."""
     if path.parts[0] == "items" and len(path.parts) == 3 and path.parts[1].isdecimal():
         path = Path(path.name)
     is_known = path.as_posix() in (*output_folder.NAMES, *_KINDS_BY_NAME)

@@ -1,4 +1,4 @@
-"""Decides which pages the cache may hold and answer. Processes share it without locks."""
+"""Decides which stored pages may answer a request, and which may be cached."""
 
 import json
 import time

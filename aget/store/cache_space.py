@@ -44,7 +44,7 @@ class CacheSpace:
         """Count new files of an entry, and evict others if that passes the limit."""
         added = sum(map(_blocks, sizes))
         used = files.append(self._usage, bytes(added))
-        # A new count knows nothing of the files that were there before it.
+        # If the count is new, the folder may hold files that it does not include.
         if used == added or used > self.limit // _BLOCK:
             with contextlib.suppress(FileNotFoundError):  # The cache was deleted meanwhile.
                 self._evict(newest=key)
@@ -89,7 +89,7 @@ class CacheSpace:
         os.truncate(self._usage, used + added_meanwhile)
 
     def _files(self) -> Iterator[tuple[str, os.stat_result]]:
-        """The cache's own files, but for those that are being written."""
+        """The cache's own files, except those that are being written."""
         is_own, long_ago = re.compile(_OWN_FILE).fullmatch, time.time() - _ABANDONED_AFTER_SECONDS
         with contextlib.suppress(FileNotFoundError), os.scandir(self.folder) as found:
             for file in found:

@@ -27,10 +27,11 @@ class History:
     header: Json
     targets: MutableMapping[int, Target] = field(default_factory=dict)
     rows: MutableMapping[int, Json] = field(default_factory=dict)
-    # The links of each page, and what the summary last said beyond its counts.
+    # The links of each page.
     found: dict[int, list[Any]] = field(default_factory=dict)
+    # The last summary's keys, other than its counts.
     details: Json = field(default_factory=dict)
-    # With --query, what each page says about it, until the crawl has taken that in.
+    # With --query, what each page says about it, until the crawl has used that.
     clues: dict[int, Sequence[Any]] = field(default_factory=dict)
     # When each host that asked for a pause may be asked again, in seconds since the epoch.
     pauses: dict[str, float] = field(default_factory=dict)

@@ -71,7 +71,7 @@ def is_locked(folder: Path) -> bool:
 
 
 def run_files(folder: Path, history: History | None) -> Iterator[Path]:
-    """The files of the folder's run. The journal comes last, since it says whose the others are."""
+    """The files of the folder's run. The journal comes last, since it proves that aget wrote the others."""
     options = history.header["options"] if history else {}
     for index in history.targets if history else ():
         yield from item_files(item_folder(folder, index))
@@ -117,7 +117,7 @@ def clear(folder: Path, earlier: History | None, keeps_index: bool = False) -> N
 
 
 def check_free(folder: Path, name: str) -> None:
-    """For a name that only runs with `--since` or `--query` use."""
+    """Refuse to replace a user's file that has the name of a report of `--since` or `--query`."""
     if (folder / name).exists() and not (
         (earlier := journal.read(folder))
         and earlier.header["options"].get(_OPTIONAL_FILES.get(name, "since"))
@@ -193,7 +193,7 @@ def has_page(folder: Path, row: Json) -> bool:
 
 
 def clear_item(item: Path) -> None:
-    """Of what an earlier attempt at the page left."""
+    """Remove what an earlier attempt at the page left."""
     for path in [*item_files(item), *item.glob(".aget-*.tmp")]:
         path.unlink()
 

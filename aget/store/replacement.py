@@ -1,4 +1,4 @@
-"""Puts a new batch or crawl in the place of a folder's earlier run, once it has something to show.
+"""Puts a new batch or crawl in the place of a folder's earlier run, once it has a usable page.
 
 Until then the new run lies in the folder's ATTEMPT, so a failure or a kill leaves the earlier run as it was.
 """
@@ -36,7 +36,7 @@ class Replacement:
         warnings = edits.save(folder, self._earlier) if self._earlier else []
         set_aside()
         output_folder.clear(folder, self._earlier, keeps_index)
-        new.move_to(folder)  # First, since it says whose the items are.
+        new.move_to(folder)  # First, since it proves that aget wrote the items.
         for item in list(self.attempt.glob("items/[0-9]*")):
             target = files.make_folder(folder / "items" / item.name)
             for path in output_folder.item_files(item):
@@ -46,7 +46,7 @@ class Replacement:
 
 
 def correct_paths(folder: Path, number: int) -> None:
-    """In the metadata of an item that was written before its run took the folder."""
+    """Correct the metadata of an item that was written before its run moved into the folder."""
     path = output_folder.item_folder(folder, number) / runs.METADATA
     with contextlib.suppress(FileNotFoundError, ValueError):
         files.write_json(path, output_folder.point_into(folder, number, files.read_object(path)))

@@ -88,11 +88,11 @@ class StoredPage(NamedTuple):
     folder: Path
     metadata: Json
     warnings: tuple[str, ...] = ()
-    """Why it may not be the page that was meant."""
+    """Reasons why this may not be the page that the user meant."""
 
     @property
     def name(self) -> str:
-        """What `find_page` finds it by."""
+        """The run id or folder that `find_page` takes."""
         return self.folder.name if _RUN_ID.fullmatch(self.folder.name) else str(self.folder)
 
     @property
@@ -104,7 +104,7 @@ class StoredPage(NamedTuple):
 
     @property
     def shown_url(self) -> str:
-        """The final URL, unless that is the whole page."""
+        """The final URL. A `raw:` one holds the whole page, and so is shortened."""
         return "raw:" if urls.is_raw(self.final_url) else self.final_url
 
     @property
@@ -149,7 +149,7 @@ class StoredPage(NamedTuple):
             raise AgetError(Code.REQUIRES_USER_ACTION, "This content is private.", retry)
 
     def content(self) -> str:
-        """All of it, even where the run gave only a part."""
+        """The whole content, even where the run gave only a part."""
         if "raw" in self.metadata:
             retry = NextStep("To read the file", "get", [self.content_path.as_uri()])
             raise usage_error("That run saved a file with --raw, and kept no text.", retry)

@@ -88,7 +88,7 @@ def _date(response: Response) -> int:
 
 
 def _seconds(text: str) -> int:
-    """A malformed number counts as none."""
+    """A malformed number counts as zero."""
     number = re.fullmatch(r'\s*"?([0-9]{1,18})"?\s*', text)
     return int(number[1]) if number else 0
 
