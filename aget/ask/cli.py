@@ -9,7 +9,7 @@ import click
 
 from aget import terminal
 from aget.ask import commands, config
-from aget.ask.cache import CommandCache
+from aget.ask.command_cache import CommandCache
 from aget.ask.display import Display
 from aget.ask.endpoint import Endpoint
 from aget.ask.question import Question

@@ -6,7 +6,7 @@ import sys
 import click
 
 from aget import __version__
-from aget.ask import cache, config, log, prompts, sandbox
+from aget.ask import command_cache, config, log, prompts, sandbox
 from aget.ask.display import Display
 from aget.ask.endpoint import Endpoint
 from aget.ask.masking.masker import mask_plainly
@@ -73,14 +73,16 @@ def config_command(reset: bool, **wanted: bool) -> None:
 def cache_command(clean: bool, unset: str | None) -> None:
     """Show or clear the cache."""
     settings = config.load()
-    held = cache.CommandCache(settings)
+    held = command_cache.CommandCache(settings)
     if clean or unset is not None:
         show(f"Entries removed: {held.remove(None if clean or unset is None else mask_plainly(unset))}")
         return
     strategies = [entry.strategy for entry in held.entries.values()]
     show(f"cache: {'enabled' if settings['cache'] else 'disabled'}\nentries: {len(strategies)}")
-    show("\n".join(f"  {strategy}: {strategies.count(strategy)}" for strategy in cache.STRATEGIES))
-    show(f"{_line('cache-expiry', settings)}\n{_line('cache-max-entries', settings)}\nfile: {cache.path()}")
+    show("\n".join(f"  {strategy}: {strategies.count(strategy)}" for strategy in command_cache.STRATEGIES))
+    show(
+        f"{_line('cache-expiry', settings)}\n{_line('cache-max-entries', settings)}\nfile: {command_cache.path()}"
+    )
 
 
 @click.command("log")

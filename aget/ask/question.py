@@ -5,7 +5,7 @@ import sys
 from typing import NamedTuple
 
 from aget.ask import log, prompts, safety, sandbox, shell
-from aget.ask.cache import STRATEGIES, CommandCache, Entry
+from aget.ask.command_cache import STRATEGIES, CommandCache, Entry
 from aget.ask.config import Settings
 from aget.ask.display import Display
 from aget.ask.endpoint import Endpoint, Message

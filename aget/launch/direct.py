@@ -41,7 +41,7 @@ def read_current_tab(job: CurrentTabJob) -> Result:
 
 
 def _deliver(page: Page, output: Output) -> Result:
-    """Through the same pipelines as a spider's pages."""
+    """Write the page with the same pipelines that a spider's pages go through."""
     tracker = ItemTracker(output, StopSignal())
     manifest = ManifestPipeline(tracker)
     manifest.process_item(ArtifactsPipeline(tracker).process_item(tracker.send(page)))
