@@ -80,9 +80,8 @@ def cache_command(clean: bool, unset: str | None) -> None:
     strategies = [entry.strategy for entry in held.entries.values()]
     show(f"cache: {'enabled' if settings['cache'] else 'disabled'}\nentries: {len(strategies)}")
     show("\n".join(f"  {strategy}: {strategies.count(strategy)}" for strategy in command_cache.STRATEGIES))
-    show(
-        f"{_line('cache-expiry', settings)}\n{_line('cache-max-entries', settings)}\nfile: {command_cache.path()}"
-    )
+    show(f"{_line('cache-expiry', settings)}\n{_line('cache-max-entries', settings)}")
+    show(f"file: {command_cache.path()}")
 
 
 @click.command("log")
