@@ -1,6 +1,8 @@
 """Turns Playwright's errors into aget's. Their own messages quote URLs, which can hold secrets."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 
 from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
@@ -47,6 +49,26 @@ def explain(error: Error) -> AgetError:
         return AgetError(reason, message, _next_step(reason, network[2] or ""))
     cause = "crashed" if "crash" in error.message.lower() else "failed"
     return AgetError(Reason.BROWSER_FAILED, f"The browser {cause} on this page.", "Try --render never.")
+
+
+@contextlib.contextmanager
+def explained(when_late: str) -> Iterator[None]:
+    """For work in a tab that stays open. `when_late` is the advice after a timeout."""
+    try:
+        yield
+    except (TimeoutError, PlaywrightTimeout):
+        raise AgetError(Code.TIMEOUT, "The time for the run was used up.", when_late) from None
+    except Error as error:
+        failure = explain(error)
+        if failure.kind is Reason.BROWSER_FAILED:
+            failure.retry = "Check the address, and that the page stays open."
+        raise failure from None
+
+
+def is_stale(error: Error) -> bool:
+    """Whether the page replaced the element or the document, so that looking again may help."""
+    signs = ("not attached", "context was destroyed", "Cannot find context")
+    return not isinstance(error, PlaywrightTimeout) and any(sign in error.message for sign in signs)
 
 
 def _next_step(reason: Reason, url: str) -> str:

@@ -1,45 +1,95 @@
-"""The way from interact's options to its result. Once a run has begun, every ending is recorded."""
+"""interact: performs the actions of a plan in one tab. Once a run has begun, every ending is recorded.
+
+Checking a plan, and a dry run, never import Playwright.
+"""
 
 import asyncio
 import signal
 from collections.abc import Coroutine
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
 
-from aget.browser.tab import plan as plans
-from aget.browser.tab.job import InteractJob
+from aget.browser import plan as plans
+from aget.browser.tab.parsing import InWorker
 from aget.browser.tab.record import ActionRecord
 from aget.envelope import Result
 from aget.errors import AgetError, Reason, io_error
+from aget.jobs.acting import InteractJob
 from aget.sessions.replay import Replay
 
+if TYPE_CHECKING:
+    from aget.browser.tab.session import TabSession
 
-def run(job: InteractJob) -> Result:
+LAST_SETTLING_SECONDS = 2
+
+
+def run(job: InteractJob, page_worker: AbstractContextManager[InWorker]) -> Result:
     plan = plans.read(job.actions)
-    job.check_consent(plan)
+    missing: dict[str, str] = {}
+    for action in plan.actions:
+        for flag, reason in action.missing_consent(job).items():
+            missing.setdefault(flag, reason)
+    job.require_consent(missing)
     replay = Replay(job.session)
     replay.check(job.source)
-    audit = ActionRecord(job, plan)
-    audit.warnings += replay.warnings(job.source) if job.session else []
+    record = ActionRecord(job, plan, job.dry_run)
+    record.warnings += replay.warnings(job.source) if job.session else []
     try:
         if job.dry_run:
             for action in plan.actions:
-                with audit.recording(action):
+                with record.recording(action):
                     pass
         else:
-            from aget.browser.tab.executor import execute
-
-            asyncio.run(_until_signal(execute(job, plan, replay, audit)))
+            with page_worker as parse:
+                asyncio.run(_until_signal(_open_and_run(job, replay, plan, record, parse)))
     except AgetError as error:
-        return audit.finish(error)
+        return record.finish(error)
     except OSError as error:
-        return audit.finish(io_error(error))
+        return record.finish(io_error(error))
     except (asyncio.CancelledError, KeyboardInterrupt):
         stopped = AgetError(Reason.INTERRUPTED, "The run was interrupted.", "Earlier actions stay done.")
-        return audit.finish(stopped, interrupted=True)
+        return record.finish(stopped, interrupted=True)
     except Exception as error:  # Actions may have had effects, so the record matters most.
         message = f"aget failed unexpectedly ({type(error).__name__})."
-        return audit.finish(AgetError(Reason.INTERNAL, message, "Please report it."))
-    return audit.finish(None)
+        return record.finish(AgetError(Reason.INTERNAL, message, "Please report it."))
+    return record.finish(None)
+
+
+async def _open_and_run(
+    job: InteractJob, replay: Replay, plan: plans.Plan, record: ActionRecord, parse: InWorker
+) -> None:
+    from aget.browser.errors import explained
+    from aget.browser.tab.session import TabSession
+
+    tab = TabSession(job, parse, record.redaction, record.warnings)
+    with explained("Raise --timeout, or the plan's navigation_timeout_ms."):
+        async with tab.opened(replay), tab.guarded(), asyncio.timeout(job.timeout):
+            if job.is_current_tab:
+                record.initial_url = tab.page.url
+            await run_plan(tab, plan, record)
+
+
+async def run_plan(tab: "TabSession", plan: plans.Plan, record: ActionRecord) -> None:
+    from aget.browser.tab.actions import KINDS
+    from aget.browser.tab.perform import PageEffect, perform
+
+    async def act(action: plans.Action) -> None:
+        await perform(KINDS[action.type], tab, action, record)
+        if action is plan.actions[-1] and KINDS[action.type].effect is PageEffect.CHANGES:
+            # What the page sends after a pause must still be judged, and reported.
+            await tab.settle(LAST_SETTLING_SECONDS)
+
+    defaults = plan.header.get("defaults", {})
+    tab.action_timeout_ms = defaults.get("action_timeout_ms", tab.action_timeout_ms)
+    tab.navigation_timeout_ms = defaults.get("navigation_timeout_ms", tab.navigation_timeout_ms)
+    try:
+        await tab.load()
+        for action in plan.actions:
+            with record.recording(action):
+                await tab.navigation.run(act(action))
+    finally:
+        record.warnings += tab.submits.take_warnings()
+        record.note_address(tab.page.url)
 
 
 async def _until_signal(work: Coroutine[Any, Any, None]) -> None:

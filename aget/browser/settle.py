@@ -20,6 +20,7 @@ EMPTY_PATIENCE = 5.0
 NETWORK_PATIENCE = 4.0
 MAX_SECONDS_WITH_CONTENT = 20.0
 STEP_SECONDS = 0.5
+POLL_SECONDS = 0.05
 # Unless the user sets a number: rows that are not scrolled to are not in the page at all.
 MAX_STEPS_IN_RECYCLED_LIST = 100
 
@@ -48,11 +49,18 @@ class Traffic:
             self.events += 1
 
 
+def asks_to_wait(options: ContentOptions) -> bool:
+    """Whether the user asked for more than the usual wait."""
+    return bool(
+        options.wait_for_selector or options.backend.scan_full_page or options.backend.wait_for_images
+    )
+
+
 async def settle(page: Page, traffic: Traffic, options: ContentOptions, deadline: float) -> list[str]:
     """Returns warnings. The deadline is on `time.monotonic`; only an unmet selector is an error."""
     backend = options.backend
     if options.wait_for_selector:
-        limit = min(_ms_until(deadline), backend.wait_for_timeout or float("inf"))
+        limit = min(ms_until(deadline), backend.wait_for_timeout or float("inf"))
         try:
             await page.wait_for_selector(
                 f"css={css(options.wait_for_selector)}", state="attached", timeout=limit
@@ -65,7 +73,7 @@ async def settle(page: Page, traffic: Traffic, options: ContentOptions, deadline
         warnings += await _scan(page, traffic, backend, deadline)
     if backend.wait_for_images:
         try:
-            await page.wait_for_function(_IMAGES_LOADED, timeout=_ms_until(deadline))
+            await page.wait_for_function(_IMAGES_LOADED, timeout=ms_until(deadline))
         except PlaywrightTimeout:
             warnings.append("Some images had not loaded when the time ran out.")
     return warnings
@@ -91,7 +99,7 @@ async def _scan(page: Page, traffic: Traffic, backend: BackendOptions, deadline:
     return [f"The scan stopped before the end of a list, so rows are missing. Raise {limit}."]
 
 
-def _ms_until(deadline: float) -> float:
+def ms_until(deadline: float) -> float:
     return max(1, (deadline - time.monotonic()) * 1000)  # To Playwright, 0 means no limit.
 
 
@@ -99,7 +107,7 @@ async def until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: floa
     last_new = last_request = last_empty = time.monotonic()
     while time.monotonic() < deadline and time.monotonic() - last_empty < MAX_SECONDS_WITH_CONTENT + quiet:
         events = traffic.events
-        seen = await _watch(page, quiet, min(quiet + STEP_SECONDS, deadline - time.monotonic()))
+        seen = await _observe(page, quiet, min(quiet + STEP_SECONDS, deadline - time.monotonic()))
         now = time.monotonic()
         is_idle = not traffic.open and traffic.events == events
         last_new = now if seen["isNew"] else last_new
@@ -117,7 +125,7 @@ async def until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: floa
     return ["The page had not settled when the time ran out, so content may be missing."]
 
 
-async def _watch(page: Page, quiet: float, limit: float) -> Any:
+async def _observe(page: Page, quiet: float, limit: float) -> Any:
     given = {"quiet": max(quiet, 0.02) * 1000, "limit": limit * 1000, "loading": LOADING}
     try:
         return await page.evaluate(scripts.read("quiet"), given)

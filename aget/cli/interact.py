@@ -5,11 +5,12 @@ from typing import Any
 import click
 
 from aget.browser import interact
-from aget.browser.tab.job import InteractJob
 from aget.cli import flags
 from aget.cli.invocation import Command, current
 from aget.envelope import Result
 from aget.jobs import values
+from aget.jobs.acting import InteractJob
+from aget.launch.page_worker import page_worker
 
 
 @click.command("interact", cls=Command)
@@ -39,4 +40,5 @@ def interact_command(**given: Any) -> Result:
     To have a plan written as you go, use aget browse, and end with:
       aget browse close --save-plan plan.json
     """
-    return interact.run(values.build(InteractJob, given | {"timeout": current().timeout}))
+    job = values.build(InteractJob, given | {"timeout": current().timeout})
+    return interact.run(job, page_worker(job.timeout))

@@ -1,5 +1,7 @@
 """What interact and browse have in common: the tab to act in, and the user's consent."""
 
+from typing import ClassVar
+
 from aget import urls
 from aget.errors import usage_error
 from aget.jobs import addresses, common
@@ -8,6 +10,10 @@ from aget.jobs.declaration import option, option_group
 
 @option_group
 class ActingJob:
+    command: ClassVar[str]
+    gives_references: ClassVar[bool] = False
+    may_search: ClassVar[bool] = False
+    """Whether Enter or a button may send a search form without --allow-submit."""
     source: str = option("The page.", form="operand", metavar="URL|current-tab")
     cdp_port: int | None = common.cdp_port(default=None)
     session: tuple[str, ...] = common.session()
@@ -52,3 +58,10 @@ class ActingJob:
             missing["--allow-private-content"] = "The page may be private."
         if missing := missing | needed:
             raise usage_error(" ".join(missing.values()), f"To consent, add {' '.join(missing)}.")
+
+
+@option_group
+class InteractJob(ActingJob):
+    command: ClassVar[str] = "interact"
+    actions: str = option("The plan: a JSON file, or - for standard input.", metavar="FILE")
+    dry_run: bool = option("Check the plan and the consent, with no browser.", default=False)

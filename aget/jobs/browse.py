@@ -1,9 +1,11 @@
-"""The jobs of browse: opening a browser, each step in it, and closing it."""
+"""The jobs of browse: opening a browser, each command in it, and closing it."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
+from aget import urls
 from aget.errors import usage_error
+from aget.jobs import keys
 from aget.jobs.acting import ActingJob
 from aget.jobs.content import ContentOptions
 from aget.jobs.declaration import option, option_group, options_of
@@ -21,8 +23,24 @@ def _target(**more: Any) -> Any:
     )
 
 
+def _given_options(job: Any, *without: str) -> dict[str, Any]:
+    given = {
+        name: getattr(job, name)
+        for name, declared in options_of(type(job)).items()
+        if name not in without and getattr(job, name) != declared.default
+    }
+    if "target" in given:
+        given["target"] = given["target"].strip()
+        if not given["target"].removeprefix("css=").strip():
+            raise usage_error("The target is empty.", "Give a reference, a visible name, or css=SELECTOR.")
+    return given
+
+
 @option_group
 class OpenJob(ActingJob):
+    command: ClassVar[str] = "browse"
+    gives_references: ClassVar[bool] = True
+    may_search: ClassVar[bool] = True
     max_tokens: int = option("Give at most about N tokens in each reply.", default=DEFAULT_VIEW_TOKENS, low=1)
 
     def __post_init__(self) -> None:
@@ -32,7 +50,7 @@ class OpenJob(ActingJob):
 
 @option_group
 class ViewingJob:
-    """A step that replies with the page, or with what changed in it."""
+    """A command that replies with the page, or with what changed in it."""
 
     max_tokens: int | None = option(
         "Give at most about N tokens.", default=None, low=1, shown_default="as given to open"
@@ -53,6 +71,8 @@ class LookJob(ViewingJob):
 
 @option_group
 class TimedJob(ViewingJob):
+    """A command that is an action. Its options are the keys that the action has in a plan."""
+
     timeout_ms: int | None = option(
         "Time allowed for the action.",
         default=None,
@@ -60,6 +80,10 @@ class TimedJob(ViewingJob):
         high=MAX_MILLISECONDS,
         shown_default=str(DEFAULT_ACTION_TIMEOUT_MS),
     )
+
+    def plan_keys(self) -> dict[str, Any]:
+        """An action whose keys differ from its options overrides this."""
+        return _given_options(self, "max_tokens")
 
 
 @option_group
@@ -86,6 +110,9 @@ class SelectJob(TimedJob):
     target: str = _target()
     choice: str = option("The option's label or value.", form="operand", metavar="OPTION")
 
+    def plan_keys(self) -> dict[str, Any]:
+        return _given_options(self, "max_tokens", "choice") | {"option": self.choice}
+
 
 @option_group
 class CheckJob(TimedJob):
@@ -93,6 +120,9 @@ class CheckJob(TimedJob):
 
     target: str = _target()
     off: bool = option("Clear the checkbox instead.", default=False)
+
+    def plan_keys(self) -> dict[str, Any]:
+        return _given_options(self, "max_tokens", "off") | ({"checked": False} if self.off else {})
 
 
 @option_group
@@ -102,6 +132,9 @@ class PressJob(TimedJob):
     key: str = option("A key such as Enter, Escape, ArrowDown or Shift+Tab.", form="operand")
     target: str | None = _target(default=None)
 
+    def plan_keys(self) -> dict[str, Any]:
+        return super().plan_keys() | {"key": keys.spelled(self.key)}
+
 
 @option_group
 class ScrollJob(TimedJob):
@@ -110,6 +143,11 @@ class ScrollJob(TimedJob):
     target: str = option(
         "down, up, top, bottom, or a target to bring into view.", default="down", form="operand"
     )
+
+    def plan_keys(self) -> dict[str, Any]:
+        if self.target in ("down", "up", "top", "bottom"):
+            return {"direction": self.target} | _given_options(self, "max_tokens", "target")
+        return super().plan_keys()
 
 
 @option_group
@@ -122,6 +160,11 @@ class GotoJob(TimedJob):
     """Go to another address of the same origin."""
 
     url: str = option("A URL, or a path such as /issues.", form="operand")
+
+    def plan_keys(self) -> dict[str, Any]:
+        if not self.url.strip():
+            raise usage_error("The address is empty.", "Give a URL, or a path such as /issues.")
+        return super().plan_keys() | {"url": urls.without_credentials(self.url.strip())}
 
 
 @option_group
@@ -138,6 +181,10 @@ class WaitJob(TimedJob):
         if self.gone and self.target is None:
             raise usage_error("--gone needs a target.", "Give the text or the element that should go.")
 
+    def plan_keys(self) -> dict[str, Any]:
+        is_for_settling = self.target is None and self.duration_ms is None
+        return ({"load_state": "settled"} if is_for_settling else {}) | super().plan_keys()
+
 
 @option_group
 class ScreenshotJob:
@@ -146,6 +193,9 @@ class ScreenshotJob:
     target: str | None = _target(default=None)
     full_page: bool = option("Take the whole page.", default=False)
     output: Path | None = option("Write the picture to this file too.", default=None)
+
+    def plan_keys(self) -> dict[str, Any]:
+        return _given_options(self, "output") | {"screenshot": True, "full_page": self.full_page}
 
 
 @option_group
@@ -168,7 +218,7 @@ class CloseJob:
     save_plan: Path | None = option("Write the steps as a plan for interact.", default=None, metavar="FILE")
 
 
-BrowseJob = ViewingJob | ScreenshotJob | ReadPageJob
+BrowseJob = LookJob | TimedJob | ScreenshotJob | ReadPageJob
 # A job's docstring is its command's help.
 COMMANDS: dict[str, type[BrowseJob]] = {
     "look": LookJob,

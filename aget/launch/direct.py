@@ -1,7 +1,5 @@
 """Jobs that need no request: cache hits, stored pages and the current tab. This never imports Scrapy."""
 
-import contextlib
-
 from aget import urls
 from aget.engine.item_tracker import ItemTracker
 from aget.engine.stop_signal import StopSignal
@@ -29,14 +27,12 @@ def answer_from_disk(job: Job) -> Result | None:
 
 
 def read_current_tab(job: CurrentTabJob) -> Result:
-    from aget.engine.pool import ExtractionPool
-    from aget.workers.pool import Stopwatch
+    from aget.launch.page_worker import page_worker
 
-    options = job.get.page
-    with contextlib.closing(ExtractionPool(1, options.timeout, StopSignal())) as pool:
+    with page_worker(job.get.page.timeout) as parse:
         from aget.browser.current_tab import read_tab
 
-        page = read_tab(job, lambda source, spent: pool.extract(Stopwatch(spent), source, options.content))
+        page = read_tab(job, parse)
     return _deliver(page, GetOutput(job.get))
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from aget.browser import plan as plans
 from aget.browser.browse import Browsing
-from aget.browser.tab import plan as plans
 from aget.errors import AgetError
 from aget.extraction import tokens
 from aget.jobs import browse as jobs

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from aget.browser import current_tab
+from aget.browser import users_chrome
 from aget.errors import AgetError
 from support.current_tab import EverydayChrome, UsersChrome, write_plan
 from support.sessions import app, shows
@@ -73,13 +73,13 @@ def test_a_blank_tab_is_passed_over_and_the_options_of_get_apply(aget, chrome, s
 def test_of_several_windows_the_focused_one_is_taken_or_all_are_named():
     def choose(recent, **states):
         every = [
-            current_tab._OpenTab(
+            users_chrome._OpenTab(
                 SimpleNamespace(name=name, url="http://a.test/?key=1"), *state, name, name, name
             )
             for name, state in states.items()
         ]
         warnings = []
-        return current_tab._meant(every, recent, warnings).name, warnings
+        return users_chrome._most_likely(every, recent, warnings).name, warnings
 
     shown, focused, hidden = (True, False), (True, True), (False, False)
     assert choose(["mail", "wiki"], mail=shown, wiki=focused) == ("wiki", [])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from aget.browser.tab import plan as plans
+from aget.browser import plan as plans
 from aget.browser.tab.redaction import Redaction
 from aget.errors import AgetError
 from support.current_tab import write_plan
@@ -103,12 +103,12 @@ def test_a_bad_file_is_explained(tmp_path, text, message):
 def test_a_plan_saved_on_windows_is_read(tmp_path, encoding):
     text = write_plan(tmp_path, SECRET).read_text().replace("MARKER", "né").replace(", ", ",\r\n")
     (tmp_path / "plan.json").write_bytes(text.encode(encoding))
-    assert plans.read(tmp_path / "plan.json").actions[0].text == "né"
+    assert plans.read(tmp_path / "plan.json").actions[0].get("text") == "né"
 
 
 @pytest.mark.parametrize("echo", ['a "é b', 'A "É\n B', "a+%22%C3%A9%20b", r"a \"\u00e9 b"])
 def test_an_escaped_secret_is_scrubbed(tmp_path, echo):
-    redaction = Redaction(plans.read(write_plan(tmp_path, SECRET | {"text": 'a "é b'})))
+    redaction = Redaction(plans.read(write_plan(tmp_path, SECRET | {"text": 'a "é b'})).actions)
     assert redaction.scrub(f"[{echo}]") == "[<redacted>]"
 
 

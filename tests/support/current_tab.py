@@ -142,12 +142,12 @@ def run_cases(chrome, folder, cases):
 async def _run_cases(port, folder, cases):
     from playwright.async_api import async_playwright
 
-    from aget.browser.tab import plan as plans
-    from aget.browser.tab.executor import Executor
-    from aget.browser.tab.job import InteractJob
+    from aget.browser import plan as plans
+    from aget.browser.interact import run_plan
     from aget.browser.tab.record import ActionRecord
-    from aget.browser.tab.tabs import watched
+    from aget.browser.tab.session import TabSession
     from aget.errors import AgetError
+    from aget.jobs.acting import InteractJob
 
     envelopes = {}
     async with async_playwright() as playwright:
@@ -158,13 +158,14 @@ async def _run_cases(port, folder, cases):
             path = write_plan(folder, *actions)
             job = InteractJob(source="current-tab", cdp_port=port, actions=path, allow_submit=allow_submit)
             plan = plans.read(path)
-            audit, failure = ActionRecord(job, plan), None
+            record, failure = ActionRecord(job, plan), None
             try:
-                async with watched(page, job) as tab:
-                    await Executor(tab, job, plan, audit).run()
+                tab = TabSession(job, asyncio.to_thread, record.redaction, record.warnings)
+                async with tab.borrowed(page), tab.guarded():
+                    await run_plan(tab, plan, record)
             except AgetError as error:
                 failure = error
-            envelopes[name] = audit.finish(failure).envelope("interact", 0)
+            envelopes[name] = record.finish(failure).envelope("interact", 0)
         await page.close()
     return envelopes
 

@@ -1,1 +1,1 @@
-"""A browser that stays open, so that an agent can look, act and look again."""
+"""What browse replies: the page as short lines with its controls, or the lines that have changed."""

@@ -17,7 +17,7 @@ AROUND_SHARE = 0.12
 # Beside a short main content, the site's menus may take this much.
 MAX_AROUND_SHARE = 0.3
 NOTE_TOKENS = 30
-# Fewer tokens than this are repeated, since their new references are worth more.
+# Lines seen on the page before are left out only if that saves this much, since they have new references.
 MIN_TOKENS_SPARED = 40
 MAX_GONE_CHARS = 160
 MAX_OPTIONS_FOUND = 10
@@ -30,7 +30,7 @@ class Excerpt(NamedTuple):
 
 
 def in_order(overview: Overview) -> list[OverviewLine]:
-    """What `--offset` counts."""
+    """The lines in the order in which `--offset` counts them."""
     return [*overview.region("front"), *overview.region("main"), *overview.region("around")]
 
 
@@ -50,7 +50,8 @@ def whole(overview: Overview, budget: int, known: frozenset[str] = frozenset()) 
         offset = start + count
     shown = [*_as_before(start), *body, *_as_before(len(content) - end)]
     menus = _fitting(
-        _by_use(fresh), min(budget - _size(shown) - NOTE_TOKENS // 2, int(budget * MAX_AROUND_SHARE))
+        _most_useful_first(fresh),
+        min(budget - _size(shown) - NOTE_TOKENS // 2, int(budget * MAX_AROUND_SHARE)),
     )
     if fresh:
         left = f" ({_lines(len(fresh) - len(menus))} more: look --query)" if len(menus) < len(fresh) else ""
@@ -58,7 +59,7 @@ def whole(overview: Overview, budget: int, known: frozenset[str] = frozenset()) 
     return Excerpt(shown or [OverviewLine("(The page shows nothing.)")], offset)
 
 
-def onward(lines: list[OverviewLine], offset: int, budget: int) -> Excerpt:
+def from_offset(lines: list[OverviewLine], offset: int, budget: int) -> Excerpt:
     if offset >= len(lines):
         raise usage_error(f"--offset lies past the end, which is at {len(lines)}.", "Look again without it.")
     shown = _leading(lines[offset:], budget)
@@ -88,13 +89,13 @@ def matching(overview: Overview, query: str, offset: int, budget: int) -> Excerp
             found[place] = replace(line, text=f"{line.text} also {'; '.join(options)}") if options else line
             if not line.ids and line.tokens < 10 and place + 1 < len(lines):
                 found[place + 1] = lines[place + 1]
-    return onward(list(found.values()), offset, budget)
+    return from_offset(list(found.values()), offset, budget)
 
 
 def changes(before: Overview, after: Overview, budget: int, has_posted: bool = False) -> Excerpt | None:
-    """None if it is so much that the page is better shown anew."""
+    """The lines that changed. None if they are so many that the page is better shown anew."""
     old, new = in_order(before), in_order(after)
-    added, removed = _beyond(new, old), _beyond(old, new)
+    added, removed = _not_in(new, old), _not_in(old, new)
     kept = len(after.region("main")) - sum(line.region == "main" for line in added)
     if before.document != after.document or sum(line.region == "main" for line in removed) > max(kept, 3):
         return None
@@ -118,7 +119,7 @@ def _abridged(lines: list[OverviewLine], room: int) -> tuple[list[OverviewLine],
     """The first lines, and then the controls that lie beyond them. Also gives the number of the first."""
     head = _leading(lines, int(room * (1 - FURTHER_SHARE)))
     controls = [line for line in lines[len(head) :] if line.ids and (line.is_paging or _is_control(line))]
-    further = _fitting(_by_use(controls), room - _size(head))
+    further = _fitting(_most_useful_first(controls), room - _size(head))
     head = _leading(lines, room - _size(further))
     rest = lines[len(head) :]
     further = _in_page_order(further, rest)
@@ -129,12 +130,12 @@ def _abridged(lines: list[OverviewLine], room: int) -> tuple[list[OverviewLine],
 
 
 def _is_control(line: OverviewLine) -> bool:
-    """As opposed to a record, or prose with a link in it."""
+    """Whether the line is mainly a control, and not a row of data or prose with a link in it."""
     outside = re.sub(r"\[.*?\]\(.*?\)", "", line.plain)
     return not line.is_row and (line.has_input or len(outside.strip()) < 20)
 
 
-def _by_use(lines: list[OverviewLine]) -> list[OverviewLine]:
+def _most_useful_first(lines: list[OverviewLine]) -> list[OverviewLine]:
     return sorted(lines, key=lambda line: (not line.is_paging, not line.has_input, not line.ids))
 
 
@@ -155,7 +156,7 @@ def _gone(lines: list[OverviewLine]) -> OverviewLine:
     return OverviewLine(f"(Gone: {words})")
 
 
-def _beyond(lines: list[OverviewLine], others: list[OverviewLine]) -> list[OverviewLine]:
+def _not_in(lines: list[OverviewLine], others: list[OverviewLine]) -> list[OverviewLine]:
     left, found = Counter(line.text for line in others), []
     for line in lines:
         left[line.text] -= 1
@@ -165,7 +166,7 @@ def _beyond(lines: list[OverviewLine], others: list[OverviewLine]) -> list[Overv
 
 
 def _leading(lines: list[OverviewLine], room: int) -> list[OverviewLine]:
-    """At least one."""
+    """The first lines that fit, but at least one."""
     for count, line in enumerate(lines):
         if (room := room - line.tokens) < 0:
             return lines[: max(1, count)]

@@ -36,7 +36,7 @@ class OverviewLine:
 
     @cached_property
     def plain(self) -> str:
-        """The same on any page that shows the same."""
+        """The text without ids, so that it can be compared between pages."""
         return _ID.sub("", self.text)
 
     @cached_property
@@ -68,15 +68,15 @@ class Overview(NamedTuple):
         return [line for line in self.lines if line.region == name]
 
 
-def read_overview(outline: str, document: int, url: str, scrub: Scrub) -> Overview:
-    given = json.loads(outline)
+def read_overview(described: str, document: int, url: str, scrub: Scrub) -> Overview:
+    given = json.loads(described)
     _trim(given["lines"])
-    lines = [line for described in given["lines"] for line in _lines(described, scrub)]
+    lines = [line for each in given["lines"] for line in _lines(each, scrub)]
     return Overview(document, url, _clip(_clean(given["title"], scrub).strip()), given["status"], lines)
 
 
 def _lines(described: Any, scrub: Scrub) -> list[OverviewLine]:
-    """A long one is split, so that any budget can make headway."""
+    """A long line is split, so that even a small budget has room for one."""
     groups: list[list[tuple[str, Any]]] = [[]]
     pieces: list[tuple[str, Any]]
     size = 0

@@ -1,17 +1,17 @@
-"""Looks at the page, and remembers what the agent has been shown of it."""
+"""Writes the replies of browse, and remembers which lines the agent has been shown."""
 
 import asyncio
 
-from playwright.async_api import Error, Page
+from playwright.async_api import Error
 
 from aget import urls
 from aget.browser import scripts
+from aget.browser.errors import is_stale
 from aget.browser.guard import RAW_URL
 from aget.browser.overview import excerpts
 from aget.browser.overview.lines import Overview, OverviewLine, read_overview
-from aget.browser.tab import elements
-from aget.browser.tab.record import ActionRecord
-from aget.browser.tab.targets import Targets
+from aget.browser.settle import POLL_SECONDS
+from aget.browser.tab.session import TabSession
 from aget.envelope import Result, present
 from aget.jobs.browse import LookJob
 from aget.limits import MAX_BODY_BYTES, body_too_large
@@ -21,8 +21,8 @@ MAX_URL_CHARS = 200
 
 
 class OverviewReplies:
-    def __init__(self, page: Page, targets: Targets, audit: ActionRecord) -> None:
-        self._page, self._targets, self._audit = page, targets, audit
+    def __init__(self, tab: TabSession) -> None:
+        self._page, self._targets, self._redaction = tab.page, tab.targets, tab.redaction
         self.last: Overview | None = None
         self._known: frozenset[str] = frozenset()
 
@@ -30,26 +30,26 @@ class OverviewReplies:
     def url(self) -> str:
         if self._page.url.startswith(RAW_URL):
             return "raw:"
-        return self._audit.shown(urls.without_credentials(self._page.url))
+        return self._redaction.shown_url(urls.without_credentials(self._page.url))
 
-    async def see(self) -> Overview:
+    async def take_overview(self) -> Overview:
         while True:
             try:
-                outline = await (await self._targets.controls()).evaluate(scripts.read("overview"))
+                described = await (await self._targets.controls()).evaluate(scripts.read("overview"))
                 break
             except Error as error:
-                if not elements.is_stale(error):
+                if not is_stale(error):
                     raise
-                await asyncio.sleep(elements.POLL_SECONDS)
-        if len(outline) > MAX_BODY_BYTES:
+                await asyncio.sleep(POLL_SECONDS)
+        if len(described) > MAX_BODY_BYTES:
             raise body_too_large()
-        return read_overview(outline, self._targets.documents, self._page.url, self._audit.redaction.scrub)
+        return read_overview(described, self._targets.documents, self._page.url, self._redaction.scrub)
 
     def look(self, overview: Overview, job: LookJob, budget: int) -> Result:
         if job.query:
             excerpt = excerpts.matching(overview, job.query, job.offset, budget)
         elif job.offset:
-            excerpt = excerpts.onward(excerpts.in_order(overview), job.offset, budget)
+            excerpt = excerpts.from_offset(excerpts.in_order(overview), job.offset, budget)
         else:
             self.last, heading = overview, self._heading(overview)
             excerpt = _under(heading, excerpts.whole(overview, budget - heading.tokens))

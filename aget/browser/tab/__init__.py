@@ -1,1 +1,1 @@
-"""Action plans. Checking one, and a dry run, never import Playwright."""
+"""The tab session under browse, interact and current-tab, with its actions, guards and record."""

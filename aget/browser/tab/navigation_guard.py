@@ -1,4 +1,4 @@
-"""Stops what a plan must not cause: another origin, a popup, a dialog, a download or a file chooser."""
+"""Stops what an action must not cause: another origin, a popup, a dialog, a download or a file chooser."""
 
 import asyncio
 import contextlib
@@ -7,11 +7,11 @@ from collections.abc import Coroutine
 from functools import partial
 from typing import Any
 
-from playwright.async_api import Browser, CDPSession, Dialog, Error, Page
+from playwright.async_api import Browser, CDPSession, Dialog, ElementHandle, Error, Page
 
 from aget import urls
 from aget.browser.guard import Visit
-from aget.browser.tab.errors import leaves_origin, needs_user
+from aget.browser.tab.refusals import leaves_origin, needs_user
 from aget.errors import AgetError, Reason
 
 POLL_SECONDS = 0.02
@@ -24,12 +24,12 @@ _DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in (
 
 
 class NavigationGuard:
-    """The first breach is kept in `visit.refusal`, where the guard puts its own."""
+    """The first thing that was stopped is kept in `visit.refusal`, which the other guards use too."""
 
     tab_id: str
     _session: CDPSession
-    _gate: CDPSession
-    _popup_gate: CDPSession | None = None
+    _interceptor: CDPSession
+    _popup_interceptor: CDPSession | None = None
 
     def __init__(self, page: Page, visit: Visit) -> None:
         self.visit = visit
@@ -41,17 +41,20 @@ class NavigationGuard:
         self._starts_by = 0.0
         self._popups = 0
         self._announced_until = 0.0
-        self._held_frames: set[str] = set()
+        self._guarded_frames: set[str] = set()
         self.home = visit.start_url
         """An address of the origin that the tab is kept to."""
         self._handlers: dict[str, Any] = {
             "dialog": self._dialog,
             "popup": self._popup,
-            "filechooser": lambda _: self._breach(needs_user("The page asked for a file.")),
+            "filechooser": lambda _: self._refuse(needs_user("The page asked for a file.")),
         }
 
     async def start(self, own_browser: Browser | None = None) -> None:
-        """In aget's own browser one gate covers all. In the user's, a second holds back this tab's popups."""
+        """In aget's own browser, one session pauses every document's request.
+
+        In the user's browser, one pauses this tab's, and a second those of the popups that it opens.
+        """
         page, self._is_loading, self._popups = self._page, False, 0
         session = self._session = await page.context.new_cdp_session(page)
         self.tab_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
@@ -65,21 +68,21 @@ class NavigationGuard:
         session.on("Page.frameStoppedLoading", lambda event: self._loading(event["frameId"], False))
         session.on("Page.domContentEventFired", lambda _: self._loading(self.tab_id, False))
         await session.send("Page.enable")
-        self._gate = await own_browser.new_browser_cdp_session() if own_browser else session
-        self._gate.on("Fetch.requestPaused", self._paused)
-        await self._gate.send("Fetch.enable", {"patterns": _DOCUMENTS})
+        self._interceptor = await own_browser.new_browser_cdp_session() if own_browser else session
+        self._interceptor.on("Fetch.requestPaused", self._paused)
+        await self._interceptor.send("Fetch.enable", {"patterns": _DOCUMENTS})
         if not own_browser and page.context.browser:
-            gate = self._popup_gate = await page.context.browser.new_browser_cdp_session()
-            gate.on("Fetch.requestPaused", partial(self._paused_in_any_tab, gate))
-            await gate.send("Fetch.enable", {"patterns": _DOCUMENTS[:1]})
+            interceptor = self._popup_interceptor = await page.context.browser.new_browser_cdp_session()
+            interceptor.on("Fetch.requestPaused", partial(self._paused_in_any_tab, interceptor))
+            await interceptor.send("Fetch.enable", {"patterns": _DOCUMENTS[:1]})
 
     async def stop(self) -> None:
         """Hand the tab back, without a popup that is still opening."""
         await self.popups_gone()
         for event, handler in self._handlers.items():
             self._page.remove_listener(event, handler)
-        if self._popup_gate:
-            await self._popup_gate.detach()
+        if self._popup_interceptor:
+            await self._popup_interceptor.detach()
         await self._session.detach()
 
     async def popups_gone(self) -> None:
@@ -88,18 +91,20 @@ class NavigationGuard:
             await asyncio.sleep(POLL_SECONDS)
         self._popups = 0
 
-    def settle_origin(self) -> None:
-        """From now on, only the origin of the page that is open."""
+    def keep_to_open_origin(self) -> None:
+        """The first address may redirect to a related origin. After this call, the tab may not."""
         self._origins &= {urls.origin(self._page.url)}
         self._is_open, self.home = True, self._page.url
 
-    async def hold_frames(self) -> None:
-        """For this step, keep the page's own frames to its origin too."""
+    async def guard_frame_of(self, element: ElementHandle) -> None:
+        """While an action is in a frame, the page's own frames are kept to its origin too."""
+        if await element.owner_frame() is self._page.main_frame:
+            return
         waiting = [(await self._session.send("Page.getFrameTree"))["frameTree"]]
         while waiting:
             for child in waiting.pop().get("childFrames", ()):
                 if not urls.is_http(url := child["frame"]["url"]) or not self.leaves(url):
-                    self._held_frames.add(child["frame"]["id"])
+                    self._guarded_frames.add(child["frame"]["id"])
                     waiting.append(child)
 
     async def earlier_url(self) -> str | None:
@@ -107,10 +112,10 @@ class NavigationGuard:
         place = history["currentIndex"]
         return str(history["entries"][place - 1]["url"]) if place > 0 else None
 
-    async def over(self, work: Coroutine[Any, Any, None]) -> None:
-        """Do one step, but give it up at a breach, which explains more than the step's own error."""
-        self.visit.hops = 0  # The limit on redirects holds for each step, not for the plan.
-        self._held_frames.clear()
+    async def run(self, work: Coroutine[Any, Any, None]) -> None:
+        """Cancels the work if a guard refuses something. That refusal explains more than the work's error."""
+        self.visit.hops = 0  # The limit on redirects holds for each action, not for the plan.
+        self._guarded_frames.clear()
         task = asyncio.ensure_future(work)
         try:
             while not task.done() and not self.visit.refusal:
@@ -122,12 +127,12 @@ class NavigationGuard:
             raise self.visit.refusal
         task.result()
 
-    async def arrival(self) -> None:
+    async def until_loaded(self) -> None:
         """Returns once no navigation is under way."""
         while self._is_loading or time.monotonic() < self._starts_by:
             await asyncio.sleep(POLL_SECONDS)
 
-    def _breach(self, error: AgetError) -> None:
+    def _refuse(self, error: AgetError) -> None:
         self.visit.refusal = self.visit.refusal or error
 
     def leaves(self, url: str) -> bool:
@@ -136,7 +141,7 @@ class NavigationGuard:
         return urls.origin(url) not in self._origins
 
     async def _check(self, url: str) -> None:
-        """For the guard, which may see a request first and would refuse it under another code."""
+        """The browser's `Guard` may see a request first, and would refuse it under another error code."""
         if self.leaves(url):
             raise leaves_origin()
 
@@ -149,7 +154,7 @@ class NavigationGuard:
             return
         self._starts_by = time.monotonic() + START_PATIENCE
         if not urls.is_http(event["url"]) and self.leaves(event["url"]):
-            self._breach(leaves_origin())
+            self._refuse(leaves_origin())
 
     def _navigated(self, event: Any) -> None:
         """Catches what sends no request, such as about:blank or a page from the back-forward cache."""
@@ -157,70 +162,74 @@ class NavigationGuard:
         if frame["id"] != self.tab_id or not self._is_open:
             return
         if frame.get("unreachableUrl"):
-            self._breach(AgetError(Reason.BROWSER_FAILED, "The next page did not load.", "Check the site."))
+            self._refuse(AgetError(Reason.BROWSER_FAILED, "The next page did not load.", "Check the site."))
         elif self.leaves(frame["url"]):
-            self._breach(leaves_origin())
+            self._refuse(leaves_origin())
 
     async def _paused(self, event: Any) -> None:
         request = {"requestId": event["requestId"]}
         with contextlib.suppress(Error):  # The tab has closed meanwhile.
-            may_be_popup = self._gate is not self._session and event["frameId"] != self.tab_id
-            if may_be_popup and await self._stop_popup(self._gate, event):
+            may_be_popup = self._interceptor is not self._session and event["frameId"] != self.tab_id
+            if may_be_popup and await self._stop_popup(self._interceptor, event):
                 return
-            if error := self._objection(event):
-                self._breach(error)
+            if error := self._refusal_of(event):
+                self._refuse(error)
                 # Unlike other reasons, this one leaves the open page in place.
-                await self._gate.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+                await self._interceptor.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
             else:
-                await self._gate.send("Fetch.continueRequest", request)
+                await self._interceptor.send("Fetch.continueRequest", request)
 
-    async def _paused_in_any_tab(self, gate: CDPSession, event: Any) -> None:
+    async def _paused_in_any_tab(self, interceptor: CDPSession, event: Any) -> None:
         with contextlib.suppress(Error):
-            if not await self._stop_popup(gate, event):
-                await gate.send("Fetch.continueRequest", {"requestId": event["requestId"]})
+            if not await self._stop_popup(interceptor, event):
+                await interceptor.send("Fetch.continueRequest", {"requestId": event["requestId"]})
 
-    async def _stop_popup(self, gate: CDPSession, event: Any) -> bool:
+    async def _stop_popup(self, interceptor: CDPSession, event: Any) -> bool:
         """Whether the request was the first of a window that the tab has opened."""
         target = {"targetId": event["frameId"]}
         try:
-            found = (await gate.send("Target.getTargetInfo", target))["targetInfo"]
+            found = (await interceptor.send("Target.getTargetInfo", target))["targetInfo"]
         except Error:  # Most inner frames are no targets.
             return False
         # A window that the user opened earlier may have the same opener, but is not blank.
         is_new = found.get("openerId") == self.tab_id and found["url"] in ("", "about:blank")
-        if found["type"] != "page" or (gate is self._popup_gate and not is_new):
+        if found["type"] != "page" or (interceptor is self._popup_interceptor and not is_new):
             return False
         self._popup_seen()
-        await gate.send("Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"})
-        await gate.send("Target.closeTarget", target)
-        if gate is self._gate:  # In aget's own browser, Playwright may never report this window.
+        await interceptor.send(
+            "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}
+        )
+        await interceptor.send("Target.closeTarget", target)
+        if (
+            interceptor is self._interceptor
+        ):  # In aget's own browser, Playwright may never report this window.
             self._popups -= 1
         return True
 
-    def _objection(self, event: Any) -> AgetError | None:
+    def _refusal_of(self, event: Any) -> AgetError | None:
         for header in event.get("responseHeaders", ()):
             if header["name"].lower() == "content-disposition" and header["value"].lower().startswith(
                 "attachment"
             ):
                 return _download_error()
-        if event["frameId"] == self.tab_id or event["frameId"] in self._held_frames:
+        if event["frameId"] == self.tab_id or event["frameId"] in self._guarded_frames:
             return leaves_origin() if self.leaves(event["request"]["url"]) else None
         return None
 
     async def _dialog(self, dialog: Dialog) -> None:
         with contextlib.suppress(Error):
             await dialog.dismiss()
-        self._breach(needs_user("The page showed a dialog, which was dismissed."))
+        self._refuse(needs_user("The page showed a dialog, which was dismissed."))
 
     def _window_opens(self, event: Any) -> None:
         self._popups = max(self._popups, 0) + 1
         self._announced_until = time.monotonic() + POPUP_PATIENCE
-        self._breach(_popup_error())
+        self._refuse(_popup_error())
 
     def _popup_seen(self) -> None:
-        """A window that was announced has failed its step already, and must not fail the next."""
+        """A window that was announced has failed its action already, and must not fail the next."""
         if time.monotonic() >= self._announced_until:
-            self._breach(_popup_error())
+            self._refuse(_popup_error())
 
     async def _popup(self, popup: Page) -> None:
         self._popup_seen()
@@ -231,7 +240,7 @@ class NavigationGuard:
     async def _download(self, event: Any) -> None:
         with contextlib.suppress(Error):
             await self._session.send("Browser.cancelDownload", {"guid": event["guid"]})
-        self._breach(_download_error())
+        self._refuse(_download_error())
 
 
 def _popup_error() -> AgetError:

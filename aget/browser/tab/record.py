@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aget import urls
-from aget.browser.tab.job import InteractJob
-from aget.browser.tab.plan import Action, Plan
+from aget.browser.plan import Action, Plan
 from aget.browser.tab.redaction import REDACTED, Redaction
 from aget.envelope import Json, Result, present
 from aget.errors import AgetError
@@ -24,14 +23,11 @@ _MEDIA_TYPES = {
 
 
 class ActionRecord:
-    def __init__(self, job: ActingJob, plan: Plan) -> None:
-        self._job, self._plan = job, plan
-        self._command = "interact" if isinstance(job, InteractJob) else "browse"
-        self._is_dry = isinstance(job, InteractJob) and job.dry_run
+    def __init__(self, job: ActingJob, plan: Plan, is_dry: bool = False) -> None:
+        self._job, self._plan, self._is_dry = job, plan, is_dry
         self._started = time.monotonic()
         self._rows: list[Json] = []
-        self.sensitive = job.is_private or any(action.sensitive for action in plan.actions)
-        self.redaction = Redaction(plan)
+        self.redaction = Redaction(plan.actions, job.is_private)
         self.initial_url = job.source
         self.final_url: str | None = None
         self.warnings: list[str] = []
@@ -39,14 +35,14 @@ class ActionRecord:
         self.run_id = self._folder.name
         self._request = self._write_request()
 
-    def extend(self, written: Json) -> Action:
-        """Add an action to a plan that is made step by step."""
-        action = Action(number=len(self._plan.actions), **written)
+    def add(self, action: Action) -> None:
+        """For browse, whose plan grows by one action at a time."""
         self._plan.actions.append(action)
-        self._plan.written["actions"].append(written)
         self.redaction.learn(action)
-        self.sensitive |= action.sensitive
-        return action
+
+    def note_address(self, url: str) -> None:
+        if not url.startswith(("about:", "chrome-error:")):
+            self.final_url = self._job.source if self._job.is_local else url
 
     def save(self) -> None:
         """Write the record so far, which then outlasts a process that is killed."""
@@ -54,12 +50,18 @@ class ActionRecord:
         self._write_result({"ok": True, "error": None, "warnings": []})
 
     def _write_request(self) -> Path:
-        request = self.redaction.request()
-        for action in request["actions"]:
-            if "url" in action:
-                address = urls.without_credentials(action["url"])
-                action["url"] = urls.redacted(address) if self.sensitive else address
-        return files.write_json(self._folder / "actions-request.json", request)
+        actions = []
+        for action in self._plan.actions:
+            kept = self.redaction.scrub_action(action)
+            if action.types_secret:
+                kept |= {"text": REDACTED, "text_redacted": True, "text_chars": len(action.get("text"))}
+            if "url" in kept:
+                address = urls.without_credentials(kept["url"])
+                kept["url"] = urls.redacted(address) if self.redaction.is_sensitive else address
+            actions.append(kept)
+        return files.write_json(
+            self._folder / "actions-request.json", self._plan.header | {"actions": actions}
+        )
 
     def _write_result(self, outcome: Json) -> Path:
         return files.write_json(self._folder / "actions-result.json", outcome | {"actions": self._rows})
@@ -74,7 +76,7 @@ class ActionRecord:
             yield
             row["status"] = "dry_run" if self._is_dry else "ok"
         except AgetError as error:
-            # Its advice may quote the page.
+            # The error's advice is left out, since it may quote the page.
             row["error"] = present(code=error.code.value, reason=error.reason, message=error.message)
             raise
         finally:
@@ -85,7 +87,9 @@ class ActionRecord:
         folder = files.make_folder(self._folder / ("extracts" if kind == "extract" else "captures"))
         path = files.write_bytes(folder / file_name, data)
         described = {"name": name, "kind": kind, "path": str(path), "media_type": _MEDIA_TYPES[path.suffix]}
-        self._rows[-1].setdefault("artifacts", []).append(described | {"sensitive": self.sensitive})
+        self._rows[-1].setdefault("artifacts", []).append(
+            described | {"sensitive": self.redaction.is_sensitive}
+        )
 
     @property
     def last_file(self) -> Path:
@@ -105,7 +109,7 @@ class ActionRecord:
         total = len(self._plan.actions)
         shared: Json = {
             "run_id": self._folder.name,
-            "sensitive": self.sensitive,
+            "sensitive": self.redaction.is_sensitive,
             "actions": {"total": total, "succeeded": succeeded, "result_path": str(result_path)}
             | present(failed_index=failed and failed["index"]),
             "artifacts": {
@@ -118,16 +122,17 @@ class ActionRecord:
                 extracts=[file for file in kept if file["kind"] == "extract"],
             ),
         }
-        url, final_url = self.shown(self._job.source), self.final_url and self.shown(self.final_url)
+        shown = self.redaction.shown_url
+        url, final_url = shown(self._job.source), self.final_url and shown(self.final_url)
         metadata = {
             "schema_version": runs.FORMAT,
-            "command": self._command,
+            "command": self._job.command,
             "url": url,
             "final_url": final_url,
         }
         timing = {"timing_ms": {"total": _ms_since(self._started)}}
         files.write_json(self._folder / runs.METADATA, metadata | outcome | shared | timing)
-        addresses = {"initial_url": self.shown(self.initial_url), **present(final_url=final_url)}
+        addresses = {"initial_url": shown(self.initial_url), **present(final_url=final_url)}
         summary = (
             "The plan is valid; nothing ran." if self._is_dry else f"Ran {succeeded} of {total} actions."
         )
@@ -144,16 +149,13 @@ class ActionRecord:
 
     def _source(self) -> Json:
         job = self._job
-        place = {"cdp_port": job.cdp_port} if job.is_current_tab else {"url": self.shown(job.source)}
+        place = (
+            {"cdp_port": job.cdp_port}
+            if job.is_current_tab
+            else {"url": self.redaction.shown_url(job.source)}
+        )
         kind = "current_tab" if job.is_current_tab else "url"
         return {"kind": kind, **place, "sessions": list(job.session), "sensitive": job.is_private}
-
-    def shown(self, url: str) -> str:
-        if not self.sensitive or url == "current-tab":
-            return url
-        if urls.is_raw(url) or url.startswith("data:"):
-            return f"{url.partition(':')[0]}:{REDACTED}"
-        return self.redaction.scrub_url(urls.redacted(url))
 
 
 def _ms_since(started: float) -> int:

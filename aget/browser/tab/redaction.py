@@ -1,9 +1,10 @@
 """Takes sensitive typed text out of whatever is written, also where the page has echoed it."""
 
 import re
+from collections.abc import Iterable
 
 from aget import urls
-from aget.browser.tab.plan import Action, Plan
+from aget.browser.plan import Action
 from aget.envelope import Json
 
 REDACTED = "<redacted>"
@@ -12,16 +13,17 @@ _FREE_TEXT_KEYS = ("text", "selector", "target", "value", "label", "option", "ur
 
 
 class Redaction:
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(self, actions: Iterable[Action] = (), is_private: bool = False) -> None:
         self.secrets: list[str] = []
-        for action in plan.actions:
+        self.is_sensitive = is_private
+        for action in actions:
             self.learn(action)
 
     def learn(self, action: Action) -> None:
-        if action.types_secret and action.text.strip():
+        self.is_sensitive |= action.is_sensitive
+        if action.types_secret and (secret := action.get("text").strip()):
             # Longest first, in case one holds another.
-            self.secrets = sorted({*self.secrets, action.text.strip()}, key=len, reverse=True)
+            self.secrets = sorted({*self.secrets, secret}, key=len, reverse=True)
             self._pattern = re.compile("|".join(map(_spellings, self.secrets)), re.IGNORECASE)
 
     def scrub(self, text: str) -> str:
@@ -32,18 +34,17 @@ class Redaction:
         origin = urls.origin(url) if url.startswith(urls.origin(url)) else ""
         return origin + self.scrub(url.removeprefix(origin))
 
-    def scrub_action(self, written: Json) -> Json:
-        return written | {key: self.scrub(written[key]) for key in _FREE_TEXT_KEYS if key in written}
+    def shown_url(self, url: str) -> str:
+        """An address as replies and records give it. In a sensitive run it loses its query and fragment."""
+        if not self.is_sensitive or url == "current-tab":
+            return url
+        if urls.is_raw(url) or url.startswith("data:"):
+            return f"{url.partition(':')[0]}:{REDACTED}"
+        return self.scrub_url(urls.redacted(url))
 
-    def request(self) -> Json:
-        """The plan as it may be kept."""
-        shown = []
-        for action, written in zip(self._plan.actions, self._plan.written["actions"], strict=True):
-            kept = self.scrub_action(written)
-            if action.types_secret:
-                kept |= {"text": REDACTED, "text_redacted": True, "text_chars": len(action.text)}
-            shown.append(kept)
-        return self._plan.written | {"actions": shown}
+    def scrub_action(self, action: Action) -> Json:
+        written = action.given | action.durable_target
+        return written | {key: self.scrub(written[key]) for key in _FREE_TEXT_KEYS if key in written}
 
 
 def _spellings(secret: str) -> str:

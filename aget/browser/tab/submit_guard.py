@@ -1,10 +1,10 @@
-"""Holds the requests that actions cause to the user's consent, whichever control or script makes them."""
+"""Stops the requests that need --allow-submit, whichever control or script makes them."""
 
 import asyncio
 import contextlib
 import json
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,8 +14,8 @@ from playwright.async_api import CDPSession, Error, Frame, Page
 from aget import urls
 from aget.browser import scripts
 from aget.browser.guard import Visit
-from aget.browser.tab.elements import SubmitConsent
-from aget.browser.tab.errors import leaves_origin, needs_submit
+from aget.browser.tab.redaction import Redaction
+from aget.browser.tab.refusals import SubmitConsent, leaves_origin, needs_submit
 from aget.browser.writes import Write, write_in
 
 # After a form's submit event, what a script requests within this time is taken to be that form.
@@ -31,17 +31,15 @@ class SubmitGuard:
 
     _tab_id: str
 
-    def __init__(self, page: Page, visit: Visit, may: SubmitConsent) -> None:
-        self._page, self._visit, self.may = page, visit, may
-        # Takes sensitive typed text out of an address.
-        self.scrub: Callable[[str], str] = str
+    def __init__(self, page: Page, visit: Visit, consent: SubmitConsent, redaction: Redaction) -> None:
+        self._page, self._visit, self._consent, self._redaction = page, visit, consent, redaction
         self._is_touched = False  # Whether an action has changed this document.
-        self._is_stepping = False
+        self._is_acting = False
         self._is_search = False
         self._submitted_until = 0.0
         self._forms: list[frozenset[str]] = []
         self._get_forms: set[str] = set()
-        self._habits: set[str] = set()  # What the page sends by itself, such as a heartbeat.
+        self._routine: set[str] = set()  # What the page sends by itself, such as a heartbeat.
         self._posted: list[str] = []
         self._stopped: list[str] = []
 
@@ -68,14 +66,14 @@ class SubmitGuard:
         return session
 
     @contextlib.asynccontextmanager
-    async def step(self, changes_page: bool) -> AsyncIterator[None]:
+    async def during_action(self, changes_page: bool) -> AsyncIterator[None]:
         if changes_page:
             self._is_touched, self._submitted_until = True, 0.0
-        self._is_stepping = True
+        self._is_acting = True
         try:
             yield
         finally:
-            self._is_stepping = False
+            self._is_acting = False
 
     def take_warnings(self) -> list[str]:
         posted, stopped, self._posted, self._stopped = self._posted, self._stopped, [], []
@@ -88,14 +86,14 @@ class SubmitGuard:
         """Takes Chrome's `Fetch.requestPaused`."""
         if not (write := write_in(event) or self._form_by_get(event)):
             return True
-        name = replace(write, url=self.scrub(write.url)).named(self._page.url)
+        name = replace(write, url=self._redaction.scrub_url(write.url)).named(self._page.url)
         is_form = self._is_form(write)
         needs_consent = is_form or write.method != "POST"
         if needs_consent and not self._is_touched:
-            self._habits.add(name)
-        is_caused = self._is_touched and name not in self._habits
-        if self.may.any_form or not needs_consent:
-            self.may.was_used |= needs_consent
+            self._routine.add(name)
+        is_caused = self._is_touched and name not in self._routine
+        if self._consent.any_form or not needs_consent:
+            self._consent.was_used |= needs_consent
             if is_caused and not write.is_navigation and write.method != "GET":
                 self._posted.append(name)
             return True
@@ -143,28 +141,28 @@ class SubmitGuard:
 class UsersTabSubmitGuard(SubmitGuard):
     """The consent holds from an action until the user takes the tab back, by a click or a key."""
 
-    def __init__(self, page: Page, visit: Visit, may: SubmitConsent) -> None:
-        super().__init__(page, visit, may)
+    def __init__(self, page: Page, visit: Visit, consent: SubmitConsent, redaction: Redaction) -> None:
+        super().__init__(page, visit, consent, redaction)
         self._sessions: dict[Frame, CDPSession] = {}
-        self._is_held = False
+        self._is_intercepting = False
         self._origin = urls.origin(page.url)
 
     @contextlib.asynccontextmanager
-    async def step(self, changes_page: bool) -> AsyncIterator[None]:
+    async def during_action(self, changes_page: bool) -> AsyncIterator[None]:
         if changes_page:
-            await self._hold()
-        async with super().step(changes_page):
+            await self._intercept_all()
+        async with super().during_action(changes_page):
             yield
 
     async def release(self) -> None:
-        self._is_held = False
+        self._is_intercepting = False
         while self._sessions:
             with contextlib.suppress(Error):
                 await self._sessions.popitem()[1].detach()
 
-    async def _hold(self) -> None:
+    async def _intercept_all(self) -> None:
         """Only this tab's requests are seen. A frame of another site has a session of its own."""
-        self._is_held = True
+        self._is_intercepting = True
         for frame in [frame for frame in self._page.frames if frame not in self._sessions]:
             if frame is self._page.main_frame:
                 await self._intercept(frame, await self.listen())
@@ -179,22 +177,22 @@ class UsersTabSubmitGuard(SubmitGuard):
         await asyncio.gather(session.send("Network.enable"), session.send("Fetch.enable"))
 
     async def _bypass_service_workers(self) -> None:
-        """What a service worker passes on is no longer a request of the tab."""
+        """A request that a service worker passes on would not be seen as one of this tab."""
         for session in list(self._sessions.values()):
             with contextlib.suppress(Error):  # The frame has gone.
-                await session.send("Network.setBypassServiceWorker", {"bypass": self._is_held})
+                await session.send("Network.setBypassServiceWorker", {"bypass": self._is_intercepting})
 
     async def _paused(self, session: CDPSession, event: Any) -> None:
         request = {"requestId": event["requestId"]}
         with contextlib.suppress(Error):  # The tab has closed meanwhile.
-            if not self._is_held or self.allows(event):
+            if not self._is_intercepting or self.allows(event):
                 await session.send("Fetch.continueRequest", request)
             else:
                 await session.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
 
     def _form_used(self, report: Any) -> None:
         super()._form_used(report)
-        if report["isByHand"] and not self._is_stepping:
+        if report["isByHand"] and not self._is_acting:
             self._hand_back()
 
     def _navigated(self, event: Any) -> None:
@@ -203,8 +201,8 @@ class UsersTabSubmitGuard(SubmitGuard):
             self._hand_back()
 
     def _hand_back(self) -> None:
-        if self._is_held:
-            self._is_held = False
+        if self._is_intercepting:
+            self._is_intercepting = False
             self._handing_back = asyncio.create_task(self._bypass_service_workers())
 
 

@@ -1,25 +1,24 @@
-"""Finds the element that a reference, a visible name or css=SELECTOR stands for."""
+"""Finds the element that a reference, a visible name or a selector stands for."""
 
 import asyncio
 import contextlib
-import re
 import time
 from typing import Any
 
 from playwright.async_api import ElementHandle, Error, JSHandle, Page
 
 from aget.browser import scripts
-from aget.browser.tab import elements
-from aget.browser.tab.errors import too_slow
-from aget.browser.tab.plan import Action
+from aget.browser.plan import Action, is_reference
+from aget.browser.settle import POLL_SECONDS
 from aget.browser.tab.redaction import Redaction
-from aget.envelope import Json
+from aget.browser.tab.refusals import too_slow
 from aget.errors import AgetError, Code, usage_error
+from aget.jobs.css import css
 
 MAX_CANDIDATES = 8
 MAX_CANDIDATE_CHARS = 70
 
-# Each comes with the words of the largest part of the page that holds no other.
+# To tell them apart, each candidate comes with the text of its largest ancestor that holds no other.
 _CANDIDATES = """(page, [found, most]) => found.slice(0, most).map((node) => {
   let part = node;
   for (let above; (above = page.get(part, "parentElement")); part = above) {
@@ -33,10 +32,6 @@ _FOCUSED = """() => {
   for (let inner; (inner = (node.shadowRoot ?? node.contentDocument)?.activeElement); ) node = inner;
   return node;
 }"""
-
-
-def is_reference(target: str) -> bool:
-    return bool(re.fullmatch(r"e[0-9]+", target))
 
 
 class Targets:
@@ -70,59 +65,69 @@ class Targets:
         return self._references[control_id]
 
     async def find(self, action: Action, deadline: float) -> ElementHandle:
+        """Waits for the element to appear."""
         while not (element := await self.look_up(action)):
             if self._is_by_reference(action):
-                raise self._stale(action.target or "")
+                raise self._stale(action.target)
             if time.monotonic() >= deadline:
-                message = "Nothing visible matched the target in time."
-                if action.type == "wait":
-                    raise too_slow(message)
-                advice = "look --query finds controls." if self._gives_references else "Check its spelling."
-                raise AgetError(Code.SELECTOR_NOT_FOUND, message, advice)
-            await asyncio.sleep(elements.POLL_SECONDS * 2)
-        return await self._in_own_frame(element)
+                raise self._not_found(action)
+            await asyncio.sleep(POLL_SECONDS if action.selector else POLL_SECONDS * 2)
+        element = await self._in_own_frame(element)
+        await self.note_durable_target(element, action)
+        return element
 
     async def look_up(self, action: Action) -> ElementHandle | None:
+        if action.selector:
+            return await self._by_selector(action)
         controls = await self.controls()
         if self._is_by_reference(action):
             script = (
                 "(page, id) => { const node = page.byId(id); return node && page.isShown(node) && node; }"
             )
-            return (await controls.evaluate_handle(script, self._ids.get(action.target or ""))).as_element()
+            return (await controls.evaluate_handle(script, self._ids.get(action.target))).as_element()
         given = {"target": action.target, "action": action.type}
         found = await controls.evaluate_handle(scripts.read("match_target"), given)
         try:
             count = await found.evaluate("(found) => found?.length")
             if count is None:
-                raise usage_error("The browser does not take the selector for CSS.", "Use standard CSS.")
-            if count > 1 and action.nth is None and action.match == "unique" and action.type != "wait":
+                raise _not_css()
+            nth = action.get("nth")
+            if count > 1 and nth is None and action.get("match") != "first" and action.type != "wait":
                 raise self._ambiguous(count, await controls.evaluate(_CANDIDATES, [found, MAX_CANDIDATES]))
-            return (await found.evaluate_handle("(found, nth) => found[nth]", action.nth or 0)).as_element()
+            return (await found.evaluate_handle("(found, nth) => found[nth]", nth or 0)).as_element()
         finally:
             await found.dispose()
+
+    async def _by_selector(self, action: Action) -> ElementHandle | None:
+        """Playwright's own selectors would admit XPath, text matching and chains."""
+        found = await self._page.evaluate_handle(scripts.read("match_selector"), css(action.selector))
+        count = await found.evaluate("({ count }) => count")
+        if count is None:
+            raise _not_css()
+        if count > 1 and action.get("match") != "first":
+            can_choose = action.type in ("wait", "capture", "extract")
+            retry = 'Narrow it, or add "match": "first".' if can_choose else "Narrow it to one."
+            raise AgetError(Code.SELECTOR_AMBIGUOUS, f"The selector matches {count} elements.", retry)
+        return (await found.get_property("first")).as_element()
 
     async def focused(self) -> ElementHandle:
         element = (await self._page.evaluate_handle(_FOCUSED)).as_element()
         assert element
         return await self._in_own_frame(element)
 
-    async def lasting(self, element: ElementHandle, action: Action) -> Json:
-        """What a plan says in place of a reference."""
-        if not self._is_by_reference(action):
-            return {}
-        script = scripts.with_helper("durable_target", "match_target")
-        keys: Json = await (await self.controls()).evaluate(
-            script, {"element": element, "action": action.type}
-        )
-        return keys
+    async def note_durable_target(self, element: ElementHandle, action: Action) -> None:
+        if self._is_by_reference(action):
+            script = scripts.with_helper("durable_target", "match_target")
+            given = {"element": element, "action": action.type}
+            action.durable_target = await (await self.controls()).evaluate(script, given)
 
     async def mask(self, field: ElementHandle) -> None:
-        """A page may regroup or cut the text, after which redaction would miss it."""
-        script = "(page, field) => void page.masked.add(field.control ?? field)"
+        """Hides the field's value in replies. Redaction would miss a secret that the page regroups."""
+        script = "(page, field) => void page.masked.add(field)"
         await (await self.controls()).evaluate(script, field)
 
     def _is_by_reference(self, action: Action) -> bool:
-        return self._gives_references and is_reference(action.target or "")
+        return self._gives_references and is_reference(action.target)
 
     async def _in_own_frame(self, element: ElementHandle) -> ElementHandle:
         """Clicks and guards work in the frame that a handle belongs to."""
@@ -133,6 +138,19 @@ class Targets:
         await element.dispose()
         assert adopted
         return adopted
+
+    def _not_found(self, action: Action) -> AgetError:
+        if action.selector:
+            message, retry = (
+                "Nothing matched the selector in time.",
+                "Check it against a capture of the page.",
+            )
+        else:
+            message = "Nothing visible matched the target in time."
+            retry = "look --query finds controls." if self._gives_references else "Check its spelling."
+        return (
+            too_slow(message) if action.type == "wait" else AgetError(Code.SELECTOR_NOT_FOUND, message, retry)
+        )
 
     def _stale(self, reference: str) -> AgetError:
         was_given = len(reference) < 12 and 0 < int(reference[1:]) <= self._made
@@ -156,3 +174,7 @@ class Targets:
         choose = "Give one of" if self._gives_references else 'Narrow it, or add "nth" for one of'
         retry = f"{choose}: {'; '.join(listed)}{more}"
         return AgetError(Code.SELECTOR_AMBIGUOUS, f"The target matches {count} elements.", retry)
+
+
+def _not_css() -> AgetError:
+    return usage_error("The browser does not take the selector for CSS.", "Use standard CSS.")

@@ -1,20 +1,21 @@
-"""Reads and checks a plan. No message quotes a value, which could be a secret."""
+"""Actions, and the plans that hold them. No message quotes a value, which could be a secret."""
 
 import json
+import re
 import sys
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from jsonschema import Draft202012Validator, ValidationError
-
-from aget.browser.tab import keys
 from aget.envelope import Json
 from aget.errors import AgetError, usage_error
-from aget.jobs import inputs
-from aget.jobs.browse import DEFAULT_ACTION_TIMEOUT_MS
+from aget.jobs import inputs, keys
+from aget.jobs.acting import ActingJob
 from aget.jobs.css import check_selector
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
 FORMAT = "aget.actions.v1"
 MAX_ACTIONS = 50
@@ -29,59 +30,52 @@ _KINDS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass
 class Action:
-    """Fields are named after the plan's keys; `number` is the action's place in the plan."""
+    """One action with the keys of a plan, whether it came from a plan or from a command of browse."""
 
     number: int
-    type: str
-    name: str | None = None
-    timeout_ms: int | None = None
-    selector: str | None = None
-    target: str | None = None
-    nth: int | None = None
-    match: str = "unique"
-    sensitive: bool = False
-    duration_ms: int | None = None
-    load_state: str | None = None
-    text: str = field(default="", repr=False)
-    value: str | None = None
-    label: str | None = None
-    index: int | None = None
-    option: str | None = None
-    submit: bool = False
-    checked: bool = True
-    key: str = ""
-    direction: str = "down"
-    url: str = ""
-    gone: bool = False
-    full_page: bool = True
-    confirm: bool = False
-    html: bool = False
-    screenshot: bool = False
-    content_format: Literal["markdown", "html", "text", "json"] = "markdown"
+    given: Json = field(repr=False)
+    durable_target: Json = field(default_factory=dict, repr=False)
+    """The keys that take the place of a reference when the action is written down."""
 
-    @property
-    def title(self) -> str:
-        return f"Action {self.number} ({self.type})"
+    def __post_init__(self) -> None:
+        self.type: str = self.given["type"]
+        self.target: str = self.get("target", "")
+        self.selector: str = self.get("selector", "")
+        self.is_sensitive: bool = self.get("sensitive", False)
+        self.types_secret = self.type == "type" and self.is_sensitive
+        self.title = f"Action {self.number} ({self.type})"
 
-    @property
-    def types_secret(self) -> bool:
-        return self.type == "type" and self.sensitive
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.given.get(key, default)
+
+    def missing_consent(self, job: ActingJob) -> dict[str, str]:
+        """The flags that the action needs and the job lacks, each with its reason."""
+        missing = {}
+        if self.types_secret and not job.allow_sensitive_input:
+            missing["--allow-sensitive-input"] = f"{self.title} types sensitive text."
+        if self.type == "submit" and not job.allow_submit:
+            missing["--allow-submit"] = f"{self.title} submits a form."
+        if self.get("screenshot") and not job.capture_screenshot:
+            missing["--capture-screenshot"] = f"{self.title} takes a screenshot."
+        return missing
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plan:
-    actions: list[Action]
-    written: Json = field(repr=False)
-    action_timeout_ms: int = DEFAULT_ACTION_TIMEOUT_MS
-    navigation_timeout_ms: int | None = None
+    actions: list[Action] = field(default_factory=list)
+    header: Json = field(default_factory=lambda: {"schema_version": FORMAT})
+    """The plan's other keys."""
 
-    def seconds_for(self, action: Action) -> float:
-        return (action.timeout_ms or self.action_timeout_ms + (action.duration_ms or 0)) / 1000
+
+def is_reference(target: str) -> bool:
+    return bool(re.fullmatch(r"e[0-9]+", target))
 
 
 def read(path: str | Path) -> Plan:
+    from jsonschema import Draft202012Validator
+
     if str(path) == "-":
         written = _parse(inputs.decode(sys.stdin.buffer.read(), "standard input"), "Standard input")
     else:
@@ -89,19 +83,19 @@ def read(path: str | Path) -> Plan:
     schema = json.loads(files("aget.schemas").joinpath("actions.json").read_bytes())
     if errors := list(Draft202012Validator(schema).iter_errors(written)):
         raise _invalid(_explain(min(errors, key=_precedence), written))
-    actions = [Action(number=number, **given) for number, given in enumerate(written["actions"])]
+    actions = [Action(number, given) for number, given in enumerate(written.pop("actions"))]
     captures = set()
     for action in actions:
         if action.selector:
             check_selector(action.selector, f"{action.title}: selector")
-        if action.key:
-            keys.spelled(action.key, f"{action.title}: key")
-        if action.type == "capture" and action.name:
+        if key := action.get("key"):
+            keys.spelled(key, f"{action.title}: key")
+        if action.type == "capture":
             # Names that differ only in case are one file on macOS and Windows.
-            if action.name.lower() in captures:
+            if action.get("name").lower() in captures:
                 raise _invalid(f"{action.title}: name is taken by an earlier capture.")
-            captures.add(action.name.lower())
-    return Plan(actions, written, **written.get("defaults", {}))
+            captures.add(action.get("name").lower())
+    return Plan(actions, written)
 
 
 def _parse(text: str, path: str) -> Any:
@@ -127,16 +121,16 @@ def _invalid(message: str) -> AgetError:
     return usage_error(message, "The manual's page on interact describes plans.")
 
 
-def _precedence(error: ValidationError) -> tuple[list[str | int], bool]:
-    """The earliest action first, and there a misspelt key before the missing one that it causes."""
+def _precedence(error: "ValidationError") -> tuple[list[str | int], bool]:
+    """The earliest action comes first. In it, a misspelt key comes before the key that is thus missing."""
     return list(error.absolute_path)[:2], error.validator != "additionalProperties"
 
 
-def _explain(error: ValidationError, written: Any) -> str:
+def _explain(error: "ValidationError", written: Any) -> str:
     match list(error.absolute_path):
         case ["actions", int(number), *inner]:
             action = written["actions"][number]
-            # Under these rules' branch of the schema, the type is a known one.
+            # The type is quoted only if the schema has recognised it, since it could be any text.
             is_typed = "then" in error.absolute_schema_path and isinstance(action, dict)
             subject = f"Action {number} ({action['type']})" if is_typed else f"Action {number}"
         case inner:
@@ -145,7 +139,7 @@ def _explain(error: ValidationError, written: Any) -> str:
     return f"{where} {_complaint(error)}."
 
 
-def _complaint(error: ValidationError) -> str:
+def _complaint(error: "ValidationError") -> str:
     rule: Any = error.validator_value
     given: Any = error.instance
     schema: Any = error.schema

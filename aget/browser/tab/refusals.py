@@ -1,0 +1,81 @@
+"""The failures that only an action can have, and the check of an element before it is touched."""
+
+import copy
+from dataclasses import dataclass
+
+from playwright.async_api import ElementHandle
+
+from aget.browser import scripts
+from aget.errors import AgetError, Code
+
+
+def too_slow(message: str) -> AgetError:
+    return AgetError(Code.ACTION_TIMEOUT, message, "Check the page, or raise timeout_ms.")
+
+
+def needs_user(message: str) -> AgetError:
+    return AgetError(Code.REQUIRES_CONFIRMATION, message, "Do this step yourself, in a browser.")
+
+
+def needs_submit(message: str) -> AgetError:
+    return AgetError(Code.REQUIRES_CONFIRMATION, message, "To consent, add --allow-submit.")
+
+
+def not_supported(message: str, retry: str = "Check the target.") -> AgetError:
+    return AgetError(Code.ACTION_NOT_SUPPORTED, message, retry)
+
+
+def leaves_origin() -> AgetError:
+    message = "The page would have gone to another origin."
+    return AgetError(Code.NAVIGATION_BLOCKED, message, "Open that origin separately.")
+
+
+# By the names that refusal.js gives.
+_REFUSALS = {
+    "secret": AgetError(
+        Code.UNSAFE_ACTION,
+        "aget does not touch password or one-time-code fields, or send their forms.",
+        "Log in yourself with aget session login start, and pass --session.",
+    ),
+    "submits": needs_submit("The action would submit a form."),
+    "newline": AgetError(
+        Code.REQUIRES_CONFIRMATION,
+        "A line break in a one-line field can submit its form.",
+        "Leave it out, and submit the form as a step of its own.",
+    ),
+    "file": needs_user("The element is a file input."),
+    "download": needs_user("The link is a download."),
+    "popup": needs_user("It would open another window."),
+    "leaves": leaves_origin(),
+    "frame": not_supported(
+        "The action would land in a frame.", "Name a target in it, or open the frame's own address."
+    ),
+    "not_field": not_supported("The element takes no text."),
+    "not_select": not_supported("The element is not a <select>.", "Use click for a scripted menu."),
+    "no_form": not_supported("The element belongs to no form."),
+}
+
+
+@dataclass
+class SubmitConsent:
+    """Which forms may be sent, and whether one was."""
+
+    any_form: bool
+    searches: bool
+    was_used: bool = False
+
+
+async def check_element(
+    element: ElementHandle, action: str, text: str = "", key: str = "", consent: SubmitConsent | None = None
+) -> None:
+    """Raises if the action must not be done to this element."""
+    given = {"action": action, "hasNewline": "\n" in text or "\r" in text, "key": key}
+    name = await element.evaluate(scripts.with_helper("refusal", "is_search"), given)
+    if name in ("submits", "searches"):
+        if consent and (consent.any_form or (consent.searches and name == "searches")):
+            consent.was_used = True
+            return
+        name = "submits"
+    if name:
+        # A copy, since raising an error adds to its traceback.
+        raise copy.copy(_REFUSALS[name])
