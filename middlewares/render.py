@@ -22,8 +22,8 @@ from aget.jobs import inputs
 if TYPE_CHECKING:
     from aget.browser.renderer import Renderer
 
-# Up to this size, a look that parses nothing costs less here than the trip to a worker.
-MAX_BYTES_GLANCED_AT = 1024 * 1024
+# Up to this size, scanning the text here costs less than sending it to a worker.
+MAX_BYTES_SCANNED_HERE = 1024 * 1024
 
 _DESCRIBE_THE_TRANSFER = (
     "content-encoding",
@@ -75,7 +75,7 @@ class RenderMiddleware(RunComponent):
             backend.process_iframes is not False,
             backend.flatten_shadow_dom,
         )
-        if not has_route and len(response.body) <= MAX_BYTES_GLANCED_AT and not may_have_gap(*page):
+        if not has_route and len(response.body) <= MAX_BYTES_SCANNED_HERE and not may_have_gap(*page):
             return None
         return await self.run.pool.call(fetch, tasks.gap_of, *page, has_route)
 

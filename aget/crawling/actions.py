@@ -1,4 +1,4 @@
-"""Tells whether a link acts on a site, where others only show a page. A page about acting is a page."""
+"""Tells links that change something on a site, such as "Delete", from links that only show a page."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ class Effect(StrEnum):
     PLAIN = "action"
     POSSIBLE = "possible_action"
     BUTTON = "button"
-    """Only this link acts: the same address may be a page where another link names it."""
+    """The link is a button. The same address may still be followed from an ordinary link."""
 
 
 ACTION_KEY = r"(?:(?:_|ve|form_?|page_?)?action|do|act|op|cmd|task|mode)"
@@ -40,7 +40,7 @@ _FORGERY_TOKEN_KEY = re.compile(
     r".*(?:[cx]srf|verificationtoken|wpnonce).*|_token|_nonce|authenticity_token|atl_token|sesskey|sectok"
     r"|form_?(?:key|token|hash)|(?:security|sec)_?token|my_post_key"
 )
-# What a search asks for, or what a page is called, can be any word.
+# These parameters hold a search term or a page name, so a verb in them means nothing.
 _NAMING_KEY = re.compile(
     r"[qsk]|id|.*(?:query|search|term|word|title|name|tag|label|topic|slug|highlight|filter|sort|order"
     r"|status|state|type|category|tab|view|path|file|doc|idx|ns)s?(?:\[.*)?|utm_.*"
@@ -49,7 +49,7 @@ _ID = re.compile(r"\d+|(?=\D*+\d)[0-9a-fA-F-]{12,}|[A-Z]+-\d+")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _ID_KEY = re.compile(r".*id|ids.*|pk|key")
 # These choose how a page is shown, and name nothing to act on.
-_SHOWING_KEY = re.compile(
+_DISPLAY_KEY = re.compile(
     r"p|page[ds]?|per_page|start|offset|limit|after|before|cursor|lang|hl|locale|v|version|tabs?|view|sort"
     rf"|highlight|ref|utm_.*|{ACTION_KEY}"
 )
@@ -59,7 +59,7 @@ _MANUAL_FOLDERS = frozenset(
     "doc docs documentation manual man handbook help hc kb faq guide guides reference tutorial tutorials "
     "learn howto how-to".split()
 )
-# What lies directly in these is named by its author. Beneath that lie its tools.
+# A name directly in one of these folders is a title, which may be any word. Its actions lie beneath it.
 _TITLED_FOLDERS = frozenset("wiki w blog news articles posts questions t topics tag tags tagged".split())
 _VIEW_NAMES = frozenset("history revisions diff raw print source export annotate".split())
 
@@ -70,7 +70,7 @@ class _Address:
         self.segments = [unquote(part.partition(";")[0]) for part in path.split("/") if part]
         pairs = (pair.partition("=") for pair in re.split("[&;]", query) if pair)
         self.query = [(unquote_plus(key), unquote_plus(value)) for key, _, value in pairs]
-        self.keys = [key.lower() for key, _ in self.query if not _SHOWING_KEY.fullmatch(key)]
+        self.keys = [key.lower() for key, _ in self.query if not _DISPLAY_KEY.fullmatch(key)]
         self.has_id = any(map(_ID_KEY.fullmatch, self.keys))
         last = self.segments[-1] if self.segments else ""
         self.is_file = bool(_FILE.search(last)) and not _SCRIPT.search(last) and not self.has_id
@@ -106,7 +106,7 @@ def ends_login(link: Link) -> bool:
 
 
 def of_address(url: str, has_login: bool) -> Effect | None:
-    """What an address alone gives away. `of_links` never finds less."""
+    """Judge a link by its address alone. `of_links` finds all that this does, and more."""
     if has_login and ends_login(Link(url, "")):
         return Effect.LOGOUT
     address = _Address(url)
@@ -140,13 +140,13 @@ def of_links(
 
 
 def is_tool(ending: str) -> bool:
-    """Whether what a link adds to its page only names an act or a view, as `edit` and `history` do."""
+    """Whether a path's ending names an action or a view of its page, as `edit` and `history` do."""
     name = ending.partition("?")[0].rstrip("/")
     return name in _VIEW_NAMES or bool((said := verbs.phrase(name)) and said.is_bare)
 
 
 def _gravest(signs: Sequence[Effect | None], has_login: bool) -> Effect | None:
-    """Without a login there is no account to harm, so a doubtful link gets the benefit of the doubt."""
+    """The most serious sign. Without a login there is no account to harm, so `POSSIBLE` is ignored."""
     if not any(signs):
         return None
     return next((one for one in Effect if one in signs and (has_login or one != Effect.POSSIBLE)), None)
@@ -252,7 +252,7 @@ def _of_text(text: str, said: VerbPhrase, address: _Address, has_login: bool) ->
 
 
 def _tools_of(page_url: str, links: Sequence[Link]) -> set[str]:
-    """Links that add a verb to their page's own address. Among other pages beneath it, a verb is a name."""
+    """Links that add a verb to their page's address, unless they stand among ordinary subpages."""
     beneath = urls.without_fragment(page_url).partition("?")[0] + "/"
     names = {link.url: link.url.removeprefix(beneath) for link in links if link.url.startswith(beneath)}
     if not urls.path(page_url).strip("/") or not all(map(is_tool, names.values())):

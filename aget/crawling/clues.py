@@ -15,7 +15,7 @@ ASKED, SYNONYM, NEARBY = 100, 60, 70
 NEARBY_CHARS = 120
 MAX_NESTING = 3
 MAX_MENTIONS = 8
-# Further links of one page are known by their text alone.
+# Past this many links on a page, only a link's own text is scored.
 MAX_LINKS_IN_CONTEXT = 40_000
 STEM_CHARS = 6
 
@@ -48,7 +48,7 @@ class Mention(NamedTuple):
 
 
 class Wording(NamedTuple):
-    """A page as stems."""
+    """A page's words, reduced to their stems."""
 
     lines: list[frozenset[str]]
     mentions: list[Mention]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Ledger(Protocol):
-    """Where a frontier puts on record the targets that it takes on."""
+    """Records the targets that a frontier accepts, each of which must end in a manifest row."""
 
     def promise(self, targets: Sequence[Target]) -> None: ...
 
@@ -56,7 +56,7 @@ class Frontier(Protocol):
     def has_waiting(self) -> bool: ...
 
     def awaits_others(self) -> bool:
-        """Whether another process may yet add or give back a target. While so, `take` is polled."""
+        """Whether another process may yet add or give back a target. Until then, `take` is polled."""
 
     def close(self) -> Json:
         """What the summary says of the frontier."""
@@ -122,7 +122,7 @@ class LocalFrontier:
         return max(0, self._paused_until.get(host, now) - now)
 
     def finish(self, number: int) -> None:
-        """Its row in the ledger is all the record that it needs."""
+        """Nothing to do: the page's row already shows that it is finished."""
 
     def drain(self) -> list[Target]:
         waiting = sorted(target for queue in self._queues.values() for target in queue)

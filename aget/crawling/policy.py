@@ -39,7 +39,7 @@ class LinkPolicy:
         self._calendars = traps.Calendars()
 
     def found_on(self, page: Page, known: set[str], from_sitemaps: Sequence[Link] = ()) -> Found:
-        """Without the `known` links, of which navigation makes most."""
+        """The page's links, less the `known` ones, which are most of its navigation."""
         if not page.snapshot or page.status != "ok":
             return Found(page.index, None, page.depth, [], {}, page.source_url, None)
         document, url = page.snapshot.document, page.snapshot.final_url
@@ -65,7 +65,7 @@ class LinkPolicy:
         self._calendars.note(found.final_url, found.source_url, found.skeleton)
 
     def refusal(self, link: str, found: Found) -> str | None:
-        """Every reason but the limit and robots.txt."""
+        """Why the link is not followed, if for any reason but the limit and robots.txt."""
         assert self.scope is not None and found.final_url is not None
         if not urls.is_http(link):
             return "scheme"
@@ -94,7 +94,7 @@ class LinkPolicy:
         return await self.robots.allow(urls.without_fragment(link))
 
     def viewed_key(self, link: str, found: Found) -> str | None:
-        """The link goes last if the page with this key is known. A plain view gives that of its source."""
+        """The key of the page that the link may be another view of. If that is known, the link goes last."""
         assert found.final_url is not None
         if self._job.follow_actions:
             return None

@@ -8,7 +8,7 @@ from operator import mul
 from aget.crawling.clues import Clues, Match, Wanted
 from aget.items import Target
 
-# The parts of a link's promise, beside its best mention, which counts 1.
+# Weights in a link's score. Its best mention has the weight 1.
 ALL_MENTIONS, ADDRESS, SOURCE, MENTION_COUNT = 1.0, 0.4, 0.4, 0.2
 FULL_LIST, PART_LIST, DEPTH = 1.2, 0.2, 0.02
 

@@ -79,7 +79,7 @@ class LocalTraversal:
         self._expanding = asyncio.Lock()
 
     async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
-        """Going through the stored links as the first run did leaves the traversal where it was."""
+        """Replay the stored links in order, which restores the state that the first run had."""
         history = self._journal.history
         self.policy.sitemap = history.details.get("sitemap")
         for number in sorted(history.found):
@@ -201,7 +201,7 @@ class LocalTraversal:
         return targets
 
     async def _place(self, key: str, target: Target, is_view: bool) -> list[Target]:
-        """A link that only the limit or robots.txt can still refuse."""
+        """Schedule, defer or refuse a link that has passed every rule but the limit and robots.txt."""
         if not is_view and self._scheduled - len(self._promised) >= self._limit:
             self._refused["limit"] += 1
         elif not await self._robots.wait_briefly(target.url):

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 class VerbKind(Enum):
     FINAL = auto()
-    """What may be done as soon as its address is requested, and is hard to take back."""
+    """An action that a mere request may carry out, and that is hard to undo."""
     FORM = auto()
-    """What mostly opens a form."""
+    """An action whose link usually opens a form."""
     CHANGE = auto()
     """Any other change."""
     VAGUE = auto()
-    """What names a page as often as an act."""
+    """A word that names a page as often as an action."""
 
 
 _VERBS = {
@@ -91,7 +91,7 @@ _TWO_WORD_VERBS = {"ta bort": "radera", "darse de baja": "desuscribirse", "opt o
 
 
 def _folded(text: str) -> str:
-    """Addresses leave accents out."""
+    """Lower case and without accents, as addresses spell words."""
     text = text.lower()
     return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", text)).replace("ı", "i")
 

@@ -1,4 +1,4 @@
-"""Recognises links that show a page another way. A page's name is never enough."""
+"""Recognises other views of a page, such as its history or print form, by more than their name."""
 
 import re
 from urllib.parse import unquote

@@ -32,7 +32,7 @@ class HopRules:
         self.reach = reach
 
     def check_address(self, fetch: Fetch, url: str, address: str) -> None:
-        """Before a request for the URL is sent to this IP address. Not for a proxy's own."""
+        """Called before a request for the URL goes to this IP address, unless that is a proxy's."""
         self.reach.check(fetch.start_url, url, address)
         if urls.is_local_address(address):
             fetch.local_hops[urls.origin(url)] = address

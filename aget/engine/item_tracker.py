@@ -15,7 +15,7 @@ _WRITTEN = ("status", "error", "title", "content", "page_metadata", "artifacts",
 
 
 class ItemTracker:
-    """All that the pipelines need of a run. A cache hit and the current tab have one without a run."""
+    """Matches items to their pages. It is apart from `Run`, since a cache hit uses the pipelines too."""
 
     def __init__(self, output: Output, stop_signal: StopSignal) -> None:
         self.output, self.stop_signal = output, stop_signal

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class StopSignal:
-    """A cache hit has one too, so this loads asyncio and logging only where it needs them."""
+    """A cache hit uses this too and must start quickly, so asyncio and logging are imported late."""
 
     def __init__(self) -> None:
         self.is_stopped = False
@@ -35,14 +35,14 @@ class StopSignal:
 
     @contextlib.contextmanager
     def on_failure(self) -> Iterator[None]:
-        """Around work on the disk or in Redis, without which no further page could be kept."""
+        """Stop the run if the enclosed work on the disk or in Redis fails: no page could be stored."""
         try:
             yield
         except Interrupted:
             self.stop()
         except (OSError, AgetError) as error:
             self.stop(explain_failure(error))
-        except Exception as error:  # Else its page would stay in flight, and the run wait for ever.
+        except Exception as error:  # Otherwise the run would wait for this page for ever.
             import logging
 
             logging.getLogger(__name__).exception("The run failed")

@@ -2,7 +2,6 @@
 
 import heapq
 import random
-import threading
 import time
 
 import pytest
@@ -42,17 +41,23 @@ def test_pages_that_are_slow_under_any_load_cost_one_cut():
 
 @pytest.mark.parametrize(("options", "backs_off"), [({}, True), ({"delay": 0}, False)])
 @in_reactor
-async def test_a_large_run_backs_off_unless_a_delay_is_given(site, options, backs_off):
-    one_at_a_time, waiting, queue_lengths = threading.Lock(), [], []
+async def test_a_large_run_keeps_to_the_limit_unless_a_delay_is_given(site, monkeypatch, options, backs_off):
+    observed, under_way, loads = [], [], []
+
+    def cut_to_one(limit, sent_at, latency):
+        observed.append(latency)
+        limit.value = 1
 
     def route(request):
-        waiting.append(request)
-        queue_lengths.append(len(waiting))
-        with one_at_a_time:
-            time.sleep(0.06)
-            waiting.pop()
+        under_way.append(request)
+        loads.append(len(under_way))
+        time.sleep(0.02)
+        under_way.pop()
         return page("Page")
 
+    monkeypatch.setattr(AdaptiveLimit, "observe", cut_to_one)
     site["*"] = route
-    await batch(*(site(f"/{n}") for n in range(50)), large=True, **options)
-    assert (max(queue_lengths[-10:]) < 7) == backs_off
+    await batch(*(site(f"/{n}") for n in range(16)), large=True, **options)
+    assert len(observed) == (16 if backs_off else 0)
+    if backs_off:
+        assert loads[8:] == [1] * 8

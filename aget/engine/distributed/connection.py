@@ -17,7 +17,7 @@ from aget.errors import AgetError, Code, usage_error
 
 T = TypeVar("T")
 
-# A call blocks the reactor, and so Ctrl-C, for at most this long. After that only the keeper calls.
+# A call blocks the reactor, and so Ctrl-C, for at most this long. After that only the heartbeat calls.
 REPLY_SECONDS = 1.5
 PROBE_SECONDS = 0.2
 # What a script replies when the job is not as its worker left it.
@@ -55,13 +55,14 @@ class Connection:
         self._lock, self._closing = threading.Lock(), threading.Event()
 
     def demand(self, call: Callable[[], T]) -> T:
-        """For the first calls: a wrong address should fail at once."""
+        """Call Redis or fail at once, as the first calls should if the address is wrong."""
         try:
             return call()
         except RedisError as error:
             raise _explain(error) from None
 
     def ask(self, call: Callable[[], T]) -> T | None:
+        """Read from Redis. During an outage the answer is None."""
         if self._is_away():
             return None
         try:
@@ -71,6 +72,7 @@ class Connection:
             return None
 
     def tell(self, call: Callable[[], object]) -> None:
+        """Write to Redis. During an outage the write is queued."""
         if not self._is_away():
             try:
                 call()
@@ -81,14 +83,14 @@ class Connection:
             self._away_since = self._away_since or time.monotonic()
             self._unsent.append(call)
 
-    def keep(self, beat: Callable[[], object], seconds: float) -> None:
+    def start_heartbeat(self, beat: Callable[[], object], seconds: float) -> None:
         """Call `beat` every so often, in a thread, so that a busy worker is not taken for a dead one."""
-        threading.Thread(target=self._keep, args=(beat, seconds), daemon=True).start()
+        threading.Thread(target=self._heartbeat, args=(beat, seconds), daemon=True).start()
 
-    def stop_keeping(self) -> None:
+    def stop_heartbeat(self) -> None:
         self._closing.set()
 
-    def _keep(self, beat: Callable[[], object], seconds: float) -> None:
+    def _heartbeat(self, beat: Callable[[], object], seconds: float) -> None:
         last = time.monotonic()
         while not self._closing.wait(min(PROBE_SECONDS, seconds)) and not self._failure:
             if self._away_since or time.monotonic() - last >= seconds:

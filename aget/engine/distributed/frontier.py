@@ -63,7 +63,7 @@ class SharedFrontier:
             if self._output.journal.history.targets.get(target.number, target).url != target.url:
                 message = "Redis has lost a part of this job, and gave out a page's number twice."
                 raise AgetError(Code.BACKEND_UNAVAILABLE, message, "Run it again under another --job.")
-            if target.number not in self._leases:  # Else this worker was taken for dead, and has it still.
+            if target.number not in self._leases:  # Else we were presumed dead, but still have the page.
                 self._leases[target.number] = lease.stored
                 self._output.promise([target])
                 self.scheduled += 1
@@ -71,7 +71,7 @@ class SharedFrontier:
                 return target
         return None
 
-    # A failure of Redis is not the page's, so these three leave it to `awaits_others` to raise.
+    # A Redis failure must not fail a page. These three ignore it, and `awaits_others` raises it.
 
     def claim_turn(self, host: str, delay: float) -> float:
         with contextlib.suppress(AgetError):
@@ -96,7 +96,7 @@ class SharedFrontier:
             self._shared.finish(lease)
 
     def drain(self) -> list[Target]:
-        """What has not started is no worker's to remove."""
+        """Waiting targets belong to all workers, so one worker removes none."""
         return []
 
     def has_waiting(self) -> bool:

@@ -48,7 +48,7 @@ def merge(job: MergeJob) -> Result:
                 merged.add_targets(some)
         for number, copies in _rows_by_number(histories):
             whole = (c for c in copies if c[0]["status"] != "ok" or output_folder.has_page(c[1], c[0]))
-            # A page that two workers fetched, because one was taken for dead, counts once: its success first.
+            # Two workers fetch a page if one was presumed dead. It counts once, as a success if any.
             if best := min(whole, key=lambda copy: copy[0]["status"] != "ok", default=None):
                 _copy_item(best[1], replacement.attempt, target, number)
                 merged.add_row(output_folder.point_into(target, number, best[0]))

@@ -58,11 +58,11 @@ class RedisJob:
 
     def join(self) -> None:
         self._connection.demand(lambda: self._run(scripts.RENEW, self._lease_seconds))
-        self._connection.keep(self._beat, self._lease_seconds / 5)
+        self._connection.start_heartbeat(self._beat, self._lease_seconds / 5)
 
     def leave(self) -> None:
         """If Redis is away, this worker's leases end as a dead one's do."""
-        self._connection.stop_keeping()
+        self._connection.stop_heartbeat()
         self._ask(scripts.LEAVE, KEEP_SECONDS)
         self.has_work()
 

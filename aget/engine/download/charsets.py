@@ -12,7 +12,7 @@ MAX_BYTES_GUESSED_FROM = 1024 * 1024
 
 # A few words fit several encodings equally well. Then the commonest wins.
 WESTERN, WESTERN_LEAD = "Windows-1252", 0.02
-# Those that browsers guess among.
+# The encodings that browsers consider when they guess.
 LEGACY_ENCODINGS = (
     "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp866 cp874 koi8-u iso8859-2 iso8859-5 "
     "iso8859-6 iso8859-7 iso8859-8 iso8859-13 cp932 euc-jp gb18030 big5 cp949"
@@ -45,7 +45,7 @@ def _is_utf8(body: bytes) -> bool:
 
 
 def _guess(body: bytes) -> str:
-    """From the text around the bytes that tell. A long script or style sheet would outweigh them."""
+    """Guess from the text around the non-ASCII bytes. A long script or style sheet would outweigh them."""
     import chardet
 
     if not (first := re.search(rb"[\x80-\xff]", body)):

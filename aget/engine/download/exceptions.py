@@ -7,7 +7,7 @@ from aget.limits import MAX_REDIRECTS
 
 
 def explain(error: BaseException) -> AgetError:
-    """Their own messages are left out: they quote URLs, which can hold secrets."""
+    """An exception's own message is left out, since it may quote a URL that holds a secret."""
     if isinstance(error, AgetError):
         return error
     if isinstance(error, TimeoutError):

@@ -15,7 +15,7 @@ _KEY = "aget"
 
 @dataclass(eq=False, repr=False)
 class Fetch:
-    """What is known about one address on its way. Its redirects and retries share this object."""
+    """The state of one download. Its redirects and retries share this object."""
 
     start_url: str
     """The address that the user gave, which decides where the run may go and with which password."""
@@ -32,7 +32,7 @@ class Fetch:
     login_headers: dict[str, bytes | None] | None = None
     """The headers that were for the last hop alone, with what they replaced; None before the first."""
     proxy: Proxy | None = None
-    """The one that the environment names for the last hop."""
+    """The proxy that the environment names for the last hop."""
     local_hops: dict[str, str | None] = field(default_factory=dict)
     """The origin of each hop that was local, with the address that it led to, if that is known."""
     lookup: Lookup | None = None

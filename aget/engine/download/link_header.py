@@ -18,7 +18,7 @@ _PARAMETER = re.compile(r';\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*+)"|([^;\s]*+))')
 
 
 def paging_links(response: Response, base_url: str) -> dict[str, str]:
-    """By their keys in a page's metadata."""
+    """The addresses of the neighbouring pages, under the keys that a page's metadata uses."""
     found: dict[str, str] = {}
     header = b",".join(response.headers.getlist("Link")).decode(errors="replace")
     for reference, parameters in _LINK.findall(header):
