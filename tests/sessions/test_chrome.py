@@ -37,9 +37,9 @@ def written(tmp_path_factory, loopback_chromium):
     folder = tmp_path_factory.mktemp("chrome")
     with Site() as site:
         cookies = ["sid=sid-secret; HttpOnly", "keep=keep-secret; Max-Age=9999; SameSite=Strict"]
-        site["/"] = Reply(
-            "<script>localStorage.token = 'local-secret'</script>", headers={"Set-Cookie": cookies}
-        )
+        # The second start drops the session cookie, and a page from Chromium's cache would not set it again.
+        headers = {"Set-Cookie": cookies, "Cache-Control": "no-store"}
+        site["/"] = Reply("<script>localStorage.token = 'local-secret'</script>", headers=headers)
         site["/app"] = Reply(
             "<script>localStorage.big = 'é€'.repeat(9000)</script>",
             headers={"Set-Cookie": ["own=1; Max-Age=9999", "wide=2; Max-Age=9999; Domain=corp.test"]},
