@@ -8,6 +8,7 @@ from aget.envelope import to_json
 from aget.errors import io_error
 from aget.extraction.document import Document
 from aget.items import Page, Snapshot, StoredFile, usage_of
+from aget.jobs.fetch import GetJob
 from aget.store import files, record, runs
 
 if TYPE_CHECKING:
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 
 
 class ArtifactsPipeline:
-    def __init__(self, tracker: ItemTracker) -> None:
+    def __init__(self, tracker: ItemTracker, uses_thread: bool = False) -> None:
+        self._uses_thread = uses_thread
         self._tracker, self._output = tracker, tracker.output
         # The user may edit the content in a folder that they named, so there it is never a link.
         self._shares_content = self._output.folder == runs.folder_of(self._output.run_id)
@@ -24,9 +26,18 @@ class ArtifactsPipeline:
     def from_crawler(cls, crawler: "Crawler") -> Self:
         from aget.engine.run import run_of
 
-        return cls(run_of(crawler).tracker)
+        # Choosing a part of a page can take long, and other runs may share the event loop.
+        run = run_of(crawler)
+        return cls(run.tracker, uses_thread=isinstance(run.job, GetJob) and bool(run.job.reading))
 
     def process_item(self, item: Any) -> Any:
+        if not self._uses_thread:
+            return self._process(item)
+        from aget.workers.background import in_thread
+
+        return in_thread(lambda: self._process(item), lambda: self._tracker.stop_signal.is_stopped)
+
+    def _process(self, item: Any) -> Any:
         """A write that fails, as on a full disk, stops the run."""
         page = self._tracker.page_of(item)
         try:

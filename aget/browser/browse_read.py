@@ -14,6 +14,7 @@ from aget.reading import formatting, omitted
 from aget.reading.results import OpenPageResult
 from aget.reading.selection import FullPage
 from aget.steps import NextStep
+from aget.workers.background import in_thread
 
 # Of the timeout, the part that may be spent waiting for content.
 WAITING_SHARE = 0.7
@@ -29,7 +30,9 @@ async def read_page(tab: TabSession, job: ReadPageJob, opened: OpenJob, run_id: 
     page = FullPage(run_id, copy.url, text, options.content_format, document.anchors, False, parts)
     asked = replace(job.reading, max_tokens=job.reading.max_tokens or opened.max_tokens)
     try:
-        view = formatting.view_of(page, copy.url, asked, job.display)
+        view = await in_thread(
+            lambda: formatting.view_in_time(page, copy.url, asked, job.display, opened.timeout)
+        )
     except AgetError as error:
         raise AgetError(
             error.kind, error.message, _for_open_page(error.step, job) if error.step else error.retry

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from aget.cli import flags
-from aget.cli.invocation import Command
+from aget.cli.invocation import Command, current
 from aget.envelope import Result
 from aget.jobs import values
 from aget.jobs.query import BundleJob, ExtractJob, ReadJob, SearchJob
@@ -23,7 +23,7 @@ def read_command(**given: Any) -> Result:
     """
     from aget.reading.read_command import read_stored
 
-    return read_stored(values.build(ReadJob, given))
+    return read_stored(values.build(ReadJob, given), current().timeout)
 
 
 @click.command("search", cls=Command)
@@ -79,10 +79,10 @@ def extract_command(**given: Any) -> Result:
     from aget.reading.fields.command import extract_fields
 
     flags.exclusive(given, "artifact", "manifest")
-    return extract_fields(values.build(ExtractJob, given))
+    return extract_fields(values.build(ExtractJob, given), current().timeout)
 
 
 def _search(given: dict[str, Any]) -> Result:
     from aget.reading.search.command import search
 
-    return search(values.build(SearchJob, given))
+    return search(values.build(SearchJob, given), current().timeout)

@@ -19,10 +19,16 @@ def answer_from_disk(job: Job) -> Result | None:
         return _deliver(page, GetOutput(job)) if page else None
     if isinstance(job, MapJob) and not job.links.sitemap:
         from aget.outputs.map import MapOutput
-        from aget.spiders.map_rule import list_links, page_of_artifact
+        from aget.spiders.map_rule import choose_links, page_of_artifact
+        from aget.workers import pool
 
-        page = page_of_artifact(job) if job.artifact else _cached_page(job)
-        return _deliver(list_links(page, job), MapOutput(job)) if page else None
+        if job.artifact:
+            page = pool.call(page_of_artifact, job, timeout=job.page.timeout)
+        elif not (page := _cached_page(job)):
+            return None
+        if page.snapshot and page.status == "ok":
+            page.link_list, page.warnings = pool.call(choose_links, page, job, (), timeout=job.page.timeout)
+        return _deliver(page, MapOutput(job))
     return None
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
@@ -23,6 +23,7 @@ from aget.reading.fields.command import extract_fields
 from aget.reading.read_command import read_stored
 from aget.reading.search.command import search
 from aget.store import runs
+from aget.workers.background import in_thread
 
 PAGE_TOKENS, LIST_TOKENS = 4000, 1500
 CRAWL_PAGES, MAX_BATCH_URLS, CONCURRENCY = 25, 1000, 4
@@ -126,7 +127,7 @@ class Toolbox:
 
         async def again(max_tokens: int) -> str:
             asked = {"query": given["query"], "max_tokens": max_tokens, **self._source(pages.data["run_id"])}
-            found = await asyncio.to_thread(search, values.build(SearchJob, self._with_server_options(asked)))
+            found = await self._stored(search, values.build(SearchJob, self._with_server_options(asked)))
             return _text(replace(pages, text=found.text), max_tokens)
 
         return await replies.fitted(_text(pages, max_tokens), max_tokens, again)
@@ -138,7 +139,7 @@ class Toolbox:
 
         async def answer(max_tokens: int) -> str:
             asked = self._with_server_options(given) | source | {"for_tools": True, "max_tokens": max_tokens}
-            result = await asyncio.to_thread(search, values.build(SearchJob, asked))
+            result = await self._stored(search, values.build(SearchJob, asked))
             return _text(_warned_about(run, result), max_tokens)
 
         return await replies.fitted(await answer(given["max_tokens"]), given["max_tokens"], answer)
@@ -152,7 +153,7 @@ class Toolbox:
         job = values.build(
             ExtractJob, {"field": given["fields"], "inline_fields": chosen, **self._source(given["run"])}
         )
-        result = await asyncio.to_thread(extract_fields, job)
+        result = await self._stored(extract_fields, job)
         return _text(_warned_about(given["run"], result), given["max_tokens"], given["offset"])
 
     async def _read(self, name: str, is_allowed: bool, given: Json) -> Result:
@@ -160,7 +161,11 @@ class Toolbox:
             "run_id": name,
             "allow_private_content": is_allowed,
         }
-        return await asyncio.to_thread(read_stored, values.build(ReadJob, asked))
+        return await self._stored(read_stored, values.build(ReadJob, asked))
+
+    async def _stored(self, command: Callable[[Any, float], Result], job: object) -> Result:
+        """In a thread, so that other calls go on while this one waits for a page worker."""
+        return await in_thread(lambda: command(job, self._timeout))
 
     def _with_server_options(self, given: Json) -> Json:
         shown = {"brief": self._display.brief, "links": given.get("links") or self._display.links}

@@ -64,7 +64,9 @@ class GetOutput(OnePageOutput):
             content_type,
         )
         try:
-            self._view = formatting.view_of(whole, final_url, self._job.reading, display)
+            self._view = formatting.view_in_time(
+                whole, final_url, self._job.reading, display, self.options.timeout
+            )
         except AgetError as error:  # The page is stored all the same, for `aget read`.
             self._refusal = error
             return OutputText("")

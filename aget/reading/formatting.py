@@ -52,6 +52,17 @@ def _data_in(content: str, content_type: str | None, url: str) -> "Data | None":
     return recognise(content, content_type, url)
 
 
+def view_in_time(
+    page: "FullPage", final_url: str, reading: Reading, display: DisplayOptions, timeout: float
+) -> "View":
+    """A page decides what a query or an outline costs, so a page worker makes those."""
+    if reading.semantic or not (reading.outline or reading.section or reading.query):
+        return view_of(page, final_url, reading, display)  # The model of --semantic is in this process.
+    from aget.workers import pool
+
+    return pool.call(view_of, page, final_url, reading, display, timeout=timeout)
+
+
 def view_of(page: "FullPage", final_url: str, reading: Reading, display: DisplayOptions) -> "View":
     from aget.reading.selection import read, read_data
 

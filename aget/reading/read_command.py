@@ -4,13 +4,14 @@ from aget.envelope import Json, Result
 from aget.extraction import tokens
 from aget.extraction.document import Document
 from aget.jobs.query import ReadJob
+from aget.limits import DEFAULT_TIMEOUT
 from aget.reading import formatting, omitted
 from aget.reading.results import PageResult
 from aget.reading.selection import FullPage
 from aget.store import runs
 
 
-def read_stored(job: ReadJob) -> Result:
+def read_stored(job: ReadJob, timeout: float = DEFAULT_TIMEOUT) -> Result:
     page = runs.find_page(job.run_id)
     page.check_consent(job.allow_private_content)
     whole = FullPage(
@@ -24,7 +25,7 @@ def read_stored(job: ReadJob) -> Result:
         page.content_type,
     )
     job.display.check_format(page.content_format)
-    view = formatting.view_of(whole, page.final_url, job.reading, job.display)
+    view = formatting.view_in_time(whole, page.final_url, job.reading, job.display, timeout)
     data: Json = {
         "run_id": page.name,
         "url": page.shown_url,

@@ -3,6 +3,7 @@
 from aget.envelope import Json, Result, present
 from aget.errors import AgetError, Code, usage_error
 from aget.jobs.query import ExtractJob
+from aget.limits import DEFAULT_TIMEOUT
 from aget.reading.fields import markdown, schema
 from aget.reading.fields.page import PageForms
 from aget.reading.fields.schema import Field
@@ -11,12 +12,13 @@ from aget.reading.results import FieldsResult
 from aget.store import derived, runs
 from aget.store.collection import Collection
 from aget.store.runs import StoredPage
+from aget.workers import pool
 
 
-def extract_fields(job: ExtractJob) -> Result:
+def extract_fields(job: ExtractJob, timeout: float = DEFAULT_TIMEOUT) -> Result:
     fields = schema.gather(job.field, job.schema, job.inline_fields)
     pages, source = _sources(job)
-    records, warnings = _records(pages, fields)
+    records, warnings = _records(pages, fields, timeout)
     private = sum(page.sensitive for page in pages)
     data = {
         "summary": {"sources": len(pages), "fields": len(fields), "sensitive_sources": private},
@@ -50,30 +52,43 @@ def _sources(job: ExtractJob) -> tuple[list[StoredPage], Json]:
     return [page], {"kind": "artifact", "artifact": page.name}
 
 
-def _records(pages: list[StoredPage], fields: list[Field]) -> tuple[list[Json], list[str]]:
+def _records(pages: list[StoredPage], fields: list[Field], timeout: float) -> tuple[list[Json], list[str]]:
     records = []
     misfits: dict[str, list[AgetError]] = {}
     warnings: list[str] = []
     for page in pages:
-        forms, values = PageForms(page), {}
-        for field in fields:
-            try:
-                values[field.name] = value_of(field, forms)
-            except AgetError as error:
-                if error.code not in (Code.USAGE, Code.LIMIT_EXCEEDED):
-                    raise
-                # One PDF in a crawl should not cost the values of every other page.
-                values[field.name] = None
-                misfits.setdefault(field.name, []).append(error)
-            if field.type in OF_CONTENT and (caveat := forms.caveat(field.type)):
-                warnings.append(caveat)
-        warnings += forms.warnings
+        try:
+            values, failures, notes = pool.call(_values_of, page, fields, timeout=timeout)
+        except AgetError as error:
+            if error.code not in (Code.TIMEOUT, Code.LIMIT_EXCEEDED):
+                raise
+            names = [field.name for field in fields]
+            values, failures, notes = dict.fromkeys(names), dict.fromkeys(names, error), []
+        for name, failure in failures.items():
+            misfits.setdefault(name, []).append(failure)
+        warnings += notes
         records.append(_record(page, fields, values))
     for name, errors in misfits.items():
         if len(errors) == len(pages):
             raise errors[0]
         warnings.append(f"{name!r} is null for {len(errors)} of {len(pages)} pages. {errors[0].message}")
     return records, list(dict.fromkeys(warnings))
+
+
+def _values_of(page: StoredPage, fields: list[Field]) -> tuple[Json, dict[str, AgetError], list[str]]:
+    """The values, why some are null, and warnings. This parses the page, so it runs in a page worker."""
+    forms, values, failures, warnings = PageForms(page), {}, {}, []
+    for field in fields:
+        try:
+            values[field.name] = value_of(field, forms)
+        except AgetError as error:
+            if error.code not in (Code.USAGE, Code.LIMIT_EXCEEDED):
+                raise
+            # One PDF in a crawl should not cost the values of every other page.
+            values[field.name], failures[field.name] = None, error
+        if field.type in OF_CONTENT and (caveat := forms.caveat(field.type)):
+            warnings.append(caveat)
+    return values, failures, warnings + forms.warnings
 
 
 def _record(page: StoredPage, fields: list[Field], values: Json) -> Json:

@@ -9,6 +9,7 @@ from functools import partial
 from aget.envelope import Json, Result, present, to_json
 from aget.extraction import literal
 from aget.jobs.query import SearchJob
+from aget.limits import DEFAULT_TIMEOUT
 from aget.reading import omitted, outline
 from aget.reading.results import PassagesResult
 from aget.reading.search import retrieval, terms
@@ -90,7 +91,16 @@ class _Sources:
         }
 
 
-def search(job: SearchJob) -> Result:
+def search(job: SearchJob, timeout: float = DEFAULT_TIMEOUT) -> Result:
+    """One page is searched in a page worker. A whole run has no deadline."""
+    if job.artifact and not job.semantic:
+        from aget.workers import pool
+
+        return pool.call(_search, job, timeout=timeout)
+    return _search(job)
+
+
+def _search(job: SearchJob) -> Result:
     if job.semantic:
         loaded_model()  # A missing model should fail before an index is built.
     sources = _Sources(job)
