@@ -7,7 +7,7 @@ from aget.jobs.fetch import MapJob
 from aget.workers.pool import Stopwatch
 
 from .base import PageSpider
-from .map_rule import choose_links, list_links, page_of_artifact
+from .map_rule import choose_links, page_of_artifact
 
 
 class MapSpider(PageSpider[MapJob]):
@@ -21,7 +21,11 @@ class MapSpider(PageSpider[MapJob]):
 
     async def start(self) -> AsyncIterator[Any]:
         if self.job.artifact:
-            yield self.run.tracker.send(list_links(page_of_artifact(self.job), self.job))
+            page = await self.run.pool.call(Stopwatch(), page_of_artifact, self.job)
+            page.link_list, page.warnings = await self.run.pool.call(
+                Stopwatch(), choose_links, page, self.job, ()
+            )
+            yield self.run.tracker.send(page)
         await self.seed()
 
     async def follow(self, page: Page) -> None:

@@ -17,12 +17,6 @@ from aget.jobs.fetch import MapJob
 from aget.store import runs
 
 
-def list_links(page: Page, job: MapJob, from_sitemaps: Sequence[Link] = ()) -> Page:
-    if page.snapshot and page.status == "ok":
-        page.link_list, page.warnings = choose_links(page, job, from_sitemaps)
-    return page
-
-
 def choose_links(page: Page, job: MapJob, from_sitemaps: Sequence[Link]) -> tuple[Json, list[str]]:
     """The first `--max-links` that are in scope, sorted, and all of the page's warnings."""
     assert page.snapshot is not None

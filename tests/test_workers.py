@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import aget as api
+from aget.workers import pool
 from support import pdf
 from support.cli import read_manifest
 from support.processes import marked
@@ -141,3 +143,29 @@ def test_a_call_passes_a_stuck_one_and_cancelling_stops_the_work(site, stuck, ho
     # The tests' own thread is inside the reactor's loop.
     with ThreadPoolExecutor(1) as thread:
         thread.submit(asyncio.run, scenario()).result()
+
+
+def test_all_callers_share_one_cap_on_workers():
+    calls = pool.cores() + pool.SPARE_WORKERS + 2
+    with ThreadPoolExecutor(calls) as threads:
+        slow = "__import__('time').sleep(1.2) or __import__('os').getpid()"
+        pids = set(threads.map(lambda _: pool.call(eval, slow), range(calls)))
+    pool.trim()
+    assert os.getpid() not in pids
+    assert len(pids) <= calls - 2
+
+
+def test_a_worker_has_a_callers_environment_for_that_call_alone(monkeypatch):
+    pid = pool.call(os.getpid)
+    monkeypatch.setenv("ONE_CALLERS", "secret")
+    assert pool.call(os.getenv, "ONE_CALLERS") == "secret"
+    monkeypatch.delenv("ONE_CALLERS")
+    assert (pool.call(os.getenv, "ONE_CALLERS"), pool.call(os.getpid)) == (None, pid)
+    pool.trim()
+
+
+def test_a_query_on_a_stored_page_has_a_deadline(aget, site):
+    rows = [{"id": number, "name": f"name{number}", "tags": ["a", "b"]} for number in range(300_000)]
+    site["/"] = Reply(json.dumps(rows), type="application/json")
+    aget("get", site(), "--max-chars", 100)
+    assert aget.error("read", "last", "--query", "name77", "--timeout", 1)["code"] == "timeout"

@@ -42,10 +42,16 @@ def test_a_command_gives_the_same_either_way(aget, site, other_site, home, tmp_p
     assert read_manifest(tmp_path / "out")["summary"]["succeeded"] == 1
     assert served(aget) == len(commands) + 1
 
+    # A reader that leaves early, as `head` does, is no failure of the warm process.
+    (tmp_path / "long.txt").write_text("A line of text.\n" * 20_000)
+    with aget.start("get", "file:long.txt", cwd=tmp_path) as process:
+        process.stdout.close()
+        assert process.stderr.read() == ""
+
     # What libraries read as they start makes the command run alone.
     other_site["*"] = page("Proxy")
     assert "Proxy" in aget(site(), "--fresh", env={"http_proxy": other_site.origin}).stdout
-    assert served(aget) == len(commands) + 1
+    assert served(aget) == len(commands) + 2
     assert (
         aget.data("warm", "stop")
         == aget.data("warm", "status")
