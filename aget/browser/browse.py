@@ -23,7 +23,7 @@ from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, Reason, explain_failure, io_error, usage_error
 from aget.extraction.doubt import Doubt
 from aget.jobs import inputs
-from aget.jobs.browse import BrowseJob, CloseJob, LookJob, OpenJob, ReadPageJob, ScreenshotJob, TimedJob
+from aget.jobs.browse import ActionJob, BrowseJob, CloseJob, LookJob, OpenJob, ReadPageJob, ScreenshotJob
 from aget.sessions.login_pages import asked_for_login, bot_check, login_required
 from aget.sessions.replay import Replay
 from aget.store import files
@@ -93,7 +93,7 @@ class Browsing:
                         result = await self._read(job)
                     case ScreenshotJob():
                         result = await self._screenshot(job)
-                    case TimedJob():
+                    case ActionJob():
                         result = await self._act(command, job)
         return self._completed(result)
 
@@ -181,7 +181,7 @@ class Browsing:
         written = str((job.output or path).absolute())
         return Result({"path": written, "media_type": "image/png"}, written)
 
-    async def _act(self, command: str, job: TimedJob) -> Result:
+    async def _act(self, command: str, job: ActionJob) -> Result:
         given = {"type": command} | job.plan_keys()
         async with self._performed(given):
             overview = await self._settled_overview()
@@ -225,7 +225,7 @@ class Browsing:
         self._require_home()
         return overview
 
-    async def _reply(self, overview: Overview, job: LookJob | TimedJob, asked_for: str = "") -> Result:
+    async def _reply(self, overview: Overview, job: LookJob | ActionJob, asked_for: str = "") -> Result:
         """The reply, which fails if the page has become a login form or a bot check."""
         last, budget = self._replies.last, job.max_tokens or self._job.max_tokens
         is_new = not last or (last.document, last.url) != (overview.document, overview.url)

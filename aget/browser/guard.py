@@ -29,7 +29,7 @@ _HEAVY = ("Image", "Media", "Font")
 
 @dataclass
 class Visit:
-    """One page's stay in a tab."""
+    """The rules and the state for one page in a tab, from its first request until it has been read."""
 
     start_url: str
     # Raises AgetError for an address that the tab itself must not go to.
@@ -58,11 +58,11 @@ class Guard:
         self._addresses: dict[str, asyncio.Task[list[str]]] = {}
         self._load_media = load_media
         self.visits: dict[str, Visit] = {}  # By the id of the tab's main frame.
-        # Actions put the user's consent in its place.
+        # A tab session replaces this rule with the user's consent.
         self.may_send: Callable[[Any], bool] = self._only_reads
 
     async def attach(self, browser: Browser) -> None:
-        """Only for a browser that aget launched: it covers every tab."""
+        """It intercepts the requests of every tab, so use it only on a browser that aget launched."""
         self._chrome_checks = local_network.is_checked_by(browser.version)
         self._session = await browser.new_browser_cdp_session()
         self._session.on("Fetch.requestPaused", self._paused)
@@ -196,7 +196,7 @@ class Guard:
         page.on("response", check)
 
     def _with_headers(self, request: Any, starts: list[str], visit: Visit | None) -> dict[str, Any]:
-        """Chrome drops these again at a redirect, and asks anew."""
+        """Adds the login's headers. Chrome drops them at a redirect, whose request is then judged anew."""
         url = request["url"]
         secret = self._replay.headers(url)
         typed = self._replay.typed_headers(starts[0], url) if len(starts) == 1 else {}
@@ -208,7 +208,7 @@ class Guard:
         ):
             return {}
         headers = {name.lower(): value for name, value in (secret | typed).items()} | given
-        # The page's own login stands, but not the browser's defaults.
+        # Headers that the user typed replace the browser's, but not an Authorization that the page set.
         headers |= {name: value for name, value in typed.items() if name != "Authorization"}
         return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
 

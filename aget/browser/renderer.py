@@ -21,9 +21,9 @@ from aget.jobs.fetch import PageOptions
 from aget.network.reach import Reach
 from aget.sessions.replay import Replay
 
-# A new tab costs more than most pages do, and an old one holds on to memory.
+# Tabs are reused, since opening one takes longer than most pages do. An old tab keeps too much memory.
 PAGES_PER_TAB = 25
-# Kept back from the page's time, to read what has arrived.
+# This much of a page's time is kept for reading what has arrived.
 READING_SHARE, MAX_READING_SECONDS = 0.2, 3.0
 # A stalled advert or image can hold back the load event for good.
 LOAD_PATIENCE = 5.0

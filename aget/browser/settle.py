@@ -14,14 +14,14 @@ from aget.jobs.backend import BackendOptions
 from aget.jobs.content import ContentOptions
 from aget.jobs.css import css
 
-# An empty page may be waiting on nothing that can be seen from outside.
+# An empty page gets this long, since it may be waiting for something that aget cannot observe.
 EMPTY_PATIENCE = 5.0
 # Once there is content, requests that bring nothing new for this long are polls or beacons.
 NETWORK_PATIENCE = 4.0
 MAX_SECONDS_WITH_CONTENT = 20.0
-STEP_SECONDS = 0.5
+OBSERVING_SECONDS = 0.5
 POLL_SECONDS = 0.05
-# Unless the user sets a number: rows that are not scrolled to are not in the page at all.
+# A list that reuses its rows holds only those in view, so by default it is scrolled further.
 MAX_STEPS_IN_RECYCLED_LIST = 100
 
 _BRING_CONTENT = ("document", "script", "xhr", "fetch", "stylesheet")
@@ -107,7 +107,7 @@ async def until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: floa
     last_new = last_request = last_empty = time.monotonic()
     while time.monotonic() < deadline and time.monotonic() - last_empty < MAX_SECONDS_WITH_CONTENT + quiet:
         events = traffic.events
-        seen = await _observe(page, quiet, min(quiet + STEP_SECONDS, deadline - time.monotonic()))
+        seen = await _observe(page, quiet, min(quiet + OBSERVING_SECONDS, deadline - time.monotonic()))
         now = time.monotonic()
         is_idle = not traffic.open and traffic.events == events
         last_new = now if seen["isNew"] else last_new

@@ -11,7 +11,7 @@ from aget.cli.invocation import Group, current
 from aget.envelope import Json, Result
 from aget.errors import AgetError
 from aget.jobs import values
-from aget.jobs.browse import COMMANDS, MAX_MILLISECONDS, CloseJob, OpenJob, TimedJob, operands_of
+from aget.jobs.browse import COMMANDS, MAX_MILLISECONDS, ActionJob, CloseJob, OpenJob, operands_of
 from aget.jobs.declaration import options_of
 from aget.resident import client
 from aget.resident.client import BROWSER_IDLE_SECONDS, DEFAULT_BROWSER
@@ -79,9 +79,13 @@ def open_browser(name: str, idle: int, **given: Any) -> Result:
     return _result(client.reach_or_start(), {"do": "open", "browser": browser}, name)
 
 
-def _add_step(action: str, job: type) -> None:
-    def step(name: str, **given: Any) -> Result:
-        if issubclass(job, TimedJob) and given["timeout_ms"] is None and (seconds := current().given_timeout):
+def _add_command(action: str, job: type) -> None:
+    def run(name: str, **given: Any) -> Result:
+        if (
+            issubclass(job, ActionJob)
+            and given["timeout_ms"] is None
+            and (seconds := current().given_timeout)
+        ):
             given["timeout_ms"] = min(seconds * 1000, MAX_MILLISECONDS)
         arguments = values.flatten(values.build(job, given))
         if not (connection := _reach()):
@@ -96,11 +100,11 @@ def _add_step(action: str, job: type) -> None:
     ]
     help = "\n\n".join([job.__doc__ or "", *operands])
     shared = [_name] if "brief" in options_of(job) else [_name, _brief]
-    browse_command.command(action, help=help)(flags.together(flags.of(job), *shared)(step))
+    browse_command.command(action, help=help)(flags.together(flags.of(job), *shared)(run))
 
 
 for _action, _job in (*COMMANDS.items(), ("close", CloseJob)):
-    _add_step(_action, _job)
+    _add_command(_action, _job)
 
 
 @browse_command.command("list")

@@ -1,7 +1,8 @@
 """The jobs of browse: opening a browser, each command in it, and closing it."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from aget import urls
 from aget.errors import usage_error
@@ -16,6 +17,19 @@ DEFAULT_VIEW_TOKENS = 1200
 DEFAULT_ACTION_TIMEOUT_MS = 5000
 MAX_MILLISECONDS = 600_000
 
+T = TypeVar("T")
+
+# The commands that an open browser takes. A job's docstring is its command's help.
+COMMANDS: dict[str, type["BrowseJob"]] = {}
+
+
+def _command(name: str) -> Callable[[type[T]], type[T]]:
+    def register(job: Any) -> Any:
+        COMMANDS[name] = job
+        return job
+
+    return register
+
 
 def _target(**more: Any) -> Any:
     return option(
@@ -24,10 +38,11 @@ def _target(**more: Any) -> Any:
 
 
 def _given_options(job: Any, *without: str) -> dict[str, Any]:
+    """The options that differ from their defaults. The size of a reply is no part of an action."""
     given = {
         name: getattr(job, name)
         for name, declared in options_of(type(job)).items()
-        if name not in without and getattr(job, name) != declared.default
+        if name not in ("max_tokens", *without) and getattr(job, name) != declared.default
     }
     if "target" in given:
         given["target"] = given["target"].strip()
@@ -57,6 +72,7 @@ class ViewingJob:
     )
 
 
+@_command("look")
 @option_group
 class LookJob(ViewingJob):
     """Show the page's main content and its controls."""
@@ -70,7 +86,7 @@ class LookJob(ViewingJob):
 
 
 @option_group
-class TimedJob(ViewingJob):
+class ActionJob(ViewingJob):
     """A command that is an action. Its options are the keys that the action has in a plan."""
 
     timeout_ms: int | None = option(
@@ -83,18 +99,20 @@ class TimedJob(ViewingJob):
 
     def plan_keys(self) -> dict[str, Any]:
         """An action whose keys differ from its options overrides this."""
-        return _given_options(self, "max_tokens")
+        return _given_options(self)
 
 
+@_command("click")
 @option_group
-class ClickJob(TimedJob):
+class ClickJob(ActionJob):
     """Click a link, a button or anything else."""
 
     target: str = _target()
 
 
+@_command("type")
 @option_group
-class TypeJob(TimedJob):
+class TypeJob(ActionJob):
     """Replace the text of a field."""
 
     target: str = _target()
@@ -103,30 +121,33 @@ class TypeJob(TimedJob):
     sensitive: bool = option("Keep the text out of replies and of the record.", default=False)
 
 
+@_command("select")
 @option_group
-class SelectJob(TimedJob):
+class SelectJob(ActionJob):
     """Choose an option of a menu."""
 
     target: str = _target()
     choice: str = option("The option's label or value.", form="operand", metavar="OPTION")
 
     def plan_keys(self) -> dict[str, Any]:
-        return _given_options(self, "max_tokens", "choice") | {"option": self.choice}
+        return _given_options(self, "choice") | {"option": self.choice}
 
 
+@_command("check")
 @option_group
-class CheckJob(TimedJob):
+class CheckJob(ActionJob):
     """Tick a checkbox or a radio button."""
 
     target: str = _target()
     off: bool = option("Clear the checkbox instead.", default=False)
 
     def plan_keys(self) -> dict[str, Any]:
-        return _given_options(self, "max_tokens", "off") | ({"checked": False} if self.off else {})
+        return _given_options(self, "off") | ({"checked": False} if self.off else {})
 
 
+@_command("press")
 @option_group
-class PressJob(TimedJob):
+class PressJob(ActionJob):
     """Press a key, in the target or wherever the focus is."""
 
     key: str = option("A key such as Enter, Escape, ArrowDown or Shift+Tab.", form="operand")
@@ -136,8 +157,9 @@ class PressJob(TimedJob):
         return super().plan_keys() | {"key": keys.spelled(self.key)}
 
 
+@_command("scroll")
 @option_group
-class ScrollJob(TimedJob):
+class ScrollJob(ActionJob):
     """Scroll, so that the page loads more."""
 
     target: str = option(
@@ -146,17 +168,19 @@ class ScrollJob(TimedJob):
 
     def plan_keys(self) -> dict[str, Any]:
         if self.target in ("down", "up", "top", "bottom"):
-            return {"direction": self.target} | _given_options(self, "max_tokens", "target")
+            return {"direction": self.target} | _given_options(self, "target")
         return super().plan_keys()
 
 
+@_command("back")
 @option_group
-class BackJob(TimedJob):
+class BackJob(ActionJob):
     """Go back one page."""
 
 
+@_command("goto")
 @option_group
-class GotoJob(TimedJob):
+class GotoJob(ActionJob):
     """Go to another address of the same origin."""
 
     url: str = option("A URL, or a path such as /issues.", form="operand")
@@ -167,8 +191,9 @@ class GotoJob(TimedJob):
         return super().plan_keys() | {"url": urls.without_credentials(self.url.strip())}
 
 
+@_command("wait")
 @option_group
-class WaitJob(TimedJob):
+class WaitJob(ActionJob):
     """Wait for a text or a target to appear, for a time, or until the page has settled."""
 
     target: str | None = _target(default=None)
@@ -186,6 +211,7 @@ class WaitJob(TimedJob):
         return ({"load_state": "settled"} if is_for_settling else {}) | super().plan_keys()
 
 
+@_command("screenshot")
 @option_group
 class ScreenshotJob:
     """Take a picture of what is in view, or of a target."""
@@ -198,6 +224,7 @@ class ScreenshotJob:
         return _given_options(self, "output") | {"screenshot": True, "full_page": self.full_page}
 
 
+@_command("read")
 @option_group
 class ReadPageJob:
     """Read the page as get would, without controls."""
@@ -218,22 +245,7 @@ class CloseJob:
     save_plan: Path | None = option("Write the steps as a plan for interact.", default=None, metavar="FILE")
 
 
-BrowseJob = LookJob | TimedJob | ScreenshotJob | ReadPageJob
-# A job's docstring is its command's help.
-COMMANDS: dict[str, type[BrowseJob]] = {
-    "look": LookJob,
-    "click": ClickJob,
-    "type": TypeJob,
-    "select": SelectJob,
-    "check": CheckJob,
-    "press": PressJob,
-    "scroll": ScrollJob,
-    "back": BackJob,
-    "goto": GotoJob,
-    "wait": WaitJob,
-    "screenshot": ScreenshotJob,
-    "read": ReadPageJob,
-}
+BrowseJob = LookJob | ActionJob | ScreenshotJob | ReadPageJob
 
 
 def operands_of(job: type) -> list[str]:

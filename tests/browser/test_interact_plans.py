@@ -1,13 +1,18 @@
 """Plans, consent and dry runs, none of which needs a browser."""
 
 import json
+import subprocess
+import sys
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
 
 from aget.browser import plan as plans
+from aget.browser.tab.actions import KINDS
 from aget.browser.tab.redaction import Redaction
 from aget.errors import AgetError
+from aget.jobs.browse import COMMANDS, ActionJob
 from support.current_tab import write_plan
 from support.sessions import save_session
 
@@ -110,6 +115,20 @@ def test_a_plan_saved_on_windows_is_read(tmp_path, encoding):
 def test_an_escaped_secret_is_scrubbed(tmp_path, echo):
     redaction = Redaction(plans.read(write_plan(tmp_path, SECRET | {"text": 'a "é b'})).actions)
     assert redaction.scrub(f"[{echo}]") == "[<redacted>]"
+
+
+def test_every_action_of_browse_can_be_performed_and_saved_in_a_plan():
+    schema = json.loads(files("aget.schemas").joinpath("actions.json").read_bytes())
+    in_plans = set(schema["$defs"]["action"]["properties"]["type"]["enum"])
+    in_browse = {name for name, job in COMMANDS.items() if issubclass(job, ActionJob)}
+    assert set(KINDS) == in_plans == in_browse | {"submit", "capture", "extract"}
+
+
+def test_the_process_that_drives_a_tab_does_not_load_the_extractor():
+    script = "import sys; from aget.browser import browse, current_tab, interact; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "aget.browser.tab.parsing" in loaded
+    assert {"aget.extraction.extract", "scrapy"} & set(loaded) == set()
 
 
 def test_every_missing_consent_is_named_and_no_run_is_made(aget, tmp_path, home):

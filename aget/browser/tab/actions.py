@@ -1,4 +1,8 @@
-"""One function for each kind of action. Its `@kind` line names it as plans do, and says what it does."""
+"""One function for each kind of action. Its `@kind` line names it as plans do, and says what it does.
+
+To add one, write its function here and declare its options as an `ActionJob` in `jobs/browse.py`.
+Plans accept it once its keys are in the published format, `schemas/actions.json`.
+"""
 
 import asyncio
 import contextlib
@@ -261,6 +265,6 @@ async def _element_to_read(attempt: Attempt) -> ElementHandle | None:
 
 async def _copy(attempt: Attempt, element: ElementHandle | None) -> parsing.TabCopy:
     copy = await attempt.tab.copy(only=element)
-    if copy.warnings and not element:  # Theirs name options that a plan does not have.
+    if copy.warnings and not element:  # The copy's own warnings name options that a plan does not have.
         attempt.tab.warnings.append("Text in frames was left out.")
     return copy

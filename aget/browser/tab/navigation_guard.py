@@ -17,7 +17,7 @@ from aget.errors import AgetError, Reason
 POLL_SECONDS = 0.02
 # A script can cancel the navigation that it asked for, and Chrome does not say so.
 START_PATIENCE = 1.0
-# Nor does it say when its popup blocker has stopped a window.
+# Chrome does not say when its popup blocker has stopped a window, so the wait for one is limited.
 POPUP_PATIENCE = 3.0
 
 _DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]

@@ -70,7 +70,7 @@ class ActionKind(NamedTuple):
 
 
 async def perform(kind: ActionKind, tab: TabSession, action: Action, record: ActionRecord) -> None:
-    """Call it through `tab.navigation.run`."""
+    """Call it through `tab.navigation.run`, which raises what the guards refuse meanwhile."""
     effect = kind.effect
     async with tab.submits.during_action(changes_page=effect is PageEffect.CHANGES):
         if effect is PageEffect.NAVIGATES:

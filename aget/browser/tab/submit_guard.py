@@ -139,7 +139,7 @@ class SubmitGuard:
 
 
 class UsersTabSubmitGuard(SubmitGuard):
-    """The consent holds from an action until the user takes the tab back, by a click or a key."""
+    """Requests are judged from the first action until the user clicks or presses a key in the tab."""
 
     def __init__(self, page: Page, visit: Visit, consent: SubmitConsent, redaction: Redaction) -> None:
         super().__init__(page, visit, consent, redaction)

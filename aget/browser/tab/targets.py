@@ -130,7 +130,7 @@ class Targets:
         return self._gives_references and is_reference(action.target)
 
     async def _in_own_frame(self, element: ElementHandle) -> ElementHandle:
-        """Clicks and guards work in the frame that a handle belongs to."""
+        """A handle of the element in its own frame, where clicks and checks must run."""
         frame = await element.owner_frame()
         if frame is None or frame is self._page.main_frame:
             return element
