@@ -1,7 +1,6 @@
 import contextlib
 
 from aget import urls
-from aget.crawling.guided import GuidedTraversal
 from aget.crawling.hidden_links import has_selector, hidden_link_warnings
 from aget.crawling.traversal import Traversal
 from aget.errors import AgetError
@@ -43,8 +42,12 @@ class CrawlSpider(PageSpider[CrawlJob]):
         if page.index == 0 and self.job.links.sitemap:
             listed, is_whole = await self.read_sitemaps(page, self.job.links)
             policy.sitemap = "read" if is_whole else "incomplete"
-        if isinstance(self._traversal, GuidedTraversal):
-            self._traversal.study(page, listed)
+        if self.job.query is not None:
+            # Not at the top, since every command that fetches loads this module.
+            from aget.crawling.guided import GuidedTraversal
+
+            if isinstance(self._traversal, GuidedTraversal):
+                self._traversal.study(page, listed)
         await self._traversal.advance(policy.found_on(page, self._traversal.known, listed))
         if self.job.page.session:
             self._watch_login(page)

@@ -85,6 +85,8 @@ def main(is_lost: bool = False) -> NoReturn:
 
 def _exit(code: int) -> NoReturn:
     """Taking the interpreter apart costs about 75 ms. Only Playwright needs it, to close its browser."""
+    if pool := sys.modules.get("aget.workers.pool"):
+        pool.trim()  # In a container with no init process, an orphaned worker would stay as a zombie.
     if "playwright" in sys.modules:
         gc.freeze()
         sys.exit(code)

@@ -81,14 +81,17 @@ class _PageWorker(Child):
 
     def memory(self) -> int:
         """Watched from outside: past a limit on allocation, a parser may pass off a part as the whole."""
-        import subprocess
-
         try:
             if sys.platform == "linux":
                 pages = Path(f"/proc/{self.pid}/statm").read_text().split()[1]
                 return int(pages) * os.sysconf("SC_PAGE_SIZE")
-            return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.pid)])) * 1024
-        except (OSError, ValueError, subprocess.CalledProcessError):
+            import subprocess
+
+            return (
+                int(subprocess.run(["ps", "-o", "rss=", "-p", str(self.pid)], capture_output=True).stdout)
+                * 1024
+            )
+        except (OSError, ValueError):
             return 0
 
     def discard(self) -> None:
