@@ -21,10 +21,12 @@ def run_all(
 ) -> list[Result | AgetError]:
     """Run jobs in turn. A process can call this once."""
     from aget.engine import tasks
+    from aget.launch import startup
     from aget.workers import pool
 
     # Before Scrapy is imported, a worker can be forked.
     pool.start_early(tasks.load_extractor, 2 if any(job.command in ("batch", "crawl") for job in jobs) else 1)
+    startup.import_scrapy()
     from aget.launch.crawlers import run_once
 
     return run_once(jobs, on_page, verbose)
