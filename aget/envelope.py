@@ -15,7 +15,7 @@ SCHEMA_VERSION = "aget.envelope.v1"
 Json = dict[str, Any]
 
 # JSON lets these through unescaped, but terminals act on them and line readers split at them.
-_UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_UNSAFE_IN_A_LINE = "[\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 
 
 class ToolText(NamedTuple):
@@ -98,4 +98,4 @@ def present(**values: Any) -> Json:
 
 def to_json(value: Any, indent: int | None = None) -> str:
     text = json.dumps(value, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
-    return _UNSAFE_IN_A_LINE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return re.sub(_UNSAFE_IN_A_LINE, lambda match: f"\\u{ord(match[0]):04x}", text)

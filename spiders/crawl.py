@@ -1,8 +1,8 @@
 import contextlib
+from typing import TYPE_CHECKING
 
 from aget import urls
 from aget.crawling.hidden_links import has_selector, hidden_link_warnings
-from aget.crawling.traversal import Traversal
 from aget.errors import AgetError
 from aget.extraction.document import Link
 from aget.items import Page, Target, wants_login
@@ -10,6 +10,9 @@ from aget.jobs.fetch import CrawlJob
 from aget.workers.pool import Stopwatch
 
 from .base import PageSpider
+
+if TYPE_CHECKING:
+    from aget.crawling.traversal import Traversal
 
 # One page may have a login of its own. This many in a row mean that the session is over.
 LOGINS_OF_EXPIRED_SESSION = 3
@@ -61,7 +64,7 @@ class CrawlSpider(PageSpider[CrawlJob]):
                 self.run.stop_signal.stop_for_login()
 
     @property
-    def _traversal(self) -> Traversal:
+    def _traversal(self) -> "Traversal":
         assert self.run.traversal is not None
         return self.run.traversal
 

@@ -6,6 +6,8 @@ from aget.jobs.content import ContentOptions
 
 
 def load_extractor() -> None:
+    import aget.extraction.extract
+    import aget.html.convert  # noqa: F401
     from aget.html.main_content.model import shipped_model
     from aget.workers.process import collect_rarely
 

@@ -15,14 +15,11 @@ _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _BINARY_SIGNATURES = (b"\x1f\x8b\x08", b"\x7fELF")
 # A ZIP archive, the container of older Microsoft files, and RTF. The converter tells their kinds apart.
 _OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf")
-_DOCUMENT_TYPE = re.compile(r"application/(?:pdf|msword|rtf|epub|vnd\.(?:ms-|openxml|oasis))")
-_IMAGE_START = re.compile(
-    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0", re.DOTALL
-)
-_HTML_START = re.compile(
-    rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|"
-    rb"(?:html|head|body|meta|title|script|main|article|div|table|h1|p)[\s>])",
-    re.IGNORECASE,
+_DOCUMENT_TYPE = r"application/(?:pdf|msword|rtf|epub|vnd\.(?:ms-|openxml|oasis))"
+_IMAGE_START = rb"(?s)\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0"
+_HTML_START = (
+    rb"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|"
+    rb"(?:html|head|body|meta|title|script|main|article|div|table|h1|p)[\s>])"
 )
 
 
@@ -54,9 +51,9 @@ def _is_pdf(body: Sample) -> bool:
 
 def _is_html(body: Sample) -> bool:
     # A login page is often served under the type of the file that it guards.
-    is_open = body.media_type in _UNDECLARED or _DOCUMENT_TYPE.match(body.media_type)
+    is_open = body.media_type in _UNDECLARED or re.match(_DOCUMENT_TYPE, body.media_type)
     return body.media_type in ("text/html", "application/xhtml+xml") or bool(
-        is_open and _HTML_START.match(body.start)
+        is_open and re.match(_HTML_START, body.start)
     )
 
 
@@ -71,7 +68,7 @@ TEXT = InputType("aget.documents.converters.text", is_text=True)
 TABLE: tuple[tuple[InputType, Callable[[Sample], bool]], ...] = (
     (PDF, _is_pdf),
     (OFFICE, lambda body: body.start.startswith(_OFFICE_SIGNATURES)),
-    (IMAGE, lambda body: bool(_IMAGE_START.match(body.start))),
+    (IMAGE, lambda body: bool(re.match(_IMAGE_START, body.start))),
     (HTML, _is_html),
     (JSON, lambda body: body.media_type.endswith(("/json", "+json"))),
     (TEXT, lambda body: True),

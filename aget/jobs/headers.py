@@ -7,9 +7,9 @@ from aget.errors import usage_error
 
 OF_THE_CONNECTION = "host connection content-length transfer-encoding upgrade proxy-authorization".split()
 
-_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_NAME = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 # Any header can carry a key, so all count as credentials except these.
-_HARMLESS = re.compile(
+_HARMLESS = (
     r"(?:accept|if|sec-ch|sec-fetch|x-b3)-.*|content-(?:type|language|encoding)|(?:.*-)?api-version"
     r"|accept|user-agent|referer|origin|from|range|prefer|priority|cache-control|pragma|te|dnt|sec-gpc|save-data"
     r"|upgrade-insecure-requests|alt-used|keep-alive|proxy-connection|purpose|sec-purpose|x-client-data"
@@ -20,11 +20,11 @@ _HARMLESS = re.compile(
 
 def is_login(name: str) -> bool:
     """Whether a request header may open pages that others cannot see."""
-    return not _HARMLESS.fullmatch(name.lower()) and name.lower() not in OF_THE_CONNECTION
+    return not re.fullmatch(_HARMLESS, name.lower()) and name.lower() not in OF_THE_CONNECTION
 
 
 def is_header(name: str, value: str) -> bool:
-    return bool(_NAME.fullmatch(name)) and value.replace("\t", " ").isprintable()
+    return bool(re.fullmatch(_NAME, name)) and value.replace("\t", " ").isprintable()
 
 
 def parsed(lines: Iterable[str]) -> dict[str, str]:

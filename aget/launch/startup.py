@@ -1,4 +1,4 @@
-"""Imports Scrapy without Twisted's TLS, which takes a sixth of a short command's time. libcurl has its own."""
+"""Imports Scrapy without Twisted's TLS, which would add a tenth to a get. libcurl has its own."""
 
 import importlib
 import sys

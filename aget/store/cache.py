@@ -11,7 +11,7 @@ from aget import urls
 from aget.envelope import Json, present
 from aget.extraction.document import EXTRACTOR_VERSION
 from aget.items import Snapshot, Validity
-from aget.jobs import units, values
+from aget.jobs import headers, units, values
 from aget.jobs.access_tokens import has_access_token
 from aget.jobs.declaration import options_of
 from aget.jobs.fetch import DEFAULT_CACHE_TTL, PageOptions
@@ -141,7 +141,7 @@ class Cache:
 
 def _options_key(options: PageOptions) -> str:
     """Equal for two jobs that would send the same request, and make the same content of its response."""
-    given = values.flatten(options)
+    given = values.flatten(options) | {"header": sorted(headers.parsed(options.header).items())}
     keyed = {name: given[name] for name, declared in options_of(PageOptions).items() if declared.in_page_key}
     return _short_hash([EXTRACTOR_VERSION, keyed])
 
