@@ -12,11 +12,11 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey
 from aget.html.links import Resolver
 from aget.html.main_content.blocks import Box, PageBoxes
 from aget.html.main_content.claims import Claims
 from aget.html.metadata.declared import read_metadata
+from aget.html.model.page import PageModel
 from aget.html.parts import PageParts
 from aget.jobs.content import ContentOptions
 from training.labels import covered_shares, mend_truncation, words_of
@@ -35,7 +35,7 @@ class Example:
     kind: str
     claims: Claims
     page: PageBoxes
-    survey: Survey
+    survey: PageModel
     labels: list[float]
     truth: Counter[str]
 
@@ -56,13 +56,13 @@ class Example:
 class Reading(NamedTuple):
     claims: Claims
     page: PageBoxes
-    survey: Survey
+    survey: PageModel
 
 
 def read_page(root: tree.Element) -> Reading:
     parts = PageParts(root, Resolver(""), ContentOptions())
     claims = parts.clean_up(read_metadata(root, Resolver(""), parts.data))
-    return Reading(claims, PageBoxes(parts.survey.body), parts.survey)
+    return Reading(claims, PageBoxes(parts.page.body), parts.page)
 
 
 def read_corpus(folder: Path) -> Iterator[Example]:

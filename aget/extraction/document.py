@@ -1,5 +1,6 @@
 """What extraction takes and gives."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -18,6 +19,8 @@ class Source(NamedTuple):
     kind: InputType
     body: str | bytes
     rendered: bool = False
+    stylesheets: Mapping[str, str] | None = None
+    """The text of each linked style sheet, by its `href`."""
 
     @property
     def text(self) -> str:

@@ -20,11 +20,11 @@ def convert(source: Source, options: ContentOptions) -> Document:
     document.doubt = obstacles.find(root)
     if options.wait_for_selector and not source.rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
-    parts = PageParts(root, resolve, options, data)
-    declared = document.metadata | {"next_url": paging.next_url(parts.survey, resolve)}
-    document.metadata = declared | bylines.complete(declared, parts.survey, parts.visibility)
+    parts = PageParts(root, resolve, options, data, source.stylesheets)
+    declared = document.metadata | {"next_url": paging.next_url(parts.page, resolve)}
+    document.metadata = declared | bylines.complete(declared, parts.page)
     found, document.link_count = links.in_html(parts.link_roots, resolve)
-    document.links = link_texts.without_hidden(found, parts.link_roots, resolve, parts.visibility)
+    document.links = link_texts.without_hidden(found, parts.link_roots, resolve, parts.page)
     if options.content_format == "html":
         parts.remove_hidden()
     else:

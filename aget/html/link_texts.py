@@ -4,17 +4,17 @@ from lxml import etree
 
 from aget.extraction.document import Link
 from aget.html import links
-from aget.html.cleanup.visibility import PageVisibility
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 _MENU_ROLES = ("navigation", "menu", "menubar")
 
 
 def without_hidden(
-    found: list[Link], roots: list[Element], resolve: links.Resolver, visibility: PageVisibility
+    found: list[Link], roots: list[Element], resolve: links.Resolver, model: PageModel
 ) -> list[Link]:
     anchors = [anchor for root in roots for anchor in root.iter("a")]
-    changed = {anchor: seen for anchor in anchors if (seen := _as_seen(anchor, visibility)) is not anchor}
+    changed = {anchor: seen for anchor in anchors if (seen := _as_seen(anchor, model)) is not anchor}
     if not changed:
         return found
     # A hidden link often has a visible twin, whose text will do.
@@ -29,13 +29,13 @@ def without_hidden(
     ]
 
 
-def _as_seen(anchor: Element, visibility: PageVisibility) -> Element:
-    if visibility.is_hidden(anchor) and not _is_in_folded_menu(anchor, visibility):
+def _as_seen(anchor: Element, model: PageModel) -> Element:
+    if model.is_hidden(anchor) and not _is_in_folded_menu(anchor, model):
         return etree.Element("a", href=anchor.get("href", ""))
-    return visibility.shown(anchor)
+    return model.shown(anchor)
 
 
-def _is_in_folded_menu(anchor: Element, visibility: PageVisibility) -> bool:
-    return anchor not in visibility.hiding and any(
+def _is_in_folded_menu(anchor: Element, model: PageModel) -> bool:
+    return anchor not in model.hiding and any(
         box.tag in ("nav", "header") or box.get("role") in _MENU_ROLES for box in anchor.iterancestors()
     )

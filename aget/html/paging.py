@@ -4,8 +4,9 @@ import re
 
 from aget import urls
 from aget.html import tree
-from aget.html.cleanup.survey import Survey, containing
 from aget.html.links import Resolver
+from aget.html.model.index import containing
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 MAX_LABEL_CHARS = 30
@@ -22,7 +23,7 @@ _PAGERS = ("pagina", "pager", "paging", "page-numbers", "page-links", "pagenav",
 _CURRENT = re.compile(r"current|active|selected|this-page")
 
 
-def next_url(page: Survey, resolve: Resolver) -> str | None:
+def next_url(page: PageModel, resolve: Resolver) -> str | None:
     declared = [
         link
         for link in [*page.root.iterfind("head/link"), *page.having("rel")]

@@ -1,19 +1,17 @@
 """Which part of a page's tree is its content: what the user's selectors keep, or else the main content."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
 from lxml import etree
 
 from aget.extraction.document import OmittedPart
 from aget.html import cleanup, filters, main_content, tree
-from aget.html.cleanup import hidden
-from aget.html.cleanup.survey import Survey
-from aget.html.cleanup.visibility import PageVisibility
+from aget.html.cleanup import invisible
 from aget.html.links import Resolver
 from aget.html.main_content.claims import Claims, read_claims
 from aget.html.metadata import offers
 from aget.html.metadata.linked_data import LinkedData
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 from aget.html.writers.omitted_writer import write_omitted
 from aget.jobs.content import ContentOptions
@@ -23,15 +21,18 @@ class PageParts:
     """Making one removes what the options exclude."""
 
     def __init__(
-        self, root: Element, resolve: Resolver, options: ContentOptions, data: LinkedData | None = None
+        self,
+        root: Element,
+        resolve: Resolver,
+        options: ContentOptions,
+        data: LinkedData | None = None,
+        stylesheets: Mapping[str, str] | None = None,
     ) -> None:
         self._root, self._resolve, self._options = root, resolve, options
         self.warnings: list[str] = []
         self.data = data or LinkedData(root)
         backend = options.backend
-        if options.selector or backend.css_selector or backend.target_elements:
-            # Selectors need to know this before anything is removed.
-            self.visibility = PageVisibility(Survey(root, ()), backend)
+        self.page = PageModel(root, stylesheets, backend.remove_overlay_elements)
         selected = self._matches(options.selector or backend.css_selector, [root])
         chosen = self._matches(backend.target_elements, selected or [root]) or selected
         for unwanted in filter(None, (options.exclude_selector, backend.excluded_selector)):
@@ -39,28 +40,26 @@ class PageParts:
         filters.remove_unwanted(root, resolve, backend)
         self.link_roots = self._left(selected) if selected else [root]
         self.roots = self._left(chosen) if chosen else [tree.body_of(root)]
-        self.survey = Survey(root, self.roots if chosen else ())
+        if options.exclude_selector or backend.given:
+            self.page.read_nodes()
+        self.page.choose(self.roots if chosen else ())
         self._wants_main = not chosen and not options.full_page
-
-    @cached_property
-    def visibility(self) -> PageVisibility:
-        return PageVisibility(self.survey, self._options.backend)
 
     def remove_hidden(self) -> None:
         """For the `html` format, which keeps all else, but drops the styles that did the hiding."""
-        self.survey.remove(self.visibility.hiding)
+        self.page.remove(self.page.hiding)
         for root in self.roots:
-            hidden.remove_frame_fallbacks(root)
-            hidden.remove_invisible_characters(root)
+            invisible.remove_frame_fallbacks(root)
+            invisible.remove_invisible_characters(root)
 
     def clean_up(self, metadata: Mapping[str, str | None]) -> Claims:
         """Leave what a reader sees. What the page claims is read first, since that needs its scripts."""
-        backend, visibility = self._options.backend, self.visibility
-        offer = offers.read_offer(self.survey, self.data, metadata)
+        backend = self._options.backend
+        offer = offers.read_offer(self.page, self.data, metadata)
         if offer is not None:
-            offers.spell_out_choices(self.survey)
-        offers.join_cents(self.survey)
-        self.warnings += cleanup.prepare(self.survey, visibility, backend, self._wants_main)
+            offers.spell_out_choices(self.page)
+        offers.join_cents(self.page)
+        self.warnings += cleanup.prepare(self.page, backend, self._wants_main)
         filters.remove_by_host(self._root, self._resolve, backend)  # Lazy images have their addresses now.
         return read_claims(metadata, self.data, offer)
 
@@ -70,14 +69,14 @@ class PageParts:
         if not self._wants_main:
             return []
         left_out = []
-        if pruning := main_content.find(self.survey, claims):
+        if pruning := main_content.find(self.page, claims):
             left_out = write_omitted(pruning, self._resolve, self._options)
             pruning.apply()
         self._add_notes(claims, metadata.get("next_url"))
         return left_out
 
     def _add_notes(self, claims: Claims, next_url: str | None) -> None:
-        body = self.survey.body
+        body = self.page.body
         if (
             claims.offer
             and (note := offers.declared_note(claims.offer, " ".join(body.itertext()) + tree.text_of(body)))
@@ -91,7 +90,7 @@ class PageParts:
         matches = [match for scope in scopes for match in tree.select(scope, css)] if css else []
         if css and not matches:
             self.warnings.append("Nothing matches --selector, so this is the page's main content.")
-        visible = [match for match in matches if not self.visibility.is_hidden(match)]
+        visible = [match for match in matches if not self.page.is_hidden(match)]
         if matches and not visible:
             self.warnings.append("--selector matches nothing visible, so this is text that the page hides.")
         return visible or matches

@@ -8,7 +8,6 @@ import pytest
 from lxml import etree
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey
 from aget.html.main_content import find, forest
 from aget.html.main_content.blocks import PageBoxes
 from aget.html.main_content.choice import choose, settle_headings
@@ -16,6 +15,7 @@ from aget.html.main_content.claims import Claims, read_claims
 from aget.html.main_content.pruning import Pruning
 from aget.html.main_content.title import find_title
 from aget.html.metadata.linked_data import LinkedData
+from aget.html.model.page import PageModel
 
 MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("Home", "Shop", "Stories", "Account"))
 PROSE = (
@@ -39,7 +39,7 @@ def body_of(markup: str) -> tree.Element:
 
 def pruned(markup: str) -> tree.Element:
     body = body_of(markup)
-    if pruning := find(Survey(body.getparent(), ()), Claims("Starters")):
+    if pruning := find(PageModel(body.getparent()), Claims("Starters")):
         pruning.apply()
     return body
 

@@ -5,9 +5,9 @@ from aget.html.cleanup import (
     controls,
     forms,
     formulas,
-    hidden,
     icons,
     images,
+    invisible,
     menus,
     notes,
     overlays,
@@ -15,27 +15,22 @@ from aget.html.cleanup import (
     roles,
     tabs,
 )
-from aget.html.cleanup.survey import Survey
-from aget.html.cleanup.visibility import PageVisibility
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 from aget.jobs.backend import BackendOptions
 
 
-def prepare(
-    page: Survey, visibility: PageVisibility, options: BackendOptions, for_main_content: bool
-) -> list[str]:
+def prepare(page: PageModel, options: BackendOptions, for_main_content: bool) -> list[str]:
     """Leave what a reader can see or unfold, and give warnings. The chosen elements always stay."""
     formulas.reduce_to_tex(page)
     icons.spell_out_in_cells(page)
-    hidden.remove_machinery(page)
+    invisible.remove_machinery(page)
     images.find_real_addresses(page)
-    hidden.open_noscript(page)
-    tabs.label_panels(page, visibility.line_of)
+    invisible.open_noscript(page)
+    tabs.label_panels(page)
     if options.remove_consent_popups:
         overlays.remove_consent_banners(page)
-    if options.remove_overlay_elements:
-        page.remove(overlays.find_modals(page))
-    hidden.remove_hidden_text(page)
+    page.remove(page.hiding)
     if options.form_values:
         forms.spell_out_values(page)
     warnings = [forms.LEFT_OUT] if for_main_content and forms.holds_a_record(page) else []
@@ -51,7 +46,7 @@ def prepare(
 
 def shape(root: Element) -> None:
     """Restate in plain elements what the page says through classes and typography."""
-    hidden.remove_invisible_characters(root)
+    invisible.remove_invisible_characters(root)
     notes.mark_footnotes(root)
     notes.quote_admonitions(root)
     prose.mark_signatures(root)

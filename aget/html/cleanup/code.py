@@ -6,8 +6,9 @@ import re
 from lxml import etree
 
 from aget.html import tree
-from aget.html.cleanup import code_rows, diff_signs, styles
-from aget.html.cleanup.survey import Survey
+from aget.html.cleanup import code_rows, diff_signs
+from aget.html.model.page import PageModel
+from aget.html.model.stylesheets import declarations
 from aget.html.tree import Element
 
 LANGUAGE = "aget-language"
@@ -33,7 +34,7 @@ _NO_LANGUAGE = frozenset("default none text plain plaintext txt nohighlight unde
 _KEEPS_WHITESPACE = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
 
 
-def flatten_blocks(page: Survey) -> None:
+def flatten_blocks(page: PageModel) -> None:
     code_rows.fence_rows(page)
     _remove_line_numbers(page)
     for element in _unmarked_blocks(page):
@@ -66,7 +67,7 @@ def flatten_blocks(page: Survey) -> None:
     page.remove(labels)  # The fence names the language.
 
 
-def _remove_line_numbers(page: Survey) -> None:
+def _remove_line_numbers(page: PageModel) -> None:
     gutters = [e for e in page.of_class(_GUTTER_CLASSES) if _is_gutter(e)]
     gutters += _unselectable_numbers(page)
     for row in page.body.iter("tr"):
@@ -83,10 +84,10 @@ def _remove_line_numbers(page: Survey) -> None:
             table.tag = "div" if len(blocks) == 1 else "pre"
 
 
-def _unselectable_numbers(page: Survey) -> list[Element]:
+def _unselectable_numbers(page: PageModel) -> list[Element]:
     """Line numbers with no telling class are still kept out of what a reader copies."""
     styled = [element for element in page.having("style") if "user-select" in element.get("style", "")]
-    unselectable = [e for e in styled if ";user-select:none" in styles.compact(e.get("style", ""))]
+    unselectable = [e for e in styled if declarations(e.get("style", "")).get("user-select") == "none"]
     return [
         element
         for element in (*unselectable, *page.of_class(["select-none"]))
@@ -115,7 +116,7 @@ def _counts_lines(cell: Element) -> bool:
     return numbers == [str(int(numbers[0]) + offset) for offset in range(len(numbers))]
 
 
-def _unmarked_blocks(page: Survey) -> list[Element]:
+def _unmarked_blocks(page: PageModel) -> list[Element]:
     """Code blocks that are not a `pre`."""
     found = list(page.body.iter("xmp", "listing", "plaintext"))
     found += [e for e in page.of_class(_BLOCK_CLASSES) if e.tag == "div" and _is_code_box(e)]

@@ -10,7 +10,7 @@ from lxml import etree
 from aget.html import tree
 from aget.html.cleanup import diff_signs
 from aget.html.cleanup.diff_signs import ADDED, REMOVED, SAME
-from aget.html.cleanup.survey import Survey
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 MAX_WRAPPERS = 3
@@ -40,7 +40,7 @@ class Side(NamedTuple):
     sign: str | None
 
 
-def fence_rows(page: Survey) -> None:
+def fence_rows(page: PageModel) -> None:
     for table in list(page.body.iter("table")):
         rows = (row for part in table for row in (part if part.tag in ("thead", "tbody") else [part]))
         _convert(table, [row for row in rows if row.tag == "tr"])

@@ -3,7 +3,8 @@
 import re
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey, containing
+from aget.html.model.index import containing
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 # A longer label is a question, a card or the like.
@@ -24,7 +25,7 @@ _ICON_NAME = re.compile(r"\s*[a-z\d_]+\s*")
 _TITLES = (*tree.HEADINGS, "summary", "dt", "th")
 
 
-def remove_controls(page: Survey) -> None:
+def remove_controls(page: PageModel) -> None:
     unwanted = []
     for control in page.body.iter("button", "input", "select", "textarea"):
         if control.tag == "textarea" and "\n" in (control.text or "").strip():
@@ -43,7 +44,7 @@ def remove_controls(page: Survey) -> None:
     page.remove([*unwanted, *page.body.iter("clipboard-copy")])
 
 
-def remove_permalinks(page: Survey) -> None:
+def remove_permalinks(page: PageModel) -> None:
     links = [link for title in page.body.iter(*tree.HEADINGS) for link in title.iter("a")]
     marks = []
     for link in [*links, *page.of_class(_PERMALINK_CLASSES)]:
@@ -56,7 +57,7 @@ def remove_permalinks(page: Survey) -> None:
     page.remove([*marks, *page.of_class(_EDIT_CLASSES)])
 
 
-def remove_icon_names(page: Survey) -> None:
+def remove_icon_names(page: PageModel) -> None:
     """An icon font draws "check_circle" as a picture. In a table cell that name may be all there is."""
     icons = page.of_class(containing(_ICON_FONTS, page.by_class))
     page.remove(

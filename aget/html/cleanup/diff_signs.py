@@ -4,7 +4,7 @@ import functools
 import re
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 ADDED, REMOVED, SAME = "+", "-", " "
@@ -47,7 +47,7 @@ def written_sign(text: str) -> str | None:
     return _MARKS.get(text.strip())
 
 
-def mark_lines(page: Survey) -> None:
+def mark_lines(page: PageModel) -> None:
     """Put a stand-in for its sign at the start of each marked line of a `pre`."""
     named = page.of_class(name for name in page.by_class if "line" in name or name in ("diff", *_WORDS))
     for line in dict.fromkeys([*named, *page.having(*_KIND_ATTRIBUTES), *page.body.iter("ins", "del")]):

@@ -1,7 +1,7 @@
 """The values in a form's fields. They are left out unless asked for, since a user may have typed them."""
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 # The browser puts this in the place of a value.
@@ -15,7 +15,7 @@ _SECRET_HINTS = ("password", "one-time-code", "cc-")
 _FRAME = ("nav", "header", "footer", "aside")
 
 
-def holds_a_record(page: Survey) -> bool:
+def holds_a_record(page: PageModel) -> bool:
     filled = [
         field
         for field in page.body.iter("input")
@@ -29,7 +29,7 @@ def holds_a_record(page: Survey) -> bool:
     return sum(f.get("id") in labelled or tree.parent_tag(f) == "label" for f in filled) >= MIN_FILLED
 
 
-def spell_out_values(page: Survey) -> None:
+def spell_out_values(page: PageModel) -> None:
     for field in list(page.body.iter("input", "select", "textarea")):
         if value := _shown_value(field):
             field.tag, field.text, field[:] = "span", f" {value} ", []

@@ -7,13 +7,12 @@ from lxml import etree
 from aget.html import tree
 from aget.html.cleanup import glyphs
 from aget.html.cleanup.mathml import to_tex
-from aget.html.cleanup.survey import Survey
+from aget.html.model.hidden import FORMULA_WRAPPERS
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 MATH = "aget-math"
 
-# Typesetters put the source and one or two renderings inside these.
-_WRAPPERS = frozenset("katex katex-display mwe-math-element MathJax MathJax_SVG MathJax_CHTML".split())
 _BESIDE_SCRIPT = ("MathJax", "MJX")
 _SOURCE_CLASSES = ("math", "arithmatex", "math-tex", "math-container", "tex", "latex", "stemblock")
 _SOURCE_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula")
@@ -26,7 +25,7 @@ _DELIMITED = re.compile(
 _VERBATIM = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea", MATH)
 
 
-def reduce_to_tex(page: Survey) -> None:
+def reduce_to_tex(page: PageModel) -> None:
     _from_scripts(page)
     for math in list(page.body.iter("math")):
         wrapper = _wrapper(math)
@@ -51,7 +50,7 @@ def reduce_to_tex(page: Survey) -> None:
             _become(element, element.text or "", display=True)
 
 
-def _from_scripts(page: Survey) -> None:
+def _from_scripts(page: PageModel) -> None:
     renderings = []
     for script in list(page.body.iter("script")):
         if (kind := script.get("type", "")).startswith("math/tex"):
@@ -63,19 +62,10 @@ def _from_scripts(page: Survey) -> None:
     page.remove(renderings)
 
 
-def is_formula_part(element: Element) -> bool:
-    """Whether it is one of the forms in which a typesetter gives a formula, of which it shows only one."""
-    parent = element.getparent()
-    is_wrapped = parent is not None and (
-        parent.tag == "mjx-container" or bool(tree.classes(parent) & _WRAPPERS)
-    )
-    return is_wrapped and element.find("math") is not None
-
-
 def _wrapper(math: Element) -> Element:
     found = math
     for _, ancestor in zip(range(4), math.iterancestors(), strict=False):
-        if ancestor.tag == "mjx-container" or not _WRAPPERS.isdisjoint(tree.classes(ancestor)):
+        if ancestor.tag == "mjx-container" or not FORMULA_WRAPPERS.isdisjoint(tree.classes(ancestor)):
             found = ancestor
     return found
 

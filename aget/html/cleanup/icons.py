@@ -3,7 +3,7 @@
 import re
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 MAX_LABEL_CHARS = 40
@@ -19,7 +19,7 @@ _SHAPES = {
 }
 
 
-def spell_out_in_cells(page: Survey) -> None:
+def spell_out_in_cells(page: PageModel) -> None:
     for cell in [*page.body.iter("td"), *page.of_role("cell", "gridcell")]:
         if not len(cell) or (cell.text or "").strip() or cell[0].tag not in _ICON_TAGS:
             continue

@@ -3,7 +3,7 @@
 import re
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 MAX_PIXEL_SIZE = 2
@@ -18,7 +18,7 @@ _PLACEHOLDER = re.compile(
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,?$|,\s|\s+(\d+)[\d.]*[wx]\s*,?)")
 
 
-def find_real_addresses(page: Survey) -> None:
+def find_real_addresses(page: PageModel) -> None:
     unwanted = []
     for image in page.body.iter("img", "amp-img"):
         image.tag = "img"

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey, containing
+from aget.html.model.index import containing
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 MAX_EDITOR_CHARS = 300
@@ -17,7 +18,7 @@ _AVATAR = re.compile(r"avatar|profile-?(?:pic|photo|image)|user-?(?:pic|photo|im
 _BUTTON = re.compile(r"(?:^|\s)(?:btn|button)(?:$|\s)")
 
 
-def remove_menus(page: Survey) -> None:
+def remove_menus(page: PageModel) -> None:
     menus = [*page.of_role(*_MENU_ROLES), *page.of_class(_MENU_CLASSES), *page.body.iter(*_MENU_TAGS)]
     menus += [menu for menu in page.of_class(["menu"]) if _is_dropped_down(menu)]
     menus += _rows_of_filters(page)
@@ -31,7 +32,7 @@ def _is_dropped_down(menu: Element) -> bool:
     return parent is not None and "dropdown" in tree.classes(parent)
 
 
-def _rows_of_filters(page: Survey) -> list[Element]:
+def _rows_of_filters(page: PageModel) -> list[Element]:
     """Side by side, the titles of menus say nothing. Alone, one may name the value beneath it."""
     menus = page.of_class(["dropdown"])
     row_sizes = Counter(menu.getparent() for menu in menus)
@@ -48,7 +49,7 @@ def _holds_no_content(menu: Element) -> bool:
     return next(menu.iter("h1", "main", "article", "pre", "table"), None) is None
 
 
-def _buttons_in_headings(page: Survey) -> list[Element]:
+def _buttons_in_headings(page: PageModel) -> list[Element]:
     """A panel's title bar is often one heading, with the panel's buttons in it."""
     found = []
     for heading in page.body.iter(*tree.HEADINGS):
@@ -59,7 +60,7 @@ def _buttons_in_headings(page: Survey) -> list[Element]:
     return found
 
 
-def _editors(page: Survey) -> list[Element]:
+def _editors(page: PageModel) -> list[Element]:
     """The form in which to write a reply."""
     forms = (form for form in page.body.iter("form") if _is_empty(form.find(".//textarea")))
     return [
@@ -78,7 +79,7 @@ def _sells(form: Element) -> bool:
     return form.find(".//select") is not None or "cart" in form.get("action", "")
 
 
-def _avatars(page: Survey) -> list[Element]:
+def _avatars(page: PageModel) -> list[Element]:
     named = page.of_class(filter(_AVATAR.search, containing(("avatar", "profile", "user"), page.by_class)))
     pictures = [image for box in named if len(box) <= 2 for image in box.iter("img") if not tree.line_of(box)]
     return pictures + [image for image in page.body.iter("img") if "avatar" in image.get("src", "")]

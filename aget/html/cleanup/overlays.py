@@ -5,7 +5,8 @@ from collections.abc import Collection
 from itertools import takewhile
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey, containing
+from aget.html.model.index import containing
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 MAX_UNNAMED_BANNER_CHARS = 1500
@@ -38,7 +39,7 @@ _PAGE_PARTS = ("h1", "main", "article", "pre")
 _BOXES = ("div", "section", "aside", "dialog", "form", "footer", "p")
 
 
-def remove_consent_banners(page: Survey) -> None:
+def remove_consent_banners(page: PageModel) -> None:
     named = page.of_class(_on_topic(page.by_class))
     named += [page.by_id[name] for name in _on_topic(page.by_id)]
     labels = {element: element.get("aria-label", "") for element in page.having("aria-label")}
@@ -52,7 +53,7 @@ def remove_consent_banners(page: Survey) -> None:
     page.remove([*banners, *_unnamed_layers(page)])
 
 
-def _unnamed_layers(page: Survey) -> list[Element]:
+def _unnamed_layers(page: PageModel) -> list[Element]:
     """Works outward from a button to the first box that speaks of cookies, whatever the names on the way."""
     buttons = [*page.body.iter("button"), *page.of_role("button"), *page.of_class(("btn", "button"))]
     if not buttons:
@@ -80,7 +81,7 @@ def _unnamed_layers(page: Survey) -> list[Element]:
     return layers
 
 
-def _is_layer(box: Element, text: str, page: Survey) -> bool:
+def _is_layer(box: Element, text: str, page: PageModel) -> bool:
     """Not a page's whole text that has a consent button somewhere in it."""
     has_title = next(page.body.iter("h1", "main"), None) is not None
     return has_title or len(text) < MAX_UNNAMED_BANNER_CHARS
@@ -89,14 +90,6 @@ def _is_layer(box: Element, text: str, page: Survey) -> bool:
 def _links_to_policy(box: Element) -> bool:
     links = [link.get("href", "") for link in box.iter("a")]
     return len(links) <= MAX_LAYER_LINKS and any(map(_POLICY_LINK.search, links))
-
-
-def find_modals(page: Survey) -> list[Element]:
-    modals = [*page.of_role("dialog", "alertdialog"), *page.of_class(["modal"])]
-    modals += [element for element in page.having("aria-modal") if element.get("aria-modal") == "true"]
-    heading = next(page.body.iter("main", "h1"), None)
-    page_itself = tree.with_ancestors([] if heading is None else [heading])
-    return [modal for modal in modals if modal not in page_itself and modal.tag in _BOXES]
 
 
 def _on_topic(names: Collection[str]) -> list[str]:

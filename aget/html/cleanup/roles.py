@@ -1,14 +1,14 @@
 """Gives tables, headings and lists that are built from `div`s and ARIA roles their own tags."""
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 _PLAIN_TAGS = ("div", "span", "p")
 _CELL_TAGS = {"cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 
 
-def restore_tags(page: Survey) -> None:
+def restore_tags(page: PageModel) -> None:
     for element in page.having("role"):
         if element.tag in _PLAIN_TAGS:
             match element.get("role"):

@@ -1,12 +1,12 @@
 """Shows every panel of a tabbed box, each under its own label."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
 from lxml import etree
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey
+from aget.html.model.folds import find_panels
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 # How many elements may lie between a tab or panel and the box that holds both.
@@ -14,24 +14,9 @@ MAX_BOX_DISTANCE = 5
 
 _TAB_CLASSES = ("tab", "tab-label", "tabs__item", "tab-button", "tablinks", "sphinx-tabs-tab", "sd-tab-label")
 _TAB_BARS = ("tabbed-labels", "tabs", "nav-tabs", "tab-list", "tab-bar", "tab-nav")
-_PANEL_CLASSES = (
-    "tab-pane",
-    "tab-panel",
-    "tabbed-block",
-    "tabcontent",
-    "tabs__panel",
-    "sphinx-tabs-panel",
-    "sd-tab-content",
-)
 
 
-def find_panels(page: Survey) -> list[list[Element]]:
-    """The panels of each box."""
-    panels = _by_parent([*page.of_role("tabpanel"), *page.of_class(_PANEL_CLASSES)])
-    return panels + [list(blocks) for blocks in page.of_class(["blocks"]) if _follows_tab_bar(blocks)]
-
-
-def label_panels(page: Survey, shown_text: Callable[[Element], str]) -> None:
+def label_panels(page: PageModel) -> None:
     if not (panels := find_panels(page)):
         return
     tabs = page.of_role("tab") or page.of_class(_TAB_CLASSES)
@@ -57,20 +42,9 @@ def label_panels(page: Survey, shown_text: Callable[[Element], str]) -> None:
             if label is None and len(in_order) >= len(group):
                 label = in_order[position]
             if label is not None and panel not in (label, *_boxes(label)):
-                _put_label(panel, shown_text(label))
+                _put_label(panel, page.line_of(label))
                 used.append(label)
     page.remove(used)
-
-
-def _by_parent(elements: list[Element]) -> list[list[Element]]:
-    wanted = set(elements)
-    parents = dict.fromkeys(element.getparent() for element in elements)
-    return [[child for child in parent if child in wanted] for parent in parents if parent is not None]
-
-
-def _follows_tab_bar(element: Element) -> bool:
-    previous = element.getprevious()
-    return len(element) > 0 and previous is not None and "tabs" in tree.classes(previous)
 
 
 def _boxes(element: Element) -> list[Element]:

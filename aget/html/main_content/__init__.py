@@ -1,6 +1,5 @@
 """Finds a page's main content with a learned model, and rules for its facts. See docs/content.md."""
 
-from aget.html.cleanup.survey import Survey
 from aget.html.main_content import products, threads
 from aget.html.main_content.blocks import PageBoxes
 from aget.html.main_content.choice import choose, settle_headings
@@ -8,9 +7,10 @@ from aget.html.main_content.claims import Claims
 from aget.html.main_content.features import Features
 from aget.html.main_content.model import shipped_model
 from aget.html.main_content.pruning import Pruning
+from aget.html.model.page import PageModel
 
 
-def find(survey: Survey, claims: Claims) -> Pruning | None:
+def find(survey: PageModel, claims: Claims) -> Pruning | None:
     """None for a page without text."""
     page = PageBoxes(survey.body)
     if not page.blocks:
@@ -20,7 +20,7 @@ def find(survey: Survey, claims: Claims) -> Pruning | None:
     return Pruning(page, decide(features, model.chances(features, claims), survey, claims))
 
 
-def decide(features: Features, chances: list[float], survey: Survey, claims: Claims) -> list[bool]:
+def decide(features: Features, chances: list[float], survey: PageModel, claims: Claims) -> list[bool]:
     """For each block, whether it stays."""
     page, title = features.page, features.title
     kept = choose(page, chances, features.title_block, claims.is_article)

@@ -8,8 +8,9 @@ from itertools import compress, islice
 from typing import NamedTuple
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey, containing
 from aget.html.main_content.blocks import Box, PageBoxes
+from aget.html.model.index import containing
+from aget.html.model.page import PageModel
 from aget.html.tree import HEADINGS, Element
 
 MAX_BYLINE_SIZE = 250
@@ -50,12 +51,12 @@ class Post(NamedTuple):
 
 
 def keep_thread(
-    page: PageBoxes, survey: Survey, kept: list[bool], title: int, is_declared: bool, is_article: bool
+    page: PageBoxes, model: PageModel, kept: list[bool], title: int, is_declared: bool, is_article: bool
 ) -> None:
-    authors = _blocks_of(page, _author_elements(survey))
+    authors = _blocks_of(page, _author_elements(model))
     if not authors:
         return
-    dated = _blocks_of(page, [*survey.having("datetime"), *survey.body.iter("time")])
+    dated = _blocks_of(page, [*model.having("datetime"), *model.body.iter("time")])
     near = {at for author in authors for at in range(max(0, author - DATE_REACH), author + DATE_REACH)}
     written = (
         b for b in page.blocks if b.first in near and b.size <= MAX_BYLINE_SIZE and _DATE.search(b.text)
@@ -66,7 +67,7 @@ def keep_thread(
     for post in all_posts:
         by_shape[post.box.tag, post.box.classes.partition(" ")[0]].append(post)
     posts = max(by_shape.values(), key=len, default=[])
-    state = [] if is_article else _state(page, survey, title)
+    state = [] if is_article else _state(page, model, title)
     if not posts or (len(posts) < 2 and not state):
         return
     whole = _around(page, [post.box for post in posts])
@@ -118,14 +119,14 @@ def _keep(kept: list[bool], blocks: Iterable[int]) -> None:
         kept[at] = True
 
 
-def _author_elements(survey: Survey) -> list[Element]:
-    named = survey.of_class(filter(_AUTHOR.search, containing(_AUTHOR_PARTS, survey.by_class)))
-    named += [e for e in survey.having("itemprop", "rel") if "author" in (e.get("itemprop"), e.get("rel"))]
-    named += survey.having("data-user-card", "data-username")
-    hrefs = [link.get("href", "") for link in survey.having("href")]
+def _author_elements(model: PageModel) -> list[Element]:
+    named = model.of_class(filter(_AUTHOR.search, containing(_AUTHOR_PARTS, model.by_class)))
+    named += [e for e in model.having("itemprop", "rel") if "author" in (e.get("itemprop"), e.get("rel"))]
+    named += model.having("data-user-card", "data-username")
+    hrefs = [link.get("href", "") for link in model.having("href")]
     if _PROFILE.search(" ".join(hrefs)):
         named += [
-            link for link, href in zip(survey.having("href"), hrefs, strict=True) if _PROFILE.search(href)
+            link for link, href in zip(model.having("href"), hrefs, strict=True) if _PROFILE.search(href)
         ]
     return [
         element for element in named if len(element) < 8 and 0 < len(tree.line_of(element)) <= MAX_BYLINE_SIZE
@@ -187,8 +188,8 @@ def _body(page: PageBoxes, post: Box, byline: set[int], kept: list[bool]) -> lis
     ]
 
 
-def _state(page: PageBoxes, survey: Survey, title: int) -> list[int]:
-    named = survey.of_class(filter(_STATE_NAME.search, containing(("stat", "resolution"), survey.by_class)))
+def _state(page: PageBoxes, model: PageModel, title: int) -> list[int]:
+    named = model.of_class(filter(_STATE_NAME.search, containing(("stat", "resolution"), model.by_class)))
     marked = _blocks_of(page, [label for label in named if 0 < len(tree.line_of(label)) <= MAX_STATE_CHARS])
     near = page.blocks[max(0, title - STATE_REACH) : title + STATE_REACH]
     return [block.first for block in near if block.first in marked or _STATE_TEXT.fullmatch(block.text)]

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey, containing
-from aget.html.cleanup.visibility import PageVisibility
 from aget.html.metadata import dates
 from aget.html.metadata.declared import MAX_VALUE_CHARS, names_the_site
+from aget.html.model.index import containing
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 MAX_BYLINE_CHARS = 120
@@ -48,16 +48,14 @@ _NO_NAME = re.compile(
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d[-/]\d\d[-/]\d\d)[-/]")
 
 
-def complete(
-    declared: Mapping[str, str | None], page: Survey, visibility: PageVisibility
-) -> dict[str, str | None]:
+def complete(declared: Mapping[str, str | None], page: PageModel) -> dict[str, str | None]:
     found: dict[str, str | None] = {}
     title = _title(page, declared["title"])
     if title is None:
         return found
     if not declared["title"]:
         headings = chain([title], page.body.iter("h1"), page.body.iter(*tree.HEADINGS))
-        shown = (visibility.line_of(heading) for heading in headings if not visibility.is_hidden(heading))
+        shown = (page.line_of(heading) for heading in headings if not page.is_hidden(heading))
         found["title"] = next(filter(None, shown), "")[:MAX_VALUE_CHARS] or None
     if not declared["author"] or names_the_site(declared["author"], declared):
         found["author"] = _nearest(title, _authors(page)) or declared["author"]
@@ -67,7 +65,7 @@ def complete(
     return found
 
 
-def _title(page: Survey, declared: str | None) -> Element | None:
+def _title(page: PageModel, declared: str | None) -> Element | None:
     """The first heading, unless a later one of the top rank is the declared title."""
     tops = [top for top in islice(page.body.iter("h1"), MAX_CANDIDATES) if tree.line_of(top)]
     named = [top for top in tops if tree.line_of(top)[:40] in (declared or "")]
@@ -96,7 +94,7 @@ def _nearest(title: Element, candidates: Iterable[tuple[Element, str | None]]) -
     return values[0] if 0 < len(set(values)) <= MAX_RIVALS else None
 
 
-def _authors(page: Survey) -> Iterable[tuple[Element, str | None]]:
+def _authors(page: PageModel) -> Iterable[tuple[Element, str | None]]:
     """The surest kinds of markup first."""
     marked = [
         e for e in page.having("itemprop", "rel") if "author" in f"{e.get('itemprop')} {e.get('rel')}".split()
@@ -127,7 +125,7 @@ def _name(element: Element) -> str | None:
     return name if is_name and not _NO_NAME.search(name) else None
 
 
-def _dates(page: Survey) -> Iterable[tuple[Element, str | None]]:
+def _dates(page: PageModel) -> Iterable[tuple[Element, str | None]]:
     marked = [e for e in page.having("itemprop") if "datePublished" in e.get("itemprop", "")]
     named = page.of_class(
         filter(

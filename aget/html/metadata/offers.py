@@ -8,9 +8,10 @@ from typing import NamedTuple
 from lxml import etree
 
 from aget.html import tree
-from aget.html.cleanup.survey import Survey, containing
 from aget.html.metadata import money
 from aget.html.metadata.linked_data import LinkedData, Thing, each, types_of
+from aget.html.model.index import containing
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 MAX_CHOICES = 60
@@ -41,7 +42,7 @@ class Offer(NamedTuple):
     rating: str = ""
 
 
-def read_offer(page: Survey, data: LinkedData, metadata: Mapping[str, str | None]) -> Offer | None:
+def read_offer(page: PageModel, data: LinkedData, metadata: Mapping[str, str | None]) -> Offer | None:
     """None unless the page is about one product."""
     products = [thing for thing in data.things if types_of(thing) & _PRODUCTS and _offers_of(thing)]
     declared = _from_linked_data(products) if products else _from_tags(page)
@@ -56,7 +57,7 @@ def read_offer(page: Survey, data: LinkedData, metadata: Mapping[str, str | None
     return Offer() if 0 < buy_buttons <= MAX_BUY_BUTTONS or metadata.get("og:type") == "product" else None
 
 
-def _buy_buttons_near_title(page: Survey) -> int:
+def _buy_buttons_near_title(page: PageModel) -> int:
     """In the smallest box around the title that has any. A listing has one on each card."""
     buttons = [
         b for b in page.body.iter("button", "input") if _BUY.search(b.get("value", "") + tree.line_of(b))
@@ -68,7 +69,7 @@ def _buy_buttons_near_title(page: Survey) -> int:
     return next((holders[box] for box in (title, *title.iterancestors()) if box in holders), 0)
 
 
-def spell_out_choices(page: Survey) -> None:
+def spell_out_choices(page: PageModel) -> None:
     """Variants and ratings are often shown only by controls and pictures, which the clean-up removes."""
     for field in list(page.body.iter("select")):
         options = [_with_state(o) for o in field.iter("option") if o.get("value") != "" and tree.line_of(o)]
@@ -86,7 +87,7 @@ def spell_out_choices(page: Survey) -> None:
             stars.tag, stars.text, stars[:] = "span", label, []
 
 
-def _variant_buttons(page: Survey) -> Iterator[Element]:
+def _variant_buttons(page: PageModel) -> Iterator[Element]:
     boxes = page.of_class(containing(("swatch", "variant", "size", "colour", "color"), page.by_class))
     for box in dict.fromkeys([*boxes, *page.of_role("radiogroup", "listbox")]):
         buttons = box.findall("button") or box.findall("*/button")
@@ -114,7 +115,7 @@ def _become_choices(element: Element, label: str | None, names: list[str]) -> No
     element.attrib.update({"class": "product-variants", **style})
 
 
-def join_cents(page: Survey) -> None:
+def join_cents(page: PageModel) -> None:
     """$149<sup>99</sup> is 149.99, and no power."""
     for raised in page.body.iter("sup"):
         text, parent = (raised.text or "").strip(), raised.getparent()
@@ -156,7 +157,7 @@ def _from_linked_data(products: list[Thing]) -> Offer:
     )
 
 
-def _from_tags(page: Survey) -> Offer | None:
+def _from_tags(page: PageModel) -> Offer | None:
     """Open Graph, or microdata. Of several products' microdata, the page's own holds its title."""
     tags = {
         meta.get("property", "").partition(":")[2]: meta.get("content")

@@ -7,7 +7,7 @@ from lxml import etree
 from aget.extraction import literal
 from aget.extraction.document import OmittedPart
 from aget.html import tree
-from aget.html.cleanup.hidden import without_invisible_characters
+from aget.html.cleanup.invisible import without_invisible_characters
 from aget.html.links import Resolver
 from aget.html.main_content.blocks import Box
 from aget.html.main_content.omitted import gather

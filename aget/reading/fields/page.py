@@ -13,10 +13,9 @@ from aget.documents.data.base import Data
 from aget.errors import usage_error
 from aget.extraction.document import METADATA_KEYS
 from aget.html import cleanup, tree
-from aget.html.cleanup.survey import Survey
-from aget.html.cleanup.visibility import PageVisibility
 from aget.html.links import Resolver
 from aget.html.metadata.linked_data import finite
+from aget.html.model.page import PageModel
 from aget.html.parts import PageParts
 from aget.html.tree import Element
 from aget.jobs import inputs
@@ -46,8 +45,8 @@ class PageForms:
         return tree.parse(self._markup)
 
     @cached_property
-    def visibility(self) -> PageVisibility:
-        return PageVisibility(Survey(self.html, ()), self._options.backend)
+    def model(self) -> PageModel:
+        return PageModel(self.html, hides_modals=self._options.backend.remove_overlay_elements)
 
     @cached_property
     def data(self) -> Data | None:

@@ -12,8 +12,8 @@ from parsel import Selector
 
 from aget.envelope import Json
 from aget.html import tree
-from aget.html.cleanup import hidden
-from aget.html.cleanup.visibility import PageVisibility
+from aget.html.cleanup import invisible
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 from aget.html.writers.text_writer import write_text
 from aget.jobs.css import css
@@ -59,7 +59,7 @@ def _selected(field: Field, scopes: list[Element], forms: PageForms) -> list[Any
         rows = zip(*(_selected(inner, matches, forms) for inner in field.fields), strict=True)
         parts: list[Any] = [dict(zip(names, row, strict=True)) for row in rows]
     else:
-        parts = [_part(match, field.attribute or "text", forms.visibility) for match in matches]
+        parts = [_part(match, field.attribute or "text", forms.model) for match in matches]
     unused = iter(parts)
     values = [list(islice(unused, len(group))) for group in groups]
     return values if field.multiple else [next(iter(found), None) for found in values]
@@ -70,8 +70,8 @@ def _matches(field: Field, scopes: list[Element], forms: PageForms) -> list[list
     selector, attribute = css(field.selector or ""), field.attribute or "text"
     groups = [[match.root for match in Selector(root=scope, type="html").css(selector)] for scope in scopes]
     if not field.fields and attribute not in ("text", "html"):
-        groups = [[e for e in group if _part(e, attribute, forms.visibility) is not None] for group in groups]
-    visible = [[match for match in group if not forms.visibility.is_hidden(match)] for group in groups]
+        groups = [[e for e in group if _part(e, attribute, forms.model) is not None] for group in groups]
+    visible = [[match for match in group if not forms.model.is_hidden(match)] for group in groups]
     if any(visible):
         groups = visible
     elif any(groups):
@@ -129,12 +129,12 @@ def _line(element: Element) -> str:
     return " ".join(write_text([element]).split())
 
 
-def _part(element: Element, attribute: str, visibility: PageVisibility) -> str | None:
+def _part(element: Element, attribute: str, model: PageModel) -> str | None:
     if attribute not in ("text", "html"):
         return element.get(attribute.removeprefix("attr:").lower())
-    element = deepcopy(visibility.shown(element))
-    hidden.remove_frame_fallbacks(element)
-    hidden.remove_invisible_characters(element)
+    element = deepcopy(model.shown(element))
+    invisible.remove_frame_fallbacks(element)
+    invisible.remove_invisible_characters(element)
     if attribute == "html":
         etree.strip_attributes(element, "data-aget-shadow", "data-aget-hidden")
         children = (etree.tostring(child, method="html", encoding="unicode") for child in element)

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from aget.html import tree
-from aget.html.cleanup import styles
 from aget.html.tree import Element
 
 
@@ -16,22 +15,21 @@ def containing(parts: Iterable[str], names: Collection[str]) -> list[str]:
     return list(found)
 
 
-class Survey:
-    def __init__(self, root: Element, chosen: Iterable[Element]) -> None:
+class NodeIndex:
+    """The body's elements in page order, and by class, id and attribute."""
+
+    def __init__(self, root: Element) -> None:
         self.root = root
         self.body = tree.body_of(root)
-        self.stylesheet = "\n".join(
-            style.text or ""
-            for style in root.iter("style")
-            if style.get("media", "all") in ("all", "screen") and tree.parent_tag(style) != "noscript"
-        )
-        self.chosen = set(chosen)
-        self.protected = tree.with_ancestors([self.body, *self.chosen])
+        self.read_nodes()
+
+    def read_nodes(self) -> None:
+        self.nodes = list(self.body.iterdescendants())
         self.by_id: dict[str, Element] = {}
         self.by_class: defaultdict[str, list[Element]] = defaultdict(list)
         self.by_attribute: defaultdict[str, list[Element]] = defaultdict(list)
         by_class_list: defaultdict[str, list[Element]] = defaultdict(list)
-        for element in self.body.iterdescendants():
+        for element in self.nodes:
             for name in element.keys():  # noqa: SIM118
                 if name == "class":
                     by_class_list[element.get(name, "")].append(element)
@@ -43,10 +41,21 @@ class Survey:
             for name in class_list.split():
                 self.by_class[name] += elements
 
+    def named(self, name: str) -> list[Element]:
+        """By `.class` or `#id`, the root and the body included."""
+        return self._by_name.get(name, [])
+
+    def has_name(self, name: str) -> bool:
+        return name in self._by_name
+
     @cached_property
-    def hiding_rules(self) -> list[styles.HidingRule]:
-        used = {*map(".".__add__, self.by_class), *map("#".__add__, self.by_id)}
-        return styles.hiding_rules(self.stylesheet, used)
+    def _by_name(self) -> dict[str, list[Element]]:
+        found = {f".{name}": elements for name, elements in self.by_class.items()}
+        found |= {f"#{name}": [element] for name, element in self.by_id.items()}
+        for top in (self.root, self.body):
+            for name in (*map(".".__add__, tree.classes(top)), f"#{top.get('id')}"):
+                found[name] = [top, *found.get(name, ())]
+        return found
 
     def of_class(self, names: Iterable[str]) -> list[Element]:
         return [element for name in names for element in self.by_class.get(name, ())]
@@ -56,6 +65,3 @@ class Survey:
 
     def of_role(self, *roles: str) -> list[Element]:
         return [element for element in self.having("role") if element.get("role") in roles]
-
-    def remove(self, elements: Iterable[Element]) -> None:
-        tree.remove(self.root, [element for element in elements if element not in self.protected])

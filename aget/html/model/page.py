@@ -1,0 +1,57 @@
+"""One answer, for every command, to how a person sees each element of a page."""
+
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+
+from aget.html import tree
+from aget.html.model import hidden
+from aget.html.model.index import NodeIndex
+from aget.html.model.styles import PageStyles
+from aget.html.tree import Element
+
+
+class PageModel(NodeIndex):
+    """The marks are of the page as it was sent. They stay true while the clean-up changes the tree."""
+
+    def __init__(
+        self, root: Element, stylesheets: Mapping[str, str] | None = None, hides_modals: bool = True
+    ) -> None:
+        """`stylesheets` has the text of the linked sheets, by their `href`."""
+        super().__init__(root)
+        self.styles = PageStyles(self, stylesheets or {})
+        found = hidden.find(self, self.styles) + (hidden.find_modals(self) if hides_modals else [])
+        self.hiding = set(found)
+        """The elements that hide themselves and all that is in them."""
+        self.struck = {
+            *self.styles.having("text-decoration", "line-through"),
+            *self.body.iter("del", "s", "strike"),
+        }
+        self._holding = tree.with_ancestors(found)
+        self._hidden: set[Element] = set()
+        for element in found:
+            if element not in self._hidden:
+                self._hidden.update(element.iter())
+        self.choose(())
+
+    def choose(self, elements: Iterable[Element]) -> None:
+        """What the user selects is never removed."""
+        self.chosen = set(elements)
+        self.protected = tree.with_ancestors([self.body, *self.chosen])
+
+    def remove(self, elements: Iterable[Element]) -> None:
+        tree.remove(self.root, [element for element in elements if element not in self.protected])
+
+    def is_hidden(self, element: Element) -> bool:
+        return element in self._hidden
+
+    def shown(self, element: Element) -> Element:
+        """The element without the hidden ones inside it. It is a copy if there are any."""
+        if element not in self._holding:
+            return element
+        copy = deepcopy(element)
+        pairs = zip(element.iterdescendants(), copy.iterdescendants(), strict=True)
+        tree.remove(copy, [twin for original, twin in pairs if original in self.hiding])
+        return copy
+
+    def line_of(self, element: Element) -> str:
+        return tree.line_of(self.shown(element))

@@ -1,0 +1,170 @@
+"""Gives elements their styles: Chrome's computed ones if the page was rendered, or else by the cascade."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from aget.html.model import selectors, stylesheets
+from aget.html.model.index import NodeIndex
+from aget.html.model.stylesheets import Rule, Style, Stylesheet, declarations
+from aget.html.tree import Element
+
+# The browser writes these: on the root, on what it does not draw, and with the computed styles that matter.
+RENDERED, HIDDEN, COMPUTED = "data-aget-rendered", "data-aget-hidden", "data-aget-style"
+
+_ZERO = re.compile(r"(?:0+|0*\.0\d*)(?:[a-z]+|%)?")
+_FAR_AWAY = re.compile(r"-(?:\d{4}|9\d\d(?!\d)|\d{3}r?em)")
+_CLIPPED = re.compile(r"rect\([01](?:px)?,?[01](?:px)?,?[01]|inset\((?:50|100)%")
+_CLEAR = re.compile(r"transparent|rgba\([\d,]+,0\)")
+_OFFSETS = ("left", "right", "top", "text-indent", "margin-left", "margin-top")
+_MOTION = ("transform", "transition", "animation", "will-change")
+_SAME_COLOURS = {"#fff": "white", "#ffffff": "white", "rgb(255,255,255)": "white"}
+_SAME_COLOURS |= {"#000": "black", "#000000": "black", "rgb(0,0,0)": "black"}
+_SHOWS = re.compile(r"display:(?!none)|visibility:visible|(?:opacity|height):(?!0[;!])|clip:auto|;left:")
+
+# Later entries win: by specificity, then by sheet, then by rule.
+_Match = tuple[tuple[int, int, int], int, int, str]
+
+
+class PageStyles:
+    """An element has a style only if it bears on what the text says. Nothing is inherited here."""
+
+    def __init__(self, page: NodeIndex, linked: Mapping[str, str]) -> None:
+        self._page = page
+        self.is_computed = page.root.get(RENDERED) is not None
+        self._sheets = [] if self.is_computed else stylesheets.of_page(page.root, linked)
+        self._selected: dict[str, set[Element]] = {}
+        if self.is_computed:
+            self.by_element = {e: declarations(e.get(COMPUTED, "")) for e in page.having(COMPUTED)}
+        else:
+            self.by_element = self._cascade()
+
+    def having(self, name: str, *parts: str) -> list[Element]:
+        """The elements whose value for a property, or for one of its longhands, holds one of the parts."""
+        return [
+            element
+            for key, element, value in self._values
+            if key.startswith(name) and any(part in value for part in parts)
+        ]
+
+    def can_be_shown(self, element: Element) -> tuple[bool, bool]:
+        """Whether a rule would show it when a person points or clicks, and when a script sets a class."""
+        names, by_person, by_script = _names_of(element) - {""}, False, False
+        for _, rule in self._rules_naming(names):
+            for text in selectors.split(rule.selectors) if _SHOWS.search(rule.declarations) else ():
+                selector = selectors.parse(text)
+                if not selector or names.isdisjoint(selector.compounds[-1].names):
+                    continue
+                if element not in self._select(text):
+                    by_script = True
+                    by_person |= ":checked" in text
+                elif selector.is_conditional or not rule.applies:
+                    by_person = True
+        return by_person, by_script
+
+    @cached_property
+    def _values(self) -> list[tuple[str, Element, str]]:
+        return [
+            (key, element, value)
+            for element, style in self.by_element.items()
+            for key, value in style.items()
+        ]
+
+    def _cascade(self) -> dict[Element, Style]:
+        """Most rules are for looks or other pages, so this first finds the elements that may get a mark."""
+        marking = [(number, rule) for number, sheet in enumerate(self._sheets) for rule in sheet.marking]
+        styled = self._page.having("style")
+        marked = {element for _, text in self._selectors(marking) for element in self._select(text)}
+        marked.update(element for element in styled if hides(declarations(element.get("style", ""))))
+        matches: defaultdict[Element, list[_Match]] = defaultdict(list)
+        names = {name for element in marked for name in _names_of(element)}
+        tags = {"", *(element.tag for element in marked)}
+        rules = dict.fromkeys([*marking, *self._rules_naming(names)]) if marked else {}
+        for (number, rule), text in self._selectors(rules):
+            selector = selectors.parse(text)
+            assert selector is not None
+            if selector.compounds[-1].tag in tags and names.issuperset(selector.compounds[-1].names):
+                for element in self._select(text) & marked:
+                    matches[element].append((selector.specificity, number, rule.order, rule.declarations))
+        return (
+            {
+                element: _merged(
+                    [*(match[-1] for match in sorted(matches[element])), element.get("style", "")]
+                )
+                for element in self._page.nodes
+                if element in marked or element.get("style")
+            }
+            if marked or styled
+            else {}
+        )
+
+    def _rules_naming(self, names: Iterable[str]) -> list[tuple[int, Rule]]:
+        numbered: Iterable[tuple[int, Stylesheet]] = enumerate(self._sheets)
+        return [(n, rule) for n, sheet in numbered for name in names for rule in sheet.by_name.get(name, ())]
+
+    def _selectors(self, rules: Iterable[tuple[int, Rule]]) -> Iterable[tuple[tuple[int, Rule], str]]:
+        """Those that hold for certain, and whose classes and ids the page has."""
+        has_name = self._page.has_name
+        for numbered in rules:
+            for text in selectors.split(numbered[1].selectors) if numbered[1].applies else ():
+                names = selectors.NAMES.findall(text.partition("(")[0].partition("[")[0])
+                if all(map(has_name, map(selectors.unescaped, names))):
+                    selector = selectors.parse(text)
+                    if selector and not selector.is_conditional:
+                        yield numbered, text
+
+    def _select(self, text: str) -> set[Element]:
+        if text not in self._selected:
+            selector = selectors.parse(text)
+            self._selected[text] = selector.select(self._page) if selector else set()
+        return self._selected[text]
+
+
+def hides(style: Style) -> bool:
+    """Whether it hides an element with all that is in it."""
+    get = style.get
+    if get("display") == "none" or get("visibility") in ("hidden", "collapse"):
+        return True
+    if get("content-visibility") == "hidden" or get("transform") == "scale(0)":
+        return True
+    if any(_FAR_AWAY.match(get(side, "")) for side in _OFFSETS) or _CLIPPED.match(
+        get("clip") or get("clip-path", "")
+    ):
+        return True
+    if _ZERO.fullmatch(get("opacity", "")) and not any(name.startswith(_MOTION) for name in style):
+        return True
+    sizes = (get(name, "") for name in ("height", "max-height", "width", "max-width"))
+    is_flat = get("overflow") == "hidden" and any(size == "1px" or _ZERO.fullmatch(size) for size in sizes)
+    return is_flat and all(_ZERO.fullmatch(style[name]) for name in style if name.startswith("padding"))
+
+
+def hides_own_text(style: Style) -> bool:
+    """Whether it hides the element's text, which a descendant's own style could show again."""
+    get = style.get
+    if "background-clip" in style or "-webkit-background-clip" in style:  # Text painted with a gradient.
+        return False
+    size, colour, ground = (
+        get("font-size", ""),
+        get("color", ""),
+        get("background-color") or get("background", ""),
+    )
+    if _ZERO.fullmatch(size) or size in ("1px", "2px", "1pt", "2pt") or _CLEAR.fullmatch(colour):
+        return True
+    is_same = _SAME_COLOURS.get(colour, colour) == _SAME_COLOURS.get(ground, ground)
+    return is_same and colour not in ("", "inherit", "initial", "unset")
+
+
+def _names_of(element: Element) -> set[str]:
+    names = {"", *map(".".__add__, element.get("class", "").split())}
+    return names | {f"#{name}"} if (name := element.get("id")) else names
+
+
+def _merged(texts: list[str]) -> Style:
+    if len(texts) == 1 and "!" not in texts[0]:
+        return declarations(texts[0])
+    plain, important = Style(), Style()
+    for text in texts:
+        for name, value in declarations(text).items():
+            (important if value.endswith("!important") else plain)[name] = value.removesuffix("!important")
+    return plain | important
