@@ -9,7 +9,6 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from aget.browser import scripts
 from aget.errors import AgetError, Code
-from aget.html.shell import LOADING
 from aget.jobs.backend import BackendOptions
 from aget.jobs.content import ContentOptions
 from aget.jobs.css import css
@@ -126,7 +125,7 @@ async def until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: floa
 
 
 async def _observe(page: Page, quiet: float, limit: float) -> Any:
-    given = {"quiet": max(quiet, 0.02) * 1000, "limit": limit * 1000, "loading": LOADING}
+    given = {"quiet": max(quiet, 0.02) * 1000, "limit": limit * 1000}
     try:
         return await page.evaluate(scripts.read("quiet"), given)
     except Error as error:

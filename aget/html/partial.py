@@ -101,16 +101,6 @@ def find_gap(html: str, url: str, frames: bool = True, shadow_roots: bool = True
     return None
 
 
-def withholds_body(html: str) -> bool:
-    """Whether most of the article that a rendered page declares is not shown, as behind a paywall."""
-    if "articleBody" not in html:
-        return False
-    root = tree.parse(html)
-    declared = _declared_bodies(root)
-    etree.strip_elements(root, "script", "style", with_tail=False)
-    return _absent_chars(declared, tree.text_of(root)) >= max(MIN_BODY_CHARS, sum(map(len, declared)) / 2)
-
-
 def _declared_bodies(root: tree.Element) -> list[str]:
     return list(LinkedData(root).texts("articleBody"))
 

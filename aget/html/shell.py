@@ -6,7 +6,6 @@ from lxml import etree
 
 from aget.html import tree
 
-# Also used in the browser, so it keeps to what JavaScript's patterns share with Python's.
 LOADING = (
     r"^\W*(?:loading|please wait|one moment|just a moment|redirecting|fetching|cargando|chargement|carregando"
     r"|caricamento|wird geladen|lädt|laden|загрузка|加载中|読み込み中)(?:[^\n]{0,30}(?:\.\.\.|…))?[\s.…!]*$"

@@ -1,9 +1,12 @@
 // Waits up to `limit` ms for the text to stay the same for `quiet` ms, and tells what it saw.
-async ({ quiet, limit, loading }) => {
+async ({ quiet, limit }) => {
   const timers = window[Symbol.for("aget.timers")];
   const sleep = timers?.sleep ?? ((ms) => new Promise((done) => setTimeout(done, ms)));
   const seen = (window[Symbol.for("aget.seen")] ??= new Set());
   const FRAME = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
+  const WAIT = "loading|please wait|one moment|just a moment|redirecting|fetching|cargando|chargement|carregando"
+    + "|caricamento|wird geladen|lädt|laden|загрузка|加载中|読み込み中";
+  const LOADING = new RegExp(String.raw`^\W*(?:${WAIT})(?:[^\n]{0,30}(?:\.\.\.|…))?[\s.…!]*$`, "im");
   const shadowText = (root) => [...root.querySelectorAll("*")]
     .map(({ shadowRoot }) => shadowRoot ? shadowRoot.textContent + shadowText(shadowRoot) : "").join("");
   const textOf = (page) => !page ? "" : (page.body?.innerText ?? "") + shadowText(page)
@@ -37,7 +40,7 @@ async ({ quiet, limit, loading }) => {
   const main = document.querySelector("main, [role=main]");
   const hasFrame = document.querySelector("iframe, frame") !== null;
   const isEmpty = (!content && !hasFrame)
-    || (content.length < 400 && new RegExp(loading, "im").test(content))
+    || (content.length < 400 && LOADING.test(content))
     || (content.length < 400 && !!main && !main.innerText.trim() && !shadowText(main) && !hasFrame);
   return { isQuiet: isQuiet(), isNew: isNew || isLeaving(), isEmpty };
 }
