@@ -62,7 +62,7 @@ class Reading(NamedTuple):
 def read_page(root: tree.Element) -> Reading:
     parts = PageParts(root, Resolver(""), ContentOptions())
     claims = parts.clean_up(read_metadata(root, Resolver(""), parts.data))
-    return Reading(claims, PageBoxes(parts.page.body), parts.page)
+    return Reading(claims, PageBoxes(parts.page), parts.page)
 
 
 def read_corpus(folder: Path) -> Iterator[Example]:

@@ -4,10 +4,11 @@ from lxml import etree
 
 from aget.extraction.document import Link
 from aget.html import links
+from aget.html.model import landmarks
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
-_MENU_ROLES = ("navigation", "menu", "menubar")
+_MENU_ROLES = ("menu", "menubar")
 
 
 def without_hidden(
@@ -37,5 +38,6 @@ def _as_seen(anchor: Element, model: PageModel) -> Element:
 
 def _is_in_folded_menu(anchor: Element, model: PageModel) -> bool:
     return anchor not in model.hiding and any(
-        box.tag in ("nav", "header") or box.get("role") in _MENU_ROLES for box in anchor.iterancestors()
+        model.landmarks.get(box) in (landmarks.NAVIGATION, landmarks.BANNER) or box.get("role") in _MENU_ROLES
+        for box in anchor.iterancestors()
     )

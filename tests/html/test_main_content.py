@@ -37,6 +37,10 @@ def body_of(markup: str) -> tree.Element:
     return tree.body_of(tree.parse(f"<body>{markup}</body>"))
 
 
+def boxes_of(body: tree.Element) -> PageBoxes:
+    return PageBoxes(PageModel(body.getparent()))
+
+
 def pruned(markup: str) -> tree.Element:
     body = body_of(markup)
     if pruning := find(PageModel(body.getparent()), Claims("Starters")):
@@ -46,7 +50,7 @@ def pruned(markup: str) -> tree.Element:
 
 def chosen(markup: str, chances: dict[str, float]) -> list[str]:
     """The texts that stay, when blocks not named in `chances` are surely content."""
-    page = PageBoxes(body_of(markup))
+    page = boxes_of(body_of(markup))
     kept = choose(page, [chances.get(block.text, 0.99) for block in page.blocks], find_title(page, None))
     settle_headings(page, kept, find_title(page, None))
     return [block.text for block, keep in zip(page.blocks, kept, strict=True) if keep]
@@ -54,7 +58,7 @@ def chosen(markup: str, chances: dict[str, float]) -> list[str]:
 
 def without(markup: str, *dropped: str) -> str:
     body = body_of(markup)
-    page = PageBoxes(body)
+    page = boxes_of(body)
     Pruning(page, [block.text not in dropped for block in page.blocks]).apply()
     return etree.tostring(body, encoding="unicode").removeprefix("<body>").removesuffix("</body>")
 
@@ -119,7 +123,7 @@ def test_a_long_table_stays_whole():
 
 
 def test_blocks_hold_their_own_text_and_plain_lists_are_one_block():
-    page = PageBoxes(body_of('<div>a <a href="/">link</a><p>inner</p>end</div><ul><li>x</li><li>y</li></ul>'))
+    page = boxes_of(body_of('<div>a <a href="/">link</a><p>inner</p>end</div><ul><li>x</li><li>y</li></ul>'))
     assert [(block.tag, block.text, block.link_size) for block in page.blocks] == [
         ("div", "a link end", 4),
         ("p", "inner", 0),
@@ -184,7 +188,7 @@ def test_a_pages_type_is_read_from_linked_data_microdata_and_open_graph():
         '<div itemtype="https://schema.org/ItemList">Jars</div>'
     )
     claims = read_claims({"title": "Jars", "published": None, "og:type": "Website"}, LinkedData(root))
-    declared = {name for name, is_set in claims.flags(PageBoxes(tree.body_of(root))).items() if is_set}
+    declared = {name for name, is_set in claims.flags(PageBoxes(PageModel(root))).items() if is_set}
     assert declared == {"declares_Product", "declares_ItemList", "open_graph_website"}
 
 

@@ -1,12 +1,21 @@
 """The JavaScript that aget runs in pages."""
 
+import json
 from functools import cache
 from importlib.resources import files
+
+from aget.html.model import landmarks
+
+# In a script, each of these names stands for the selector of those landmarks.
+_LANDMARKS = {"$FRAME": landmarks.FRAME, "$MAIN": [landmarks.MAIN], "$DIALOG": [landmarks.DIALOG]}
 
 
 @cache
 def read(name: str) -> str:
-    return files(__name__).joinpath(f"{name}.js").read_text(encoding="utf-8")
+    script = files(__name__).joinpath(f"{name}.js").read_text(encoding="utf-8")
+    for word, roles in _LANDMARKS.items():
+        script = script.replace(word, json.dumps(landmarks.selector(*roles)))
+    return script
 
 
 def with_helper(name: str, helper: str) -> str:

@@ -1,6 +1,5 @@
 // What a frame's element tells about it.
 (element) => {
-  const AROUND = "nav, header, footer, aside, dialog, [role=dialog], [role=complementary]";
   const box = element.getBoundingClientRect();
   let floats = false;
   for (let node = element; node; node = node.parentElement) floats ||= getComputedStyle(node).position === "fixed";
@@ -9,7 +8,7 @@
     src: element.hasAttribute("srcdoc") ? "" : (element.src ?? ""),
     isShown: box.width > 20 && box.height > 20 && getComputedStyle(element).visibility === "visible"
       && box.right + scrollX > 0,
-    isAside: !fillsWindow && (floats || !!element.closest(AROUND)),
+    isAside: !fillsWindow && (floats || !!element.closest($FRAME) || !!element.closest($DIALOG)),
     inFrameset: element.localName === "frame",
   };
 }

@@ -2,10 +2,10 @@
 (page) => {
   const { is, attribute, boxOf, kindOf, childrenOf } = page;
   const MAX_NAME_CHARS = 200, MAX_ROW_HEIGHT = 130, MIN_ROWS = 5;
-  const MAIN = "main, [role=main]";
-  const FRONT = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+  const MAIN = $MAIN;
+  const FRONT = $DIALOG + ", [aria-modal=true]";
   const NOTICE = "[role=alert], [role=status]";
-  const AROUND = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]";
+  const AROUND = $FRAME;
   const AROUND_NAME = /(^|\s)((site|page|main|top|global)[-_]?)?(nav|navbar|navigation|header|masthead|footer|sidebar)(\s|$)/i;
   const PAGING = "[class*=pagina i], [class*=pager i], [aria-label*=pagina i], [rel~=next]";
   const hasMain = page.shownElements().some((node) => is(node, MAIN) && node.ownerDocument === document);

@@ -3,7 +3,6 @@ async ({ quiet, limit }) => {
   const timers = window[Symbol.for("aget.timers")];
   const sleep = timers?.sleep ?? ((ms) => new Promise((done) => setTimeout(done, ms)));
   const seen = (window[Symbol.for("aget.seen")] ??= new Set());
-  const FRAME = "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]";
   const WAIT = "loading|please wait|one moment|just a moment|redirecting|fetching|cargando|chargement|carregando"
     + "|caricamento|wird geladen|lädt|laden|загрузка|加载中|読み込み中";
   const LOADING = new RegExp(String.raw`^\W*(?:${WAIT})(?:[^\n]{0,30}(?:\.\.\.|…))?[\s.…!]*$`, "im");
@@ -35,9 +34,9 @@ async ({ quiet, limit }) => {
     await sleep(Math.max(Math.min(quiet, 50), 20, 2 * (performance.now() - checked)));
   }
   let content = words;
-  for (const part of document.querySelectorAll(FRAME)) content = content.replace(part.innerText ?? "", "");
+  for (const part of document.querySelectorAll($FRAME)) content = content.replace(part.innerText ?? "", "");
   content = content.trim();
-  const main = document.querySelector("main, [role=main]");
+  const main = document.querySelector($MAIN);
   const hasFrame = document.querySelector("iframe, frame") !== null;
   const isEmpty = (!content && !hasFrame)
     || (content.length < 400 && LOADING.test(content))

@@ -1,6 +1,7 @@
 """The values in a form's fields. They are left out unless asked for, since a user may have typed them."""
 
 from aget.html import tree
+from aget.html.model import landmarks
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
@@ -12,7 +13,6 @@ LEFT_OUT = "The values in this page's form were left out. --backend-option aget.
 
 _TEXT_TYPES = "text email tel url number date time datetime-local month week".split()
 _SECRET_HINTS = ("password", "one-time-code", "cc-")
-_FRAME = ("nav", "header", "footer", "aside")
 
 
 def holds_a_record(page: PageModel) -> bool:
@@ -21,7 +21,7 @@ def holds_a_record(page: PageModel) -> bool:
         for field in page.body.iter("input")
         if _holds_text(field)
         and (field.get("value", "").strip("0 ") or field.get(FILLED_IN_BROWSER) is not None)
-        and next(field.iterancestors(*_FRAME), None) is None
+        and page.landmarks.around(field, *landmarks.FRAME) is None
     ]
     if len(filled) < MIN_FILLED:
         return False

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from itertools import takewhile
 
 from aget.html import tree
+from aget.html.model import landmarks
 from aget.html.model.index import containing
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
@@ -47,7 +48,7 @@ def remove_consent_banners(page: PageModel) -> None:
     named += [element for element, label in labels.items() if label in on_topic]
     floating = page.of_class(("fixed", "fixed-bottom", "position-fixed"))
     floating += [element for element in page.having("style") if "fixed" in element.get("style", "")]
-    floating += page.of_role("dialog", "alertdialog")
+    floating += page.landmarks.having(landmarks.DIALOG)
     banners = [box for box in named if _is_box(box) and (_is_named_as_banner(box) or _asks_to_agree(box))]
     banners += [box for box in floating if _is_box(box) and _speaks_of_cookies(box) and _asks_to_agree(box)]
     page.remove([*banners, *_unnamed_layers(page)])
@@ -109,7 +110,7 @@ def _is_named_as_banner(box: Element) -> bool:
 
 def _asks_to_agree(box: Element) -> bool:
     labels = (e.get("value") or tree.line_of(e) for e in box.iter("button", "input", "a") if _is_button(e))
-    return box.get("role") in ("dialog", "alertdialog") or any(
+    return landmarks.role_of(box) == landmarks.DIALOG or any(
         _AGREEMENT.search(label.lower()) for label in labels
     )
 

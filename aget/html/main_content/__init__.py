@@ -12,7 +12,7 @@ from aget.html.model.page import PageModel
 
 def find(survey: PageModel, claims: Claims) -> Pruning | None:
     """None for a page without text."""
-    page = PageBoxes(survey.body)
+    page = PageBoxes(survey)
     if not page.blocks:
         return None
     model = shipped_model()

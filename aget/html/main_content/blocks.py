@@ -7,6 +7,7 @@ from typing import cast
 
 from lxml import etree
 
+from aget.html.model.page import PageModel
 from aget.html.tree import BLOCK_TAGS, HEADINGS, Element
 
 _CODE_TAGS = frozenset(("code", "tt", "kbd", "samp", "var", "aget-math"))
@@ -39,7 +40,7 @@ class Box:
     """The index of the first box after this one's descendants."""
     first = last = 0
     """The slice of the page's blocks that lie in this box, itself included."""
-    classes = role = names = inner_classes = text = ""
+    classes = landmark = names = inner_classes = text = ""
     size = link_size = links = items = images = stress_size = 0
     target = ""
     """Where its last link leads."""
@@ -57,18 +58,18 @@ class Box:
                 self.classes = element.get(name, "")
             elif name in _NAMING_ATTRIBUTES:
                 self.names += " " + element.get(name, "")
-        if self.names:
-            self.role = element.get("role", "")
 
 
 class PageBoxes:
     """The boxes and blocks of a body, in document order."""
 
-    def __init__(self, body: Element) -> None:
-        self.boxes = _read_boxes(body)
+    def __init__(self, model: PageModel) -> None:
+        self.boxes = _read_boxes(model.body)
         self.blocks: list[Box] = []
         for box in self.boxes:
             box.first = len(self.blocks)
+            if box.element in model.landmarks:
+                box.landmark = model.landmarks[box.element]
             if box.pieces and (text := " ".join("".join(box.pieces).split())):
                 box.text, box.size = text, size_of(text)
                 box.link_size = min(box.link_size, box.size)

@@ -9,6 +9,7 @@ from itertools import accumulate, compress
 from operator import mul, or_
 
 from aget.html.main_content.blocks import Box, PageBoxes
+from aget.html.model import landmarks
 from aget.html.tree import HEADINGS
 
 # A share of the best cut. An article's doubtful blocks are mostly teasers, and elsewhere they are content.
@@ -29,8 +30,6 @@ _MIN_TWIN_SIZE = 100
 _SURE_TWIN_SIZE = 600
 _TWIN_TAGS = frozenset(("div", "section"))
 
-_FRAME_TAGS = frozenset(("nav", "footer"))
-_FRAME_ROLES = frozenset(("navigation", "contentinfo", "search"))
 _UNIT_TAGS = frozenset(("ul", "ol", "dl", "table", "blockquote"))
 _AUTHOR_NAME = re.compile("author|username")
 _MAX_NAME_SIZE = 40
@@ -139,7 +138,7 @@ def _fill_core(page: PageBoxes, kept: list[bool], chances: list[float], is_manua
     is_whole_page = len(span) == len(kept)
     for index in span:
         block = page.blocks[index]
-        if kept[index] or block.tag in _FRAME_TAGS:
+        if kept[index] or block.landmark in landmarks.WAYS_OUT:
             continue
         is_plausible = chances[index] >= least
         if chosen[0] < index < chosen[-1]:
@@ -210,12 +209,12 @@ def _is_heading(block: Box) -> bool:
 
 def _drop_frame(page: PageBoxes, kept: list[bool]) -> None:
     """Believe a page that marks both its main part and the navigation around it, however short it is."""
-    main = next((box for box in page.boxes if box.tag == "main" or box.role == "main"), None)
+    main = next((box for box in page.boxes if box.landmark == landmarks.MAIN), None)
     if main is None or not any(kept[main.first : main.last]):
         return
     done = 0
     for box in page.boxes:
-        is_frame = box.tag in _FRAME_TAGS or box.role in _FRAME_ROLES
+        is_frame = box.landmark in landmarks.WAYS_OUT
         if is_frame and done <= box.first and (box.last <= main.first or main.last <= box.first):
             kept[box.first : box.last] = [False] * (box.last - box.first)
             done = box.last

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from aget.html.main_content.blocks import Box, PageBoxes
 from aget.html.metadata import money
+from aget.html.model import landmarks
 from aget.html.tree import HEADINGS
 
 MAX_LABEL_CHARS = 50
@@ -16,7 +17,6 @@ MAX_DIVISIONS = 4
 # The links of a menu are short. Longer ones are titles.
 MAX_MENU_LINK_SIZE = 32
 
-_FRAME_TAGS = ("nav", "footer")
 _FRAME_NAME = re.compile(
     r"nav|menu|footer|breadcrumb|masthead|site-?header|toolbar|contentinfo|banner|\btoc\b"
 )
@@ -72,7 +72,7 @@ def _divided(page: PageBoxes, box: Box, depth: int) -> list[Box]:
 
 
 def _is_frame(box: Box) -> bool:
-    return box.tag in _FRAME_TAGS or bool(_FRAME_NAME.search((box.classes + box.names).lower()))
+    return box.landmark in landmarks.WAYS_OUT or bool(_FRAME_NAME.search((box.classes + box.names).lower()))
 
 
 def _is_navigation(page: PageBoxes, box: Box) -> bool:

@@ -8,6 +8,7 @@ from itertools import islice
 from aget.html.main_content.blocks import Box, PageBoxes
 from aget.html.metadata import money
 from aget.html.metadata.offers import Offer
+from aget.html.model import landmarks
 from aget.html.tree import HEADINGS
 
 MAX_FACT_SIZE = 200
@@ -36,7 +37,6 @@ _SPECIFICATIONS = re.compile(
     re.IGNORECASE,
 )
 _REVIEW = re.compile(r"(?<![pP])[rR]eview")
-_FRAMES = ("nav", "footer", "aside")
 
 
 def keep_facts(page: PageBoxes, kept: list[bool], title: int, offer: Offer | None, is_article: bool) -> None:
@@ -110,7 +110,9 @@ def _is_listing(
     if 2 * sum(any(kept[card.first : card.last]) for card in cards) >= len(cards):
         return True
     in_frame = any(
-        box.tag in _FRAMES or "menu" in box.classes for box in page.ancestors(cards[0]) if box.index
+        box.landmark in landmarks.FRAME or "menu" in box.classes
+        for box in page.ancestors(cards[0])
+        if box.index
     )
     return is_largest and len(cards) >= MIN_CARDS_OF_LISTING and not (is_article or in_frame)
 

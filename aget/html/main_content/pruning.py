@@ -6,9 +6,8 @@ from lxml import etree
 
 from aget.html import tree
 from aget.html.main_content.blocks import Box, PageBoxes
+from aget.html.model import landmarks
 from aget.html.tree import Element
-
-_FRAME_TAGS = frozenset(("nav", "header", "footer", "aside"))
 
 
 class Pruning:
@@ -49,7 +48,7 @@ class Pruning:
 
 def _is_amid_content(box: Box, parent: Box, kept: list[bool]) -> bool:
     """A box without text (an image, a rule, an empty cell) follows the text before it, or else after it."""
-    if box.tag in _FRAME_TAGS:
+    if box.landmark in landmarks.FRAME:
         return False
     return kept[box.first - 1 if box.first > parent.first else box.first]
 

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from aget.html import tree
 from aget.html.metadata import dates
 from aget.html.metadata.declared import MAX_VALUE_CHARS, names_the_site
+from aget.html.model import landmarks
 from aget.html.model.index import containing
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
@@ -88,7 +89,11 @@ def _nearest(title: Element, candidates: Iterable[tuple[Element, str | None]]) -
             if box in heights:
                 by_height.setdefault(heights[box], []).append(value or "")
                 break
-            if box.tag in ("nav", "figure") or _ELSEWHERE.search(tree.names(box)):
+            if (
+                box.tag == "figure"
+                or landmarks.role_of(box) == landmarks.NAVIGATION
+                or _ELSEWHERE.search(tree.names(box))
+            ):
                 break
     values = by_height[min(by_height)] if by_height else []
     return values[0] if 0 < len(set(values)) <= MAX_RIVALS else None

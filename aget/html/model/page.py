@@ -6,6 +6,7 @@ from copy import deepcopy
 from aget.html import tree
 from aget.html.model import hidden
 from aget.html.model.index import NodeIndex
+from aget.html.model.landmarks import Landmarks
 from aget.html.model.styles import PageStyles
 from aget.html.tree import Element
 
@@ -18,6 +19,7 @@ class PageModel(NodeIndex):
     ) -> None:
         """`stylesheets` has the text of the linked sheets, by their `href`."""
         super().__init__(root)
+        self.landmarks = Landmarks(self)
         self.styles = PageStyles(self, stylesheets or {})
         found = hidden.find(self, self.styles) + (hidden.find_modals(self) if hides_modals else [])
         self.hiding = set(found)

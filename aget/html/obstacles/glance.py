@@ -5,13 +5,14 @@ from typing import NamedTuple, Self
 from lxml import etree
 
 from aget.html import tree
+from aget.html.model import landmarks
 from aget.html.tree import Element
 
 # A page that says more than this has content, whatever else it has.
 MAX_CHARS = 1800
 
-_UNSAID = frozenset("script style template svg select nav footer aside dialog".split())
-_UNSAID_ROLES = ("navigation", "contentinfo", "dialog", "alertdialog", "complementary", "menu")
+_UNSAID = frozenset("script style template svg select".split())
+_UNSAID_ROLES = (landmarks.NAVIGATION, landmarks.FOOTER, landmarks.ASIDE, landmarks.DIALOG)
 # A page about an obstacle quotes its words.
 _QUOTING = frozenset("pre code samp kbd blockquote q".split())
 _CONSENT_NAMES = ("cookie", "consent", "onetrust", "gdpr")
@@ -74,13 +75,13 @@ def type_of(field: Element) -> str:
 
 
 def _is_unsaid(element: Element) -> bool:
-    if element.tag in _UNSAID:
+    if element.tag in _UNSAID or landmarks.role_of(element) in _UNSAID_ROLES:
         return True
     if element.tag == "body" or not element.attrib:
         return False
     names = tree.names(element).lower()
     return (
-        element.get("role") in _UNSAID_ROLES
+        element.get("role") == "menu"
         or (element.tag != "form" and "modal" in names.split())
         or (element.tag == "div" and any(name in names for name in _CONSENT_NAMES) and "cf-" not in names)
     )

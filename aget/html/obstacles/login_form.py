@@ -3,6 +3,7 @@
 import re
 
 from aget.html import tree
+from aget.html.model import landmarks
 from aget.html.obstacles.glance import Glance, type_of
 from aget.html.tree import Element
 
@@ -72,7 +73,7 @@ def _has_content_beside(password: Element, page: Glance) -> bool:
 def _is_folded(field: Element) -> bool:
     """In a header or a menu that opens on a click."""
     return any(
-        element.tag == "header"
+        landmarks.role_of(element) == landmarks.BANNER
         or element.get("hidden") is not None
         or "dropdown" in element.get("class", "")
         or (element.tag not in ("body", "html") and re.search(r"display:\s*none", element.get("style", "")))

@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from aget.html import tree
 from aget.html.metadata import money
+from aget.html.model import landmarks
 from aget.html.tree import Element
 
 MIN_CARDS = 3
@@ -112,9 +113,9 @@ def _worth(card: Element, text: str) -> float:
 def _is_in_frame(ancestors: list[Element], is_wanted: bool) -> bool:
     """A grid may lie in a wrapper that is named after its filters, so names do not rule out a product."""
     for element in ancestors:
-        if element.tag in ("main", "body"):
+        if element.tag == "body" or (role := landmarks.role_of(element)) == landmarks.MAIN:
             break
-        if element.tag in ("nav", "footer", "header") or (not is_wanted and _is_menu(element)):
+        if role in (*landmarks.WAYS_OUT, landmarks.BANNER) or (not is_wanted and _is_menu(element)):
             return True
     return False
 
