@@ -26,7 +26,7 @@ async def test_a_broken_response_fails_with_its_cause(site):
         "only a part": Reply("<p>Half", 206, {"Content-Range": "bytes 0-6/900"}),
         "did not ask for": coded(b"\x1f\x9d\x90", "compress"),
         "deflate body is corrupt": coded(gzip.compress(b""), "deflate, gzip"),
-        "gzip body is corrupt": coded(gzip.compress(b"") * 1_000_000, "gzip"),
+        "more than 100,000 streams": coded(gzip.compress(b"") * 1_000_000, "gzip"),
         "times over": coded(b"x", ",".join(["gzip"] * 50)),
     }
     for number, reply in enumerate(causes.values()):

@@ -50,7 +50,9 @@ def main(ranks: Path, folder: Path) -> None:
     scale = 1 / np.sqrt(np.asarray(weighted.power(2).sum(axis=0)).ravel() + DAMPING**2)
     system = vstack([weighted @ diags(scale), diags(DAMPING * scale)]).tocsr()
     fitted = lsqr(system, np.r_[excess * importance, np.zeros(tokens.SLOTS)], iter_lim=80)[0] * scale
-    tokens.WEIGHTS.write_bytes(np.clip(np.round(fitted * tokens.UNIT), -127, 127).astype(np.int8).tobytes())
+    Path(tokens.__file__).with_name(tokens.WEIGHTS).write_bytes(
+        np.clip(np.round(fitted * tokens.UNIT), -127, 127).astype(np.int8).tobytes()
+    )
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from playwright import async_api as pw
 
 from aget import urls
 from aget.errors import AgetError, Code, Reason
+from aget.network import sandboxes
 
 HOST = "127.0.0.1"
 MAX_REPLY_BYTES = 4 * 1024 * 1024
@@ -25,6 +26,7 @@ MAX_TITLE_CHARS = 60
 @contextlib.asynccontextmanager
 async def attached(port: int, seconds: float, warnings: list[str]) -> AsyncIterator[pw.Page]:
     """The tab that the user is looking at. Adds to `warnings`. Leaving only disconnects."""
+    sandboxes.check()
     path, recent = await asyncio.to_thread(_discover, port, min(seconds, ANSWER_SECONDS))
     async with pw.async_playwright() as playwright:
         try:

@@ -7,10 +7,9 @@ sum of weights for its length, its script and its groups of letters. training/to
 import re
 from array import array
 from functools import cache, lru_cache
-from pathlib import Path
 from zlib import crc32
 
-WEIGHTS = Path(__file__).with_name("tokens.bin")
+WEIGHTS = "tokens.bin"
 SLOTS = 1 << 16
 # Weights are whole numbers, of this many to a token.
 UNIT = 32
@@ -91,4 +90,6 @@ def _cost(piece: str) -> int:
 
 @cache
 def _weights() -> "array[int]":
-    return array("b", WEIGHTS.read_bytes())
+    from importlib.resources import files  # A Scrapyd egg is a ZIP file.
+
+    return array("b", files(__package__).joinpath(WEIGHTS).read_bytes())

@@ -95,7 +95,10 @@ async def in_thread(work: Callable[[], T], is_stopped: Callable[[], bool] = bool
     context.run(pool.is_cancelled.set, lambda: is_cancelled or is_stopped())
     outcome = asyncio.get_running_loop().run_in_executor(_threads, context.run, work)
     try:
-        return await asyncio.shield(outcome)
+        # A sandbox that forbids sending on sockets keeps a thread from waking the loop, so a timer does too.
+        while not outcome.done():
+            await asyncio.wait([outcome], timeout=pool.WATCH_SECONDS)
+        return outcome.result()
     except asyncio.CancelledError:
         is_cancelled = True
         with contextlib.suppress(Exception):

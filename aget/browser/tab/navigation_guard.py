@@ -19,6 +19,8 @@ POLL_SECONDS = 0.02
 START_PATIENCE = 1.0
 # Chrome does not say when its popup blocker has stopped a window, so the wait for one is limited.
 POPUP_PATIENCE = 3.0
+# Chrome ends the loading of a file some time before it says that the file is a download.
+COMMIT_PATIENCE = 5.0
 
 _DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
 
@@ -38,7 +40,7 @@ class NavigationGuard:
         self._origins = _landing_origins(visit.start_url)
         self._is_open = False
         self._is_loading = False
-        self._starts_by = 0.0
+        self._starts_by = self._commits_by = 0.0
         self._popups = 0
         self._announced_until = 0.0
         self._guarded_frames: set[str] = set()
@@ -129,7 +131,7 @@ class NavigationGuard:
 
     async def until_loaded(self) -> None:
         """Returns once no navigation is under way."""
-        while self._is_loading or time.monotonic() < self._starts_by:
+        while self._is_loading or time.monotonic() < max(self._starts_by, self._commits_by):
             await asyncio.sleep(POLL_SECONDS)
 
     def _refuse(self, error: AgetError) -> None:
@@ -150,6 +152,12 @@ class NavigationGuard:
             self._is_loading, self._starts_by = is_loading, 0.0
 
     def _requested(self, event: Any) -> None:
+        if (
+            event["frameId"] in self._guarded_frames
+            and urls.is_http(event["url"])
+            and self.leaves(event["url"])
+        ):
+            self._refuse(leaves_origin())
         if event["frameId"] != self.tab_id or event["url"].startswith("javascript:"):
             return
         self._starts_by = time.monotonic() + START_PATIENCE
@@ -159,6 +167,8 @@ class NavigationGuard:
     def _navigated(self, event: Any) -> None:
         """Catches what sends no request, such as about:blank or a page from the back-forward cache."""
         frame = event["frame"]
+        if frame["id"] == self.tab_id:
+            self._commits_by = 0.0
         if frame["id"] != self.tab_id or not self._is_open:
             return
         if frame.get("unreachableUrl"):
@@ -177,6 +187,8 @@ class NavigationGuard:
                 # Unlike other reasons, this one leaves the open page in place.
                 await self._interceptor.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
             else:
+                if event["frameId"] == self.tab_id and event.get("responseStatusCode") == 200:
+                    self._commits_by = time.monotonic() + COMMIT_PATIENCE
                 await self._interceptor.send("Fetch.continueRequest", request)
 
     async def _paused_in_any_tab(self, interceptor: CDPSession, event: Any) -> None:
@@ -241,6 +253,7 @@ class NavigationGuard:
         with contextlib.suppress(Error):
             await self._session.send("Browser.cancelDownload", {"guid": event["guid"]})
         self._refuse(_download_error())
+        self._commits_by = 0.0
 
 
 def _popup_error() -> AgetError:

@@ -10,7 +10,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from w3lib.encoding import html_to_unicode
 
 from aget import urls
-from aget.browser import users_chrome
+from aget.browser import chrome, users_chrome
 from aget.browser.dom import read_dom
 from aget.browser.guard import RAW_URL, Visit
 from aget.browser.settle import Traffic, settle, until_quiet
@@ -99,6 +99,7 @@ class TabSession:
         job = self._job
         visit = _local_visit(job.source) if job.is_local else Visit(job.source)
         reach, url = reach_for(job.refuse_local, job.local_sessions), visit.start_url
+        chrome.require()
         addresses = [] if job.is_local else await asyncio.to_thread(addresses_of, url)
         if not job.is_local:
             reach.check_each(url, url, addresses)
