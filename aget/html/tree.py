@@ -136,6 +136,12 @@ def remove(root: Element, elements: Iterable[Element]) -> None:
     etree.strip_elements(root, "aget-removed", with_tail=False)
 
 
+def remove_marks(root: Element) -> None:
+    """aget's own attributes are no part of the page."""
+    names = {name for element in root.iter("*") for name in element.keys() if name.startswith("data-aget-")}  # noqa: SIM118
+    etree.strip_attributes(root, *names)
+
+
 def select(root: Element, selector: str) -> list[Element]:
     """The matches of a user's selector, without those that lie inside another."""
     from parsel import Selector

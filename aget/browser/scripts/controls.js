@@ -9,7 +9,6 @@
   const boxOf = (node) => Element.prototype.getBoundingClientRect.call(node);
   const squeeze = (text) => (text ?? "").replace(/[\u200b\ufeff\ue000-\uf8ff]/g, "").replace(/\s+/g, " ").trim();
 
-  const UNSEEN = "head, script, style, template, noscript, datalist, input[type=hidden i]";
   const FIELD = "input, select, textarea";
   const TICK = "input[type=checkbox i], input[type=radio i]";
   const SECRET = "input[type=password i], [autocomplete*=password i], [autocomplete~=one-time-code i]";
@@ -28,23 +27,8 @@
     return assigned.length ? assigned : [...(get(node, "shadowRoot")?.childNodes ?? get(node, "childNodes"))];
   };
 
-  // Whether the element and all in it are out of sight.
-  const isHidden = (node, style = getComputedStyle(node)) => {
-    if (style.display === "none" || style.contentVisibility === "hidden" || is(node, UNSEEN)) return true;
-    const clips = style.overflowY !== "visible" && !is(node, "html, body");
-    const floats = style.position === "absolute" || style.position === "fixed";
-    if (style.display === "contents" || !(clips || floats)) return false;
-    let { right, bottom, width, height } = boxOf(node);
-    if (clips && Math.min(width, height) <= 1) return true;
-    // What has been scrolled past is not hidden.
-    for (let above = node; above && Math.min(right, bottom) < 0; above = get(above, "parentElement")) {
-      right += above.scrollLeft;
-      bottom += above.scrollTop;
-    }
-    return floats && Math.min(right, bottom) < 0;
-  };
-  const isLegible = (style) => style.visibility === "visible" && parseFloat(style.fontSize) >= 3
-    && (style.color !== style.backgroundColor || style.backgroundClip === "text");
+  const visibilityOf = include("visibility");
+  const isHidden = (node, style) => visibilityOf(node, style) === "gone";
   const isShown = (node) => node.checkVisibility({ visibilityProperty: true }) && !isHidden(node);
 
   const kindOf = (node, style = getComputedStyle(node)) => {
@@ -71,14 +55,14 @@
 
   // The visible words in an element, without those of the controls in it.
   const wordsIn = (node) => {
-    const collect = (parent, style) => childrenOf(parent).map((child) => {
-      if (child.nodeType === Node.TEXT_NODE) return isLegible(style) ? child.data : "";
+    const collect = (parent, seen) => childrenOf(parent).map((child) => {
+      if (child.nodeType === Node.TEXT_NODE) return seen === "mute" ? "" : child.data;
       if (child.nodeType !== Node.ELEMENT_NODE) return "";
-      const own = getComputedStyle(child);
-      if (isHidden(child, own) || kindOf(child, own) || is(child, "svg, [role=menu], [role=listbox]")) return " ";
-      return own.display === "inline" && !is(child, "br") ? collect(child, own) : ` ${collect(child, own)} `;
+      const own = getComputedStyle(child), inner = visibilityOf(child, own);
+      if (inner === "gone" || kindOf(child, own) || is(child, "svg, [role=menu], [role=listbox]")) return " ";
+      return own.display === "inline" && !is(child, "br") ? collect(child, inner) : ` ${collect(child, inner)} `;
     }).join("");
-    return squeeze(collect(node, getComputedStyle(node)));
+    return squeeze(collect(node, getComputedStyle(node).visibility === "visible" ? visibilityOf(node) : "mute"));
   };
 
   // Every name that the control goes by, the best first.
@@ -157,7 +141,7 @@
   };
 
   return {
-    is, attribute, get, closest, boxOf, squeeze, childrenOf, isHidden, isLegible, isShown,
+    is, attribute, get, closest, boxOf, squeeze, childrenOf, visibilityOf, isShown,
     kindOf, wordsIn, namesOf, shownElements, idOf, byId,
     // The fields that were given sensitive text.
     masked: new WeakSet(),

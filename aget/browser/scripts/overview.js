@@ -61,7 +61,8 @@
 
   const visit = (node, outer, isRepeated) => {
     const style = getComputedStyle(node);
-    if (page.isHidden(node, style)) return;
+    const seen = page.visibilityOf(node, style);
+    if (seen === "gone") return;
     const kind = kindOf(node, style);
     const isCell = style.display === "table-cell" || is(node, "[role=cell], [role=gridcell], [role=columnheader]");
     const isInline = /^(inline|contents|ruby|math)/.test(style.display) && !is(node, "iframe");
@@ -79,7 +80,7 @@
       inArticle: outer.inArticle || is(node, "article, section"),
       isOneLine: (outer.isOneLine && !standsApart) || (isAcross && style.display !== "inline" && height < MAX_ROW_HEIGHT),
       // Its words are in a control's name already, or cannot be seen.
-      isMute: (outer.isMute && !standsApart) || style.opacity === "0"
+      isMute: (outer.isMute && !standsApart) || seen === "clear"
         || (is(node, "label") && !kind && !!node.control && page.isShown(node.control)),
     };
     const edge = () => {
@@ -105,11 +106,13 @@
     }
     const children = kind === "field" ? [] : childrenOf(node), shapes = new Map();
     for (const child of children) shapes.set(shape(child), (shapes.get(shape(child)) ?? 0) + 1);
-    const isStruck = is(node, "del, s") && !place.isMute;
+    const isStruck = (is(node, "del, s") || style.textDecorationLine.includes("line-through")) && !place.isMute
+      && !outer.isStruck && !!page.wordsIn(node);
+    place.isStruck = outer.isStruck || isStruck;
     if (isStruck) add("~~", place);
     for (const child of children) {
       if (child.nodeType === Node.ELEMENT_NODE) visit(child, place, shapes.get(shape(child)) >= MIN_ROWS);
-      else if (child.nodeType === Node.TEXT_NODE && !place.isMute && page.isLegible(style) && !is(node, "title, desc")) {
+      else if (child.nodeType === Node.TEXT_NODE && !place.isMute && seen === "shown" && !is(node, "title, desc")) {
         (place.isCode ? child.data.split("\n") : [child.data]).forEach((text, index) => {
           if (index) flush();
           // NUL stands for the indent of code, which must outlast the squeezing of spaces.

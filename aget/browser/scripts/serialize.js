@@ -1,31 +1,27 @@
-// The document as HTML, with what its style sheets hide marked. It changes nothing in the page.
+// The document as HTML, with marks for what is hidden and how the rest is styled. It changes nothing in the page.
 // With `outline`, it tells `scan` where each element lies in the parts and in the text.
 ({ flatten, frames, contents, isFrame, outline, formValues }) => {
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const RAW = new Set(["script", "style"]);
-  const NEVER_SHOWN = new Set("head title meta link base script style template source track option".split(" "));
+  const NEVER_SHOWN = new Set("head title meta link base script style template source track option optgroup desc area".split(" "));
   const escape = (text) => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
   const parts = [];
   let shadowText = false, text = "";
   const open = [{ children: [] }];
   const lists = outline ? null : window[Symbol.for("aget.lists")]?.byNode;
   if (lists) delete window[Symbol.for("aget.lists")];
-  const isHidden = (element, name) => {
-    if (NEVER_SHOWN.has(name) || element.namespaceURI !== document.documentElement.namespaceURI) return false;
-    const style = getComputedStyle(element);
-    if (style.display === "none" || style.visibility !== "visible") return true;
-    const hasText = element.firstChild?.nodeType === Node.TEXT_NODE && element.firstChild.data.trim();
-    if (hasText && (parseFloat(style.fontSize) < 3 || style.color === style.backgroundColor)) return true;
-    if (style.position !== "absolute" && style.position !== "fixed") return false;
-    const box = element.getBoundingClientRect();
-    const isClipped = box.width <= 1 && box.height <= 1 && style.overflow === "hidden";
-    let { right, bottom } = box;
-    // What has been scrolled past is not hidden.
-    for (let node = element; node && Math.min(right, bottom) < -500; node = node.parentElement) {
-      right += node.scrollLeft;
-      bottom += node.scrollTop;
-    }
-    return isClipped || Math.min(right, bottom) < -500;
+  const visibilityOf = include("visibility"), styleOf = include("computed_style");
+  // An element's marks, and what its children need to know of it.
+  const marksOf = (node, name, above) => {
+    if (NEVER_SHOWN.has(name) || node.namespaceURI?.endsWith("MathML")) return ["", { ...above, isMute: false }];
+    const style = getComputedStyle(node);
+    // A fold has no layout, but what is switched off in it stays off when it opens.
+    const seen = !above.isHidden ? visibilityOf(node, style) : style.display === "none" ? "gone" : "shown";
+    const isMute = seen === "mute";
+    const isHidden = isMute ? !node.firstElementChild && !!node.textContent.trim() : seen !== "shown";
+    const [values, inherited] = styleOf(node, name, style, above.inherited);
+    const marks = (isHidden ? " data-aget-hidden" : "") + (values ? ` data-aget-style="${escape(values)}"` : "");
+    return [marks, { isHidden: isHidden || above.isHidden, isMute: isMute && !isHidden, inherited }];
   };
   const childrenOf = (element, name) => {
     if (element.shadowRoot && flatten) return element.shadowRoot.childNodes;
@@ -43,14 +39,14 @@
     const value = field.localName === "input" && !isSecret(field) ? ` value="${escape(field.value)}"` : "";
     return value + (field.checked ? " checked" : "") + (field.selected ? " selected" : "");
   };
-  const waiting = [[isFrame ? document.body : document.documentElement, false]];
+  const waiting = [[isFrame ? document.body : document.documentElement, {}]];
   while (waiting.length) {
-    const [node, inHidden] = waiting.pop();
+    const [node, above] = waiting.pop();
     if (typeof node === "string") {
       parts.push(node);
       if (outline) Object.assign(open.pop(), { end: parts.length, textEnd: text.length });
     } else if (node?.nodeType === Node.TEXT_NODE) {
-      parts.push(escape(node.data));
+      parts.push(above.isMute && node.data.trim() ? `<span data-aget-hidden>${escape(node.data)}</span>` : escape(node.data));
       if (outline) text += node.data;
     }
     if (node?.nodeType !== Node.ELEMENT_NODE || node.localName === "noscript") continue;
@@ -64,12 +60,13 @@
     }
     // A crawl follows a frameset's frames as links.
     if (frame >= 0 && node.localName === "frame") parts.push(`<frame src="${escape(node.src)}"></frame>`);
-    const hidden = !inHidden && isHidden(node, name);
-    parts.push(`<${name}${hidden ? " data-aget-hidden" : ""}`);
+    const [marks, within] = marksOf(node, name, above);
+    parts.push(`<${name}${node === document.documentElement ? " data-aget-rendered" : ""}${marks}`);
     for (const { name: key, value } of frame >= 0 ? [] : node.attributes) {
       const absolute = isFrame && (key === "href" || key === "src") && typeof node[key] === "string";
       const isLive = (key === "value" && name === "input") || (formValues && /^(checked|selected)$/.test(key));
-      if (!isLive) parts.push(` ${key}="${escape(absolute ? node[key] : value)}"`);
+      // A page must not write its own marks. aget sets `chosen` just before it reads.
+      if (!isLive && !/^data-aget-(?!chosen$)/i.test(key)) parts.push(` ${key}="${escape(absolute ? node[key] : value)}"`);
     }
     if (name === "input" || name === "option") parts.push(stateOf(node));
     parts.push(">");
@@ -80,7 +77,7 @@
     else if (RAW.has(name)) parts.push(node.textContent.replace(/<\/(?=script|style)/gi, "<\\/"));
     waiting.push([`</${name}>`]);
     const children = frame >= 0 || rows || RAW.has(name) ? [] : childrenOf(node, name);
-    for (let index = children.length; index--; ) waiting.push([children[index], inHidden || hidden]);
+    for (let index = children.length; index--; ) waiting.push([children[index], within]);
   }
   if (outline) return { parts, text, top: open[0].children[0] };
   return {

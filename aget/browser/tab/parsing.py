@@ -45,13 +45,11 @@ def document(copy: TabCopy, options: ContentOptions) -> Document:
 
 def markup(copy: TabCopy) -> str:
     """The HTML, without sensitive typed text and without aget's own attributes."""
-    from lxml import etree
-
     from aget.html import tree
 
     root = _tree(copy)
     chosen = tree.select(root, f"[{CHOSEN}]")[0] if copy.has_chosen else root
-    etree.strip_attributes(root, CHOSEN, "data-aget-hidden", "data-aget-shadow")
+    tree.remove_marks(root)
     return _serialized(chosen) if copy.has_chosen else f"<!DOCTYPE html>{_serialized(root)}"
 
 

@@ -82,6 +82,7 @@ def _is_folded(element: Element, unfoldable: set[str]) -> bool:
     return bool(
         element.get("id") in unfoldable
         or element.get("role") == "tabpanel"
+        or element.get("hidden") == "until-found"
         or (element.get(HIDDEN) is not None and tree.parent_tag(element) == "details")
         or (element.get("role") == "region" and element.get("aria-labelledby"))
         or (element.tag in tree.BLOCK_TAGS and previous is not None and _is_switch(previous))

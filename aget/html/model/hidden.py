@@ -63,7 +63,7 @@ def _hidden_by_markup(page: NodeIndex, page_styles: PageStyles) -> list[Element]
         filter(_HIDING_CLASS.fullmatch, containing(("hid", "none", "invis"), page.by_class))
     )
     return [
-        *(element for element in page.having("hidden") if element.get("hidden") != "until-found"),
+        *page.having("hidden"),
         *(dialog for dialog in page.body.iter("dialog") if dialog.get("open") is None),
         *(
             e

@@ -136,7 +136,7 @@ def _part(element: Element, attribute: str, model: PageModel) -> str | None:
     invisible.remove_frame_fallbacks(element)
     invisible.remove_invisible_characters(element)
     if attribute == "html":
-        etree.strip_attributes(element, "data-aget-shadow", "data-aget-hidden")
+        tree.remove_marks(element)
         children = (etree.tostring(child, method="html", encoding="unicode") for child in element)
         text = element.text or ""
         return (text if element.tag in ("script", "style") else html.escape(text, False)) + "".join(children)

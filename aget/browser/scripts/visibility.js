@@ -1,0 +1,74 @@
+// The one answer to what a person sees of an element. It is one of:
+// "gone": nothing of it or in it. "clear": the same, but it can still be clicked, like a button that shows on hover.
+// "mute": not its own text, though something in it may show. "shown": it and its text.
+(() => {
+  const MIN_FONT_SIZE = 3, FAR_AWAY = -900, MIN_SECTION_CHARS = 200;
+  const UNSEEN = "head, script, style, template, noscript, datalist, input[type=hidden i]";
+  const PICTURE = "img, picture, svg, video, hr";
+  // A form's fields hide its own properties when they share a name.
+  const call = (node, name, ...given) => Element.prototype[name].apply(node, given);
+  const get = (node, name) => Reflect.get(Element.prototype, name, node);
+  const parentOf = (node) => get(node, "assignedSlot") ?? get(node, "parentElement") ?? get(node, "parentNode")?.host;
+  const holds = (node, test) => [...call(node, "querySelectorAll", "*")].some(test);
+  const floats = (style) => style.position === "absolute" || style.position === "fixed";
+
+  const isOffPage = (node, style) => {
+    const isMoved = floats(style) || (style.position === "relative" && parseFloat(style.left) < FAR_AWAY);
+    if (!isMoved && !(parseFloat(style.marginLeft) < FAR_AWAY)) return false;
+    let { right, bottom } = call(node, "getBoundingClientRect");
+    // What has been scrolled past is not hidden, nor what a right-to-left box scrolls to.
+    for (let above = node; above && Math.min(right, bottom) < 0; above = parentOf(above)) {
+      right += getComputedStyle(above).direction === "rtl" ? above.scrollWidth - above.clientWidth : above.scrollLeft;
+      bottom += above.scrollTop;
+    }
+    return Math.min(right, bottom) < 0;
+  };
+  const isFlat = (node, style) => {
+    if (style.overflow === "visible" || style.display === "inline" || call(node, "matches", "html, body, svg *")) return false;
+    const { width, height } = call(node, "getBoundingClientRect");
+    if (!((height <= 1 && style.overflowY !== "visible") || (width <= 1 && style.overflowX !== "visible"))) return false;
+    // A picture that was not loaded has no size.
+    const isPicture = call(node, "matches", PICTURE) || call(node, "querySelector", PICTURE);
+    return !isPicture || !!get(node, "textContent").trim();
+  };
+  const escapes = (inner, box) => floats(getComputedStyle(inner)) && inner.checkVisibility?.()
+    && inner.offsetHeight > 1 && !Node.prototype.contains.call(box, inner.offsetParent);
+  const isClear = (style) => parseFloat(style.opacity) < 0.02 || style.scale === "0"
+    || /^matrix\((0, 0, 0|[^,]+, 0, 0, 0),/.test(style.transform) || /^(inset\((50|100)%|circle\(0(px|%))/.test(style.clipPath);
+  // A section waits to be scrolled to. A tooltip or a "Saved" waits for something else.
+  const willAppear = (node, style) => {
+    const fadesIn = ({ playState, effect }) => playState === "running" && effect.getKeyframes().at(-1)?.opacity !== "0";
+    if (call(node, "getAnimations").some(fadesIn)) return true;
+    if (floats(style) || style.display === "inline") return false;
+    const moves = /[1-9]/.test(style.transitionDuration) || style.transform !== "none"
+      || style.animationName !== "none" || style.willChange !== "auto";
+    const { top, bottom } = call(node, "getBoundingClientRect");
+    const hasHeading = !!call(node, "querySelector", "h1, h2, h3, h4");
+    const isLong = get(node, "textContent").trim().length > MIN_SECTION_CHARS;
+    return moves ? top > innerHeight * 0.75 || bottom < 0 || hasHeading || isLong : hasHeading && isLong;
+  };
+  const isLegible = (node, style) => {
+    if (node.namespaceURI.endsWith("svg")) return true;
+    if (parseFloat(style.fontSize) < MIN_FONT_SIZE || parseFloat(style.textIndent) < FAR_AWAY) return false;
+    const ink = style.webkitTextFillColor;
+    if (!/^rgba\(.*, 0\)$/.test(ink)) return ink !== style.backgroundColor || style.backgroundImage !== "none";
+    // Clear letters show a gradient, an outline or a shadow.
+    for (let above = node; above; above = parentOf(above)) {
+      if (getComputedStyle(above).backgroundClip.includes("text")) return true;
+    }
+    return parseFloat(style.webkitTextStrokeWidth) > 0 || style.textShadow !== "none";
+  };
+
+  return (node, style = getComputedStyle(node)) => {
+    if (style.display === "none" || style.contentVisibility === "hidden" || call(node, "matches", UNSEEN)) return "gone";
+    if (style.visibility !== "visible") {
+      return holds(node, (inner) => call(inner, "checkVisibility", { visibilityProperty: true })) ? "mute" : "gone";
+    }
+    if (style.display !== "contents") {
+      if (isOffPage(node, style) || (floats(style) && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip))) return "gone";
+      if (isFlat(node, style)) return holds(node, (inner) => escapes(inner, node)) ? "mute" : "gone";
+      if (isClear(style) && !willAppear(node, style)) return "clear";
+    }
+    return isLegible(node, style) ? "shown" : "mute";
+  };
+})()
