@@ -16,7 +16,7 @@ from aget.engine.download.responses import header_of, is_html, text_of
 from aget.engine.run import RunComponent
 from aget.errors import AgetError, Code
 from aget.extraction.doubt import Doubt
-from aget.html.partial import may_have_gap, withholds_body
+from aget.html.partial import may_have_gap
 from aget.jobs import inputs
 
 if TYPE_CHECKING:
@@ -124,10 +124,6 @@ class RenderMiddleware(RunComponent):
             fetch.seconds_spent += time.monotonic() - started
         fetch.screenshot = rendered.screenshot
         fetch.content_warnings += rendered.warnings
-        if await self.run.pool.call(fetch, withholds_body, rendered.html):
-            fetch.content_warnings.append(
-                "The page shows only part of the article that it declares. The rest may need a login."
-            )
         if rendered.has_moved:
             fetch.keep_out_of_cache()
         return HtmlResponse(

@@ -16,7 +16,7 @@ FIRST_BACKOFF_SECONDS = 0.5
 class RetryMiddleware(RunComponent):
     def process_response(self, request: Request, response: Response) -> Request | Response:
         fetch = fetch_of(request)
-        if response.status not in RETRY_STATUSES and not fetch.retry_after:
+        if request.meta.get("dont_retry") or not (response.status in RETRY_STATUSES or fetch.retry_after):
             return response
         pause = max(fetch.retry_after, FIRST_BACKOFF_SECONDS * 2**fetch.retries)
         if fetch.retries >= MAX_RETRIES or pause >= self.run.seconds_left(fetch):

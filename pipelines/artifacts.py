@@ -123,6 +123,7 @@ def _stored_parts(page: Page, snapshot: Snapshot, whole: str) -> dict[str, Store
     # The HTML of a private page can hold tokens.
     source = None if page.sensitive else snapshot.document.source_html
     document = Document(whole, {}, anchors=page.anchors, omitted=page.omitted, source_html=source)
+    document.stylesheets = snapshot.document.stylesheets if source else {}
     return record.encode(Snapshot("", document), key=None)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from scrapy import Spider
@@ -14,6 +15,7 @@ from aget import urls
 from aget.crawling.scope import Scope
 from aget.engine.download.exceptions import explain
 from aget.engine.download.fetch import Fetch, fetch_of
+from aget.engine.download.stylesheets import LinkedSheets
 from aget.engine.factory import open_run
 from aget.engine.politeness import asked_to_wait
 from aget.engine.resume import build_job
@@ -55,7 +57,7 @@ class PageSpider(Spider, Generic[J]):
         self.run.frontier.seed(self.run.targets)
 
     async def fill(self, page: Page, response: Response, fetch: Fetch) -> None:
-        page.fill(fetch.snapshot or await take_snapshot(response, fetch, self.run))
+        page.fill(fetch.snapshot or await take_snapshot(response, fetch, self.run, self._sheets))
         if not (fetch.retry_after and page.error):  # A rate limit is no login form or bot check.
             judge(page, self.run.replay)
 
@@ -120,6 +122,10 @@ class PageSpider(Spider, Generic[J]):
         if not sitemaps.warnings and not sitemaps.links:
             page.warnings.append("The site lists no pages in a sitemap.")
         return list(sitemaps.links.values()), not sitemaps.warnings
+
+    @cached_property
+    def _sheets(self) -> LinkedSheets:
+        return LinkedSheets(self.crawler)
 
     def _page(self, fetch: Fetch) -> Page:
         assert fetch.target is not None

@@ -72,6 +72,7 @@ def page_of_artifact(job: MapJob) -> Page:
     html = stored.source_html()
     kind = input_types.HTML if html is not None or stored.content_format == "html" else input_types.TEXT
     source = Source(stored.final_url, inputs.base_url(stored.final_url), kind, html or stored.content())
+    source = source._replace(stylesheets=stored.stylesheets())
     page = Page(0, stored.url, final_url=stored.final_url, sensitive=stored.sensitive)
     page.artifacts["run_id"] = stored.folder.name
     page.snapshot = Snapshot(

@@ -51,7 +51,7 @@ class HttpHandler(RunComponent):
 
             return await raw_body.download(self._send, request, self.run.tracker.output.folder)
         try:
-            return await self._send(request, io.BytesIO(), self._max_bytes)
+            return await self._send(request, io.BytesIO(), fetch_of(request).max_bytes or self._max_bytes)
         except BodyTooLarge:
             raise limits.body_too_large() from None
 

@@ -1,5 +1,6 @@
 """The rules for each address that a page leads to, whether by HTTP or by script."""
 
+import asyncio
 import copy
 from typing import TYPE_CHECKING
 
@@ -59,6 +60,17 @@ class HopRules:
         framed = copy.copy(fetch)
         framed.warnings = []
         await self.check(framed, url)
+
+    async def check_asset(self, fetch: Fetch, url: str) -> None:
+        """A file that a page needs may lie outside the scope. The other rules hold for it too."""
+        if self._policy and self._policy.action_at(url):
+            raise AgetError(Reason.OUT_OF_SCOPE, "The address may change something on the site.")
+        self.reach.check(fetch.start_url, url)
+        if self._robots:
+            rules = await asyncio.shield(self._robots.rules(url))
+            if refusal := rules.refusal(url):
+                raise refusal.with_traceback(None)
+            fetch.crawl_delay = rules.crawl_delay
 
     def check_scope(self, fetch: Fetch, url: str) -> None:
         if self._replay.sessions and not self._replay.covers(url) and fetch.login_headers is not None:

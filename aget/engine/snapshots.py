@@ -9,6 +9,7 @@ from aget.engine.download.compression import unpacked
 from aget.engine.download.fetch import Fetch
 from aget.engine.download.link_header import paging_links
 from aget.engine.download.responses import header_of, is_whole_range, may_be_cut_off, text_of
+from aget.engine.download.stylesheets import LinkedSheets
 from aget.engine.run import Run
 from aget.errors import AgetError, Interrupted, Reason
 from aget.extraction import input_types
@@ -18,7 +19,7 @@ from aget.items import Snapshot
 from aget.jobs import inputs
 
 
-async def take_snapshot(response: Response, fetch: Fetch, run: Run) -> Snapshot:
+async def take_snapshot(response: Response, fetch: Fetch, run: Run, sheets: LinkedSheets) -> Snapshot:
     snapshot = unread_snapshot(response, fetch)
     final_url, is_rendered = snapshot.final_url, snapshot.rendered
     try:
@@ -26,6 +27,9 @@ async def take_snapshot(response: Response, fetch: Fetch, run: Run) -> Snapshot:
         kind = input_types.recognise(header_of(file, "Content-Type"), file.body)
         body = text_of(file) if kind.is_text else file.body
         source = Source(final_url, inputs.base_url(final_url), kind, body, is_rendered)
+        if kind is input_types.HTML and source.base_url and not (is_rendered or run.is_raw):
+            linked = sheets.of_page(source.text, source.base_url, fetch)
+            source = source._replace(stylesheets=await run.stop_signal.unless_stopped(linked))
         document = await run.pool.extract(fetch, source, run.job.page.content)
     except AgetError as error:
         # The status says more than the fact that an error page is unreadable.

@@ -73,6 +73,8 @@ class Document:
     anchors: dict[str, int] = field(default_factory=dict)
     omitted: list[OmittedPart] = field(default_factory=list)
     source_html: str | None = None
+    # The rules of each linked sheet that bear on this page, so that its source can be read again.
+    stylesheets: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     doubt: Doubt | None = None
     # Measured on the content, so that a cache hit can report sizes without loading the estimator.

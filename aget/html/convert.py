@@ -6,6 +6,7 @@ from aget.html.cleanup import addresses
 from aget.html.metadata import bylines
 from aget.html.metadata.declared import read_metadata
 from aget.html.metadata.linked_data import LinkedData
+from aget.html.model import stylesheets
 from aget.html.parts import PageParts
 from aget.html.writers.writing import write
 from aget.jobs.content import ContentOptions
@@ -31,4 +32,5 @@ def convert(source: Source, options: ContentOptions) -> Document:
         document.omitted = parts.remove_clutter(declared)
     document.warnings += parts.warnings
     document.content, document.anchors = write(parts.roots, resolve, options)
+    document.stylesheets = stylesheets.excerpts(source.stylesheets or {}, parts.page.styles.used_rules)
     return document

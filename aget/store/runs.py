@@ -228,6 +228,14 @@ class StoredPage(NamedTuple):
         except (OSError, ValueError, TypeError, LookupError, AttributeError):
             return {}
 
+    def stylesheets(self) -> dict[str, str]:
+        """The rules of linked sheets that bear on the source HTML, by each sheet's `href`."""
+        try:
+            stored = record.read_description(self.folder / RECORD)["document"]["stylesheets"]
+            return {href: str(text) for href, text in stored.items()}
+        except (OSError, ValueError, TypeError, LookupError, AttributeError):
+            return {}
+
     def omitted(self) -> list[OmittedPart]:
         try:
             return record.omitted_parts((self.folder / OMITTED).read_bytes())

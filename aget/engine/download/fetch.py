@@ -23,6 +23,8 @@ class Fetch:
     """None for a file that aget needs for itself, such as robots.txt."""
     seconds_spent: float = 0
     """Charged to `--timeout`. Waiting for a turn is free."""
+    max_bytes: int | None = None
+    """A lower limit than that on a page."""
     retries: int = 0
     retry_after: float = 0
     """The pause that the last response asked for, in seconds."""

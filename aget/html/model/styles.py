@@ -34,6 +34,7 @@ class PageStyles:
         self._page = page
         self.is_computed = page.root.get(RENDERED) is not None
         self._sheets = [] if self.is_computed else stylesheets.of_page(page.root, linked)
+        self.used_rules: set[Rule] = set()
         self._selected: dict[str, set[Element]] = {}
         if self.is_computed:
             self.by_element = {e: declarations(e.get(COMPUTED, "")) for e in page.having(COMPUTED)}
@@ -56,6 +57,7 @@ class PageStyles:
                 selector = selectors.parse(text)
                 if not selector or names.isdisjoint(selector.compounds[-1].names):
                     continue
+                self.used_rules.add(rule)
                 if element not in self._select(text):
                     by_script = True
                     by_person |= ":checked" in text
@@ -86,6 +88,7 @@ class PageStyles:
             assert selector is not None
             if selector.compounds[-1].tag in tags and names.issuperset(selector.compounds[-1].names):
                 for element in self._select(text) & marked:
+                    self.used_rules.add(rule)
                     matches[element].append((selector.specificity, number, rule.order, rule.declarations))
         return (
             {

@@ -1,6 +1,7 @@
 """Reads style sheets as a desktop browser does, as far as they bear on what the text says."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
@@ -61,6 +62,18 @@ def of_page(root: Element, linked: Mapping[str, str]) -> list[Stylesheet]:
     return [_parsed(text) for text in texts if text]
 
 
+def excerpts(linked: Mapping[str, str], used: set[Rule]) -> dict[str, str]:
+    """The sheets cut down to these rules. Those that hold only sometimes stay under a condition."""
+    found = defaultdict[str, str](str)
+    for href, text in linked.items() if used else ():
+        rules = _parsed(text).rules
+        for rule in sorted(used):
+            if rule in rules[(place := bisect_left(rules, rule)) : place + 1]:
+                written = f"{rule.selectors.strip()}{{{rule.declarations.strip(';')}}}"
+                found[href] += written if rule.applies else f"@container{{{written}}}"
+    return dict(found)
+
+
 def is_in_use(element: Element) -> bool:
     """Whether a `style` or `link` element is a style sheet for this screen."""
     if element.tag == "link" and element.get("rel", "").lower().split() != ["stylesheet"]:
@@ -77,7 +90,7 @@ def declarations(text: str) -> Style:
 
 
 # The pages of a site share their sheets.
-_parsed = lru_cache(maxsize=32)(Stylesheet)
+_parsed = lru_cache(maxsize=64)(Stylesheet)
 
 
 def _rules(text: str) -> Iterator[Rule]:

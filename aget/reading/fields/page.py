@@ -46,7 +46,7 @@ class PageForms:
 
     @cached_property
     def model(self) -> PageModel:
-        return PageModel(self.html, hides_modals=self._options.backend.remove_overlay_elements)
+        return PageModel(self.html, self._sheets, hides_modals=self._options.backend.remove_overlay_elements)
 
     @cached_property
     def data(self) -> Data | None:
@@ -81,7 +81,9 @@ class PageForms:
             body = etree.Element("body")
             body.extend(map(deepcopy, self.content))
             return body
-        parts = PageParts(tree.parse(self._markup), self.resolve, ContentOptions(full_page=True))
+        parts = PageParts(
+            tree.parse(self._markup), self.resolve, ContentOptions(full_page=True), stylesheets=self._sheets
+        )
         parts.clean_up(dict.fromkeys(METADATA_KEYS))
         _make_absolute(parts.roots, self.resolve)
         return parts.roots[0]
@@ -116,6 +118,10 @@ class PageForms:
         return self.page.source_html()
 
     @cached_property
+    def _sheets(self) -> dict[str, str]:
+        return self.page.stylesheets()
+
+    @cached_property
     def _markup(self) -> str | None:
         if self._source is None and self.page.content_format == "html":
             return self.page.content()
@@ -141,7 +147,8 @@ class PageForms:
         has_selector = self._options.selector or self._options.backend.in_group("Selection")
         is_narrowed = self._source is None and has_selector
         _close_terms(root)
-        selection = PageParts(root, resolve, ContentOptions(full_page=True) if is_narrowed else self._options)
+        options = ContentOptions(full_page=True) if is_narrowed else self._options
+        selection = PageParts(root, resolve, options, stylesheets=self._sheets)
         selection.remove_clutter(self.page.metadata.get("page_metadata") or dict.fromkeys(METADATA_KEYS))
         roots = selection.roots
         terms = list(root.iter("dt"))
