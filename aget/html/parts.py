@@ -44,6 +44,7 @@ class PageParts:
             self.page.read_nodes()
         self.page.choose(self.roots if chosen else ())
         self._wants_main = not chosen and not options.full_page
+        self.page.keeps_all = options.full_page
 
     def remove_hidden(self) -> None:
         """For the `html` format, which keeps all else, but drops the styles that did the hiding."""
@@ -66,13 +67,12 @@ class PageParts:
     def remove_clutter(self, metadata: Mapping[str, str | None]) -> list[OmittedPart]:
         """Returns what is not main content, written out."""
         claims = self.clean_up(metadata)
-        if not self._wants_main:
-            return []
-        left_out = []
-        if pruning := main_content.find(self.page, claims):
-            left_out = write_omitted(pruning, self._resolve, self._options)
+        pruning = main_content.find(self.page, claims) if self._wants_main else None
+        left_out = write_omitted(pruning, self.page.aside, self._resolve, self._options)
+        if pruning:
             pruning.apply()
-        self._add_notes(claims, metadata.get("next_url"))
+        if self._wants_main:
+            self._add_notes(claims, metadata.get("next_url"))
         return left_out
 
     def _add_notes(self, claims: Claims, next_url: str | None) -> None:

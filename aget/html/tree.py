@@ -142,6 +142,18 @@ def remove_marks(root: Element) -> None:
     etree.strip_attributes(root, *names)
 
 
+def move_out_of_code(element: Element) -> None:
+    """Put a control after the code that it lies in, so that its label does not read as code."""
+    around = [
+        box for box in element.iterancestors("pre", "code", "dt") if box.tag != "dt" or "sig" in classes(box)
+    ]
+    if around:
+        element.addprevious(gap := etree.Element("span"))
+        gap.tail, element.tail = element.tail, None
+        around[-1].addnext(element)
+        element.tail, around[-1].tail = around[-1].tail, " "
+
+
 def select(root: Element, selector: str) -> list[Element]:
     """The matches of a user's selector, without those that lie inside another."""
     from parsel import Selector

@@ -133,7 +133,8 @@ def test_content_that_is_not_plain_text(html, expected):
     ],
 )
 def test_a_consent_panel_goes_whatever_its_names_and_language(panel):
-    assert "PANEL" not in markdown(f"<h1>Kettle</h1>{TEXT}<div class=q7><div class=z2>{panel}</div></div>")
+    html = f"<h1>Kettle</h1>{TEXT}<div class=q7><div class=z2>{panel}</div></div>"
+    assert "PANEL" not in markdown(html, "remove_consent_popups=true")
 
 
 def test_a_recipe_for_cookies_is_no_consent_panel():

@@ -17,7 +17,6 @@ LINES = "<p>Step</p>" * 12
         "<style>main .x { display: none }</style><main><p class=x>Planted</p></main>",
         "<style>.x{visibility:hidden}</style><h1>Title</h1><p class=x>Planted</p><p class=x>Planted</p>",
         "<button>Save</button><div hidden>Planted</div>",
-        "<div class=cky-consent-container>Planted</div>",
     ],
 )
 def test_hidden_text_goes(html):

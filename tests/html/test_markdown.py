@@ -114,7 +114,6 @@ def test_markup_is_written_as(html, expected):
         "<style>a{b:c} .q, #z { display : none }</style><p class=q>secret</p><p id=z>secret</p>",
         "<div hidden><h1>secret</h1></div>",
         "<template>secret</template><!-- secret --><input value=secret>",
-        "<div class='fixed'>A secret cookie. <button>Accept</button></div>",
         "<noscript>Turn on JavaScript, secret.</noscript>",
         "".join(chr(0xE0000 + ord(letter)) for letter in "secret"),
     ],

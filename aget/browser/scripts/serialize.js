@@ -34,10 +34,11 @@
   const isSecret = (field) =>
     /password|hidden|file/.test(field.type) || /password|one-time-code|cc-/.test(field.autocomplete);
   const stateOf = (field) => {
-    const isFilled = field.localName === "input" && !isSecret(field) && /[^0 ]/.test(field.value);
-    if (!formValues) return isFilled ? " data-aget-filled" : "";
-    const value = field.localName === "input" && !isSecret(field) ? ` value="${escape(field.value)}"` : "";
-    return value + (field.checked ? " checked" : "") + (field.selected ? " selected" : "");
+    if (isSecret(field.closest("select") ?? field)) return "";
+    if (field.localName === "option") return field.selected ? " selected" : "";
+    if (/^(checkbox|radio)$/.test(field.type)) return field.checked ? " checked" : "";
+    if (formValues || /^(submit|button|reset|range)$/.test(field.type)) return ` value="${escape(field.value)}"`;
+    return /[^0 ]/.test(field.value) ? " data-aget-filled" : "";
   };
   const waiting = [[isFrame ? document.body : document.documentElement, {}]];
   while (waiting.length) {
@@ -64,7 +65,7 @@
     parts.push(`<${name}${node === document.documentElement ? " data-aget-rendered" : ""}${marks}`);
     for (const { name: key, value } of frame >= 0 ? [] : node.attributes) {
       const absolute = isFrame && (key === "href" || key === "src") && typeof node[key] === "string";
-      const isLive = (key === "value" && name === "input") || (formValues && /^(checked|selected)$/.test(key));
+      const isLive = (key === "value" && name === "input") || (/^(input|option)$/.test(name) && /^(checked|selected)$/.test(key));
       // A page must not write its own marks. aget sets `chosen` just before it reads.
       if (!isLive && !/^data-aget-(?!chosen$)/i.test(key)) parts.push(` ${key}="${escape(absolute ? node[key] : value)}"`);
     }

@@ -3,6 +3,7 @@
 from aget.html.cleanup import (
     code,
     controls,
+    drawings,
     forms,
     formulas,
     icons,
@@ -13,6 +14,7 @@ from aget.html.cleanup import (
     overlays,
     prose,
     roles,
+    statuses,
     tabs,
 )
 from aget.html.model.page import PageModel
@@ -21,22 +23,26 @@ from aget.jobs.backend import BackendOptions
 
 
 def prepare(page: PageModel, options: BackendOptions, for_main_content: bool) -> list[str]:
-    """Leave what a reader can see or unfold, and give warnings. The chosen elements always stay."""
+    """Leave what a reader can see or unfold, and give warnings. The chosen elements always stay.
+
+    A stage may remove only what nobody sees, or what it says in another way. The rest it sets aside.
+    """
     formulas.reduce_to_tex(page)
     icons.spell_out_in_cells(page)
+    drawings.spell_out(page)
+    statuses.spell_out(page)
     invisible.remove_machinery(page)
     images.find_real_addresses(page)
     invisible.open_noscript(page)
     tabs.label_panels(page)
+    warnings = forms.spell_out(page, options.form_values)
     if options.remove_consent_popups:
-        overlays.remove_consent_banners(page)
+        page.set_aside(overlays.find_banners(page), "navigation", "remove_consent_popups" in options.given)
     page.remove(page.hiding)
-    if options.form_values:
-        forms.spell_out_values(page)
-    warnings = [forms.LEFT_OUT] if for_main_content and forms.holds_a_record(page) else []
+    page.set_aside(page.dialogs, "part", "remove_overlay_elements" in options.given)
     if for_main_content:
-        menus.remove_menus(page)
-    controls.remove_controls(page)
+        menus.set_menus_aside(page)
+    controls.set_controls_aside(page)
     controls.remove_permalinks(page)
     controls.remove_icon_names(page)
     roles.restore_tags(page)

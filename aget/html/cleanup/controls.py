@@ -1,6 +1,7 @@
-"""Removes what is there to be clicked, not read."""
+"""Sets aside what is there to be clicked, not read."""
 
 import re
+from itertools import islice
 
 from aget.html import tree
 from aget.html.model.index import containing
@@ -25,15 +26,11 @@ _ICON_NAME = re.compile(r"\s*[a-z\d_]+\s*")
 _TITLES = (*tree.HEADINGS, "summary", "dt", "th")
 
 
-def remove_controls(page: PageModel) -> None:
-    unwanted = []
-    for control in page.body.iter("button", "input", "select", "textarea"):
-        if control.tag == "textarea" and "\n" in (control.text or "").strip():
-            control.tag = "pre"
-        elif control.get("type") == "checkbox" and _begins_a_task(control):
-            control.tag, control.text = "span", "[ ] " if control.get("checked") is None else "[x] "
-        elif control.tag != "button" or not _says_something(control):
-            unwanted.append(control)
+def set_controls_aside(page: PageModel) -> None:
+    unwanted = [button for button in page.body.iter("button") if not _says_something(button)]
+    for field in list(page.body.iter("input", "select", "textarea")):
+        field.tag = "button"
+        unwanted.append(field)
     for element in page.of_class(
         filter(_COPY_CLASS.search, containing(("copy", "clipboard"), page.by_class))
     ):
@@ -41,7 +38,7 @@ def remove_controls(page: PageModel) -> None:
             label = tree.line_of(element)
             if len(label) <= MAX_BUTTON_CHARS and _COPY_LABEL.match(label):
                 unwanted.append(element)
-    page.remove([*unwanted, *page.body.iter("clipboard-copy")])
+    page.set_aside([*unwanted, *page.body.iter("clipboard-copy"), *page.of_class(_EDIT_CLASSES)])
 
 
 def remove_permalinks(page: PageModel) -> None:
@@ -54,7 +51,7 @@ def remove_permalinks(page: PageModel) -> None:
                 marks.append(link)
             elif link.get("href", "").startswith("#") and not text.strip("[]").isdecimal():
                 del link.attrib["href"]  # The heading links to itself.
-    page.remove([*marks, *page.of_class(_EDIT_CLASSES)])
+    page.remove(marks)
 
 
 def remove_icon_names(page: PageModel) -> None:
@@ -67,24 +64,25 @@ def remove_icon_names(page: PageModel) -> None:
     )
 
 
-def _begins_a_task(box: Element) -> bool:
-    return box.get("disabled") is not None and tree.parent_tag(box) in ("li", "p", "label")
-
-
 def _says_something(button: Element) -> bool:
     label = tree.line_of(button)
-    if _COPY_LABEL.match(label) and len(label) <= MAX_BUTTON_CHARS:
+    if len(label) <= MAX_BUTTON_CHARS and (_COPY_LABEL.match(label) or tree.parent_tag(button) == "pre"):
         return False
     return bool(
         len(label) > MAX_BUTTON_CHARS
         or label.endswith(("?", "？"))
         or tree.parent_tag(button) in _TITLES
+        or any(map(_heads_a_column, islice(button.iterancestors(), 4)))
         or next(button.iter("p", "code", "dl", "table", *tree.HEADINGS), None) is not None
         or _has_two_parts(button)
         or "accordion" in button.get("class", "")
         or (button.get("aria-expanded") and not button.get("aria-haspopup"))
         or not _stands_alone(button)
     )
+
+
+def _heads_a_column(box: Element) -> bool:
+    return box.tag == "th" or box.get("role") == "columnheader"
 
 
 def _has_two_parts(button: Element) -> bool:

@@ -1,53 +1,174 @@
-"""The values in a form's fields. They are left out unless asked for, since a user may have typed them."""
+"""The state of controls. What a user may have typed is left out unless it is asked for."""
+
+import re
+
+from lxml import etree
 
 from aget.html import tree
-from aget.html.model import landmarks
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
-# The browser puts this in the place of a value.
-FILLED_IN_BROWSER = "data-aget-filled"
+# This stands in the place of a value that was left out, here or in the browser.
+FILLED = "data-aget-filled"
 # A search box or a quantity alone is no record.
 MIN_FILLED = 2
 LEFT_OUT = "The values in this page's form were left out. --backend-option aget.form_values=true gives them."
 
+Labels = dict[str | None, Element]
+
 _TEXT_TYPES = "text email tel url number date time datetime-local month week".split()
 _SECRET_HINTS = ("password", "one-time-code", "cc-")
+_FRAME = ("nav", "header", "footer", "aside")
+_TICKS = {"true": "[x]", "false": "[ ]", "mixed": "[-]"}
+# A style sheet can open a menu or a tab by a box that nobody sees.
+_OPENS_SOMETHING = re.compile(r"toggle|menu|nav|tab(?!l)|drawer|accordion|collaps|toctree", re.IGNORECASE)
 
 
-def holds_a_record(page: PageModel) -> bool:
-    filled = [
-        field
-        for field in page.body.iter("input")
-        if _holds_text(field)
-        and (field.get("value", "").strip("0 ") or field.get(FILLED_IN_BROWSER) is not None)
-        and page.landmarks.around(field, *landmarks.FRAME) is None
-    ]
-    if len(filled) < MIN_FILLED:
+def spell_out(page: PageModel, with_values: bool) -> list[str]:
+    """Leaves in each field only the text that may be given, wherever it then goes. Returns warnings."""
+    _spell_out_states(page)
+    fields = [field for field in page.body.iter("input", "select", "textarea") if not page.is_hidden(field)]
+    labels = _labels(page) if fields else {}
+    filled = [field for field in fields if _is_filled(field)]
+    for field in page.body.iter("textarea"):
+        if "\n" in (field.text or "").strip() and not _is_secret(field):
+            field.tag = "pre"
+    for field in fields:
+        if with_values and (value := _typed(field)):
+            _put(page, value, field, _label(field, labels))
+        elif field.tag != "pre" and field not in page.chosen:
+            if _is_filled(field):
+                field.set(FILLED, "")
+            field.text, field[:] = _caption(field), []
+    return [LEFT_OUT] if not (with_values or page.chosen) and _is_a_record(page, filled, labels) else []
+
+
+def _spell_out_states(page: PageModel) -> None:
+    """Ticks, choices and meters. Each goes into its label, so that the two stay or go together."""
+    fields = list(page.body.iter("input", "select", "meter", "progress"))
+    labels = _labels(page) if fields else {}
+    for field in fields:
+        label = _label(field, labels)
+        is_tick = field.get("type", "").lower() in ("checkbox", "radio")
+        # A styled box is hidden, and its label shows the tick.
+        if page.is_hidden(label if is_tick and label is not None else field) or _is_secret(field):
+            continue
+        if is_tick and _is_a_choice(page, field, label):
+            _put(page, _TICKS["false" if field.get("checked") is None else "true"], field, label, before=True)
+        elif field.tag == "select" and (label is not None or _has_text_beside(field)):
+            _put(page, _caption(field), field, label)
+        elif field.tag in ("meter", "progress") or field.get("type") == "range":
+            _put(page, _amount(field, "value", "max"), field, label)
+    spelt = set(fields)
+    for control in page.having("aria-checked"):
+        if control not in spelt:
+            _prefix(control, _TICKS.get(control.get("aria-checked", ""), ""))
+    for gauge in page.of_role("progressbar", "meter", "slider"):
+        amount = gauge.get("aria-valuetext") or _amount(gauge, "aria-valuenow", "aria-valuemax")
+        if amount and not any(map(str.isdigit, tree.text_of(gauge))):
+            _prefix(gauge, f"{gauge.get('aria-label', '')} {amount}")
+
+
+def _is_filled(field: Element) -> bool:
+    return bool(_typed(field).strip("0 ")) or (field.get(FILLED) is not None and _holds_text(field))
+
+
+def _is_a_record(page: PageModel, filled: list[Element], labels: Labels) -> bool:
+    """Whether enough typed text is left out to warn of. Where the whole page is promised, any is."""
+    filled = [field for field in filled if next(field.iterancestors(*_FRAME), None) is None]
+    if page.keeps_all:
+        return bool(filled)
+    return sum(_label(field, labels) is not None for field in filled) >= MIN_FILLED
+
+
+def _caption(field: Element) -> str:
+    """What a field shows that nobody typed: a button's label, a hint, or the choice made."""
+    if field.get("type", "").lower() in ("submit", "button", "reset"):
+        return field.get("value", "")
+    if field.tag != "select":
+        is_filled = field.get("value") or field.text or field.get(FILLED) is not None
+        return "" if is_filled else field.get("placeholder", "")
+    options = [] if _is_secret(field) else list(field.iter("option"))
+    chosen = [option for option in options if option.get("selected") is not None]
+    if field.get("multiple") is None and tree.number(field, "size", 1) <= 1:
+        return "".join(map(tree.line_of, chosen[-1:] or options[:1]))
+    ticks = dict.fromkeys(chosen, "[x] ")
+    return ", ".join(ticks.get(option, "") + tree.line_of(option) for option in options)
+
+
+def _label(field: Element, labels: Labels) -> Element | None:
+    return next(field.iterancestors("label"), labels.get(field.get("id")))
+
+
+def _labels(page: PageModel) -> Labels:
+    return {label.get("for"): label for label in page.body.iter("label") if label.get("for")}
+
+
+def _is_a_choice(page: PageModel, box: Element, label: Element | None) -> bool:
+    is_in_form = tree.parent_tag(box) == "label" or next(box.iterancestors("form"), None) is not None
+    if not is_in_form and _OPENS_SOMETHING.search(f"{tree.names(box)} {box.get('name')}"):
         return False
-    labelled = {label.get("for") for label in page.body.iter("label")} - {None}
-    return sum(f.get("id") in labelled or tree.parent_tag(f) == "label" for f in filled) >= MIN_FILLED
+    if label is not None and page.line_of(label):
+        return True
+    # An empty box at the start of a row is there to select the row.
+    cell = next(box.iterancestors("td"), None)
+    if cell is not None and not tree.line_of(cell):
+        return cell.getprevious() is not None or box.get("checked") is not None
+    return _has_text_beside(box if label is None else label)
 
 
-def spell_out_values(page: PageModel) -> None:
-    for field in list(page.body.iter("input", "select", "textarea")):
-        if value := _shown_value(field):
-            field.tag, field.text, field[:] = "span", f" {value} ", []
+def _has_text_beside(field: Element) -> bool:
+    parent = field.getparent()
+    if parent is None or parent.tag in ("td", "dd", "li", "p"):
+        return True
+    neighbours = (other for other in (field.getprevious(), field.getnext()) if other is not None)
+    texts = (tree.text_of(other) for other in neighbours if other.tag in ("label", "span", "b", "strong"))
+    return any((text or "").strip() for text in (parent.text, field.tail, *texts))
 
 
-def _shown_value(field: Element) -> str:
-    if field.tag == "select":
-        options = list(field.iter("option"))
-        chosen = [option for option in options if option.get("selected") is not None]
-        usual = options[:1] if field.get("multiple") is None else []
-        return ", ".join(map(tree.line_of, chosen or usual))
+def _amount(gauge: Element, value_name: str, limit_name: str) -> str:
+    value, limit = gauge.get(value_name, "").strip(), gauge.get(limit_name, "").strip()
+    if gauge.tag == "input" or gauge.get("role") == "slider" or not value:
+        return value
+    if limit == "100" or (not limit and value_name != "value"):
+        return f"{value}%"
+    return f"{value} of {limit or 1}"
+
+
+def _put(page: PageModel, state: str, field: Element, label: Element | None, before: bool = False) -> None:
+    if not state:
+        return
+    field.tag, field.text, field[:] = "span", None, []
+    is_in_place = label is None or (not before and label in field.iterancestors())
+    if label is None or is_in_place or _cell(field) is not _cell(label) or field in page.chosen:
+        field.text = f" {state} "
+    elif before:
+        _prefix(label, state)
+    else:
+        etree.SubElement(label, "span").text = f"{'' if tree.line_of(label).endswith(':') else ':'} {state}"
+
+
+def _prefix(element: Element, state: str) -> None:
+    while len(element) and element[0].tag in tree.BLOCK_TAGS and not (element.text or "").strip():
+        if not tree.line_of(element[0]):
+            break
+        element = element[0]
+    element.text = f" {state} {element.text or ''}"
+
+
+def _cell(element: Element) -> Element | None:
+    return next(element.iterancestors("td", "th", "dt", "dd"), None)
+
+
+def _typed(field: Element) -> str:
     if field.tag == "textarea":  # One of several lines becomes a block of code.
-        return "" if "\n" in (text := (field.text or "").strip()) else text
-    if field.get("type", "").lower() in ("checkbox", "radio"):
-        return "[ ]" if field.get("checked") is None else "[x]"
-    return field.get("value", "").strip() if _holds_text(field) else ""
+        return "" if "\n" in (text := (field.text or "").strip()) or _is_secret(field) else text
+    return field.get("value", "").strip() if field.tag == "input" and _holds_text(field) else ""
 
 
 def _holds_text(field: Element) -> bool:
-    hint = field.get("autocomplete", "").lower()
-    return field.get("type", "text").lower() in _TEXT_TYPES and not any(s in hint for s in _SECRET_HINTS)
+    return field.get("type", "text").lower() in _TEXT_TYPES and not _is_secret(field)
+
+
+def _is_secret(field: Element) -> bool:
+    return any(hint in field.get("autocomplete", "").lower() for hint in _SECRET_HINTS)

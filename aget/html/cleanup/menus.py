@@ -1,9 +1,10 @@
-"""Removes menus, toolbars and avatars, which lie amid the content of an application's pages."""
+"""Sets aside menus and toolbars, which lie amid the content of an application's pages."""
 
 import re
 from collections import Counter
 
 from aget.html import tree
+from aget.html.cleanup.forms import FILLED
 from aget.html.model.index import containing
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
@@ -18,12 +19,13 @@ _AVATAR = re.compile(r"avatar|profile-?(?:pic|photo|image)|user-?(?:pic|photo|im
 _BUTTON = re.compile(r"(?:^|\s)(?:btn|button)(?:$|\s)")
 
 
-def remove_menus(page: PageModel) -> None:
+def set_menus_aside(page: PageModel) -> None:
     menus = [*page.of_role(*_MENU_ROLES), *page.of_class(_MENU_CLASSES), *page.body.iter(*_MENU_TAGS)]
     menus += [menu for menu in page.of_class(["menu"]) if _is_dropped_down(menu)]
     menus += _rows_of_filters(page)
-    page.remove(
-        [*filter(_holds_no_content, menus), *_buttons_in_headings(page), *_editors(page), *_avatars(page)]
+    page.remove(_avatars(page))
+    page.set_aside(
+        [*filter(_holds_no_content, menus), *_buttons_in_headings(page), *_editors(page)], "navigation"
     )
 
 
@@ -71,7 +73,7 @@ def _editors(page: PageModel) -> list[Element]:
 
 
 def _is_empty(field: Element | None) -> bool:
-    return field is not None and not (field.text or "").strip()
+    return field is not None and field.get(FILLED) is None
 
 
 def _sells(form: Element) -> bool:

@@ -1,4 +1,4 @@
-"""Removes cookie banners and modal boxes, but not an article that is about them."""
+"""Finds cookie banners, but not an article that is about them."""
 
 import re
 from collections.abc import Collection
@@ -40,7 +40,7 @@ _PAGE_PARTS = ("h1", "main", "article", "pre")
 _BOXES = ("div", "section", "aside", "dialog", "form", "footer", "p")
 
 
-def remove_consent_banners(page: PageModel) -> None:
+def find_banners(page: PageModel) -> list[Element]:
     named = page.of_class(_on_topic(page.by_class))
     named += [page.by_id[name] for name in _on_topic(page.by_id)]
     labels = {element: element.get("aria-label", "") for element in page.having("aria-label")}
@@ -51,7 +51,7 @@ def remove_consent_banners(page: PageModel) -> None:
     floating += page.landmarks.having(landmarks.DIALOG)
     banners = [box for box in named if _is_box(box) and (_is_named_as_banner(box) or _asks_to_agree(box))]
     banners += [box for box in floating if _is_box(box) and _speaks_of_cookies(box) and _asks_to_agree(box)]
-    page.remove([*banners, *_unnamed_layers(page)])
+    return [*banners, *_unnamed_layers(page)]
 
 
 def _unnamed_layers(page: PageModel) -> list[Element]:

@@ -104,4 +104,8 @@ def _label(blocks: list[Box]) -> str:
     text = next((block.text for block in blocks[:3] if block.tag in HEADINGS), None) or " ".join(
         b.text[: MAX_LABEL_CHARS + 1] for b in blocks[:5]
     )
+    return shorten(text)
+
+
+def shorten(text: str) -> str:
     return text if len(text) <= MAX_LABEL_CHARS else text[:MAX_LABEL_CHARS].rsplit(" ", 1)[0] + "…"

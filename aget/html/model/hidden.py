@@ -49,14 +49,6 @@ def find(page: NodeIndex, page_styles: PageStyles) -> list[Element]:
     return [*hidden, *machinery, *page.body.iter("title")]
 
 
-def find_modals(page: NodeIndex) -> list[Element]:
-    modals = [*page.of_role("dialog", "alertdialog"), *page.of_class(["modal"])]
-    modals += [element for element in page.having("aria-modal") if element.get("aria-modal") == "true"]
-    heading = next(page.body.iter("main", "h1"), None)
-    page_itself = tree.with_ancestors([] if heading is None else [heading])
-    return [modal for modal in modals if modal not in page_itself and modal.tag in tree.BLOCK_TAGS]
-
-
 def _hidden_by_markup(page: NodeIndex, page_styles: PageStyles) -> list[Element]:
     """Common class names stand in for a style sheet that was not fetched."""
     named = page.of_class(

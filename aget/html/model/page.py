@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from copy import deepcopy
 
 from aget.html import tree
-from aget.html.model import hidden
+from aget.html.model import dialogs, hidden
 from aget.html.model.index import NodeIndex
 from aget.html.model.landmarks import Landmarks
 from aget.html.model.styles import PageStyles
@@ -21,7 +21,9 @@ class PageModel(NodeIndex):
         super().__init__(root)
         self.landmarks = Landmarks(self)
         self.styles = PageStyles(self, stylesheets or {})
-        found = hidden.find(self, self.styles) + (hidden.find_modals(self) if hides_modals else [])
+        modals = {box: dialogs.is_open(self, self.styles, box) for box in dialogs.find(self) if hides_modals}
+        self.dialogs = [box for box, is_open in modals.items() if is_open]
+        found = hidden.find(self, self.styles) + [box for box, is_open in modals.items() if not is_open]
         self.hiding = set(found)
         """The elements that hide themselves and all that is in them."""
         self.struck = {
@@ -34,6 +36,9 @@ class PageModel(NodeIndex):
             if element not in self._hidden:
                 self._hidden.update(element.iter())
         self.choose(())
+        self.keeps_all = False
+        self.aside: dict[str, list[Element]] = {"part": [], "scraps": [], "navigation": []}
+        """What a person sees but the content leaves out, by the kind of omitted part that it goes to."""
 
     def choose(self, elements: Iterable[Element]) -> None:
         """What the user selects is never removed."""
@@ -42,6 +47,24 @@ class PageModel(NodeIndex):
 
     def remove(self, elements: Iterable[Element]) -> None:
         tree.remove(self.root, [element for element in elements if element not in self.protected])
+
+    def set_aside(self, elements: Iterable[Element], kind: str = "scraps", always: bool = False) -> None:
+        """Take clutter out of the content and keep its text. Where the whole page is wanted, it stays."""
+        leaving = {}
+        for element in dict.fromkeys(elements):
+            if element in self.protected:
+                continue
+            if self.is_hidden(element) or not tree.text_of(element).strip():
+                leaving[element] = element.tag
+            elif always or not self.keeps_all:
+                leaving[element] = element.tag
+                if not (self.chosen or {self.body}).isdisjoint(element.iterancestors()):
+                    self.aside[kind].append(self.shown(element))
+            else:
+                tree.move_out_of_code(element)
+        self.remove(leaving)
+        for element, tag in leaving.items():
+            element.tag = tag
 
     def is_hidden(self, element: Element) -> bool:
         return element in self._hidden

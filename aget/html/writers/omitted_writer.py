@@ -1,6 +1,7 @@
 """Writes out what the main content leaves out, so that a wrong choice costs no second fetch."""
 
 import copy
+from collections.abc import Iterator, Mapping
 
 from lxml import etree
 
@@ -9,34 +10,45 @@ from aget.extraction.document import OmittedPart
 from aget.html import tree
 from aget.html.cleanup.invisible import without_invisible_characters
 from aget.html.links import Resolver
-from aget.html.main_content.blocks import Box
-from aget.html.main_content.omitted import gather
+from aget.html.main_content.omitted import Dropped, gather, shorten
 from aget.html.main_content.pruning import Pruning
+from aget.html.tree import Element
 from aget.html.writers.writing import write
 from aget.jobs.content import ContentOptions
 
+_LINE_ENDS = tree.BLOCK_TAGS | {"a", "br", "button", "label", "input", "select", "textarea"}
 
-def write_omitted(pruning: Pruning, resolve: Resolver, options: ContentOptions) -> list[OmittedPart]:
-    dropped = gather(pruning.page, pruning.boxes, [box.text for box in pruning.emptied])
+
+def write_omitted(
+    pruning: Pruning | None, aside: Mapping[str, list[Element]], resolve: Resolver, options: ContentOptions
+) -> list[OmittedPart]:
+    """`aside` has what the clean-up took out of the tree, by the kind of part that it goes to."""
+    dropped = (
+        gather(pruning.page, pruning.boxes, [box.text for box in pruning.emptied]) if pruning else Dropped()
+    )
     plain = (
         ContentOptions(backend_option=options.backend_option)
         if options.markdown_converter or options.content_format != "markdown"
         else options
     )
-    parts = [OmittedPart("part", part.label, _markdown(part.boxes, resolve, plain)) for part in dropped.parts]
-    parts.append(OmittedPart("scraps", "Short lines", "\n\n".join(map(_line, dict.fromkeys(dropped.scraps)))))
-    lines = (line for box in dropped.navigation for line in _menu_lines(pruning, box, resolve))
+    wholes = [(part.label, [box.element for box in part.boxes]) for part in dropped.parts]
+    wholes += [(shorten(f"Dialog: {_words(dialog)}"), [dialog]) for dialog in aside["part"]]
+    parts = [OmittedPart("part", label, _markdown(elements, resolve, plain)) for label, elements in wholes]
+    scraps = dict.fromkeys([*dropped.scraps, *map(_words, aside["scraps"])])
+    parts.append(OmittedPart("scraps", "Short lines", "\n\n".join(map(_line, filter(None, scraps)))))
+    menus = [*(box.element for box in dropped.navigation), *aside["navigation"]]
+    lines = (f"- {line}" for menu in menus for line in _menu_lines(menu, resolve))
     parts.append(OmittedPart("navigation", "Navigation", "\n".join(dict.fromkeys(lines))))
     return [
         OmittedPart(kind, *map(without_invisible_characters, texts)) for kind, *texts in parts if texts[1]
     ]
 
 
-def _markdown(boxes: list[Box], resolve: Resolver, options: ContentOptions) -> str:
+def _markdown(elements: list[Element], resolve: Resolver, options: ContentOptions) -> str:
     """A part is one section, so its own headings become bold lines."""
     holder = etree.Element("div")
-    for box in boxes:
-        holder.append(part := copy.deepcopy(box.element))
+    for element in elements:
+        holder.append(part := copy.deepcopy(element))
         part.tail = None
     for heading in holder.iter(*tree.HEADINGS):
         heading.tag = "summary"
@@ -48,17 +60,27 @@ def _line(text: str) -> str:
     return ("\\" if text[0] in "#=-" else "") + literal.text(text)
 
 
-def _menu_lines(pruning: Pruning, box: Box, resolve: Resolver) -> list[str]:
+def _words(element: Element) -> str:
+    if len(element) and any(child.tag in _LINE_ENDS for child in element.iterdescendants()):
+        return " ".join(" ".join(element.itertext()).split())
+    return tree.line_of(element)
+
+
+def _menu_lines(menu: Element, resolve: Resolver) -> Iterator[str]:
     """Menus are most of what is left out, and the whole writer would take too long over them."""
-    blocks = pruning.page.blocks[box.first : box.last]
-    lines = [f"- {literal.text(block.text)}" for block in blocks if 2 * block.link_size < block.size]
-    for link in box.element.iter("a"):
-        href = link.get("href", "#")
-        if (
-            href[:1] != "#"
-            and (label := tree.text_of(link).strip())
-            and (url := resolve(href))
-            and url.startswith("http")
-        ):
-            lines.append(f"- {literal.link(label, url)}")
-    return lines
+    pieces: list[str] = []
+    walk = etree.iterwalk(menu, events=("start", "end"))
+    for event, element in walk:
+        tag = element.tag
+        if pieces and (tag in _LINE_ENDS or element is menu):
+            if any(map(str.isalnum, line := " ".join("".join(pieces).split()))):
+                yield literal.text(line)
+            pieces = []
+        if event == "start" and tag == "a":
+            walk.skip_subtree()
+            if label := _words(element):
+                href = element.get("href", "#")
+                url = href[:1] != "#" and resolve(href)
+                yield literal.link(label, url) if url and url.startswith("http") else literal.text(label)
+        elif (text := element.text if event == "start" else element.tail) and (pieces or not text.isspace()):
+            pieces.append(text)

@@ -40,6 +40,8 @@ def write_text(roots: list[Element]) -> str:
                 separate(_LINE)
             elif tag in BLOCK_TAGS:
                 separate(" " if in_cell else _PARAGRAPH)
+            elif tag in ("button", "label"):
+                separate(" ")
             elif tag == "aget-page":
                 separate(_PARAGRAPH)
                 element.text = f"[page {element.text}]"
