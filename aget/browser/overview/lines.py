@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from aget.extraction import tokens
+from aget.html.model.placement import arrange, read_cell
 
 MAX_LINE_CHARS = 600
 MAX_VALUE_CHARS = 120
@@ -70,9 +72,43 @@ class Overview(NamedTuple):
 
 def read_overview(described: str, document: int, url: str, scrub: Scrub) -> Overview:
     given = json.loads(described)
-    _trim(given["lines"])
-    lines = [line for each in given["lines"] for line in _lines(each, scrub)]
+    _trim(joined := _join_cells(given["lines"]))
+    lines = [line for each in joined for line in _lines(each, scrub)]
     return Overview(document, url, _clip(_clean(given["title"], scrub).strip()), given["status"], lines)
+
+
+def _join_cells(lines: list[Any]) -> list[Any]:
+    """Puts the cells of each grid into their rows, where the first of them stands."""
+    by_grid = defaultdict(list)
+    for line in lines:
+        if "cell" in line:
+            by_grid[line["cell"]["grid"]].append(line)
+    joined = []
+    for line in lines:
+        joined += _rows(by_grid.pop(line["cell"]["grid"], [])) if "cell" in line else [line]
+    return joined
+
+
+def _rows(lines: list[Any]) -> list[Any]:
+    cells = [
+        read_cell(
+            cell["own"], cell["row"], cell["keys"], _clean("".join(map(str, line["parts"])), str).strip()
+        )
+        for line in lines
+        if (cell := line["cell"])
+    ]
+    if not (slots := cells and arrange(cells)):
+        return lines
+    rows = []
+    for row in slots:
+        parts: list[Any] = []
+        column = 0
+        for slot in row:
+            own = [] if slot.cell is None else lines[slot.cell]["parts"]
+            parts += [" | " * (slot.column - column), *own]
+            column = slot.column
+        rows.append(lines[0] | {"parts": parts})
+    return rows
 
 
 def _lines(described: Any, scrub: Scrub) -> list[OverviewLine]:

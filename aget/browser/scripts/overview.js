@@ -10,6 +10,11 @@
   const PAGING = "[class*=pagina i], [class*=pager i], [aria-label*=pagina i], [rel~=next]";
   const hasMain = page.shownElements().some((node) => is(node, MAIN) && node.ownerDocument === document);
 
+  const placeOf = include("grids")(), numbers = new Map();
+  const numberOf = (node) => numbers.get(node) ?? numbers.set(node, numbers.size).size - 1;
+  const indexes = (node) => Object.fromEntries(["aria-rowindex", "aria-colindex", "aria-rowspan", "aria-colspan"]
+    .map((name) => [name, attribute(node, name) ?? ""]));
+
   const lines = [];
   let line = null;
   const flush = () => { line = null; };
@@ -65,15 +70,20 @@
     if (seen === "gone") return;
     const kind = kindOf(node, style);
     const isCell = style.display === "table-cell" || is(node, "[role=cell], [role=gridcell], [role=columnheader]");
+    const hasSpans = is(node, "table:has(th):has([colspan], [rowspan]):not(:has(table, pre))");
+    const { isGrid, isRow, box } = placeOf(node, style, hasSpans);
     const isInline = /^(inline|contents|ruby|math)/.test(style.display) && !is(node, "iframe");
     const height = style.display === "inline" && !is(node, "iframe") ? 0 : boxOf(node).height;
-    const isTableRow = is(node, "tr, [role=row]");
+    const isTableRow = isRow || is(node, "tr, [role=row]");
     const isRecord = !kind && (isTableRow || (isRepeated && !isInline && node.querySelectorAll("a, button").length > 1));
     const isAcross = isRecord || is(node, "li, h1, h2, h3, h4, h5, h6") || (/flex/.test(style.display) && style.flexDirection === "row");
     const region = regionOf(node, outer);
     const standsApart = region !== outer.region || (!kind && is(node, "[role=menu], [role=listbox], pre, iframe, frame"));
     const place = {
       region,
+      grid: isGrid ? node : outer.grid,
+      inCell: !!box || (outer.inCell && !isTableRow),
+      row: isTableRow ? node : isGrid ? null : outer.row,
       isRow: outer.isRow || isRecord,
       isPaging: outer.isPaging || (height < MAX_ROW_HEIGHT && is(node, PAGING)),
       isCode: outer.isCode || is(node, "pre"),
@@ -87,12 +97,24 @@
       if (standsApart || (!outer.isOneLine && (!isInline || is(node, "br")) && !(isCell && height < MAX_ROW_HEIGHT))) flush();
       else if (style.display !== "inline" || is(node, "br")) add(" ", place);
     };
-    edge();
-    if (isCell && line && node.previousElementSibling) add(" | ", place);
+    const isPlaced = !!box && !place.isMute;
+    if (isPlaced) {
+      // Each cell is a line of its own, until `lines.py` puts it in its row.
+      const row = place.row ?? node.parentElement;
+      if (!outer.row || line?.cell) flush();
+      add("\u200b", { ...place, isRow: true });
+      const keys = [row, row.parentElement].map(numberOf);
+      line.cell = { grid: numberOf(outer.grid), keys, own: { ...indexes(node), "data-aget-box": box }, row: indexes(row) };
+      place.isOneLine = true;
+    } else {
+      edge();
+      // An empty first cell keeps its place too.
+      if (isCell && !outer.inCell && node.previousElementSibling && (line || height < MAX_ROW_HEIGHT)) add(" | ", place);
+    }
     if (!line && !place.isMute && is(node, "h1, h2, h3, h4, h5, h6")) add(`${"#".repeat(node.localName[1])} `, place);
     if (kind) {
       const control = describe(node, kind);
-      const isLarge = control.name.length > MAX_NAME_CHARS && !is(node, "input, select, textarea");
+      const isLarge = (control.name.length > MAX_NAME_CHARS || (isRow && !box)) && !is(node, "input, select, textarea");
       // A wrapper that only passes on the pointer of the control in it adds nothing.
       const isWrapper = kind === "button" && !is(node, "button, input, summary, [role], [onclick]") && !page.wordsIn(node)
         && node.querySelector("a[href], button, input");
@@ -104,7 +126,9 @@
       const words = page.squeeze(attribute(node, "alt") ?? attribute(node, "aria-label"));
       if (words) add(` (${words}) `, place);
     }
-    const children = kind === "field" ? [] : childrenOf(node), shapes = new Map();
+    // A painted grid has its cells inside the canvas, for screen readers.
+    const isPainted = is(node, "canvas:has(table, [role=row])");
+    const children = kind === "field" ? [] : isPainted ? [...node.children] : childrenOf(node), shapes = new Map();
     for (const child of children) shapes.set(shape(child), (shapes.get(shape(child)) ?? 0) + 1);
     const isStruck = (is(node, "del, s") || style.textDecorationLine.includes("line-through")) && !place.isMute
       && !outer.isStruck && !!page.wordsIn(node);
@@ -121,7 +145,8 @@
       }
     }
     if (isStruck) add("~~", place);
-    edge();
+    if (isPlaced) flush();
+    else edge();
   };
   if (document.documentElement) visit(document.documentElement, { region: hasMain ? "around" : "main" }, false);
   const status = performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0;

@@ -10,7 +10,7 @@
   const open = [{ children: [] }];
   const lists = outline ? null : window[Symbol.for("aget.lists")]?.byNode;
   if (lists) delete window[Symbol.for("aget.lists")];
-  const visibilityOf = include("visibility"), styleOf = include("computed_style");
+  const visibilityOf = include("visibility"), styleOf = include("computed_style"), placeOf = include("grids")();
   // An element's marks, and what its children need to know of it.
   const marksOf = (node, name, above) => {
     if (NEVER_SHOWN.has(name) || node.namespaceURI?.endsWith("MathML")) return ["", { ...above, isMute: false }];
@@ -20,7 +20,9 @@
     const isMute = seen === "mute";
     const isHidden = isMute ? !node.firstElementChild && !!node.textContent.trim() : seen !== "shown";
     const [values, inherited] = styleOf(node, name, style, above.inherited);
-    const marks = (isHidden ? " data-aget-hidden" : "") + (values ? ` data-aget-style="${escape(values)}"` : "");
+    const { isGrid, box } = above.isHidden ? {} : placeOf(node, style);
+    const marks = (isHidden ? " data-aget-hidden" : "") + (values ? ` data-aget-style="${escape(values)}"` : "")
+      + (isGrid ? " data-aget-grid" : box ? ` data-aget-box="${box}"` : "");
     return [marks, { isHidden: isHidden || above.isHidden, isMute: isMute && !isHidden, inherited }];
   };
   const childrenOf = (element, name) => {

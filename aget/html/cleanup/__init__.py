@@ -15,6 +15,7 @@ from aget.html.cleanup import (
     prose,
     roles,
     statuses,
+    tables,
     tabs,
 )
 from aget.html.model.page import PageModel
@@ -28,6 +29,7 @@ def prepare(page: PageModel, options: BackendOptions, for_main_content: bool) ->
     A stage may remove only what nobody sees, or what it says in another way. The rest it sets aside.
     """
     formulas.reduce_to_tex(page)
+    tables.restore(page)
     icons.spell_out_in_cells(page)
     drawings.spell_out(page)
     statuses.spell_out(page)

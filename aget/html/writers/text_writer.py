@@ -4,10 +4,11 @@ import re
 
 from lxml import etree
 
+from aget.html.model import grids
 from aget.html.tree import BLOCK_TAGS, Element
 
 _SPACES = re.compile(r"[ \t\r\n]+")
-_LINE_TAGS = frozenset(("li", "tr", "dt", "dd", "br"))
+_LINE_TAGS = frozenset(("li", "thead", "tbody", "tfoot", "tr", "dt", "dd", "br"))
 _CELL, _LINE, _PARAGRAPH = "\t", "\n", "\n\n"
 _STRENGTH = {"": 0, " ": 1, _CELL: 2, _LINE: 3, _PARAGRAPH: 4}
 
@@ -15,25 +16,33 @@ _STRENGTH = {"": 0, " ": 1, _CELL: 2, _LINE: 3, _PARAGRAPH: 4}
 def write_text(roots: list[Element]) -> str:
     parts: list[str] = []
     gap = ""
-    in_pre = in_cell = 0
+    in_pre = in_cell = tabs = 0
+    steps: dict[Element, int] = {}
 
     def separate(by: str) -> None:
         nonlocal gap
         gap = max(gap, by, key=_STRENGTH.__getitem__)
 
     def add(text: str | None) -> None:
-        nonlocal gap
+        nonlocal gap, tabs
         spaced = text if in_pre else _SPACES.sub(" ", text or "")
         if spaced and not in_pre and spaced[0] == " ":
             separate(" ")
         if words := (spaced if in_pre else spaced and spaced.strip(" ")):
-            parts.append(gap + words if parts else words)
+            lead = (gap if parts else "").strip(" \t" if tabs else "")
+            parts.append(lead + _CELL * tabs + words)
+            tabs = 0
             gap = " " if not in_pre and words != (spaced or "").lstrip(" ") else ""
 
     for root in roots:
         for event, element in etree.iterwalk(root, events=("start", "end")):
             tag, step = element.tag, 1 if event == "start" else -1
+            if tag == "table" and step > 0:
+                steps |= _steps(element)
+            if tag == "tr":
+                tabs = 0
             if tag in ("td", "th"):
+                tabs += steps.pop(element, 0)
                 in_cell += step
                 separate(_CELL)
             elif tag in _LINE_TAGS:
@@ -53,3 +62,15 @@ def write_text(roots: list[Element]) -> str:
                 add(element.text if event == "start" else element.tail)
         separate(_PARAGRAPH)
     return "".join(parts).strip("\n")
+
+
+def _steps(table: Element) -> dict[Element, int]:
+    """How many columns each cell lies after the one before it, so that a gap shifts nothing."""
+    rows = grids.rows_of(table) or []
+    grid = grids.grid_of(rows)
+    ranks = {column: rank for rank, column in enumerate(grid.columns)}
+    return {
+        cell: ranks[grid.starts[cell]] - (ranks[grid.starts[row[number - 1]]] if number else 0)
+        for row in rows
+        for number, cell in enumerate(row)
+    }

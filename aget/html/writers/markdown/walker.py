@@ -7,6 +7,7 @@ from aget.extraction import literal
 from aget.html import tree
 from aget.html.cleanup.code import LANGUAGE
 from aget.html.links import Resolver
+from aget.html.model import grids
 from aget.html.tree import Element
 from aget.html.writers.html_writer import outer_html
 from aget.html.writers.markdown import tables
@@ -134,7 +135,7 @@ class BlockWalker(LineWalker):
 
     def start_table(self, element: Element) -> Closer:
         self.edge()
-        if (rows := tables.rows_of(element)) is None:
+        if (rows := grids.rows_of(element)) is None:
             return self.edge
         for caption in element.iterchildren("caption"):
             self.walk(caption)
