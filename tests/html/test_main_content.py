@@ -210,3 +210,9 @@ def test_the_model_holds_single_words_and_credits_its_corpus():
 def test_no_training_library_is_imported():
     script = "import sys, aget.html.main_content; print({'numpy', 'scipy', 'lightgbm'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_a_short_last_part_of_main_stays_unless_it_leads_away():
+    markup = f'<main>{PROSE}<div><p>118 grams</p><p><a href="/more">More</a></p><p>Advert</p></div></main>'
+    texts = chosen(markup, {"118 grams": 0.2, "More": 0.2, "Advert": 0.01})
+    assert texts[2:] == ["118 grams"]

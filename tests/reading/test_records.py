@@ -64,6 +64,20 @@ def test_a_private_list_has_records_and_an_article_has_none(aget, site):
     assert values(field=("records",)) == {"records": []}
 
 
+def test_the_rows_of_an_application_are_records_named_by_their_subject(aget, site):
+    rows = (
+        f'<tr class="{state}"><td><input type=checkbox></td><td class=id><a href="#/issues/{n}">{n}</a></td>'
+        f'<td class=status>New</td><td class=subject><a href="#/issues/{n}">Fix step {n}</a></td>'
+        f'<td class=assigned><a href="#/users/{n % 2}">Dana Weiss</a></td></tr>'
+        for n, state in enumerate(["unread", "", "overdue odd", "", "unread"])
+    )
+    site["/"] = f"{MENU}<h2>Issues</h2><table><tr><th>#<th>Subject</tr>{''.join(rows)}</table>"
+    aget("get", site())
+    assert [(record["title"], record["url"]) for record in values(field=("records",))["records"]] == [
+        (f"Fix step {n}", site(f"/#/issues/{n}")) for n in range(5)
+    ]
+
+
 def test_fields_of_a_field_keep_a_missing_value_in_its_place(aget):
     aget("get", f"raw:{SHOP}")
     inner = [selector("name", "h3"), selector("price", ".price")]

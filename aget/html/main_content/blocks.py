@@ -64,6 +64,7 @@ class PageBoxes:
     """The boxes and blocks of a body, in document order."""
 
     def __init__(self, model: PageModel) -> None:
+        self.model = model
         self.boxes = _read_boxes(model.body)
         self.blocks: list[Box] = []
         for box in self.boxes:

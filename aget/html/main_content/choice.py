@@ -21,7 +21,7 @@ _CORE_SHARE = 0.9
 _SOLID_SHARE = 0.85
 _FEW_BYTES = 400
 _PLAUSIBLE_CHANCE = 0.3
-_PLAUSIBLE_NEAR_CODE = 0.12
+_POSSIBLE_CHANCE = 0.12
 # With code in this share of its blocks it is a manual, which has no adverts between its paragraphs.
 _MANUAL_CODE_SHARE = 0.1
 
@@ -52,7 +52,7 @@ def choose(
     if is_manual or not is_article:
         _fill_core(page, kept, chances, is_manual)
     _complete_units(page, kept, is_article and not is_manual)
-    _drop_frame(page, kept)
+    _believe_main(page, kept, chances)
     if not is_manual:
         _drop_twins(page, kept)
     _keep_listings(page, kept)
@@ -134,7 +134,7 @@ def _fill_core(page: PageBoxes, kept: list[bool], chances: list[float], is_manua
         return
     span = range(core.first, core.last)
     chosen = list(compress(span, kept[core.first : core.last]))
-    least = _PLAUSIBLE_NEAR_CODE if any(block.has_code for block in page.blocks) else _PLAUSIBLE_CHANCE
+    least = _POSSIBLE_CHANCE if any(block.has_code for block in page.blocks) else _PLAUSIBLE_CHANCE
     is_whole_page = len(span) == len(kept)
     for index in span:
         block = page.blocks[index]
@@ -207,15 +207,22 @@ def _is_heading(block: Box) -> bool:
     return block.size <= _MAX_NAME_SIZE and bool(_AUTHOR_NAME.search(block.classes + block.inner_classes))
 
 
-def _drop_frame(page: PageBoxes, kept: list[bool]) -> None:
+def _believe_main(page: PageBoxes, kept: list[bool], chances: list[float]) -> None:
     """Believe a page that marks both its main part and the navigation around it, however short it is."""
     main = next((box for box in page.boxes if box.landmark == landmarks.MAIN), None)
     if main is None or not any(kept[main.first : main.last]):
         return
+    # The model takes the end of a page for its footer. Where little is at stake, the page's word counts more.
+    if page.size(main) - _Tally(page, kept).kept(main) <= _FEW_BYTES:
+        for block in page.blocks[main.first : main.last]:
+            kept[block.first] |= chances[block.first] >= _POSSIBLE_CHANCE and not block.link_size
     done = 0
     for box in page.boxes:
-        is_frame = box.landmark in landmarks.WAYS_OUT
-        if is_frame and done <= box.first and (box.last <= main.first or main.last <= box.first):
+        if (
+            box.landmark in landmarks.WAYS_OUT
+            and done <= box.first
+            and (box.last <= main.first or main.last <= box.first)
+        ):
             kept[box.first : box.last] = [False] * (box.last - box.first)
             done = box.last
 

@@ -9,6 +9,7 @@ from aget.html.main_content.blocks import Box, PageBoxes
 from aget.html.metadata import money
 from aget.html.metadata.offers import Offer
 from aget.html.model import landmarks
+from aget.html.model.groups import Group
 from aget.html.tree import HEADINGS
 
 MAX_FACT_SIZE = 200
@@ -81,17 +82,17 @@ def _has_price(block: Box) -> bool:
 
 
 def _card_groups(page: PageBoxes, priced: list[Box], title: int) -> list[list[Box]]:
-    """Like boxes side by side, each with a price and a link to another page."""
-    by_shape: defaultdict[tuple[int, str, str], dict[Box, None]] = defaultdict(dict)
-    for block in priced:
+    """Repeated records, each with a price and a link to another page. A cousin may be the buy box."""
+    by_group: defaultdict[tuple[Group, int], dict[Box, None]] = defaultdict(dict)
+    for block in priced if len(priced) >= MIN_CARDS else ():
         for box in islice(page.ancestors(block), MAX_CARD_DEPTH):
             if page.size(box) > MAX_CARD_SIZE or box.first <= title < box.last:
                 break
-            if box.tag == "p":  # Prose can have prices and links too.
-                continue
-            by_shape[box.parent, box.tag, box.classes.partition(" ")[0][:12]][box] = None
+            # Prose can have prices and links too.
+            if box.tag != "p" and (group := page.model.groups.of(box.element)):
+                by_group[group, box.parent][box] = None
     groups, taken = [], set[int]()
-    for cards in sorted(map(list, by_shape.values()), key=len, reverse=True):
+    for cards in sorted(map(list, by_group.values()), key=len, reverse=True):
         targets = {_target(page, card) for card in cards} - {""}
         if len(targets) >= max(MIN_CARDS, len(cards) // 2) and taken.isdisjoint(card.first for card in cards):
             groups.append(cards)

@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from itertools import compress, islice
 from typing import NamedTuple
 
 from aget.html import tree
 from aget.html.main_content.blocks import Box, PageBoxes
+from aget.html.model.groups import kind_of
 from aget.html.model.index import containing
 from aget.html.model.page import PageModel
 from aget.html.tree import HEADINGS, Element
@@ -63,10 +64,7 @@ def keep_thread(
     )
     dates = sorted({*dated, *(block.first for block in written)})
     all_posts = _posts(page, authors, dates, kept)
-    by_shape = defaultdict(list)
-    for post in all_posts:
-        by_shape[post.box.tag, post.box.classes.partition(" ")[0]].append(post)
-    posts = max(by_shape.values(), key=len, default=[])
+    posts = _repeated(model, all_posts)
     state = [] if is_article else _state(page, model, title)
     if not posts or (len(posts) < 2 and not state):
         return
@@ -98,6 +96,20 @@ def keep_thread(
                 if whole.first <= at < whole.last and sizes[at] <= MAX_BYLINE_SIZE
             ),
         )
+
+
+def _repeated(model: PageModel, posts: list[Post]) -> list[Post]:
+    """Those of the largest group, and their like outside it, since the opening post often stands apart."""
+    if len(posts) < 2:
+        return posts
+    groups = [model.groups.around(post.box.element) for post in posts]
+    sizes = Counter(group for group in groups if group)
+    largest = max(sizes, key=sizes.__getitem__, default=None)
+    kinds = [kind_of(post.box.element) for post in posts]
+    usual = Counter(kind for kind, group in zip(kinds, groups, strict=True) if group is largest).most_common(
+        1
+    )
+    return [post for post, kind in zip(posts, kinds, strict=True) if kind == usual[0][0]]
 
 
 def _drop_signatures(page: PageBoxes, thread: Box, kept: list[bool]) -> None:

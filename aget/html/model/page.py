@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
+from functools import cached_property
 
 from aget.html import tree
 from aget.html.model import dialogs, hidden
+from aget.html.model.groups import Groups
 from aget.html.model.index import NodeIndex
 from aget.html.model.landmarks import Landmarks
 from aget.html.model.styles import PageStyles
@@ -39,6 +41,11 @@ class PageModel(NodeIndex):
         self.keeps_all = False
         self.aside: dict[str, list[Element]] = {"part": [], "scraps": [], "navigation": []}
         """What a person sees but the content leaves out, by the kind of omitted part that it goes to."""
+
+    @cached_property
+    def groups(self) -> Groups:
+        """Of the tree as it is when first asked for, so ask after the clean-up."""
+        return Groups(self.body)
 
     def choose(self, elements: Iterable[Element]) -> None:
         """What the user selects is never removed."""

@@ -1,13 +1,14 @@
-"""Finds the repeated cards of a listing: like elements, each of which leads to a page of its own."""
+"""Picks a listing's cards from the page's groups: those of which each leads to a page of its own."""
 
 import re
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 
 from aget.html import tree
 from aget.html.metadata import money
 from aget.html.model import landmarks
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 MIN_CARDS = 3
@@ -21,22 +22,19 @@ _FRAME_NAME = re.compile(
     r"(?i)(?<![a-z])(?:nav(?:bar|igation)?|(?:mega)?menu|footer|breadcrumbs?|facets?|pagination)(?![a-z])"
 )
 _ASIDE_NAME = re.compile(r"(?i)related|recommend|recently|sidebar|carousel|slider|swiper|trending|upsell")
-_STATE_NAME = re.compile(r"\d|^(?:first|last|odd|even|active|is-|has-)")
 
 
-def find_cards(body: Element, content_links: Collection[str], own_url: str) -> list[Element]:
+def find_cards(page: PageModel, content_links: Collection[str], own_url: str) -> list[Element]:
     """`content_links` are the addresses in the page's main content, which the listing should share."""
-    groups: defaultdict[tuple[object, ...], list[Element]] = defaultdict(list)
     # A link to the same page with another query only sorts or filters the listing.
     own = ("", own_url.partition("?")[0])
     leading = tree.with_ancestors(
-        link for link in body.iter("a") if page_of(link).partition("?")[0] not in own or _names_item(link)
+        link
+        for link in page.body.iter("a")
+        if page_of(link).partition("?")[0] not in own or _names_item(link)
     )
-    for element in body.iterdescendants():
-        if element in leading and (parent := element.getparent()) is not None:
-            above = parent.getparent()
-            groups[None if above is None else _kind(above), _kind(parent), _kind(element)].append(element)
-    scored = (_scored(cards, content_links) for cards in groups.values() if len(cards) > 1)
+    groups = ([member for member in group.members if member in leading] for group in page.groups)
+    scored = (_scored(page, cards, content_links) for cards in groups if len(cards) > 1)
     return _without_strays(max(scored, key=lambda group: group[0], default=(0, []))[1])
 
 
@@ -51,8 +49,8 @@ def _without_strays(cards: list[Element]) -> list[Element]:
 
 
 def page_of(link: Element) -> str:
-    """Variants of one item differ only in their query."""
-    address = link.get("href", "").partition("#")[0]
+    """Variants of one item differ only in their query. An application's pages may differ after `#/`."""
+    address = re.sub(r"#(?![/!].).*", "", link.get("href", ""))
     if not address.startswith(("http", "file:")):
         return ""
     return re.sub(r"[?&](?:variant|colou?r|size|dwvar_\w+)=.*", "", address)
@@ -76,19 +74,18 @@ def main_link(card: Element) -> Element:
     return max(links, key=lambda link: (weights[page_of(link)], len(tree.line_of(link))))
 
 
-def _kind(element: Element) -> tuple[object, ...]:
-    names = (name for name in element.get("class", "").split() if not _STATE_NAME.search(name))
-    return element.tag, next(names, "")
-
-
-def _scored(elements: list[Element], content_links: Collection[str]) -> tuple[float, list[Element]]:
+def _scored(
+    model: PageModel, elements: list[Element], content_links: Collection[str]
+) -> tuple[float, list[Element]]:
     members, cards, seen, score = set(elements), [], set(), 0.0
     for element in elements:
         text = tree.line_of(element)
         around = list(element.iterancestors())
         if not 0 < len(text) <= MAX_CARD_CHARS or not members.isdisjoint(around):
             continue
-        if _is_in_frame(around, is_wanted=money.has_price(text) and element.find(".//img") is not None):
+        if _is_in_frame(
+            model, around, is_wanted=money.has_price(text) and element.find(".//img") is not None
+        ):
             continue
         if (page := page_of(main_link(element))) in seen:
             continue
@@ -110,10 +107,10 @@ def _worth(card: Element, text: str) -> float:
     return worth * (1.5 if headings else 1) * min(1, MAX_PAGES_OF_CARD / len(pages))
 
 
-def _is_in_frame(ancestors: list[Element], is_wanted: bool) -> bool:
+def _is_in_frame(model: PageModel, ancestors: list[Element], is_wanted: bool) -> bool:
     """A grid may lie in a wrapper that is named after its filters, so names do not rule out a product."""
     for element in ancestors:
-        if element.tag == "body" or (role := landmarks.role_of(element)) == landmarks.MAIN:
+        if element.tag == "body" or (role := model.landmarks.get(element)) == landmarks.MAIN:
             break
         if role in (*landmarks.WAYS_OUT, landmarks.BANNER) or (not is_wanted and _is_menu(element)):
             return True

@@ -75,18 +75,18 @@ class PageForms:
         return roots
 
     @cached_property
-    def visible(self) -> Element:
+    def visible(self) -> PageModel:
         """All that a reader sees, since the main content may lack parts of a listing's cards."""
         if self._markup is None or self._options.selector or self._options.exclude_selector:
             body = etree.Element("body")
             body.extend(map(deepcopy, self.content))
-            return body
+            return PageModel(body)
         parts = PageParts(
             tree.parse(self._markup), self.resolve, ContentOptions(full_page=True), stylesheets=self._sheets
         )
         parts.clean_up(dict.fromkeys(METADATA_KEYS))
         _make_absolute(parts.roots, self.resolve)
-        return parts.roots[0]
+        return parts.page
 
     @cached_property
     def resolve(self) -> Resolver:

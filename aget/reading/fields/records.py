@@ -7,11 +7,12 @@ from aget.envelope import Json
 from aget.html import tree
 from aget.html.links import Resolver
 from aget.html.metadata import money
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 from aget.html.writers.text_writer import write_text
 from aget.reading.fields.cards import find_cards, main_link, page_of
 
-_TITLE_NAME = re.compile(r"(?i)title|name|headline")
+_TITLE_NAME = re.compile(r"(?i)title|name|headline|subject")
 _NOT_TITLE_NAME = re.compile(r"(?i)brand|vendor|author|user|colou?r|swatch|sub-?title|price|badge|categor")
 _FORMER_NAME = re.compile(
     r"(?i)compare|strike|line-through|(?<![a-z])(?:old|was|original|list|msrp|rrp)(?![a-z])"
@@ -27,10 +28,10 @@ _CALL = re.compile(
 )
 
 
-def records(body: Element, content: list[Element], resolve: Resolver) -> list[Json]:
+def records(page: PageModel, content: list[Element], resolve: Resolver) -> list[Json]:
     """Every object has the same keys, with null for what its card lacks."""
     content_links = {page_of(link) for root in content for link in root.iter("a")}
-    cards = find_cards(body, content_links, resolve("?") or "")
+    cards = find_cards(page, content_links, resolve("?") or "")
     for card in cards:
         _part_words(card)
     titles = [_titles(card) for card in cards]
