@@ -9,7 +9,7 @@ from aget.html.main_content.blocks import Box, PageBoxes
 from aget.html.metadata import money
 from aget.html.metadata.offers import Offer
 from aget.html.model import landmarks
-from aget.html.model.groups import Group
+from aget.html.model.groups import RepeatedGroup
 from aget.html.tree import HEADINGS
 
 MAX_FACT_SIZE = 200
@@ -83,7 +83,7 @@ def _has_price(block: Box) -> bool:
 
 def _card_groups(page: PageBoxes, priced: list[Box], title: int) -> list[list[Box]]:
     """Repeated records, each with a price and a link to another page. A cousin may be the buy box."""
-    by_group: defaultdict[tuple[Group, int], dict[Box, None]] = defaultdict(dict)
+    by_group: defaultdict[tuple[RepeatedGroup, int], dict[Box, None]] = defaultdict(dict)
     for block in priced if len(priced) >= MIN_CARDS else ():
         for box in islice(page.ancestors(block), MAX_CARD_DEPTH):
             if page.size(box) > MAX_CARD_SIZE or box.first <= title < box.last:

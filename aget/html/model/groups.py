@@ -21,7 +21,7 @@ Kind: TypeAlias = str
 
 
 @dataclass(eq=False, slots=True)
-class Group:
+class RepeatedGroup:
     members: list[Element] = field(default_factory=list)
     """In page order. A reply lies inside the member that it answers."""
     is_part: bool = True
@@ -35,22 +35,22 @@ class Groups:
         self._groups = _find(body)
         self._by_member = {member: group for group in self if not group.is_part for member in group.members}
 
-    def __iter__(self) -> Iterator[Group]:
+    def __iter__(self) -> Iterator[RepeatedGroup]:
         return iter(self._groups)
 
-    def of(self, element: Element) -> Group | None:
+    def of(self, element: Element) -> RepeatedGroup | None:
         """That in which the element is a whole record."""
         return self._by_member.get(element)
 
-    def around(self, element: Element) -> Group | None:
+    def around(self, element: Element) -> RepeatedGroup | None:
         """That of the innermost record that is the element or holds it."""
         return self.of(element) or next(filter(None, map(self.of, element.iterancestors())), None)
 
 
-def _find(body: Element) -> list[Group]:
-    by_place: dict[tuple[Kind, ...], Group] = {}
-    by_element: dict[Element, Group] = {}
-    last_parent: dict[Group, Element | None] = {}
+def _find(body: Element) -> list[RepeatedGroup]:
+    by_place: dict[tuple[Kind, ...], RepeatedGroup] = {}
+    by_element: dict[Element, RepeatedGroup] = {}
+    last_parent: dict[RepeatedGroup, Element | None] = {}
     items: dict[object, Kind] = {}
     # For each element, its own kind and then those of the elements around it.
     paths: dict[Element | None, tuple[Kind, ...]] = {body: ()}
@@ -69,7 +69,7 @@ def _find(body: Element) -> list[Group]:
         post = _answered(element, outer.index(kind)) if kind in outer and "." in kind else None
         group = by_place.get(path[:3]) if post is None else by_element[post]
         if group is None:
-            group = by_place[path[:3]] = Group()
+            group = by_place[path[:3]] = RepeatedGroup()
         elif post is not None or last_parent[group] is parent:
             group.is_part = False
         group.members.append(element)

@@ -27,12 +27,7 @@ _BY_ROLE |= dict.fromkeys("none presentation article region group note alert sta
 # Within these tags and roles, a header, a footer or an unnamed aside belongs to that section.
 _SECTIONS = {"article": "article", "section": "region", "aside": ASIDE, "nav": NAVIGATION}
 _SCOPES = {"header": _SECTIONS | {"main": MAIN}, "footer": _SECTIONS | {"main": MAIN}, "aside": _SECTIONS}
-_IS_SCOPED = {
-    tag: etree.XPath(
-        "boolean(ancestor::*[{}][1])".format(" or ".join(f"self::{t} or @role='{r}'" for t, r in of.items()))
-    )
-    for tag, of in _SCOPES.items()
-}
+_ROLES_AROUND = etree.XPath("ancestor::*/@role", smart_strings=False)
 _NAMING = ("aria-label", "aria-labelledby", "title")
 
 
@@ -58,7 +53,13 @@ def role_of(element: Element) -> str | None:
             return _BY_ROLE[stated]
     tag = str(element.tag)
     is_named_aside = tag == "aside" and any(map(element.get, _NAMING))
-    return None if tag in _SCOPES and not is_named_aside and _IS_SCOPED[tag](element) else _BY_TAG.get(tag)
+    return None if tag in _SCOPES and not is_named_aside and _is_scoped(element, tag) else _BY_TAG.get(tag)
+
+
+def _is_scoped(element: Element, tag: str) -> bool:
+    if next(element.iterancestors(*_SCOPES[tag]), None) is not None:
+        return True
+    return not set(_SCOPES[tag].values()).isdisjoint(_ROLES_AROUND(element))
 
 
 def selector(*roles: str) -> str:
