@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from aget.browser.settle import asks_to_wait
+from aget.browser.settle import asks_to_wait, find_gaps
 from aget.browser.tab import parsing
 from aget.browser.tab.session import TabSession
 from aget.envelope import Result
@@ -24,6 +24,8 @@ async def read_page(tab: TabSession, job: ReadPageJob, opened: OpenJob, run_id: 
     options = job.content
     if asks_to_wait(options):
         await tab.wait_for_content(options, opened.timeout * WAITING_SHARE)
+    else:
+        tab.warnings += await find_gaps(tab.page)
     copy = await tab.copy(options.backend)
     document = await tab.parse(parsing.document, copy, options)
     text, parts = document.content, document.omitted

@@ -1,4 +1,4 @@
-"""Waits until a page's content has stopped arriving."""
+"""Waits until a page's content has stopped arriving, scrolls for more, and says what is still missing."""
 
 import asyncio
 import time
@@ -17,11 +17,27 @@ from aget.jobs.css import css
 EMPTY_PATIENCE = 5.0
 # Once there is content, requests that bring nothing new for this long are polls or beacons.
 NETWORK_PATIENCE = 4.0
+# A page that shows a spinner says that more is coming, perhaps over a socket.
+SPINNER_PATIENCE = 8.0
 MAX_SECONDS_WITH_CONTENT = 20.0
 OBSERVING_SECONDS = 0.5
-POLL_SECONDS = 0.05
 # A list that reuses its rows holds only those in view, so by default it is scrolled further.
-MAX_STEPS_IN_RECYCLED_LIST = 100
+MAX_STEPS = 100
+# Scrolling that nobody asked for lets a feed grow this often, and takes this share of the time that is left.
+MAX_LOADS = 5
+SCROLLING_SHARE = 0.7
+
+_SCAN = "--backend-option aget.scan_full_page=true"
+_GAPS = {
+    "rows": "A grid has {all} rows, and only {held} are here. {advice}",
+    "columns": "A grid has {all} columns, and only {held} are here. Scroll it sideways with aget browse.",
+    "share": "A list or editor draws only what is in view, so only about {held}% of it is here. {advice}",
+    "clipped": "An editor draws only the lines in view, so others are missing. Scroll it with aget browse.",
+}
+_SPINNER = (
+    "The page still shows that it is loading, so content may be missing. "
+    "Read it again later, or name the content with --wait-for-selector."
+)
 
 _BRING_CONTENT = ("document", "script", "xhr", "fetch", "stylesheet")
 _IMAGES_LOADED = "() => [...document.images].every((image) => (image.loading = 'eager', image.complete))"
@@ -33,6 +49,9 @@ class Traffic:
     def __init__(self, page: Page) -> None:
         self.open: set[Request] = set()
         self.events = 0
+        self.is_stuck = False
+        """Whether this document has a spinner that was waited for in vain."""
+        page.on("domcontentloaded", lambda _: setattr(self, "is_stuck", False))
         page.on("request", self._started)
         page.on("requestfinished", self._ended)
         page.on("requestfailed", self._ended)
@@ -55,8 +74,13 @@ def asks_to_wait(options: ContentOptions) -> bool:
     )
 
 
-async def settle(page: Page, traffic: Traffic, options: ContentOptions, deadline: float) -> list[str]:
-    """Returns warnings. The deadline is on `time.monotonic`; only an unmet selector is an error."""
+async def settle(
+    page: Page, traffic: Traffic, options: ContentOptions, deadline: float, may_scroll: bool = True
+) -> list[str]:
+    """Returns warnings. The deadline is on `time.monotonic`; only an unmet selector is an error.
+
+    Without `may_scroll`, the page is scrolled only if the user asked for it.
+    """
     backend = options.backend
     if options.wait_for_selector:
         limit = min(ms_until(deadline), backend.wait_for_timeout or float("inf"))
@@ -68,34 +92,103 @@ async def settle(page: Page, traffic: Traffic, options: ContentOptions, deadline
             message = "Nothing matched --wait-for-selector in time."
             raise AgetError(Code.TIMEOUT, message, "Check the selector, or try a larger --timeout.") from None
     warnings = await until_quiet(page, traffic, backend.delay_before_return_html, deadline)
-    if backend.scan_full_page:
-        warnings += await _scan(page, traffic, backend, deadline)
+    try:
+        if backend.scan_full_page or (may_scroll and "scan_full_page" not in backend.given):
+            warnings += await _Scan(page, traffic, backend, deadline).run()
+        else:
+            warnings += await find_gaps(page)
+    except Error as error:
+        _raise_unless_navigating(error)
+        warnings += await until_quiet(page, traffic, backend.delay_before_return_html, deadline)
     if backend.wait_for_images:
         try:
             await page.wait_for_function(_IMAGES_LOADED, timeout=ms_until(deadline))
         except PlaywrightTimeout:
             warnings.append("Some images had not loaded when the time ran out.")
-    return warnings
+    return list(dict.fromkeys(warnings))
 
 
-async def _scan(page: Page, traffic: Traffic, backend: BackendOptions, deadline: float) -> list[str]:
-    script = scripts.with_helper("scan", "serialize")
-    steps, most = 0, backend.max_scroll_steps
-    while True:
-        has_time = time.monotonic() + backend.scroll_delay < deadline
-        scrolls = has_time and steps < most
-        given = {"flatten": backend.flatten_shadow_dom, "isFirst": not steps, "scrolls": scrolls}
-        seen = await page.evaluate(script, given)
-        if not (scrolls and seen["hasMore"]):
-            break
-        if seen["recycles"] and "max_scroll_steps" not in backend.given:
-            most = MAX_STEPS_IN_RECYCLED_LIST
-        steps += 1
-        await until_quiet(page, traffic, backend.scroll_delay, deadline)
-    if not (seen["hasMore"] and seen["recycles"]):
-        return []
-    limit = "--backend-option aget.max_scroll_steps" if has_time else "--timeout"
-    return [f"The scan stopped before the end of a list, so rows are missing. Raise {limit}."]
+async def find_gaps(page: Page, advice: str = f"{_SCAN} scrolls through it.") -> list[str]:
+    """Warns of what the page has not drawn. It changes nothing in the page."""
+    return [_worded(gap, advice) for gap in await page.evaluate(scripts.read("gaps"))]
+
+
+def _worded(gap: Any, advice: str) -> str:
+    """The page could forge what a script returns, so only numbers are taken from it."""
+    return _GAPS[gap["kind"]].format(held=int(gap["held"]), all=int(gap["all"]), advice=advice)
+
+
+class _Scan:
+    """Scrolls through a page, and keeps the rows that its lists drop on the way."""
+
+    def __init__(self, page: Page, traffic: Traffic, backend: BackendOptions, deadline: float) -> None:
+        self._page, self._traffic, self._backend = page, traffic, backend
+        self._is_asked = bool(backend.scan_full_page)
+        self._delay = backend.scroll_delay if self._is_asked or "scroll_delay" in backend.given else 0.0
+        left = deadline - time.monotonic()
+        self._deadline = deadline if self._is_asked else deadline - left * (1 - SCROLLING_SHARE)
+        self._warnings: list[str] = []
+        self._has_moved = False
+
+    async def run(self) -> list[str]:
+        if self._is_asked or await self._reacts():
+            return await self._collect()
+        if self._has_moved:
+            await self._step(rewinds=True)
+        # Blank room that scrolling did not fill is only layout.
+        gaps = await self._page.evaluate(scripts.read("gaps"))
+        advice = "Page through it with aget browse."
+        return [_worded(gap, advice) for gap in gaps if gap["kind"] != "share" or not self._has_time()]
+
+    async def _reacts(self) -> bool:
+        """Whether scrolling changes the page's text. Most pages need no step to tell, or one."""
+        first = seen = await self._step(self._has_time())
+        for _ in range(MAX_STEPS):
+            if not (seen["hasMore"] and self._has_time()):
+                break
+            seen = await self._step()
+            if seen["hash"] != first["hash"]:
+                return True
+        return False
+
+    async def _collect(self) -> list[str]:
+        backend, script = self._backend, scripts.read("scan")
+        is_bounded = "max_scroll_steps" in backend.given
+        most = backend.max_scroll_steps if self._is_asked or is_bounded else MAX_STEPS
+        length = (await self._step(rewinds=True))["length"]
+        steps = loads = 0
+        while True:
+            given = {"flatten": backend.flatten_shadow_dom, "isFirst": not steps}
+            recycles = await self._page.evaluate(script, given)
+            most = MAX_STEPS if recycles and not is_bounded else most
+            has_time = self._has_time()
+            scrolls = has_time and steps < most and (self._is_asked or recycles or loads < MAX_LOADS - 1)
+            seen = await self._step(scrolls)
+            if not (scrolls and seen["hasMore"]):
+                break
+            steps, loads, length = steps + 1, loads + (seen["length"] > length), seen["length"]
+        if not seen["hasMore"]:
+            return self._warnings + await find_gaps(self._page, "Page through it with aget browse.")
+        advice = f"Give {_SCAN} and a larger aget.max_scroll_steps." if has_time else "Raise --timeout."
+        gaps = await find_gaps(self._page, advice)
+        if recycles and not gaps:
+            share = f"{int(seen['passed'])}% of the way"
+            return [f"Scrolling stopped {share} down a list, so rows are missing. {advice}"]
+        if not recycles and not self._is_asked:
+            gaps.append(f"The page loads more as it is scrolled, and aget stopped before its end. {advice}")
+        return gaps
+
+    async def _step(self, scrolls: bool = True, rewinds: bool = False) -> Any:
+        """Tells how the page was before the step."""
+        given = {"everyScreen": self._is_asked, "scrolls": scrolls, "rewinds": rewinds}
+        seen = await self._page.evaluate(scripts.read("scroll_on"), given)
+        if scrolls and seen["hasMore"]:
+            self._has_moved = True
+            self._warnings = await until_quiet(self._page, self._traffic, self._delay, self._deadline)
+        return seen
+
+    def _has_time(self) -> bool:
+        return bool(time.monotonic() + self._delay < self._deadline)
 
 
 def ms_until(deadline: float) -> float:
@@ -103,24 +196,33 @@ def ms_until(deadline: float) -> float:
 
 
 async def until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: float) -> list[str]:
-    last_new = last_request = last_empty = time.monotonic()
+    """Patience counts only the time in which the page's thread had nothing to do."""
+    last_empty = time.monotonic()
+    since_new = since_request = 0.0
+    seen = {"isBusy": False}
     while time.monotonic() < deadline and time.monotonic() - last_empty < MAX_SECONDS_WITH_CONTENT + quiet:
         events = traffic.events
         seen = await _observe(page, quiet, min(quiet + OBSERVING_SECONDS, deadline - time.monotonic()))
-        now = time.monotonic()
         is_idle = not traffic.open and traffic.events == events
-        last_new = now if seen["isNew"] else last_new
-        last_request = last_request if is_idle else now
+        since_new = seen["rested"] / 1000 + (0 if seen["isNew"] else since_new)
+        since_request = since_request + seen["rested"] / 1000 if is_idle else 0
         if seen["isEmpty"]:
-            last_empty = now
-            if seen["isQuiet"] and now - max(last_new, last_request) > EMPTY_PATIENCE:
+            last_empty = time.monotonic()
+            patience = SPINNER_PATIENCE if seen["isBusy"] else EMPTY_PATIENCE
+            if seen["isQuiet"] and min(since_new, since_request) > patience:
                 return ["The page still looked empty after its scripts had run."]
+        elif seen["isBusy"] and not traffic.is_stuck:
+            if since_new > SPINNER_PATIENCE and not traffic.open:
+                traffic.is_stuck = True
+                return [_SPINNER]
         elif seen["isQuiet"] and is_idle:
-            return []
-        elif now - last_new > NETWORK_PATIENCE + quiet:
-            return (
-                ["A request of the page was still open, so content may be missing."] if traffic.open else []
-            )
+            return [_SPINNER] if seen["isBusy"] else []
+        elif since_new > NETWORK_PATIENCE + quiet:
+            was_open = bool(traffic.open)
+            traffic.open.clear()  # They are long polls, for which the next wait need not wait again.
+            return ["A request of the page was still open, so content may be missing."] if was_open else []
+    if seen["isBusy"]:
+        return [_SPINNER]
     return ["The page had not settled when the time ran out, so content may be missing."]
 
 
@@ -129,7 +231,11 @@ async def _observe(page: Page, quiet: float, limit: float) -> Any:
     try:
         return await page.evaluate(scripts.read("quiet"), given)
     except Error as error:
-        if "context was destroyed" not in error.message and "navigat" not in error.message:
-            raise
+        _raise_unless_navigating(error)
         await asyncio.sleep(0.02)
-        return {"isQuiet": False, "isNew": True, "isEmpty": True}
+        return {"isQuiet": False, "isNew": True, "isEmpty": True, "isBusy": False, "rested": 0}
+
+
+def _raise_unless_navigating(error: Error) -> None:
+    if "context was destroyed" not in error.message and "navigat" not in error.message:
+        raise error

@@ -1,4 +1,5 @@
 // Waits up to `limit` ms for the text to stay the same for `quiet` ms, and tells what it saw.
+// Time in which the page's thread is at work does not count, so a slow machine waits longer.
 async ({ quiet, limit }) => {
   const timers = window[Symbol.for("aget.timers")];
   const sleep = timers?.sleep ?? ((ms) => new Promise((done) => setTimeout(done, ms)));
@@ -17,22 +18,52 @@ async ({ quiet, limit }) => {
     for (const character of words.replace(/\d+/g, "0")) hash = (hash * 31 + character.codePointAt(0)) | 0;
     return hash;
   };
-  const started = performance.now();
-  let changed = started, isNew = false, words;
+  const started = performance.now(), LATE_MS = 50;
+  let unchanged = 0, rested = 0, isNew = false, words;
   const isLeaving = () => words.length < 1000 && !!timers?.leaving();
-  const isQuiet = () => performance.now() - changed >= quiet && !timers?.busy() && !isLeaving();
+  const isQuiet = () => unchanged >= quiet && !timers?.busy() && !isLeaving();
+  // A task of the lowest priority runs only once the page has no other.
+  const rest = async (ms) => {
+    const from = performance.now();
+    await sleep(ms);
+    await Promise.race([globalThis.scheduler?.postTask?.(() => {}, { priority: "background" }), sleep(limit)]);
+    return document.hidden || performance.now() - from < ms + LATE_MS ? performance.now() - from : ms / 2;
+  };
   for (;;) {
     const checked = performance.now();
     const now = signature((words = text()));
     if (!seen.has(now)) {
       seen.add(now);
       timers?.contentChanged();
-      changed = performance.now();
+      unchanged = rested = 0;
       isNew = true;
     }
     if (isQuiet() || performance.now() - started >= limit) break;
-    await sleep(Math.max(Math.min(quiet, 50), 20, 2 * (performance.now() - checked)));
+    const ms = await rest(Math.max(Math.min(quiet, 50), 20, 2 * (performance.now() - checked)));
+    unchanged += ms;
+    rested += ms;
   }
+  const { elements, isContent } = include("layout");
+  const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
+  const NAMED = /spinner|skeleton|shimmer|load(er|ing)|placeholder|-spin\b|animate-pulse/i;
+  const isNamed = (node) => !!node && NAMED.test(`${node.getAttribute("class")} ${node.id} ${node.dataset?.testid}`);
+  // A name alone proves little, since pages leave their spinners in place. One that is at work moves.
+  const moving = document.getAnimations().filter(({ playState, effect }) => playState === "running"
+    && effect?.target && effect.getComputedTiming().iterations === Infinity).map(({ effect }) => effect.target);
+  const saysLoading = (node) => !node.firstElementChild && node.textContent.length < 60
+    && /(\.\.\.|…)\s*$/.test(node.textContent) && LOADING.test(node.textContent) && !node.closest("pre, code, td, li, q");
+  const isInView = (node) => {
+    const { left, top, width, height } = node.getBoundingClientRect();
+    const front = width > 1 && height > 1 && node.getRootNode().elementFromPoint(left + width / 2, Math.min(top + height / 2, Math.max(top + 1, innerHeight - 1)));
+    return !!front && (node.parentElement ?? node).contains(front) && isContent(node);
+  };
+  // Pictures and media are not loaded, so their placeholders stay.
+  const awaitsMedia = (node) => !!node.closest("figure, picture, header, footer")
+    || !!node.parentElement?.querySelector(":scope > :is(img, picture, video, iframe), :scope > * > :is(img, video)");
+  const isBusy = [
+    ...elements.filter((node) => node.matches(BUSY) || saysLoading(node)),
+    ...moving.filter((node) => [node, node.parentElement, node.parentElement?.parentElement].some(isNamed)),
+  ].some((node) => isInView(node) && !awaitsMedia(node));
   let content = words;
   for (const part of document.querySelectorAll($FRAME)) content = content.replace(part.innerText ?? "", "");
   content = content.trim();
@@ -41,5 +72,5 @@ async ({ quiet, limit }) => {
   const isEmpty = (!content && !hasFrame)
     || (content.length < 400 && LOADING.test(content))
     || (content.length < 400 && !!main && !main.innerText.trim() && !shadowText(main) && !hasFrame);
-  return { isQuiet: isQuiet(), isNew: isNew || isLeaving(), isEmpty };
+  return { isQuiet: isQuiet(), isNew: isNew || isLeaving(), isEmpty, isBusy, rested };
 }

@@ -1,6 +1,7 @@
-// Counts the short timers that may still bring content. One that has run twice to no effect is a poll.
+// Notes what a page waits for: scrolling, an element that comes into view, and timers.
+// It counts the short timers that may still bring content. One that has run twice to no effect is a poll.
 (() => {
-  const MAX_DELAY = 2000, MAX_IDLE_RUNS = 2;
+  const MAX_DELAY = 2000, MAX_IDLE_RUNS = 2, IDLE_CALLBACK_SHARE = 0.25;
   const { setTimeout: timeout, setInterval: interval, clearTimeout: clear } = window;
   const pending = new Map();
   // A notice that redirects gives people some seconds to read it.
@@ -30,7 +31,30 @@
   window.setTimeout = track(timeout, false);
   window.setInterval = track(interval, true);
   window.clearTimeout = window.clearInterval = (id) => { pending.delete(id); exits.delete(id); clear(id); };
+  const { requestIdleCallback: whenIdle, cancelIdleCallback: cancelIdle } = window;
+  window.requestIdleCallback = (callback, options) => {
+    const timer = { idle: running?.idle ?? 0 };
+    const id = whenIdle((deadline) => {
+      pending.delete(-id);
+      timer.idle += IDLE_CALLBACK_SHARE;
+      running = timer;
+      try { callback(deadline); } finally { running = null; }
+    }, options);
+    pending.set(-id, timer);
+    return id;
+  };
+  window.cancelIdleCallback = (id) => { pending.delete(-id); cancelIdle(id); };
+  const listening = new WeakSet(), observed = new Set();
+  const before = (type, name, note) => {
+    const original = type.prototype[name];
+    type.prototype[name] = function (...args) { note(this ?? window, ...args); return original.apply(this, args); };
+  };
+  before(EventTarget, "addEventListener", (target, type) => /^scroll(end)?$/.test(type) && listening.add(target));
+  before(IntersectionObserver, "observe", (_, target) => observed.add(target));
+  const hears = (target) => !!target && (listening.has(target) || !!target.onscroll);
   window[Symbol.for("aget.timers")] = {
+    hearsScrolling: (node) => hears(node) || (node === document.scrollingElement && [window, document].some(hears)),
+    awaited: () => [...observed].filter((node) => node?.isConnected || !observed.delete(node)),
     sleep: (ms) => new Promise((done) => timeout(done, ms)),
     busy: () => [...pending.values()].some((timer) => timer.idle < MAX_IDLE_RUNS),
     leaving: () => exits.size > 0 && performance.now() < MAX_NOTICE_DELAY + 1000,

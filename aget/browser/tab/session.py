@@ -175,8 +175,9 @@ class TabSession:
         return warnings
 
     async def wait_for_content(self, options: ContentOptions, seconds: float) -> None:
-        """Waits and scrolls as get does with these options."""
-        self.warnings += await settle(self.page, self._traffic, options, time.monotonic() + seconds)
+        """Waits as get does. The tab is in use, so it is scrolled only on request."""
+        deadline = time.monotonic() + seconds
+        self.warnings += await settle(self.page, self._traffic, options, deadline, may_scroll=False)
 
     async def copy(self, backend: BackendOptions | None = None, only: ElementHandle | None = None) -> TabCopy:
         """The page as it is now. With `only`, that element is what will be parsed."""

@@ -1,0 +1,45 @@
+// Measures what scrolls in a page, and where it has left room for content that it has not drawn.
+(() => {
+  const MIN_SCROLLER_HEIGHT = 80, MIN_ROWS = 4;
+  const AROUND = "nav, aside, dialog, [role=navigation], [role=complementary], [role=dialog], [role=listbox], [role=menu]";
+  const PICTURE = "img, picture, svg, canvas, video, iframe, object, embed, textarea, select";
+  const page = document.scrollingElement ?? document.documentElement;
+  const elementsOf = (root) => [...root.querySelectorAll("*")]
+    .flatMap((node) => (node.shadowRoot ? [node, ...elementsOf(node.shadowRoot)] : node));
+  const elements = elementsOf(document);
+  const isShown = (node) => node.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  const viewOf = (node) => node === page
+    ? { origin: -scrollY, start: scrollY, height: innerHeight }
+    : { origin: node.getBoundingClientRect().top - node.scrollTop, start: node.scrollTop, height: node.clientHeight };
+  const isScroller = (node) => node.clientHeight >= MIN_SCROLLER_HEIGHT && node.scrollHeight > node.clientHeight + 1
+    && node !== page && /auto|scroll/.test(getComputedStyle(node).overflowY);
+  // The stretches of a scroller that are empty and out of view, and whether it holds rows as a list does.
+  const blanksOf = (scroller) => {
+    const { origin, start, height } = viewOf(scroller), filled = [[start, start + height]], range = new Range();
+    const fill = (box) => box.height && filled.push([box.top - origin, box.bottom - origin]);
+    let hasRows = false;
+    for (const waiting = [scroller]; waiting.length; ) {
+      const parent = waiting.pop();
+      let rows = 0;
+      for (const node of [...parent.childNodes, ...(parent.shadowRoot?.childNodes ?? [])]) {
+        if (node.nodeType === Node.TEXT_NODE && node.data.trim()) range.selectNode(node), fill(range.getBoundingClientRect());
+        if (node.nodeType !== Node.ELEMENT_NODE) continue;
+        const box = node.getBoundingClientRect(), hasText = !!(node.shadowRoot ?? node).textContent.trim();
+        const isSmall = box.height > 0 && box.height < height / 2 && node.scrollHeight < height;
+        if (node.matches(PICTURE) || isScroller(node) || (isSmall && (hasText || node.querySelector(PICTURE)))) fill(box);
+        else if (node.checkVisibility() || getComputedStyle(node).display === "contents") waiting.push(node);
+        rows += hasText && box.height > 0;
+      }
+      hasRows ||= rows >= MIN_ROWS;
+    }
+    const blanks = [];
+    let reached = 0;
+    for (const [top, bottom] of [...filled.sort((a, b) => a[0] - b[0]), [scroller.scrollHeight, 0]]) {
+      if (top - reached > height / 2) blanks.push({ top: reached, bottom: top });
+      reached = Math.max(reached, bottom);
+    }
+    return { blanks, hasRows };
+  };
+  const isContent = (node) => !node.closest(AROUND) && isShown(node);
+  return { page, elements, isShown, isContent, viewOf, isScroller, blanksOf, scrollers: () => [page, ...elements.filter(isScroller)] };
+})()
