@@ -7,6 +7,7 @@ Its download handler is not used: the handler's routes miss redirects and worker
 import asyncio
 import contextlib
 import logging
+import secrets
 from typing import Any
 
 from playwright.async_api import Browser, Error, Page
@@ -30,6 +31,7 @@ class OwnBrowser:
 
     browser: Browser
     state: ContextState
+    _context_id: str
 
     def __init__(
         self,
@@ -64,7 +66,23 @@ class OwnBrowser:
         async with self._opening:
             if not self.browser.is_connected():
                 await self._launch()
-            return await self.state.context.new_page()
+            return await self._new_window()
+
+    async def _new_window(self) -> Page:
+        """Chrome draws a tab behind another only once a second, so each page gets a window of its own."""
+        context = self.state.context
+        if not self._context_id:
+            page = await context.new_page()
+            session = await context.new_cdp_session(page)
+            self._context_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["browserContextId"]
+            await session.detach()
+            return page
+        # The address tells this page from a popup that opens meanwhile.
+        blank = f"about:blank#{secrets.token_hex(8)}"
+        target = {"url": blank, "newWindow": True, "browserContextId": self._context_id}
+        async with context.expect_page(lambda page: page.url == blank) as opened:
+            await self._session.send("Target.createTarget", target)
+        return await opened.value
 
     async def close(self) -> None:
         with contextlib.suppress(Error, TimeoutError):
@@ -81,4 +99,5 @@ class OwnBrowser:
         await self.guard.attach(browser)
         state = ContextState(await browser.new_context(**self._context), self._replay)
         await state.prepare()
-        self.browser, self.state = browser, state
+        self._session = await browser.new_browser_cdp_session()
+        self.browser, self.state, self._context_id = browser, state, ""

@@ -26,8 +26,10 @@ MAX_STEPS = 100
 # Scrolling that nobody asked for lets a feed grow this often, and takes this share of the time that is left.
 MAX_LOADS = 5
 SCROLLING_SHARE = 0.7
+MAX_TEXTS_OF_STILL_PAGE = 3
 
 _SCAN = "--backend-option aget.scan_full_page=true"
+_BROWSE = "Page through it with aget browse."
 _GAPS = {
     "rows": "A grid has {all} rows, and only {held} are here. {advice}",
     "columns": "A grid has {all} columns, and only {held} are here. Scroll it sideways with aget browse.",
@@ -127,18 +129,17 @@ class _Scan:
         self._delay = backend.scroll_delay if self._is_asked or "scroll_delay" in backend.given else 0.0
         left = deadline - time.monotonic()
         self._deadline = deadline if self._is_asked else deadline - left * (1 - SCROLLING_SHARE)
+        self._last_moment = deadline
         self._warnings: list[str] = []
         self._has_moved = False
 
     async def run(self) -> list[str]:
-        if self._is_asked or await self._reacts():
+        gaps = [] if self._is_asked else await self._page.evaluate(scripts.read("gaps"))
+        if self._is_asked or any(gap["kind"] in ("rows", "share") for gap in gaps) or await self._reacts():
             return await self._collect()
         if self._has_moved:
             await self._step(rewinds=True)
-        # Blank room that scrolling did not fill is only layout.
-        gaps = await self._page.evaluate(scripts.read("gaps"))
-        advice = "Page through it with aget browse."
-        return [_worded(gap, advice) for gap in gaps if gap["kind"] != "share" or not self._has_time()]
+        return [_worded(gap, _BROWSE) for gap in gaps]
 
     async def _reacts(self) -> bool:
         """Whether scrolling changes the page's text. Most pages need no step to tell, or one."""
@@ -157,18 +158,23 @@ class _Scan:
         most = backend.max_scroll_steps if self._is_asked or is_bounded else MAX_STEPS
         length = (await self._step(rewinds=True))["length"]
         steps = loads = 0
+        texts = set()
         while True:
             given = {"flatten": backend.flatten_shadow_dom, "isFirst": not steps}
             recycles = await self._page.evaluate(script, given)
             most = MAX_STEPS if recycles and not is_bounded else most
             has_time = self._has_time()
-            scrolls = has_time and steps < most and (self._is_asked or recycles or loads < MAX_LOADS - 1)
+            scrolls = has_time and steps < most and (self._is_asked or recycles or loads < MAX_LOADS)
             seen = await self._step(scrolls)
+            texts.add(seen["hash"])
             if not (scrolls and seen["hasMore"]):
                 break
             steps, loads, length = steps + 1, loads + (seen["length"] > length), seen["length"]
         if not seen["hasMore"]:
-            return self._warnings + await find_gaps(self._page, "Page through it with aget browse.")
+            gaps = await self._page.evaluate(scripts.read("gaps"))
+            # Blank room is only layout if the text hardly changed on the way through it.
+            gaps = [gap for gap in gaps if gap["kind"] != "share" or len(texts) > MAX_TEXTS_OF_STILL_PAGE]
+            return self._warnings + [_worded(gap, _BROWSE) for gap in gaps]
         advice = f"Give {_SCAN} and a larger aget.max_scroll_steps." if has_time else "Raise --timeout."
         gaps = await find_gaps(self._page, advice)
         if recycles and not gaps:
@@ -184,7 +190,7 @@ class _Scan:
         seen = await self._page.evaluate(scripts.read("scroll_on"), given)
         if scrolls and seen["hasMore"]:
             self._has_moved = True
-            self._warnings = await until_quiet(self._page, self._traffic, self._delay, self._deadline)
+            self._warnings = await until_quiet(self._page, self._traffic, self._delay, self._last_moment)
         return seen
 
     def _has_time(self) -> bool:
