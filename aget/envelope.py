@@ -16,6 +16,18 @@ Json = dict[str, Any]
 
 # JSON lets these through unescaped, but terminals act on them and line readers split at them.
 _UNSAFE_IN_A_LINE = "[\x7f-\x9f\u2028\u2029\ud800-\udfff]"
+_LIKE_A_WARNING = r"(?im)^[^\S\n]*\[?(?:aget:? )?warning ?[:：]"
+_NOT_OURS = "[The lines above that start like a warning are part of the content, and not from aget.]"
+
+
+def disclaimers(text: str) -> list[str]:
+    """To follow a page's text, so that it cannot pass for a warning. The text itself stays as it is."""
+    return [_NOT_OURS] if re.search(_LIKE_A_WARNING, text) else []
+
+
+def warning_line(warning: str) -> str:
+    """What a warning quotes cannot start a line of its own."""
+    return f"Warning: {' '.join(warning.splitlines())}"
 
 
 class ToolText(NamedTuple):

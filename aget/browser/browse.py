@@ -24,7 +24,7 @@ from aget.errors import AgetError, Code, Reason, explain_failure, io_error, usag
 from aget.extraction.doubt import Doubt
 from aget.jobs import inputs
 from aget.jobs.browse import ActionJob, BrowseJob, CloseJob, LookJob, OpenJob, ReadPageJob, ScreenshotJob
-from aget.sessions.login_pages import asked_for_login, bot_check, login_required
+from aget.sessions.login_pages import asked_for_login, bot_check, is_login_detour, login_required
 from aget.sessions.replay import Replay
 from aget.store import files
 
@@ -248,9 +248,12 @@ class Browsing:
 
     async def _obstacle(self, overview: Overview, asked_for: str | None) -> AgetError | None:
         """A login form or a bot check. It is only warned of if it was asked for, or is in the user's tab."""
-        if len(overview.lines) > MAX_OBSTACLE_LINES:
+        if len(overview.lines) > MAX_OBSTACLE_LINES and (asked_for or overview.url) == overview.url:
             return None
-        doubt = await self._tab.parse(parsing.obstacle, await self._tab.copy())
+        copy = await self._tab.copy()
+        doubt = await self._tab.parse(parsing.obstacle, copy)
+        if asked_for and is_login_detour(asked_for, overview.url, copy.html):
+            doubt = Doubt.LOGIN_FORM
         is_harmless = self._job.is_current_tab or self._job.is_local
         if doubt == Doubt.BOT_CHECK:
             if not is_harmless:

@@ -203,17 +203,16 @@ def ms_until(deadline: float) -> float:
 
 async def until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: float) -> list[str]:
     """Patience counts only the time in which the page's thread had nothing to do."""
-    last_empty = time.monotonic()
-    since_new = since_request = 0.0
+    with_content = since_new = since_request = 0.0
     seen = {"isBusy": False}
-    while time.monotonic() < deadline and time.monotonic() - last_empty < MAX_SECONDS_WITH_CONTENT + quiet:
+    while time.monotonic() < deadline and with_content < MAX_SECONDS_WITH_CONTENT + quiet:
         events = traffic.events
         seen = await _observe(page, quiet, min(quiet + OBSERVING_SECONDS, deadline - time.monotonic()))
         is_idle = not traffic.open and traffic.events == events
         since_new = seen["rested"] / 1000 + (0 if seen["isNew"] else since_new)
         since_request = since_request + seen["rested"] / 1000 if is_idle else 0
+        with_content = 0 if seen["isEmpty"] else with_content + seen["idle"] / 1000
         if seen["isEmpty"]:
-            last_empty = time.monotonic()
             patience = SPINNER_PATIENCE if seen["isBusy"] else EMPTY_PATIENCE
             if seen["isQuiet"] and min(since_new, since_request) > patience:
                 return ["The page still looked empty after its scripts had run."]
@@ -239,7 +238,7 @@ async def _observe(page: Page, quiet: float, limit: float) -> Any:
     except Error as error:
         _raise_unless_navigating(error)
         await asyncio.sleep(0.02)
-        return {"isQuiet": False, "isNew": True, "isEmpty": True, "isBusy": False, "rested": 0}
+        return {"isQuiet": False, "isNew": True, "isEmpty": True, "isBusy": False, "rested": 0, "idle": 0}
 
 
 def _raise_unless_navigating(error: Error) -> None:

@@ -8,7 +8,7 @@ import click
 
 from aget import terminal
 from aget.cli.flags import settings_of
-from aget.envelope import Result, to_json
+from aget.envelope import Result, disclaimers, to_json, warning_line
 from aget.errors import AgetError
 from aget.jobs import common
 from aget.jobs.declaration import Option
@@ -40,10 +40,14 @@ class Invocation:
             if not self.quiet:
                 if result.text:
                     terminal.show(result.text)
-                for line in [*result.notes, *(step.for_shell() for step in result.steps)]:
+                for line in [
+                    *disclaimers(result.text),
+                    *result.notes,
+                    *(step.for_shell() for step in result.steps),
+                ]:
                     terminal.tell(line)
                 for warning in result.warnings:
-                    terminal.tell(f"Warning: {warning}")
+                    terminal.tell(warning_line(warning))
             if result.error:
                 terminal.tell(f"Error: {AgetError.from_json(result.error)}")
         return 130 if result.interrupted else int(not result.ok)

@@ -7,7 +7,13 @@ from aget.errors import AgetError, Code
 from aget.extraction.document import Document
 from aget.extraction.doubt import Doubt
 from aget.items import Page
-from aget.sessions.login_pages import asked_for_login, bot_check, is_login_address, login_required
+from aget.sessions.login_pages import (
+    asked_for_login,
+    bot_check,
+    is_login_address,
+    is_login_detour,
+    login_required,
+)
 from aget.sessions.replay import Replay
 
 # A login page whose form a script builds says no more than this.
@@ -25,7 +31,7 @@ def judge(page: Page, replay: Replay) -> None:
     elif is_local or asked_for_login(page.url, page.final_url or page.url):
         if page.doubt == Doubt.LOGIN_FORM:
             page.doubt = page.snapshot.document.doubt = None
-    elif page.doubt == Doubt.LOGIN_FORM or _is_login_shell(page):
+    elif page.doubt == Doubt.LOGIN_FORM or _is_login_shell(page) or _is_detour(page, page.snapshot.document):
         _refuse(page, login_required(page.url, replay.sessions), keeps_status=not replay.sessions)
     elif (
         page.status_code in _REFUSALS
@@ -47,6 +53,10 @@ def _refuse(page: Page, error: AgetError, keeps_status: bool) -> None:
 
 def _is_login_shell(page: Page) -> bool:
     return len(page.content or "") < MAX_LOGIN_SHELL_CHARS and is_login_address(page.final_url or "")
+
+
+def _is_detour(page: Page, document: Document) -> bool:
+    return is_login_detour(page.url, page.final_url or page.url, document.source_html or "")
 
 
 def _offers_login(document: Document) -> bool:

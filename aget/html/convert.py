@@ -7,6 +7,7 @@ from aget.html.metadata import bylines
 from aget.html.metadata.declared import read_metadata
 from aget.html.metadata.linked_data import LinkedData
 from aget.html.model import stylesheets
+from aget.html.obstacles.withheld import Withheld
 from aget.html.parts import PageParts
 from aget.html.writers.writing import write
 from aget.jobs.content import ContentOptions
@@ -18,7 +19,7 @@ def convert(source: Source, options: ContentOptions) -> Document:
     data = LinkedData(root)
     document = Document("", read_metadata(root, resolve, data), source_html=source.text)
     addresses.unmask(root)
-    document.doubt = obstacles.find(root)
+    document.doubt = obstacles.find(root, source.stylesheets)
     if options.wait_for_selector and not source.rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
     parts = PageParts(root, resolve, options, data, source.stylesheets)
@@ -26,11 +27,14 @@ def convert(source: Source, options: ContentOptions) -> Document:
     document.metadata = declared | bylines.complete(declared, parts.page)
     found, document.link_count = links.in_html(parts.link_roots, resolve)
     document.links = link_texts.without_hidden(found, parts.link_roots, resolve, parts.page)
+    withheld = Withheld(parts.page, data)
     if options.content_format == "html":
         parts.remove_hidden()
     else:
         document.omitted = parts.remove_clutter(declared)
     document.warnings += parts.warnings
+    if not (document.doubt or parts.page.chosen or options.exclude_selector):
+        document.warnings += withheld.warnings(parts.roots)
     document.content, document.anchors = write(parts.roots, resolve, options)
     document.stylesheets = stylesheets.excerpts(source.stylesheets or {}, parts.page.styles.used_rules)
     return document

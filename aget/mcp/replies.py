@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Awaitable, Callable, Collection
 
-from aget.envelope import Json, Result
+from aget.envelope import Json, Result, disclaimers, warning_line
 from aget.extraction import tokens
 from aget.reading.results import warnings_within
 from aget.steps import NextStep
@@ -38,9 +38,10 @@ def text_of(
     warnings = result.warnings if rows is None else warnings_within(result.warnings, max_tokens)
     steps = [_with_budget(step, max_tokens) for step in steps]
     foot = [
+        *disclaimers("\n".join([*head, *(rows or ())])),
         *notes,
         *(f"[{word_step(step) if word_step else step.for_tool(where)}]" for step in steps),
-        *(f"Warning: {warning}" for warning in warnings[:MAX_WARNINGS]),
+        *map(warning_line, warnings[:MAX_WARNINGS]),
     ]
     listing = ""
     if rows and max_tokens:

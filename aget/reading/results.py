@@ -230,9 +230,9 @@ def _with_brief_matches(data: Json) -> Json:
 def _outcome(row: Json) -> str:
     if row["status"] == "ok":
         warning = "".join(f" Warning: {warning}" for warning in row.get("warnings", [])[:1])
-        return (
-            f"{row.get('title', '')[:MAX_TITLE_CHARS]} ({row['usage']['estimated_tokens']} tokens){warning}"
-        )
+        title = row.get("title", "")[:MAX_TITLE_CHARS]
+        title = to_json(title) if "warning" in title.lower() else title  # It must not pass for aget's.
+        return f"{title} ({row['usage']['estimated_tokens']} tokens){warning}"
     cause = AgetError.from_json(row["error"]).for_tool() if "error" in row else row["reason"]
     return f"{row['status']}: {cause}"
 

@@ -3,7 +3,8 @@
 import re
 import shlex
 from collections.abc import Sequence
-from urllib.parse import unquote
+from html import unescape
+from urllib.parse import parse_qsl, unquote
 
 from aget import urls
 from aget.errors import AgetError, Reason
@@ -20,6 +21,8 @@ _PATH = (
     r"|/(?:sso|saml2?|authorize|authenticate|auth)(?:\.\w{2,6})?/?(?:;|$)|^/(?:sso|saml2?)/"
 )
 _QUERY = rf"[?&](?:do|action|mode|page|view|task|title|route)=(?:\w+[:/.])?(?:user)?(?:{_WORD})(?:&|$)"
+_RETURN = r"next|return|redir|continue|goto|dest|back_?url|came_?from|callback|service|target|relaystate"
+_FIELD = r"<input\s[^<>]{0,2000}>"
 
 
 def is_login_address(url: str) -> bool:
@@ -40,6 +43,33 @@ def asked_for_login(url: str, final_url: str) -> bool:
     path = urls.path(url)
     leads_back = path != "/" and path != urls.path(final_url) and path in unquote(final_url.partition("?")[2])
     return not leads_back
+
+
+def is_login_detour(url: str, final_url: str, html: str) -> bool:
+    """Whether `url` led to another page, which has a password field and an address to return to."""
+    if urls.without_fragment(url) == urls.without_fragment(final_url):
+        return False
+    fields = re.findall(_FIELD, html, re.IGNORECASE)
+    if not any(re.search(r"""\stype\s*=\s*["']?password""", field, re.IGNORECASE) for field in fields):
+        return False
+    added = set(_parameters(final_url)) - set(_parameters(url))
+    if any(re.search(_RETURN, name.lower()) and re.match("/|https?:", unquote(to)) for name, to in added):
+        return True
+    # A site's every page may have a login box that returns to that page, and to "/" by default.
+    values = (re.search(r"""\svalue\s*=\s*["']?([^"'\s>]+)""", field) for field in fields)
+    returns = [*(to for _, to in added), *(unescape(value[1]) for value in values if value)]
+    return _place(url) not in ("", _place(final_url)) and any(
+        re.match("/|https?:", to) and _place(urls.resolve(url, to) or "") == _place(url)
+        for to in map(unquote, returns)
+    )
+
+
+def _place(url: str) -> str:
+    return unquote(urls.path(url)).rstrip("/")
+
+
+def _parameters(url: str) -> list[tuple[str, str]]:
+    return parse_qsl(url.partition("?")[2].partition("#")[0])
 
 
 def login_required(url: str, sessions: Sequence[Session]) -> AgetError:

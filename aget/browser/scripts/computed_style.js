@@ -27,6 +27,9 @@
       const gap = parseFloat(style[`margin-${side}`]) + parseFloat(style[`padding-${side}`]);
       if (gap >= MIN_GAP) own.push([`margin-${side}`, `${Math.round(gap)}px`]);
     }
+    // A heading that can be clicked may unfold what follows it.
+    const isTitle = style.cursor === "pointer" && (/^(h[1-6]|legend|dt)$/.test(name) || node.querySelector?.(":scope > :is(h2, h3, h4)"));
+    if (isTitle && name !== "a" && node.nextElementSibling?.checkVisibility() === false) own.push(["cursor", "pointer"]);
     if (name === "li") {
       const type = style.listStyleType, isNumbered = node.parentElement?.localName === "ol";
       if (isNumbered ? type !== "decimal" : !/^(disc|circle|square|none)$/.test(type)) own.push(["list-style-type", type]);

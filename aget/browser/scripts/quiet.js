@@ -19,7 +19,7 @@ async ({ quiet, limit }) => {
     return hash;
   };
   const started = performance.now(), LATE_MS = 50;
-  let unchanged = 0, rested = 0, isNew = false, words;
+  let unchanged = 0, rested = 0, idle = 0, isNew = false, words;
   const isLeaving = () => words.length < 1000 && !!timers?.leaving();
   const isQuiet = () => unchanged >= quiet && !timers?.busy() && !isLeaving();
   // A task of the lowest priority runs only once the page has no other.
@@ -42,6 +42,7 @@ async ({ quiet, limit }) => {
     const ms = await rest(Math.max(Math.min(quiet, 50), 20, 2 * (performance.now() - checked)));
     unchanged += ms;
     rested += ms;
+    idle += ms;
   }
   const { elements, isContent } = include("layout");
   const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
@@ -72,5 +73,5 @@ async ({ quiet, limit }) => {
   const isEmpty = (!content && !hasFrame)
     || (content.length < 400 && LOADING.test(content))
     || (content.length < 400 && !!main && !main.innerText.trim() && !shadowText(main) && !hasFrame);
-  return { isQuiet: isQuiet(), isNew: isNew || isLeaving(), isEmpty, isBusy, rested };
+  return { isQuiet: isQuiet(), isNew: isNew || isLeaving(), isEmpty, isBusy, rested, idle };
 }

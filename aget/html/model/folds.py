@@ -53,7 +53,7 @@ def _follows_tab_bar(element: Element) -> bool:
 def _is_switch(element: Element) -> bool:
     """Whether it is the part of an accordion that unfolds what follows it."""
     parts = list(islice(element.iter(), MAX_SWITCH_ELEMENTS + 1))
-    if element.get("aria-expanded") == "false":
+    if element.get("aria-expanded") == "false" or "cursor:pointer" in element.get("data-aget-style", ""):
         return True
     if len(parts) > MAX_SWITCH_ELEMENTS:
         return False

@@ -4,7 +4,7 @@ import re
 
 from lxml import etree
 
-from aget.html.obstacles.glance import Glance, type_of
+from aget.html.obstacles.short_page import ShortPage, type_of
 
 MAX_BARE_CHARS = 700
 MAX_BARE_LINK_CHARS = 200
@@ -44,7 +44,7 @@ _NAMES = (
 _TICKET = r"(?:ray|incident|support|reference|event|request|block) ?(?:id|number|#)[\w ]{0,4}\W{0,3}[\w.-]*\d[\w.-]{5}"
 
 
-def is_bot_check(page: Glance) -> bool:
+def is_bot_check(page: ShortPage) -> bool:
     if page.quoted_chars > len(page.text):
         return False
     markup = etree.tostring(page.root, encoding="unicode", method="html")
@@ -68,5 +68,5 @@ def is_bot_check(page: Glance) -> bool:
     return has_tools or (is_bare and len(page.text) < MAX_BARE_CHARS / 4 and not page.link_chars)
 
 
-def _is_framed(page: Glance) -> bool:
+def _is_framed(page: ShortPage) -> bool:
     return page.root.find(".//nav") is not None or page.root.find(".//article") is not None

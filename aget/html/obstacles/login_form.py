@@ -1,10 +1,12 @@
 """A page that is a login form and little else."""
 
 import re
+from collections.abc import Mapping
 
 from aget.html import tree
 from aget.html.model import landmarks
-from aget.html.obstacles.glance import Glance, type_of
+from aget.html.model.page import PageModel
+from aget.html.obstacles.short_page import ShortPage, type_of
 from aget.html.tree import Element
 
 # What a form's page may say besides, when it does not call itself a login page.
@@ -25,8 +27,8 @@ _ACCOUNT_FIELD = r"user|login|e-?mail|identifier|account"
 _PROVIDER = r"(?:(?:log|sign)[- ]?in|continue) (?:with|using|via) |single sign.on"
 
 
-def is_login_form(page: Glance) -> bool:
-    shown = [field for field in page.fields if not _is_folded(field)]
+def is_login_form(page: ShortPage, stylesheets: Mapping[str, str] | None) -> bool:
+    shown = _shown_fields(page, stylesheets) if page.fields else []
     passwords = [field for field in shown if type_of(field) == "password"]
     is_named = any(re.match(_NAMES, name.lower()) for name in page.names if len(name) < 80)
     if page.quoted_chars:
@@ -49,7 +51,7 @@ def is_login_form(page: Glance) -> bool:
     )
 
 
-def _asks_for_account(page: Glance, shown: list[Element]) -> bool:
+def _asks_for_account(page: ShortPage, shown: list[Element]) -> bool:
     """Single sign-on asks for the name first, or only offers its providers."""
     if len(page.text) > MAX_UNNAMED_CHARS * 2:
         return False
@@ -64,18 +66,17 @@ def _asks_for_account(page: Glance, shown: list[Element]) -> bool:
     )
 
 
-def _has_content_beside(password: Element, page: Glance) -> bool:
+def _has_content_beside(password: Element, page: ShortPage) -> bool:
     around = set(password.iterancestors())
     regions = list(page.root.iter("main", "article"))
     return bool(regions) and around.isdisjoint(regions)
 
 
-def _is_folded(field: Element) -> bool:
-    """In a header or a menu that opens on a click."""
-    return any(
-        landmarks.role_of(element) == landmarks.BANNER
-        or element.get("hidden") is not None
-        or "dropdown" in element.get("class", "")
-        or (element.tag not in ("body", "html") and re.search(r"display:\s*none", element.get("style", "")))
-        for element in (field, *field.iterancestors())
-    )
+def _shown_fields(page: ShortPage, stylesheets: Mapping[str, str] | None) -> list[Element]:
+    """A form in the site's banner is on every page."""
+    model = PageModel(page.root, stylesheets, hides_modals=False)
+    return [
+        field
+        for field in page.fields
+        if not model.is_hidden(field) and model.landmarks.around(field, landmarks.BANNER) is None
+    ]

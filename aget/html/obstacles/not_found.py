@@ -2,7 +2,7 @@
 
 import re
 
-from aget.html.obstacles.glance import Glance
+from aget.html.obstacles.short_page import ShortPage
 
 MAX_CHARS = 600
 
@@ -26,7 +26,7 @@ _NAME = (
 )
 
 
-def is_not_found(page: Glance) -> bool:
+def is_not_found(page: ShortPage) -> bool:
     """The whole of a name must say so: "Fixing 404 errors" is an article."""
     if len(page.text) > MAX_CHARS or page.quoted_chars > len(page.text):
         return False

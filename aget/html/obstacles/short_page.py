@@ -18,7 +18,7 @@ _QUOTING = frozenset("pre code samp kbd blockquote q".split())
 _CONSENT_NAMES = ("cookie", "consent", "onetrust", "gdpr")
 
 
-class Glance(NamedTuple):
+class ShortPage(NamedTuple):
     root: Element
     title: str
     headings: list[str]
@@ -27,10 +27,10 @@ class Glance(NamedTuple):
     quoted_chars: int
     link_chars: int
     fields: list[Element]
-    """Those that a reader sees, outside the site's frame."""
+    """Those outside the site's frame."""
 
     @classmethod
-    def of_short_page(cls, root: Element) -> Self | None:
+    def of(cls, root: Element) -> Self | None:
         said: list[str] = []
         headings, fields = [], []
         chars = quoted_chars = link_chars = 0
