@@ -21,6 +21,7 @@ NETWORK_PATIENCE = 4.0
 SPINNER_PATIENCE = 8.0
 MAX_SECONDS_WITH_CONTENT = 20.0
 OBSERVING_SECONDS = 0.5
+POLL_SECONDS = 0.05
 # A list that reuses its rows holds only those in view, so by default it is scrolled further.
 MAX_STEPS = 100
 # Scrolling that nobody asked for lets a feed grow this often, and takes this share of the time that is left.

@@ -13,7 +13,7 @@ SPINNER = "<style>@keyframes turn {to {rotate: 1turn}}</style><h1>Sales</h1><div
 @in_reactor
 async def test_what_comes_by_scrolling_or_after_a_spinner_is_given_by_default(site):
     site["/rows"] = ROWS
-    site["/lazy"] = """<h1>Stove</h1><div style='height:3000px'></div><p id=specs></p><script>
+    site["/lazy"] = """<h1>Stove</h1><div style='height:3000px'></div><p id=specs>…</p><script>
         new IntersectionObserver(([seen]) => seen.isIntersecting && (specs.innerText = 'Light')).observe(specs)
         </script>"""
     site["/late"] = SPINNER.replace(
