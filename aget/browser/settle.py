@@ -97,7 +97,8 @@ async def settle(
     warnings = await until_quiet(page, traffic, backend.delay_before_return_html, deadline)
     try:
         if backend.scan_full_page or (may_scroll and "scan_full_page" not in backend.given):
-            warnings += await _Scan(page, traffic, backend, deadline).run()
+            if time.monotonic() < deadline or not warnings:
+                warnings += await _Scan(page, traffic, backend, deadline).run()
         else:
             warnings += await find_gaps(page)
     except Error as error:
