@@ -1,11 +1,7 @@
 """Finds the next page of an article, thread or list. The next chapter or post is not that."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice
-from typing import Any, cast
-
-from lxml import etree
 
 from aget import urls
 from aget.html import tree
@@ -29,10 +25,6 @@ _PAGERS = ("pagina", "pager", "paging", "page-numbers", "page-links", "pagenav",
 _PLACE = re.compile(
     r"\b(?:page|seite|p[áa]gina) (\d{1,6}) ?(?:of|von|sur|de|di|van|/) ?(\d{1,6})\b", re.IGNORECASE
 )
-_MAY_SAY_PLACE = etree.XPath(
-    "descendant::text()[string-length() < 120]"
-    "[contains(., 'age ') or contains(., 'Seite ') or contains(., 'gina ')]"
-)
 _CURRENT = re.compile(r"current|active|selected|this-page")
 
 
@@ -43,13 +35,12 @@ def next_url(page: PageModel, resolve: Resolver) -> str | None:
         if "next" in link.get("rel", "").split()
     ]
     pagers = page.of_class(containing(_PAGERS, page.by_class))
-    counted = list(_counted_pagers(page))
-    pagers += counted
     links = list(dict.fromkeys(link for pager in pagers for link in pager.iter("a")))
     numbered = {link.get("href") for link in links if tree.line_of(link).isdecimal()}
     # Beside "Page 1 of 2", the next link needs no number in its address.
-    numbered |= {link.get("href") for pager in counted for link in pager.iter("a") if link.get("href")}
-    for link in [*declared, *filter(_says_next, links), *_after_current(pagers)]:
+    counted = list(filter(_follows_counted_page, page.body.iter("a")))
+    numbered |= {link.get("href", "") for link in counted} - {""}
+    for link in [*declared, *filter(_says_next, links), *_after_current(pagers), *counted]:
         href = link.get("href", "")
         if href[:1] != "#" and (
             href in numbered or _PAGE_NUMBER.search(href) or _extends(resolve(href), resolve.base_url)
@@ -64,16 +55,17 @@ def next_url(page: PageModel, resolve: Resolver) -> str | None:
     return None
 
 
-def _counted_pagers(page: PageModel) -> Iterator[Element]:
-    """The small boxes that say "Page 1 of 2", and hold a link."""
-    for text in cast(list[Any], _MAY_SAY_PLACE(page.body)):
-        holder = text.getparent().getparent() if text.is_tail else text.getparent()
-        for box in (holder, *islice(holder.iterancestors(), 2)):
-            if len(box) > MAX_PAGER_CHARS or len(tree.line_of(box)) > MAX_PAGER_CHARS:
-                break
-            place = _PLACE.search(" ".join(" ".join(box.itertext()).split()))
-            if place and int(place[1]) < int(place[2]) and box.find(".//a") is not None:
-                yield box
+def _follows_counted_page(link: Element) -> bool:
+    label = ((link[0].text if len(link) == 1 else None) or link.text or "").strip()
+    if len(label) > MAX_LABEL_CHARS or not (label.isdecimal() or _NEXT.match(label)):
+        return False
+    for box in islice(link.iterancestors(), 3):
+        if len(box) > MAX_PAGER_CHARS or len(tree.line_of(box)) > MAX_PAGER_CHARS:
+            break
+        if place := _PLACE.search(" ".join(" ".join(map(str, box.itertext())).split())):
+            here, last = int(place[1]), int(place[2])
+            return here < last and (label == str(here + 1) or not label.isdecimal())
+    return False
 
 
 def _says_next(link: Element) -> bool:

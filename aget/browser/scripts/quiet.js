@@ -26,7 +26,8 @@ async ({ quiet, limit }) => {
   const rest = async (ms) => {
     const from = performance.now();
     await sleep(ms);
-    await Promise.race([globalThis.scheduler?.postTask?.(() => {}, { priority: "background" }), sleep(limit)]);
+    const isFree = globalThis.scheduler?.postTask?.(() => {}, { priority: "background" });
+    await Promise.race([isFree, sleep(Math.max(0, started + limit - performance.now()))]);
     return document.hidden || performance.now() - from < ms + LATE_MS ? performance.now() - from : ms / 2;
   };
   for (;;) {
