@@ -136,6 +136,13 @@ def remove(root: Element, elements: Iterable[Element]) -> None:
     etree.strip_elements(root, "aget-removed", with_tail=False)
 
 
+def wrap_content(element: Element, tag: str) -> Element:
+    inner = element.makeelement(tag)
+    inner.text, inner[:] = element.text, list(element)
+    element.text, element[:] = None, [inner]
+    return inner
+
+
 def remove_marks(root: Element) -> None:
     """aget's own attributes are no part of the page."""
     names = {name for element in root.iter("*") for name in element.keys() if name.startswith("data-aget-")}  # noqa: SIM118

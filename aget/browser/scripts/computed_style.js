@@ -4,6 +4,8 @@
     footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre section summary ul`.split(/\s+/));
   const OWN_LAYOUT = /^(t(able|head|body|foot|r|d|h)|col(group)?|caption|img|svg|input|select|textarea|br|slot)$/;
   const MONOSPACE = /mono(?!type)|courier|consol|menlo|monaco/i;
+  // These have a tint behind them, and may still be part of a word.
+  const PADDED = /^(code|kbd|samp|mark|em|b|strong)$/;
   const MIN_GAP = 3;
   const whiteSpace = ({ whiteSpaceCollapse: spaces, textWrapMode }) =>
     ({ collapse: "normal", "preserve-breaks": "pre-line" })[spaces] ?? (textWrapMode === "nowrap" ? "pre" : "pre-wrap");
@@ -22,14 +24,16 @@
     if (!isUsual && display !== "none" && !OWN_LAYOUT.test(name)) own.push(["display", display]);
     if (style.textDecorationLine.includes("line-through")) own.push(["text-decoration", "line-through"]);
     if (display !== "inline" && style.float !== "none") own.push(["float", style.float]);
+    if (display !== "inline" && style.position === "absolute" && name === "span") own.push(["position", "absolute"]);
     for (const [side, other, edge] of [["left", node.previousSibling, /\S$/], ["right", node.nextSibling, /^\S/]]) {
       if (!display.startsWith("inline") || !touches(other, edge)) continue;
-      const gap = parseFloat(style[`margin-${side}`]) + parseFloat(style[`padding-${side}`]);
+      const gap = parseFloat(style[`margin-${side}`]) + (PADDED.test(name) ? 0 : parseFloat(style[`padding-${side}`]));
       if (gap >= MIN_GAP) own.push([`margin-${side}`, `${Math.round(gap)}px`]);
     }
     // A heading that can be clicked may unfold what follows it.
     const isTitle = style.cursor === "pointer" && (/^(h[1-6]|legend|dt)$/.test(name) || node.querySelector?.(":scope > :is(h2, h3, h4)"));
     if (isTitle && name !== "a" && node.nextElementSibling?.checkVisibility() === false) own.push(["cursor", "pointer"]);
+    if (/^[ou]l$/.test(name) && !/^(none|list-item)/.test(style.counterReset)) own.push(["counter-reset", style.counterReset]);
     if (name === "li") {
       const type = style.listStyleType, isNumbered = node.parentElement?.localName === "ol";
       if (isNumbered ? type !== "decimal" : !/^(disc|circle|square|none)$/.test(type)) own.push(["list-style-type", type]);

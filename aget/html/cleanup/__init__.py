@@ -15,6 +15,7 @@ from aget.html.cleanup import (
     prose,
     roles,
     statuses,
+    styling,
     tables,
     tabs,
 )
@@ -49,6 +50,7 @@ def prepare(page: PageModel, options: BackendOptions, for_main_content: bool) ->
     controls.remove_icon_names(page)
     roles.restore_tags(page)
     code.flatten_blocks(page)
+    styling.restate(page)
     return warnings
 
 
@@ -59,4 +61,3 @@ def shape(root: Element) -> None:
     notes.quote_admonitions(root)
     prose.mark_signatures(root)
     prose.spell_out_scripts(root)
-    prose.part_labels(root)

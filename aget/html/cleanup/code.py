@@ -3,12 +3,9 @@
 import itertools
 import re
 
-from lxml import etree
-
 from aget.html import tree
-from aget.html.cleanup import code_rows, diff_signs
+from aget.html.cleanup import code_rows, diff_signs, spacing
 from aget.html.model.page import PageModel
-from aget.html.model.stylesheets import declarations
 from aget.html.tree import Element
 
 LANGUAGE = "aget-language"
@@ -20,8 +17,8 @@ _GUTTER_CLASSES = (
     "line-numbers-wrapper hljs-ln-numbers blob-num code-line-number react-syntax-highlighter-line-number "
     "crayon-nums cm-gutters CodeMirror-gutter-wrapper line-numbers"
 ).split()
-_LINE_CLASSES = frozenset("line token-line code-line ec-line cm-line".split())
-_BLOCK_CLASSES = ("cm-content", "CodeMirror-code", "fragment", "w3-code")
+_BESIDE = {("user-select", "none"), ("float", "left"), ("position", "absolute"), ("display", "table-cell")}
+_BLOCK_CLASSES = ("CodeMirror-code", "fragment", "w3-code")
 _LANGUAGE_CLASS = re.compile(
     r"(?:^|\s)(?:(?:language|lang|highlight-source|highlight-text|highlight|src|sp)-|brush:\s*|sourceCode\s+)([\w+#.-]+)"
 )
@@ -31,11 +28,11 @@ _BARE_LANGUAGES = frozenset(
     "sh shell sql swift toml ts typescript xml yaml".split()
 )
 _NO_LANGUAGE = frozenset("default none text plain plaintext txt nohighlight undefined auto wrapper".split())
-_KEEPS_WHITESPACE = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
 
 
 def flatten_blocks(page: PageModel) -> None:
     code_rows.fence_rows(page)
+    spacing.restate(page)
     _remove_line_numbers(page)
     for element in _unmarked_blocks(page):
         element.tag = "pre"
@@ -45,13 +42,13 @@ def flatten_blocks(page: PageModel) -> None:
     diff_signs.mark_lines(page)
     labels = []
     for block in tree.outermost(page.body, "pre"):
-        language, text, names = _language(block), _text(block), dict(block.attrib)
+        language, text, names = _language(block), spacing.block_text(block), dict(block.attrib)
         own_language = language
         if diff_signs.has_marks(text):
             diff = diff_signs.with_signs(text)
             language, text = ("diff", diff) if diff else (language, diff_signs.without_marks(text))
         block.clear(keep_tail=True)
-        block.text = text.replace("\xa0", " ")
+        block.text = text.replace("\xa0\n", "\n").replace("\xa0", " ")
         for name in ("class", "id"):
             block.set(name, names.get(name, ""))
         block.set(LANGUAGE, language)
@@ -69,11 +66,14 @@ def flatten_blocks(page: PageModel) -> None:
 
 def _remove_line_numbers(page: PageModel) -> None:
     gutters = [e for e in page.of_class(_GUTTER_CLASSES) if _is_gutter(e)]
-    gutters += _unselectable_numbers(page)
+    gutters += _styled_numbers(page)
     for row in page.body.iter("tr"):
         if len(row) == 2 and _counts_lines(row[0]) and row[1].find(".//pre") is not None:
             gutters.append(row[0])
     tables = dict.fromkeys(next(cell.iterancestors("table"), None) for cell in gutters if cell.tag == "td")
+    for row in (gutter.getparent() for gutter in gutters):
+        if row is not None and row.tag in ("div", "p"):
+            row.set("data-line", "")  # It stays a line if its number was all that it held.
     page.remove(gutters)
     for table in tables:
         if table is not None and next(table.iterancestors("pre"), None) is None:
@@ -84,14 +84,16 @@ def _remove_line_numbers(page: PageModel) -> None:
             table.tag = "div" if len(blocks) == 1 else "pre"
 
 
-def _unselectable_numbers(page: PageModel) -> list[Element]:
-    """Line numbers with no telling class are still kept out of what a reader copies."""
-    styled = [element for element in page.having("style") if "user-select" in element.get("style", "")]
-    unselectable = [e for e in styled if declarations(e.get("style", "")).get("user-select") == "none"]
+def _styled_numbers(page: PageModel) -> list[Element]:
+    """Line numbers with no telling class still stand beside the code, or out of what a reader copies."""
+    blocks = (block for block in page.body.iter("pre") if tree.text_of(block).lstrip()[:1].isdecimal())
+    parts = (part for block in blocks for part in block.iter("span", "div", "a"))
+    numbers = {part for part in parts if "".join(tree.text_of(part).split()).isdecimal()}
+    styles = page.styles.of(numbers, "user-select", "float", "position", "display")
     return [
-        element
-        for element in (*unselectable, *page.of_class(["select-none"]))
-        if (element.text or "").strip().isdecimal() and element.getprevious() is None and _is_gutter(element)
+        number
+        for number in numbers
+        if "select-none" in tree.classes(number) or not _BESIDE.isdisjoint(styles.get(number, {}).items())
     ]
 
 
@@ -120,17 +122,9 @@ def _unmarked_blocks(page: PageModel) -> list[Element]:
     """Code blocks that are not a `pre`."""
     found = list(page.body.iter("xmp", "listing", "plaintext"))
     found += [e for e in page.of_class(_BLOCK_CLASSES) if e.tag == "div" and _is_code_box(e)]
-    found += [
-        element
-        for element in page.having("style")
-        if element.tag in ("div", "code")
-        and _KEEPS_WHITESPACE.search(element.get("style", ""))
-        and (element.tag == "code" or "mono" in element.get("style", ""))
-        and "\n" in _text(element).strip()
-    ]
     for code in page.body.iter("code"):
         is_alone = not (code.tail or "").strip() and tree.parent_tag(code) in ("div", "figure")
-        if is_alone and "\n" in _text(code).strip():
+        if is_alone and "\n" in spacing.block_text(code).strip():
             found.append(code)
     return found
 
@@ -155,40 +149,3 @@ def _language(block: Element) -> str:
             if name and _LANGUAGE_NAME.fullmatch(name):
                 return "" if name.lower() in _NO_LANGUAGE else name.lower()
     return ""
-
-
-def _text(block: Element) -> str:
-    plain = tree.text_of(block)
-    if next(block.iterdescendants("br", "div", "p", "li", "tr"), None) is None and (
-        "\n" in plain.strip() or not any(map(_is_line, block.iter("span")))
-    ):
-        return plain
-    # Lines are elements here. Each ends in one newline, whether or not the markup has one too.
-    parts: list[str] = []
-    starts: list[int] = []
-    for event, element in etree.iterwalk(block, events=("start", "end")):
-        is_line = element is not block and _is_line(element)
-        at_line_start = not parts or parts[-1].endswith("\n")
-        if event == "start":
-            if element.tag == "br" or (is_line and not at_line_start):
-                parts.append("\n")
-            starts.append(len(parts))
-            text = element.text
-        else:
-            is_empty = starts.pop() == len(parts)
-            if is_line and (not at_line_start or (is_empty and _is_marked_line(element))):
-                parts.append("\n")
-            text = None if element is block else element.tail
-            if is_line and text and not text.strip():
-                text = None
-        if text:
-            parts.append(text)
-    return "".join(parts)
-
-
-def _is_marked_line(element: Element) -> bool:
-    return element.get("data-line") is not None or not _LINE_CLASSES.isdisjoint(tree.classes(element))
-
-
-def _is_line(element: Element) -> bool:
-    return element.tag in ("div", "p", "li", "tr") or _is_marked_line(element)

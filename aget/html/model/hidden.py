@@ -33,6 +33,7 @@ _READER_CLASSES = (
 _SHOWN_SOMETIMES = re.compile(r":!?(?:block|flex|inline|grid|table|contents|visible|not-sr)|\bd-\w+-[bfigt]")
 _FADING = re.compile("transition|translate|duration|fade|reveal|:opacity")
 _NEVER_SHOWN = ("script", "style", "template", "noembed", "noframes", "datalist", "rp", "desc")
+_FROM_PARENT = re.compile(r"inherit|unset|currentcolor|[\d.]+(?:em|%)|smaller|larger")
 _ANIMATION_ATTRIBUTES = ("data-w-id", "data-aos", "data-framer-appear-id", "x-show", "v-show")
 
 
@@ -77,13 +78,45 @@ def _hidden_by_style(page: NodeIndex, page_styles: PageStyles) -> list[Element]:
     # Scripts will lift the rule that hides the whole page, and so for each box that shares its class.
     lifted = {name for box in _hidden_whole_page(page, set(by_sheet)) for name in tree.classes(box)}
     has_scripts = next(page.root.iter("script"), None) is not None
-    return inline + [
+    hidden = inline + [
         element
         for element in by_sheet
         if lifted.isdisjoint(tree.classes(element))
         and not _SHOWN_SOMETIMES.search(element.get("class", ""))
         and not _waits_to_be_shown(element, page_styles, has_scripts)
     ]
+    return _without_shown_parts(hidden, page_styles)
+
+
+def _without_shown_parts(hidden: list[Element], page_styles: PageStyles) -> list[Element]:
+    """A child can undo `visibility`, a size or a colour. The text on the way to it is taken out here."""
+    found = []
+    for element in hidden:
+        style, shown = page_styles.by_element[element], []
+        if len(element) and not styles.hides(style | {"visibility": "visible"}):
+            name = next(name for name in ("visibility", "font-size", "color") if _hides_by(name, style))
+            inner = page_styles.of(set(element.iterdescendants()), name)
+            shown = [
+                e
+                for e, own in inner.items()
+                if not _FROM_PARENT.fullmatch(own.get(name, "inherit")) and not _hides_by(name, own)
+            ]
+        way = tree.with_ancestors(shown)
+        waiting = [element]
+        while waiting:
+            if (part := waiting.pop()) not in way:
+                found.append(part)
+            elif part not in shown:
+                waiting += part
+                part.text = None
+                for child in part:
+                    child.tail = child.tail and " "
+    return found
+
+
+def _hides_by(name: str, style: Style) -> bool:
+    only = {key: style[key] for key in (name, "background") if key in style}
+    return styles.hides(only) or styles.hides_own_text(only)
 
 
 def _hides(element: Element, style: Style) -> bool:

@@ -5,7 +5,7 @@ from copy import deepcopy
 from functools import cached_property
 
 from aget.html import tree
-from aget.html.model import dialogs, hidden
+from aget.html.model import dialogs, hidden, lists
 from aget.html.model.groups import Groups
 from aget.html.model.index import NodeIndex
 from aget.html.model.landmarks import Landmarks
@@ -46,6 +46,10 @@ class PageModel(NodeIndex):
     def groups(self) -> Groups:
         """Of the tree as it is when first asked for, so ask after the clean-up."""
         return Groups(self.body)
+
+    @cached_property
+    def list_labels(self) -> dict[Element, str]:
+        return lists.find_labels(self.body, self.styles, self.hiding)
 
     def choose(self, elements: Iterable[Element]) -> None:
         """What the user selects is never removed."""

@@ -11,6 +11,7 @@ from aget.html.tree import Element
 
 # How far back `a ~ b` looks, so that a long list does not cost the square of its length.
 MAX_EARLIER_SIBLINGS = 50
+MAX_SELECTOR_CHARS, MAX_COMPOUNDS = 1000, 30
 
 _NAME = r"(?:[\w-]|\\.)+"
 NAMES = re.compile(rf"[.#]{_NAME}")
@@ -64,17 +65,29 @@ class Selector(NamedTuple):
     is_conditional: bool
     """It has a part that the markup cannot decide, such as `:hover`. That part is left out here."""
 
-    def select(self, page: NodeIndex) -> set[Element]:
+    def select(self, page: NodeIndex) -> list[Element]:
         if not all(page.has_name(name) for compound in self.compounds for name in compound.names):
-            return set()
-        found: set[Element] = set()
-        for number, compound in enumerate(self.compounds):
-            if number and not found:
-                break
-            found = set(
-                filter(compound.fits, _related(page, compound, found) if number else _named(page, compound))
-            )
-        return found
+            return []
+        last, first = self.compounds[-1], self.compounds[0]
+        if first.names and not last.names and all(c.combinator in ("", ">") for c in self.compounds):
+            boxes = set(_named(page, first))
+            outermost = (box for box in boxes if boxes.isdisjoint(box.iterancestors()))
+            return self.among(inner for box in outermost for inner in box.iterdescendants(last.tag or "*"))
+        return self.among(_named(page, last))
+
+    def among(self, elements: Iterable[Element]) -> list[Element]:
+        known: dict[tuple[int, Element], bool] = {}
+
+        def fits(number: int, element: Element) -> bool:
+            if (number, element) not in known:
+                compound = self.compounds[number]
+                known[number, element] = compound.fits(element) and (
+                    not number or any(fits(number - 1, other) for other in _before(element, compound))
+                )
+            return known[number, element]
+
+        last = len(self.compounds) - 1
+        return [e for e in filter(self.compounds[last].fits, elements) if not last or fits(last, e)]
 
 
 def unescaped(name: str) -> str:
@@ -88,7 +101,9 @@ def split(selectors: str) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def parse(text: str) -> Selector | None:
-    """None for a selector that is malformed, or that names a pseudo-element."""
+    """None for a selector that is malformed or too long, or that names a pseudo-element."""
+    if len(text) > MAX_SELECTOR_CHARS:
+        return None
     compounds, specificity, is_conditional = [Compound("", "", (), "", ())], [0, 0, 0], False
     position = 0
     while position < len(text):
@@ -114,6 +129,8 @@ def parse(text: str) -> Selector | None:
             specificity[1] += token["pseudo"] != "where"
         else:
             is_conditional = True
+    if len(compounds) > MAX_COMPOUNDS:
+        return None
     return Selector(tuple(compounds), (specificity[0], specificity[1], specificity[2]), is_conditional)
 
 
@@ -144,16 +161,10 @@ def _named(page: NodeIndex, compound: Compound) -> Iterable[Element]:
     ]
 
 
-def _related(page: NodeIndex, compound: Compound, earlier: set[Element]) -> Iterable[Element]:
-    match compound.combinator:
-        case ">":
-            return (child for parent in earlier for child in parent)
-        case "+" | "~":
-            reach = 1 if compound.combinator == "+" else MAX_EARLIER_SIBLINGS
-            return {later for element in earlier for later in islice(element.itersiblings(), reach)}
-    if compound.names:
-        return (
-            element for element in _named(page, compound) if not earlier.isdisjoint(element.iterancestors())
-        )
-    outermost = (element for element in earlier if earlier.isdisjoint(element.iterancestors()))
-    return (inner for element in outermost for inner in element.iterdescendants(compound.tag or "*"))
+def _before(element: Element, compound: Compound) -> Iterable[Element]:
+    """Where the element of the compound before this one may be."""
+    if compound.combinator in ("", ">"):
+        return islice(element.iterancestors(), 1 if compound.combinator else None)
+    return islice(
+        element.itersiblings(preceding=True), 1 if compound.combinator == "+" else MAX_EARLIER_SIBLINGS
+    )

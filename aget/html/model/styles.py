@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
 from aget.html.model import selectors, stylesheets
@@ -19,8 +19,6 @@ _CLIPPED = re.compile(r"rect\([01](?:px)?,?[01](?:px)?,?[01]|inset\((?:50|100)%"
 _CLEAR = re.compile(r"transparent|rgba\([\d,]+,0\)")
 _OFFSETS = ("left", "right", "top", "text-indent", "margin-left", "margin-top")
 _MOTION = ("transform", "transition", "animation", "will-change")
-_SAME_COLOURS = {"#fff": "white", "#ffffff": "white", "rgb(255,255,255)": "white"}
-_SAME_COLOURS |= {"#000": "black", "#000000": "black", "rgb(0,0,0)": "black"}
 _SHOWS = re.compile(r"display:(?!none)|visibility:visible|(?:opacity|height):(?!0[;!])|clip:auto|;left:")
 
 # Later entries win: by specificity, then by sheet, then by rule.
@@ -35,11 +33,10 @@ class PageStyles:
         self.is_computed = page.root.get(RENDERED) is not None
         self._sheets = [] if self.is_computed else stylesheets.of_page(page.root, linked)
         self.used_rules: set[Rule] = set()
-        self._selected: dict[str, set[Element]] = {}
         if self.is_computed:
             self.by_element = {e: declarations(e.get(COMPUTED, "")) for e in page.having(COMPUTED)}
         else:
-            self.by_element = self._cascade()
+            self.by_element = self._marked()
 
     def having(self, name: str, *parts: str) -> list[Element]:
         """The elements whose value for a property, or for one of its longhands, holds one of the parts."""
@@ -49,16 +46,24 @@ class PageStyles:
             if key.startswith(name) and any(part in value for part in parts)
         ]
 
+    def of(self, elements: set[Element], *properties: str) -> dict[Element, Style]:
+        """The styles of elements that may have no mark. Only these properties are sure to be right."""
+        if self.is_computed or not self._sheets or not elements:
+            return {element: self.by_element[element] for element in elements if element in self.by_element}
+        # A prefix finds the shorthand too, as `font` for `font-family`.
+        wanted = re.compile("|".join(name.removesuffix("-family") + "(?:-family)?:" for name in properties))
+        return self._cascade(elements, lambda rule: wanted.search(rule.declarations))
+
     def can_be_shown(self, element: Element) -> tuple[bool, bool]:
         """Whether a rule would show it when a person points or clicks, and when a script sets a class."""
-        names, by_person, by_script = _names_of(element) - {""}, False, False
+        names, by_person, by_script = _names_of(element), False, False
         for _, rule in self._rules_naming(names):
             for text in selectors.split(rule.selectors) if _SHOWS.search(rule.declarations) else ():
                 selector = selectors.parse(text)
                 if not selector or names.isdisjoint(selector.compounds[-1].names):
                     continue
                 self.used_rules.add(rule)
-                if element not in self._select(text):
+                if not selector.among([element]):
                     by_script = True
                     by_person |= ":checked" in text
                 elif selector.is_conditional or not rule.applies:
@@ -73,40 +78,42 @@ class PageStyles:
             for key, value in style.items()
         ]
 
-    def _cascade(self) -> dict[Element, Style]:
+    def _marked(self) -> dict[Element, Style]:
         """Most rules are for looks or other pages, so this first finds the elements that may get a mark."""
         marking = [(number, rule) for number, sheet in enumerate(self._sheets) for rule in sheet.marking]
-        styled = self._page.having("style")
-        marked = {element for _, text in self._selectors(marking) for element in self._select(text)}
-        marked.update(element for element in styled if hides(declarations(element.get("style", ""))))
+        found = {element: _merged([element.get("style", "")]) for element in self._page.having("style")}
+        marked = {
+            element for _, selector in self._selectors(marking) for element in selector.select(self._page)
+        }
+        found |= self._cascade(marked | {element for element, style in found.items() if hides(style)})
+        return {element: found[element] for element in self._page.nodes if element in found} if found else {}
+
+    def _cascade(
+        self, elements: set[Element], is_wanted: Callable[[Rule], object] = bool
+    ) -> dict[Element, Style]:
         matches: defaultdict[Element, list[_Match]] = defaultdict(list)
-        names = {name for element in marked for name in _names_of(element)}
-        tags = {"", *(element.tag for element in marked)}
-        rules = dict.fromkeys([*marking, *self._rules_naming(names)]) if marked else {}
-        for (number, rule), text in self._selectors(rules):
-            selector = selectors.parse(text)
-            assert selector is not None
-            if selector.compounds[-1].tag in tags and names.issuperset(selector.compounds[-1].names):
-                for element in self._select(text) & marked:
-                    self.used_rules.add(rule)
-                    matches[element].append((selector.specificity, number, rule.order, rule.declarations))
-        return (
-            {
-                element: _merged(
-                    [*(match[-1] for match in sorted(matches[element])), element.get("style", "")]
-                )
-                for element in self._page.nodes
-                if element in marked or element.get("style")
-            }
-            if marked or styled
-            else {}
-        )
+        named: defaultdict[str, list[Element]] = defaultdict(list)
+        for element in elements:
+            for name in ("", str(element.tag), *_names_of(element)):
+                named[name].append(element)
+        rules = dict.fromkeys(numbered for numbered in self._rules_naming(named) if is_wanted(numbered[1]))
+        for (number, rule), selector in self._selectors(rules):
+            last = selector.compounds[-1]
+            for element in selector.among(named.get(last.names[0] if last.names else last.tag, ())):
+                self.used_rules.add(rule)
+                matches[element].append((selector.specificity, number, rule.order, rule.declarations))
+        return {
+            element: _merged([*(match[-1] for match in sorted(matches[element])), element.get("style", "")])
+            for element in elements
+        }
 
     def _rules_naming(self, names: Iterable[str]) -> list[tuple[int, Rule]]:
         numbered: Iterable[tuple[int, Stylesheet]] = enumerate(self._sheets)
         return [(n, rule) for n, sheet in numbered for name in names for rule in sheet.by_name.get(name, ())]
 
-    def _selectors(self, rules: Iterable[tuple[int, Rule]]) -> Iterable[tuple[tuple[int, Rule], str]]:
+    def _selectors(
+        self, rules: Iterable[tuple[int, Rule]]
+    ) -> Iterable[tuple[tuple[int, Rule], selectors.Selector]]:
         """Those that hold for certain, and whose classes and ids the page has."""
         has_name = self._page.has_name
         for numbered in rules:
@@ -115,13 +122,7 @@ class PageStyles:
                 if all(map(has_name, map(selectors.unescaped, names))):
                     selector = selectors.parse(text)
                     if selector and not selector.is_conditional:
-                        yield numbered, text
-
-    def _select(self, text: str) -> set[Element]:
-        if text not in self._selected:
-            selector = selectors.parse(text)
-            self._selected[text] = selector.select(self._page) if selector else set()
-        return self._selected[text]
+                        yield numbered, selector
 
 
 def hides(style: Style) -> bool:
@@ -145,21 +146,16 @@ def hides(style: Style) -> bool:
 def hides_own_text(style: Style) -> bool:
     """Whether it hides the element's text, which a descendant's own style could show again."""
     get = style.get
-    if "background-clip" in style or "-webkit-background-clip" in style:  # Text painted with a gradient.
+    if "background-clip" in style:  # Text painted with a gradient.
         return False
-    size, colour, ground = (
-        get("font-size", ""),
-        get("color", ""),
-        get("background-color") or get("background", ""),
-    )
+    size, colour = get("font-size", ""), get("color", "")
     if _ZERO.fullmatch(size) or size in ("1px", "2px", "1pt", "2pt") or _CLEAR.fullmatch(colour):
         return True
-    is_same = _SAME_COLOURS.get(colour, colour) == _SAME_COLOURS.get(ground, ground)
-    return is_same and colour not in ("", "inherit", "initial", "unset")
+    return colour == get("background") and colour not in ("inherit", "initial", "unset")
 
 
 def _names_of(element: Element) -> set[str]:
-    names = {"", *map(".".__add__, element.get("class", "").split())}
+    names = set(map(".".__add__, element.get("class", "").split()))
     return names | {f"#{name}"} if (name := element.get("id")) else names
 
 

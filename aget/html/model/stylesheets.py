@@ -23,10 +23,28 @@ _ANY_SCREEN = re.compile(
 )
 # Only a rule with one of these values can give an element a mark.
 _MARKING = re.compile(
-    r";(?:display:(?:none|grid)|[a-z-]*visibility:[hc]|(?:opacity|font-size|(?:max-)?height):[012](?:p[xt])?[;!]"
-    r"|[a-z-]+:-\d{3}|clip(?:-path)?:|transform:scale\(0\)|color:transparent|white-space:(?:pre|break)"
-    r"|text-decoration[^;]*through|list-style[^;]*er-)"
+    r";(?:display:(?:none|grid)|[a-z-]*visibility:[hc]|[a-z-]+:-\d{3}|clip(?:-path)?:|transform:scale\(0\)"
+    r"|(?:opacity|font-size|(?:max-)?(?:height|width)):(?:0(?:\.0+)?[a-z%]*|[12]p[xt])[;!]|white-space:(?:pre|break)"
+    r"|color:(?:transparent|rgba\([\d,]+,0\)|([^;]++).{0,200};background(?:-color)?:\1;)"
+    r"|background(?:-color)?:([^;]++).{0,200};color:\2;"
+    r"|text-decoration[^;]*through|list-style[^;]*er-|counter-reset|content:[^;]*counter)"
 )
+_WHITE = re.compile(r"(?<=:)(?:#fff(?:fff)?|rgb\(255,255,255\))(?![^;!])")
+_BLACK = re.compile(r"(?<=:)(?:#000(?:000)?|rgb\(0,0,0\))(?![^;!])")
+_BRACES_IN_QUOTES = re.compile(r"""content:\s*(["'])[{}]+\1""")
+_LABEL = re.compile(r"::?(?:before|marker)")
+_LAST_PART = re.compile(r"(?<![^\s>+~,])([^\s>+~,]++)\s*+(?:,|$)")
+_BRACKETED = re.compile(r"\([^()]*\)|(?<!\\)\[[^\]]*\]")
+# Properties that say the same thing, as far as it matters here, so that the later one wins.
+_SAME_PROPERTIES = {
+    "list-style": "list-style-type",
+    "text-decoration-line": "text-decoration",
+    "font": "font-family",
+    "background-color": "background",
+    "overflow-y": "overflow",
+    "-webkit-user-select": "user-select",
+    "-webkit-background-clip": "background-clip",
+}
 
 
 class Rule(NamedTuple):
@@ -39,16 +57,19 @@ class Rule(NamedTuple):
 
 class Stylesheet:
     def __init__(self, text: str) -> None:
-        self.rules = list(_rules(_COMMENT.sub("", text)))
+        self.rules = list(_rules(_BRACES_IN_QUOTES.sub("", _COMMENT.sub("", text))))
         self.marking = [rule for rule in self.rules if rule.applies and _MARKING.search(rule.declarations)]
 
     @cached_property
     def by_name(self) -> Mapping[str, list[Rule]]:
-        """The rules that mention each `.class` or `#id`. Those that mention none stand under ''."""
+        """The rules by what they style: a `.class` or `#id`, or else a tag, or else ''."""
         found = defaultdict(list)
         for rule in self.rules:
-            for name in selectors.NAMES.findall(rule.selectors) or [""]:
-                found[selectors.unescaped(name)].append(rule)
+            for part in _LAST_PART.findall(_BRACKETED.sub("", _BRACKETED.sub("", rule.selectors))) or [""]:
+                name = selectors.NAMES.search(part)
+                found[
+                    selectors.unescaped(name[0]) if name else part.partition(":")[0].strip("*").lower()
+                ].append(rule)
         return found
 
 
@@ -85,8 +106,13 @@ def is_in_use(element: Element) -> bool:
 @lru_cache(maxsize=4096)
 def declarations(text: str) -> Style:
     """Values are in lower case, with no spaces. The result is shared, so it must not be changed."""
-    pairs = (part.partition(":") for part in "".join(_COMMENT.sub("", text).lower().split()).split(";"))
-    return {name: value for name, _, value in pairs if value}
+    pairs = (part.partition(":") for part in _plain(_COMMENT.sub("", text)).split(";"))
+    return {_SAME_PROPERTIES.get(name, name): value for name, _, value in pairs if value}
+
+
+def _plain(text: str) -> str:
+    text = "".join(text.lower().split())
+    return _BLACK.sub("black", _WHITE.sub("white", text)) if "background" in text else text
 
 
 # The pages of a site share their sheets.
@@ -104,7 +130,10 @@ def _rules(text: str) -> Iterator[Rule]:
             outer, inner = conditions[-1], _condition(head.rpartition(";")[2].strip().lower())
             conditions.append(False if False in (outer, inner) else outer and inner)
         if conditions[-1] is not False and "@" not in (head := heads[-1].rpartition(";")[2]).lstrip()[:1]:
-            yield Rule(order, head, f";{''.join(body.split())};", applies=bool(conditions[-1]))
+            # The label that is drawn before an item counts as a property of the item.
+            if "counter" in body and _LABEL.search(head):
+                head, body = _LABEL.sub("", head), f"content:{declarations(body).get('content', '')}"
+            yield Rule(order, head, f";{_plain(body)};", applies=bool(conditions[-1]))
 
 
 def _condition(head: str) -> bool | None:

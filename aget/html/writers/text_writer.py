@@ -1,10 +1,10 @@
-"""The `text` format: blocks apart, code as it stands, table cells between tabs."""
+"""The `text` format: blocks apart, code as it stands, table cells between tabs, struck text between `~~`."""
 
 import re
 
 from lxml import etree
 
-from aget.html.model import grids
+from aget.html.model import grids, lists
 from aget.html.tree import BLOCK_TAGS, Element
 
 _SPACES = re.compile(r"[ \t\r\n]+")
@@ -16,22 +16,25 @@ _STRENGTH = {"": 0, " ": 1, _CELL: 2, _LINE: 3, _PARAGRAPH: 4}
 def write_text(roots: list[Element]) -> str:
     parts: list[str] = []
     gap = ""
-    in_pre = in_cell = tabs = 0
+    in_pre = in_cell = in_struck = tabs = 0
     steps: dict[Element, int] = {}
+    numbers: dict[Element, int] = {}
+    # A list item's number and the start of a strike wait for the first word.
+    prefix = ""
 
     def separate(by: str) -> None:
         nonlocal gap
         gap = max(gap, by, key=_STRENGTH.__getitem__)
 
     def add(text: str | None) -> None:
-        nonlocal gap, tabs
+        nonlocal gap, tabs, prefix
         spaced = text if in_pre else _SPACES.sub(" ", text or "")
         if spaced and not in_pre and spaced[0] == " ":
             separate(" ")
         if words := (spaced if in_pre else spaced and spaced.strip(" ")):
             lead = (gap if parts else "").strip(" \t" if tabs else "")
-            parts.append(lead + _CELL * tabs + words)
-            tabs = 0
+            parts.append(lead + _CELL * tabs + prefix + words)
+            tabs, prefix = 0, ""
             gap = " " if not in_pre and words != (spaced or "").lstrip(" ") else ""
 
     for root in roots:
@@ -54,7 +57,19 @@ def write_text(roots: list[Element]) -> str:
             elif tag == "aget-page":
                 separate(_PARAGRAPH)
                 element.text = f"[page {element.text}]"
-            if tag == "pre":
+            if tag == "ol" and step > 0:
+                numbers.update(lists.numbered(element))
+            elif tag == "li" and element in numbers:
+                prefix = f"{numbers[element]}. " if step > 0 else ""
+            elif tag in ("del", "s", "strike") and element is not root and not in_pre:
+                in_struck += step
+                if step > 0 and in_struck == 1:
+                    prefix += "~~"
+                elif not in_struck and prefix.endswith("~~"):
+                    prefix = prefix[:-2]
+                elif not in_struck and parts:
+                    parts[-1] += "~~"
+            elif tag == "pre":
                 in_pre += step
                 if step < 0 and parts:
                     parts[-1] = parts[-1].rstrip("\n")

@@ -12,7 +12,7 @@ from parsel import Selector
 
 from aget.envelope import Json
 from aget.html import tree
-from aget.html.cleanup import invisible
+from aget.html.cleanup import invisible, styling
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
 from aget.html.writers.text_writer import write_text
@@ -132,7 +132,7 @@ def _line(element: Element) -> str:
 def _part(element: Element, attribute: str, model: PageModel) -> str | None:
     if attribute not in ("text", "html"):
         return element.get(attribute.removeprefix("attr:").lower())
-    element = deepcopy(model.shown(element))
+    element = styling.as_seen(model, element) if attribute == "text" else deepcopy(model.shown(element))
     invisible.remove_frame_fallbacks(element)
     invisible.remove_invisible_characters(element)
     if attribute == "html":
