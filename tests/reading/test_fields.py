@@ -97,6 +97,11 @@ def test_a_private_page_needs_consent_and_gives_the_same_fields(aget, site, cont
         assert refusal(inline=[css("h1")], allow_private_content=True)[0] == "usage_error"
 
 
+def test_a_selector_field_shows_what_is_struck_inside_it(aget):
+    aget.envelope("get", "raw:<style>i{text-decoration:line-through}</style><p>Mugs cost <i>£9</i> £7.</p>")
+    assert values(inline=[css("p", "p"), css("i", "i")]) == {"p": "Mugs cost ~~£9~~ £7.", "i": "£9"}
+
+
 def test_a_private_page_in_plain_text_says_what_it_lacks(aget, site):
     save_session(site, cookie="secret")
     aget("get", site("/prices"), "--session", "work", "--content-format", "text")

@@ -71,9 +71,9 @@ def _remove_line_numbers(page: PageModel) -> None:
         if len(row) == 2 and _counts_lines(row[0]) and row[1].find(".//pre") is not None:
             gutters.append(row[0])
     tables = dict.fromkeys(next(cell.iterancestors("table"), None) for cell in gutters if cell.tag == "td")
-    for row in (gutter.getparent() for gutter in gutters):
-        if row is not None and row.tag in ("div", "p"):
-            row.set("data-line", "")  # It stays a line if its number was all that it held.
+    for line in (gutter.getparent() for gutter in gutters):
+        if line is not None and line.tag in ("div", "p"):
+            line.set("data-line", "")  # It stays a line if its number was all that it held.
     page.remove(gutters)
     for table in tables:
         if table is not None and next(table.iterancestors("pre"), None) is None:
