@@ -7,7 +7,7 @@ from functools import cached_property
 
 from aget.html.model import selectors, stylesheets
 from aget.html.model.index import NodeIndex
-from aget.html.model.stylesheets import Rule, Style, Stylesheet, declarations
+from aget.html.model.stylesheets import Style, StyleRule, Stylesheet, declarations
 from aget.html.tree import Element
 
 # The browser writes these: on the root, on what it does not draw, and with the computed styles that matter.
@@ -32,7 +32,7 @@ class PageStyles:
         self._page = page
         self.is_computed = page.root.get(RENDERED) is not None
         self._sheets = [] if self.is_computed else stylesheets.of_page(page.root, linked)
-        self.used_rules: set[Rule] = set()
+        self.used_rules: set[StyleRule] = set()
         if self.is_computed:
             self.by_element = {e: declarations(e.get(COMPUTED, "")) for e in page.having(COMPUTED)}
         else:
@@ -89,7 +89,7 @@ class PageStyles:
         return {element: found[element] for element in self._page.nodes if element in found} if found else {}
 
     def _cascade(
-        self, elements: set[Element], is_wanted: Callable[[Rule], object] = bool
+        self, elements: set[Element], is_wanted: Callable[[StyleRule], object] = bool
     ) -> dict[Element, Style]:
         matches: defaultdict[Element, list[_Match]] = defaultdict(list)
         named: defaultdict[str, list[Element]] = defaultdict(list)
@@ -107,13 +107,13 @@ class PageStyles:
             for element in elements
         }
 
-    def _rules_naming(self, names: Iterable[str]) -> list[tuple[int, Rule]]:
+    def _rules_naming(self, names: Iterable[str]) -> list[tuple[int, StyleRule]]:
         numbered: Iterable[tuple[int, Stylesheet]] = enumerate(self._sheets)
         return [(n, rule) for n, sheet in numbered for name in names for rule in sheet.by_name.get(name, ())]
 
     def _selectors(
-        self, rules: Iterable[tuple[int, Rule]]
-    ) -> Iterable[tuple[tuple[int, Rule], selectors.Selector]]:
+        self, rules: Iterable[tuple[int, StyleRule]]
+    ) -> Iterable[tuple[tuple[int, StyleRule], selectors.Selector]]:
         """Those that hold for certain, and whose classes and ids the page has."""
         has_name = self._page.has_name
         for numbered in rules:

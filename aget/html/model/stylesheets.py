@@ -47,7 +47,7 @@ _SAME_PROPERTIES = {
 }
 
 
-class Rule(NamedTuple):
+class StyleRule(NamedTuple):
     order: int
     selectors: str
     declarations: str
@@ -61,7 +61,7 @@ class Stylesheet:
         self.marking = [rule for rule in self.rules if rule.applies and _MARKING.search(rule.declarations)]
 
     @cached_property
-    def by_name(self) -> Mapping[str, list[Rule]]:
+    def by_name(self) -> Mapping[str, list[StyleRule]]:
         """The rules by what they style: a `.class` or `#id`, or else a tag, or else ''."""
         found = defaultdict(list)
         for rule in self.rules:
@@ -83,7 +83,7 @@ def of_page(root: Element, linked: Mapping[str, str]) -> list[Stylesheet]:
     return [_parsed(text) for text in texts if text]
 
 
-def excerpts(linked: Mapping[str, str], used: set[Rule]) -> dict[str, str]:
+def excerpts(linked: Mapping[str, str], used: set[StyleRule]) -> dict[str, str]:
     """The sheets cut down to these rules. Those that hold only sometimes stay under a condition."""
     found = defaultdict[str, str](str)
     for href, text in linked.items() if used else ():
@@ -119,7 +119,7 @@ def _plain(text: str) -> str:
 _parsed = lru_cache(maxsize=64)(Stylesheet)
 
 
-def _rules(text: str) -> Iterator[Rule]:
+def _rules(text: str) -> Iterator[StyleRule]:
     conditions: list[bool | None] = [True]
     for order, chunk in enumerate(text.split("}")):
         *heads, body = chunk.split("{")
@@ -133,7 +133,7 @@ def _rules(text: str) -> Iterator[Rule]:
             # The label that is drawn before an item counts as a property of the item.
             if "counter" in body and _LABEL.search(head):
                 head, body = _LABEL.sub("", head), f"content:{declarations(body).get('content', '')}"
-            yield Rule(order, head, f";{_plain(body)};", applies=bool(conditions[-1]))
+            yield StyleRule(order, head, f";{_plain(body)};", applies=bool(conditions[-1]))
 
 
 def _condition(head: str) -> bool | None:
