@@ -127,6 +127,8 @@ def test_an_axis_is_given_by_its_ends():
     assert "Sales · 7 · 0 to 100 · North · 41 · 12 · 9" in page.content
     assert "0 · 20 · 40 · 60 · 80 · 100" in page.omitted[0].markdown
     assert "0 · 20 · 40" in markdown(chart)
+    days = "".join(f"<text>2026-03-0{day}</text>" for day in (1, 3, 5, 7, 9))
+    assert read(f"<pre><svg>{days}</svg></pre>", selector="body").content == "2026-03-01 to 2026-03-09"
 
 
 @pytest.mark.parametrize(
@@ -135,6 +137,7 @@ def test_an_axis_is_given_by_its_ends():
         ("<label>Mail <input type=checkbox checked></label>", "[x] Mail"),
         ("<input type=radio id=a hidden><div>Or</div><label for=a>Post</label>", "Or\n\n[ ] Post"),
         ("<input type=checkbox class=nav-toggle id=a><label for=a>Menu</label>", "Menu"),
+        ("<label>Ink <input type=radio> red <input type=radio checked> blue</label>", "Ink [ ] red [x] blue"),
         ("<div role=switch aria-checked=true>Dark</div>", "[x] Dark"),
         ("<label for=a>Zone</label><div><select id=a><option>A<option selected>B</select></div>", "Zone: B"),
         ("<p>Days <select multiple><option>Mon<option selected>Tue</select>", "Days Mon, [x] Tue"),

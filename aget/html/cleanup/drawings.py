@@ -1,6 +1,8 @@
 """Writes out the words and figures of inline SVG, on one line for each drawing."""
 
+import contextlib
 import re
+from datetime import date
 from itertools import pairwise
 
 from lxml import etree
@@ -34,6 +36,10 @@ def spell_out(page: PageModel) -> None:
         drawing.tag = "div" if boxes or len(texts) > 1 else "span"
         drawing.text, drawing[:] = f" {' · '.join(texts)} ", [*boxes, *axes]
         page.set_aside(axes)
+        # A script draws a diagram in the place of its source.
+        for source in drawing.iterancestors("pre"):
+            if len(source) == 1 and source[0] is drawing and not (source.text or "").strip():
+                source.tag = "div"
 
 
 def _read(page: PageModel, drawing: Element) -> tuple[list[str], list[Element]]:
@@ -83,5 +89,8 @@ def _even_runs(labels: list[str]) -> list[list[str]]:
 def _value(label: str) -> float | None:
     if time := _TIME.fullmatch(label):
         return 60 * int(time[1]) + int(time[2])
+    with contextlib.suppress(ValueError):
+        if label.count("-") == 2:
+            return date.fromisoformat(label).toordinal()
     figure = _FIGURE.fullmatch(label)
     return float(figure[1].replace(",", "").replace("−", "-")) if figure else None

@@ -97,7 +97,11 @@ def _caption(field: Element) -> str:
 
 
 def _label(field: Element, labels: Labels) -> Element | None:
-    return next(field.iterancestors("label"), labels.get(field.get("id")))
+    """A label around several fields is none of theirs."""
+    if (label := next(field.iterancestors("label"), None)) is None:
+        return labels.get(field.get("id"))
+    parts = (part for part in label.iter("input", "span") if part is not field)
+    return None if any(part.get("type") in ("checkbox", "radio") for part in parts) else label
 
 
 def _labels(page: PageModel) -> Labels:
@@ -108,13 +112,20 @@ def _is_a_choice(page: PageModel, box: Element, label: Element | None) -> bool:
     is_in_form = tree.parent_tag(box) == "label" or next(box.iterancestors("form"), None) is not None
     if not is_in_form and _OPENS_SOMETHING.search(f"{tree.names(box)} {box.get('name')}"):
         return False
-    if label is not None and page.line_of(label):
+    if label is not None and _shows_text(page, label):
         return True
     # An empty box at the start of a row is there to select the row.
     cell = next(box.iterancestors("td"), None)
-    if cell is not None and not tree.line_of(cell):
+    if cell is not None and not _shows_text(page, cell):
         return cell.getprevious() is not None or box.get("checked") is not None
     return _has_text_beside(box if label is None else label)
+
+
+def _shows_text(page: PageModel, box: Element) -> bool:
+    shown = (part for part in box.iter() if not page.is_hidden(part))
+    return any(
+        (text or "").strip() for part in shown for text in (part.text, *(child.tail for child in part[:3]))
+    )
 
 
 def _has_text_beside(field: Element) -> bool:

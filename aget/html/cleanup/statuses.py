@@ -39,9 +39,9 @@ def spell_out(page: PageModel) -> None:
         words[element] = _word_in(f"status {element.get('data-status')}")
     for icon in page.having("aria-label", "title"):
         name = icon.get("aria-label") or icon.get("title") or ""
-        if icon.tag in _ICON_TAGS and len(name) <= MAX_NAME_CHARS and len(icon) < 4:
+        if icon.tag in _ICON_TAGS and len(name) <= MAX_NAME_CHARS:
             is_status = _STATUS.search(icon.get("class", "")) or _is_state(name)
-            if is_status and not page.line_of(icon):
+            if is_status and _is_small(icon) and not page.line_of(icon):
                 words[icon] = name
     for element, word in words.items():
         if word and element.tag not in ("button", "input", "img") and not page.is_hidden(element):
@@ -63,11 +63,11 @@ def _is_state(name: str) -> bool:
 
 
 def _add(page: PageModel, element: Element, word: str) -> None:
-    if next(islice(element.iter(), MAX_ROW_ELEMENTS, None), None) is not None:
+    if not _is_small(element):
         return
     text = page.line_of(element)
     # An icon belongs to the nearest text around it, which may say the same.
-    around = (page.line_of(box) for box in islice(element.iterancestors(), 3) if len(box) < 12)
+    around = (page.line_of(box) for box in islice(element.iterancestors(), 3) if _is_small(box))
     row = text or next(filter(None, around), "")
     is_said = re.search(rf"\b{re.escape(word.removesuffix('ed'))}", row[:MAX_ROW_CHARS], re.IGNORECASE)
     if is_said or len(text) > MAX_ROW_CHARS:
@@ -81,6 +81,10 @@ def _add(page: PageModel, element: Element, word: str) -> None:
         first = next(filter(str.strip, map(str, element.itertext())), "").strip()
         line = f"line {first} " if word == "missed" and first.isdecimal() else ""
         _append(page, element, f" ({line}{word})")
+
+
+def _is_small(box: Element) -> bool:
+    return next(islice(box.iter(), MAX_ROW_ELEMENTS, None), None) is None
 
 
 def _append(page: PageModel, element: Element, note: str) -> None:
