@@ -37,6 +37,7 @@ _GAPS = {
     "share": "A list or editor draws only what is in view, so only about {held}% of it is here. {advice}",
     "clipped": "An editor draws only the lines in view, so others are missing. Scroll it with aget browse.",
 }
+_STALLED = "A request of the page was still open, so content may be missing."
 _SPINNER = (
     "The page still shows that it is loading, so content may be missing. "
     "Read it again later, or name the content with --wait-for-selector."
@@ -51,13 +52,18 @@ class Traffic:
 
     def __init__(self, page: Page) -> None:
         self.open: set[Request] = set()
+        self.stalled: set[Request] = set()
+        """Open, but no longer waited for, as they are probably long polls."""
         self.events = 0
         self.is_stuck = False
         """Whether this document has a spinner that was waited for in vain."""
-        page.on("domcontentloaded", lambda _: setattr(self, "is_stuck", False))
+        page.on("domcontentloaded", self._begin_document)
         page.on("request", self._started)
         page.on("requestfinished", self._ended)
         page.on("requestfailed", self._ended)
+
+    def _begin_document(self, page: Page) -> None:
+        self.stalled, self.is_stuck = set(), False
 
     def _started(self, request: Request) -> None:
         if request.resource_type in _BRING_CONTENT:
@@ -65,8 +71,9 @@ class Traffic:
             self.events += 1
 
     def _ended(self, request: Request) -> None:
-        if request in self.open:
-            self.open.remove(request)
+        if request in self.open or request in self.stalled:
+            self.open.discard(request)
+            self.stalled.discard(request)
             self.events += 1
 
 
@@ -109,7 +116,7 @@ async def settle(
             await page.wait_for_function(_IMAGES_LOADED, timeout=ms_until(deadline))
         except PlaywrightTimeout:
             warnings.append("Some images had not loaded when the time ran out.")
-    return list(dict.fromkeys(warnings))
+    return [warning for warning in dict.fromkeys(warnings) if warning != _STALLED or traffic.stalled]
 
 
 async def find_gaps(page: Page, advice: str = f"{_SCAN} scrolls through it.") -> list[str]:
@@ -213,6 +220,7 @@ async def until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: floa
         is_idle = not traffic.open and traffic.events == events
         since_new = seen["rested"] / 1000 + (0 if seen["isNew"] else since_new)
         since_request = since_request + seen["rested"] / 1000 if is_idle else 0
+        traffic.is_stuck &= seen["isBusy"]
         with_content = 0 if seen["isEmpty"] else with_content + seen["idle"] / 1000
         if seen["isEmpty"]:
             patience = SPINNER_PATIENCE if seen["isBusy"] else EMPTY_PATIENCE
@@ -225,10 +233,10 @@ async def until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: floa
         elif seen["isQuiet"] and is_idle:
             return [_SPINNER] if seen["isBusy"] else []
         elif since_new > NETWORK_PATIENCE + quiet:
-            was_open = bool(traffic.open)
-            traffic.open.clear()  # They are long polls, for which the next wait need not wait again.
-            return ["A request of the page was still open, so content may be missing."] if was_open else []
+            traffic.stalled, traffic.open = traffic.stalled | traffic.open, set()
+            return [_STALLED] if traffic.stalled else []
     if seen["isBusy"]:
+        traffic.is_stuck = True
         return [_SPINNER]
     return ["The page had not settled when the time ran out, so content may be missing."]
 

@@ -6,7 +6,7 @@
   const kept = [...(window[Symbol.for("aget.lists")]?.byNode.values() ?? [])].filter((list) => list.recycles);
   const gaps = [], counted = [];
   const numbers = (grid, name) => [...grid.querySelectorAll(`[${name}]`)].map((node) => +node.getAttribute(name));
-  for (const grid of elements.filter((node) => node.matches("[aria-rowcount], [aria-colcount]"))) {
+  for (const grid of elements.filter((node) => node.ariaRowCount || node.ariaColCount)) {
     if (!isContent(grid.closest("canvas") ?? grid)) continue;
     const passed = kept.filter((list) => grid.contains(list.node)).flatMap((list) => list.rows.map((row) => row.index));
     const rows = new Set([...numbers(grid, "aria-rowindex"), ...passed].filter(Boolean)).size;
@@ -20,17 +20,19 @@
   }
   // An editor may draw its own scroll bar beside a box that clips its lines.
   const isClipped = (node) => node.clientHeight > 0 && node.scrollHeight > node.clientHeight * MIN_CLIPPED_SCREENS
-    && getComputedStyle(node).overflowY === "hidden" && !!node.closest(":has(> * > textarea, > * > [role=textbox])");
-  for (const node of [page, ...elements.filter((node) => isScroller(node) || isClipped(node))]) {
+    && getComputedStyle(node).overflowY === "hidden";
+  const editors = [...document.querySelectorAll("textarea, [role=textbox]")].map((field) => field.parentElement);
+  const clipped = editors.flatMap((editor) => [...editor.querySelectorAll(":scope > *")]).filter(isClipped);
+  const hears = (node) => timers?.hearsScrolling(node) ?? true;
+  for (const node of new Set([...[page].filter(hears), ...elements.filter((each) => hears(each) && isScroller(each)), ...clipped])) {
     if (node !== page && !isContent(node)) continue;
     if (counted.some((grid) => grid.contains(node) || node.contains(grid))) continue;
-    const wasScanned = kept.some((list) => node.contains(list.node));
-    if (wasScanned || !(isClipped(node) || (timers?.hearsScrolling(node) ?? true))) continue;
+    if (kept.some((list) => node.contains(list.node))) continue;
     const { blanks, hasRows } = blanksOf(node), blank = blanks.reduce((sum, { top, bottom }) => sum + bottom - top, 0);
     const isLarge = blank > node.scrollHeight * MIN_BLANK_SHARE && blank > viewOf(node).height * MIN_BLANK_SCREENS;
     if (hasRows && isLarge) {
       const held = Math.ceil(100 - (100 * blank) / node.scrollHeight);
-      gaps.push({ kind: isClipped(node) ? "clipped" : "share", held, all: 100 });
+      gaps.push({ kind: clipped.includes(node) ? "clipped" : "share", held, all: 100 });
     }
   }
   return gaps;

@@ -4,14 +4,15 @@
   const AROUND = "nav, aside, dialog, [role=navigation], [role=complementary], [role=dialog], [role=listbox], [role=menu]";
   const PICTURE = "img, picture, svg, canvas, video, iframe, object, embed, textarea, select";
   const page = document.scrollingElement ?? document.documentElement;
-  const elementsOf = (root) => [...root.querySelectorAll("*")]
-    .flatMap((node) => (node.shadowRoot ? [node, ...elementsOf(node.shadowRoot)] : node));
-  const elements = elementsOf(document);
+  const elements = [];
+  for (const roots = [document]; roots.length; ) {
+    for (const node of roots.pop().querySelectorAll("*")) elements.push(node), node.shadowRoot && roots.push(node.shadowRoot);
+  }
   const isShown = (node) => node.checkVisibility({ visibilityProperty: true, opacityProperty: true });
   const viewOf = (node) => node === page
     ? { origin: -scrollY, start: scrollY, height: innerHeight }
     : { origin: node.getBoundingClientRect().top - node.scrollTop, start: node.scrollTop, height: node.clientHeight };
-  const isScroller = (node) => node.clientHeight >= MIN_SCROLLER_HEIGHT && node.scrollHeight > node.clientHeight + 1
+  const isScroller = (node) => (node.firstChild || node.shadowRoot) && node.clientHeight >= MIN_SCROLLER_HEIGHT && node.scrollHeight > node.clientHeight + 1
     && node !== page && /auto|scroll/.test(getComputedStyle(node).overflowY);
   // The stretches of a scroller that are empty and out of view, and whether it holds rows as a list does.
   const blanksOf = (scroller) => {
@@ -41,5 +42,5 @@
     return { blanks, hasRows };
   };
   const isContent = (node) => !node.closest(AROUND) && isShown(node);
-  return { page, elements, isShown, isContent, viewOf, isScroller, blanksOf, scrollers: () => [page, ...elements.filter(isScroller)] };
+  return { page, elements, isContent, viewOf, isScroller, blanksOf };
 })()

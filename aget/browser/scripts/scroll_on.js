@@ -2,11 +2,13 @@
 // A step is a screen with `everyScreen`. Otherwise it leads to the next place that may load something.
 async ({ everyScreen, scrolls, rewinds }) => {
   const OVERLAP = 0.1, MAX_DRAWING_MS = 2500, MAX_PLACEHOLDER_CHARS = 40;
-  const { page, elements, isContent, viewOf, blanksOf, scrollers } = include("layout");
+  const { page, elements, isContent, viewOf, blanksOf, isScroller } = include("layout");
   const timers = window[Symbol.for("aget.timers")];
-  const all = scrollers().filter((node) => everyScreen || node === page || isContent(node));
   const awaited = (timers?.awaited() ?? []).filter((node) => node.isConnected && isContent(node)
     && node.textContent.trim().length <= MAX_PLACEHOLDER_CHARS && !node.matches("img, video, h1, h2, h3, h4, h5, h6, a, :has(img)"));
+  const mayLoad = (node) => everyScreen || awaited.length > 0 || (timers?.hearsScrolling(node) ?? true);
+  const all = [page, ...elements.filter((node) => mayLoad(node) && isScroller(node) && (everyScreen || isContent(node)))];
+  if (!everyScreen && all.length === 1 && !mayLoad(page)) return { hash: 0, length: 0, hasMore: false };
   const nextPlace = (node) => {
     const { origin, start, height } = viewOf(node), screen = start + height * (1 - OVERLAP);
     if (rewinds) return 0;
