@@ -100,12 +100,12 @@ def keep_thread(
 
 def _repeated(model: PageModel, posts: list[Post]) -> list[Post]:
     """Those of the largest group, and their like outside it, since the opening post often stands apart."""
-    if len(posts) < 2:
+    kinds = [kind_of(post.box.element) for post in posts]
+    if len(set(kinds)) < 2:
         return posts
     groups = [model.groups.around(post.box.element) for post in posts]
     sizes = Counter(group for group in groups if group)
     largest = max(sizes, key=sizes.__getitem__, default=None)
-    kinds = [kind_of(post.box.element) for post in posts]
     usual = Counter(kind for kind, group in zip(kinds, groups, strict=True) if group is largest).most_common(
         1
     )
