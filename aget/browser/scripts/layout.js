@@ -1,7 +1,7 @@
 // Measures what scrolls in a page, and where it has left room for content that it has not drawn.
 (() => {
   const MIN_SCROLLER_HEIGHT = 80, MIN_ROWS = 4;
-  const AROUND = "nav, aside, dialog, [role=navigation], [role=complementary], [role=dialog], [role=listbox], [role=menu]";
+  const AROUND = [$FRAME, $DIALOG, "[role=listbox], [role=menu]"].join();
   const PICTURE = "img, picture, svg, canvas, video, iframe, object, embed, textarea, select";
   const page = document.scrollingElement ?? document.documentElement;
   const elements = [];

@@ -5,6 +5,7 @@ import re
 from lxml import etree
 
 from aget.html import tree
+from aget.html.model import landmarks
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
@@ -18,7 +19,6 @@ Labels = dict[str | None, Element]
 
 _TEXT_TYPES = "text email tel url number date time datetime-local month week".split()
 _SECRET_HINTS = ("password", "one-time-code", "cc-")
-_FRAME = ("nav", "header", "footer", "aside")
 _TICKS = {"true": "[x]", "false": "[ ]", "mixed": "[-]"}
 # A style sheet can open a menu or a tab by a box that nobody sees.
 _OPENS_SOMETHING = re.compile(r"toggle|menu|nav|tab(?!l)|drawer|accordion|collaps|toctree", re.IGNORECASE)
@@ -75,7 +75,7 @@ def _is_filled(field: Element) -> bool:
 
 def _is_a_record(page: PageModel, filled: list[Element], labels: Labels) -> bool:
     """Whether enough typed text is left out to warn of. Where the whole page is promised, any is."""
-    filled = [field for field in filled if next(field.iterancestors(*_FRAME), None) is None]
+    filled = [field for field in filled if page.landmarks.around(field, *landmarks.FRAME) is None]
     if page.keeps_all:
         return bool(filled)
     return sum(_label(field, labels) is not None for field in filled) >= MIN_FILLED
