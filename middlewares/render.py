@@ -1,4 +1,4 @@
-"""Hands a fetched page to the browser when it needs one. Until then Playwright is not even imported."""
+"""Hands a fetched page to the browser, now or when extraction asks. Only then is Playwright imported."""
 
 import asyncio
 import functools
@@ -11,19 +11,13 @@ from scrapy.http import HtmlResponse, Response
 
 from aget import urls
 from aget.engine import tasks
-from aget.engine.download.fetch import Fetch, fetch_of
+from aget.engine.download.fetch import fetch_of
 from aget.engine.download.responses import header_of, is_html, text_of
 from aget.engine.run import RunComponent
-from aget.errors import AgetError, Code
-from aget.extraction.doubt import Doubt
-from aget.html.partial import may_have_gap
 from aget.jobs import inputs
 
 if TYPE_CHECKING:
     from aget.browser.renderer import Renderer
-
-# Up to this size, scanning the text here costs less than sending it to a worker.
-MAX_BYTES_SCANNED_HERE = 1024 * 1024
 
 _DESCRIBE_THE_TRANSFER = (
     "content-encoding",
@@ -39,6 +33,7 @@ class RenderMiddleware(RunComponent):
         super().__init__(crawler)
         self._options = self.run.job.page
         self._renderers: dict[bool, Renderer] = {}
+        self._tabs = asyncio.Semaphore(self.run.pacing.concurrency)
         crawler.signals.connect(self._close, signals.spider_closed)
 
     async def process_response(self, request: Request, response: Response) -> Response:
@@ -47,37 +42,19 @@ class RenderMiddleware(RunComponent):
             return response
         if self.run.is_raw:
             return response
-        may_render = self._options.render != "never"
-        if may_render and await self._is_required(request, response):
+        if self._options.render != "never" and await self._is_required(request, response):
             return await self._render(request, response)
-        if not urls.is_http(request.url) or response.status >= 300:
-            return response
-        if not (gap := await self._gap(response, fetch)):
-            return response
-        advice = "--render auto shows it as a browser does."
-        if may_render:
-            try:
-                return await self._render(request, response)
-            except AgetError as error:
-                if error.code is not Code.BACKEND_UNAVAILABLE:
-                    raise
-                advice = str(error)
-        fetch.doubt = Doubt.NOT_RENDERED
-        fetch.content_warnings.append(f"The page {gap}, but was not rendered. {advice}")
+        if urls.is_http(request.url) and response.status < 300:
+            fetch.render = self._render_later
         return response
 
-    async def _gap(self, response: Response, fetch: Fetch) -> str | None:
-        assert fetch.target is not None
-        backend, has_route = self._options.content.backend, bool(urls.inner_route(fetch.target.url))
-        page = (
-            text_of(response),
-            response.url,
-            backend.process_iframes is not False,
-            backend.flatten_shadow_dom,
-        )
-        if not has_route and len(response.body) <= MAX_BYTES_SCANNED_HERE and not may_have_gap(*page):
-            return None
-        return await self.run.pool.call(fetch, tasks.gap_of, *page, has_route)
+    async def _render_later(self, request: Request, response: Response) -> Response:
+        """By now the page has left the downloader, with its limit on concurrency and its checks."""
+        async with self._tabs:
+            rendered = await self._render(request, response)
+        if rendered.url != request.url:
+            await self.run.hops.check(fetch_of(request), rendered.url)
+        return rendered
 
     async def _is_required(self, request: Request, response: Response) -> bool:
         content = self._options.content

@@ -15,13 +15,12 @@ from aget import urls
 from aget.crawling.scope import Scope
 from aget.engine.download.exceptions import explain
 from aget.engine.download.fetch import Fetch, fetch_of
-from aget.engine.download.stylesheets import LinkedSheets
 from aget.engine.factory import open_run
+from aget.engine.page_reader import SnapshotReader
 from aget.engine.politeness import asked_to_wait
 from aget.engine.resume import build_job
 from aget.engine.run import Run
 from aget.engine.scheduler import scheduler_of
-from aget.engine.snapshots import take_snapshot
 from aget.engine.verdict import judge
 from aget.errors import AgetError, Interrupted, Reason
 from aget.extraction.document import Link
@@ -57,7 +56,9 @@ class PageSpider(Spider, Generic[J]):
         self.run.frontier.seed(self.run.targets)
 
     async def fill(self, page: Page, response: Response, fetch: Fetch) -> None:
-        page.fill(fetch.snapshot or await take_snapshot(response, fetch, self.run, self._sheets))
+        page.fill(fetch.snapshot or await self._reader.read(response, fetch))
+        page.screenshot = fetch.screenshot
+        page.warnings += [warning for warning in fetch.warnings if warning not in page.warnings]
         if not (fetch.retry_after and page.error):  # A rate limit is no login form or bot check.
             judge(page, self.run.replay)
 
@@ -124,8 +125,8 @@ class PageSpider(Spider, Generic[J]):
         return list(sitemaps.links.values()), not sitemaps.warnings
 
     @cached_property
-    def _sheets(self) -> LinkedSheets:
-        return LinkedSheets(self.crawler)
+    def _reader(self) -> SnapshotReader:
+        return SnapshotReader(self.crawler)
 
     def _page(self, fetch: Fetch) -> Page:
         assert fetch.target is not None
@@ -133,7 +134,6 @@ class PageSpider(Spider, Generic[J]):
         page.cache = fetch.lookup.to_json() if fetch.lookup else None
         page.sensitive = self.run.private
         page.warnings += fetch.warnings
-        page.screenshot = fetch.screenshot
         page.elapsed_ms = round(fetch.seconds_spent * 1000)
         return page
 

@@ -123,6 +123,10 @@ class Dispatcher:
             return False
         return host.is_full() and all(lease.hangs() for lease in host.leases)
 
+    def unfinished(self) -> set[int]:
+        """The numbers of the pages that have started and are not yet stored."""
+        return self._leases.keys() | self._backlog
+
     def suspend(self, fetch: Fetch) -> None:
         """The page has to wait, so another may have its slot."""
         self._release(self._lease(fetch))

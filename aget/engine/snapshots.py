@@ -22,11 +22,12 @@ from aget.jobs import inputs
 async def take_snapshot(response: Response, fetch: Fetch, run: Run, sheets: LinkedSheets) -> Snapshot:
     snapshot = unread_snapshot(response, fetch)
     final_url, is_rendered = snapshot.final_url, snapshot.rendered
+    has_route = bool(fetch.target and urls.inner_route(fetch.target.url))
     try:
         file = unpacked(response)
         kind = input_types.recognise(header_of(file, "Content-Type"), file.body)
         body = text_of(file) if kind.is_text else file.body
-        source = Source(final_url, inputs.base_url(final_url), kind, body, is_rendered)
+        source = Source(final_url, inputs.base_url(final_url), kind, body, is_rendered, has_route=has_route)
         if kind is input_types.HTML and source.base_url and not (is_rendered or run.is_raw):
             linked = sheets.of_page(source.text, source.base_url, fetch)
             source = source._replace(stylesheets=await run.stop_signal.unless_stopped(linked))
@@ -39,7 +40,6 @@ async def take_snapshot(response: Response, fetch: Fetch, run: Run, sheets: Link
     if may_be_cut_off(response):
         document.warnings.append("The page may be cut off: it has no stated length and no closing tag.")
         document.doubt = document.doubt or Doubt.CUT_OFF
-    document.doubt = document.doubt or fetch.doubt
     document.warnings[:0] = fetch.content_warnings  # These often explain extraction's warnings.
     for key, url in paging_links(response, final_url).items():
         document.metadata[key] = document.metadata.get(key) or url

@@ -1,8 +1,13 @@
 """What a run asks of page workers. Each task imports for itself, so the run never loads the extractor."""
 
+import re
+from collections import Counter
+
 from aget.extraction.document import Document, Source
-from aget.extraction.doubt import Doubt
 from aget.jobs.content import ContentOptions
+
+# A script may repeat some of a page's words, as in a list of its headings.
+MAX_REPEATED_WORDS = 20
 
 
 def load_extractor() -> None:
@@ -24,16 +29,10 @@ def extract_without_source(source: Source, options: ContentOptions) -> Document:
     return document
 
 
-def gap_of(html: str, url: str, frames: bool, shadow_roots: bool, has_route: bool) -> str | None:
-    """Why a browser should be given the page, as the end of the sentence "The page ..."."""
-    from aget.html import obstacles, tree
-    from aget.html.partial import Gap, find_gap
-
-    gap = find_gap(html, url, frames, shadow_roots)
-    if not gap and has_route and "<script" in html.lower():
-        gap = Gap.ROUTE
-    # Running a bot check's script would be a way around it.
-    return gap.value if gap and obstacles.find(tree.parse(html)) != Doubt.BOT_CHECK else None
+def adds_text(static: list[str], rendered: str) -> bool:
+    """Whether the rendered content has a word that the static texts lack, or many more of their words."""
+    had, has = (Counter(re.findall(r"\w+", text)) for text in (" ".join(static), rendered))
+    return bool(has.keys() - had.keys()) or (has - had).total() > MAX_REPEATED_WORDS
 
 
 def has_match(html: str, selector: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from aget.extraction.doubt import Doubt
+from aget.extraction.doubt import Doubt, Suspicion
 from aget.extraction.input_types import InputType
 
 # Part of every cache key: raise it when the same input would give other output.
@@ -21,6 +21,8 @@ class Source(NamedTuple):
     rendered: bool = False
     stylesheets: Mapping[str, str] | None = None
     """The text of each linked style sheet, by its `href`."""
+    has_route: bool = False
+    """Whether the address that was asked for has a #/ route."""
 
     @property
     def text(self) -> str:
@@ -77,6 +79,8 @@ class Document:
     stylesheets: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     doubt: Doubt | None = None
+    # Why a browser may show more. The run acts on it at once, so it is not stored.
+    suspicion: Suspicion | None = None
     # Measured on the content, so that a cache hit can report sizes without loading the estimator.
     # The default, which suits English, is for a body that has no text.
     tokens_per_byte: float = 0.25

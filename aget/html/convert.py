@@ -1,7 +1,7 @@
 """A web page: its metadata, its links, and the part of it that is content."""
 
 from aget.extraction.document import Document, Source
-from aget.html import link_texts, links, obstacles, paging, tree
+from aget.html import gaps, link_texts, links, obstacles, paging, tree
 from aget.html.cleanup import addresses
 from aget.html.metadata import bylines
 from aget.html.metadata.declared import read_metadata
@@ -22,7 +22,10 @@ def convert(source: Source, options: ContentOptions) -> Document:
     document.doubt = obstacles.find(root, source.stylesheets)
     if options.wait_for_selector and not source.rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
+    scripts = None if source.rendered else gaps.Scripts(root, source.text, source.url)
     parts = PageParts(root, resolve, options, data, source.stylesheets)
+    if scripts:
+        document.suspicion = gaps.find(parts.page, scripts, source.url, options.backend, source.has_route)
     declared = document.metadata | {"next_url": paging.next_url(parts.page, resolve)}
     document.metadata = declared | bylines.complete(declared, parts.page)
     found, document.link_count = links.in_html(parts.link_roots, resolve)

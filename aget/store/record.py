@@ -41,7 +41,7 @@ def encode(snapshot: Snapshot, key: str | None) -> dict[str, StoredFile]:
         "options_key": key,
         "checksums": {part: file.checksum for part, file in parts.items()},
         "snapshot": _fields(snapshot, without=("document", "files")),
-        "document": _fields(document, without=("content", "source_html", "omitted", "links")),
+        "document": _fields(document, without=("content", "source_html", "omitted", "links", "suspicion")),
     }
     lines = (json.dumps(line, separators=(",", ":")) + "\n" for line in (description, document.links))
     return parts | {"record": _file_of("".join(lines))}

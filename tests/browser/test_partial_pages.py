@@ -1,35 +1,13 @@
 import json
 
-import pytest
-
 from aget.html import tree
-from aget.html.partial import Gap, find_gap
 from support.site import Reply
 from support.spiders import batch, content, crawl, in_reactor
 
 SCRIPT = "<script src='/a.js'></script>"
 LEDE = f"<h1>Tides</h1><p>{'The office keeps a record of every vessel. ' * 11}</p>"
 BODY = " ".join(f"Berth {n} is dredged each spring and takes boats of {n * 3} tons." for n in range(20))
-STATE = f"<script type=application/json>{json.dumps({'post': {'body': BODY}})}</script>{SCRIPT}"
 DECLARED = f"<script type=application/ld+json>{json.dumps({'articleBody': BODY})}</script>{SCRIPT}"
-
-
-@pytest.mark.parametrize(
-    ("html", "gap"),
-    [
-        (LEDE + STATE, Gap.STATE),
-        (LEDE + DECLARED, Gap.STATE),
-        (f"{LEDE}<p>{BODY}</p>{STATE}{DECLARED}", None),
-        (f"{LEDE}<tide-table></tide-table>{SCRIPT}", Gap.COMPONENTS),
-        (f"{LEDE}<share-button></share-button><footer><site-facts></site-facts></footer>{SCRIPT}", None),
-        ("<p>Moved.</p><script>location.replace('/new')</script>", Gap.REDIRECT),
-        ("<FRAMESET><FRAME SRC=a.html></FRAMESET>", Gap.FRAMES),
-        (f"{LEDE}<iframe src=/table></iframe>", Gap.FRAMES),
-        (f"{LEDE}<iframe src=/beacon width=1></iframe><iframe src=//other.example/></iframe>", None),
-    ],
-)
-def test_gaps_are_told_from_whole_pages(html, gap):
-    assert find_gap(html, "https://site.example/") is gap
 
 
 def test_declarative_shadow_roots_fill_their_slots():

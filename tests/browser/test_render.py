@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from aget.html import shell, tree
 from support.processes import marked
 from support.sessions import app, shows
 from support.site import Reply, page, redirect, wait_until
@@ -14,35 +13,8 @@ from support.spiders import batch, content, crawl, get, in_reactor
 SCRIPT = "<script src='/a.js'></script>"
 
 
-@pytest.mark.parametrize(
-    ("html", "expected"),
-    [
-        (f"<div id=root></div>{SCRIPT}", True),
-        (f"<nav>{'Menu ' * 400}</nav><main><p>Loading…</p></main>{SCRIPT}", True),
-        (f"<h1>Orders</h1><ul id=orders></ul>{SCRIPT}", True),
-        (f"<my-app></my-app><div>{'Legal text. ' * 60}</div>{SCRIPT}", True),
-        ("Moved.<script>location.href = '/new'</script>", True),
-        (f"<h1>Short</h1><p>But whole.</p>{SCRIPT}", False),
-        (f"<h1>Loading data</h1><p>Use the importer.</p>{SCRIPT}", False),
-        (f"<div id=root><p>{'Rendered on the server. ' * 30}</p></div><div id=modal></div>{SCRIPT}", False),
-        ("<div id=root></div><script type=application/json>{}</script>", False),
-        (
-            "<noscript>Needs JavaScript</noscript><h2>0 Tags</h2><ul id=list></ul><script src=a.js></script>",
-            False,
-        ),
-        ("<h1>Orders</h1><p>No orders yet.</p><ul id=list></ul><script src=a.js></script>", False),
-        ("<h1>Orders</h1><p hidden>No orders yet.</p><ul id=list></ul><script src=a.js></script>", True),
-        ("<h2>0 Releases</h2><ul id=list></ul><script>fill('list')</script>", True),
-    ],
-)
-def test_shells_are_told_from_short_pages(html, expected):
-    root = tree.parse(html)
-    code = shell.code_of(root)
-    assert (code is not None and shell.is_shell_tree(root, code)) is expected
-
-
 def test_a_static_page_never_imports_playwright(aget, site):
-    site["/"] = page("Static") + SCRIPT
+    site["/"] = page("Static", "/next") + f"<div>{'Words in the markup. ' * 150}</div>" + SCRIPT
     done = aget("get", site(), env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "scrapy" in done.stderr
     assert "playwright" not in done.stderr

@@ -45,9 +45,9 @@ async def test_a_sheet_that_fails_costs_only_itself(site, tmp_path, monkeypatch)
 @in_reactor
 async def test_a_crawl_keeps_its_rules_for_sheets(site):
     site["/robots.txt"] = Reply("User-agent: *\nDisallow: /closed", type="text/plain")
-    site["/"] = linking("/closed/a.css", "/moved.css", "/logout")
+    site["/"] = linking("/closed/a.css", "/moved.css", "/posts/7?action=delete")
     site["/moved.css"] = Reply(status=302, headers={"Location": "/closed/b.css"})
-    await crawl(site(), header=["Authorization: Bearer x"])
+    await crawl(site())
     assert site.paths == ["/robots.txt", "/", "/moved.css"]
 
 

@@ -1,11 +1,12 @@
 """The one thing that aget puts in `request.meta`."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import IO
 
 from scrapy import Request
+from scrapy.http import Response
 
-from aget.extraction.doubt import Doubt
 from aget.items import Snapshot, Target
 from aget.network.proxies import Proxy
 from aget.store.cache import Lookup
@@ -47,7 +48,8 @@ class Fetch:
     """About this fetch. They are not cached."""
     content_warnings: list[str] = field(default_factory=list)
     """About the body. They stay with it in the cache."""
-    doubt: Doubt | None = None
+    render: Callable[[Request, Response], Awaitable[Response]] | None = None
+    """Set for a web page that was left static. Extraction will tell whether it needs the browser."""
     _is_kept_out: bool = False
 
     @property
