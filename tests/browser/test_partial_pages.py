@@ -74,3 +74,19 @@ async def test_a_scan_keeps_recycled_rows_once_and_in_order(site):
         assert "warnings" not in item
     [cut] = await batch(site("/reused"), backend_option=[*options, "aget.max_scroll_steps=3"])
     assert "rows are missing" in cut["warnings"][0]
+
+
+@in_reactor
+async def test_pinned_columns_stay_with_their_rows_while_a_grid_is_scrolled(site):
+    pane = "<div id={} style='height:200px;width:90px;overflow:{}'><div style='position:relative;height:1000px'></div></div>"
+    site[
+        "/"
+    ] = f"""<div role=grid style=display:flex>{pane.format("pin", "hidden")}{pane.format("box", "auto")}</div>
+        <script>(box.onscroll = () => {{
+          const first = Math.min(14, Math.floor(box.scrollTop / 50));
+          for (const pane of [pin, box]) pane.firstChild.innerHTML = [0, 1, 2, 3, 4, 5].map((n) => first + n).map((n) =>
+            `<div role=row style='position:absolute;height:50px;top:${{n * 50}}px'><div role=cell>${{pane.id}}${{n}}</div></div>`).join('');
+          pin.scrollTop = box.scrollTop;
+        }})()</script>"""
+    [item] = await batch(site(), render="always", full_page=True)
+    assert content(item).splitlines()[2:] == [f"| pin{n} | box{n} |" for n in range(20)]

@@ -3,16 +3,18 @@
 () => {
   const GRID = "[role=grid], [role=treegrid], [role=table]", ROW = "tr, [role=row]", HEADER = "[role=columnheader]";
   const CELL = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
-  const NO_CELL = "h1, h2, h3, h4, h5, h6, table, pre, textarea, [role]:is(ul, nav)";
+  const CONTAINER = /^(div|section|main|ul|ol)$|-/;
+  const NO_CELL = "h1, h2, h3, h4, h5, h6, table, pre, textarea, nav";
   // Boxes start here, so that none is negative.
   const ORIGIN = 100000, SLACK = 4, MAX_PLAIN_HEIGHT = 130;
   // A form's fields hide its own properties when they share a name.
   const call = (node, name, ...given) => Element.prototype[name].apply(node, given);
   const get = (node, name) => Reflect.get(Element.prototype, name, node);
+  const count = Object.getOwnPropertyDescriptor(Element.prototype, "childElementCount").get;
   const is = (node, selector) => call(node, "matches", selector);
   const rectOf = (node) => call(node, "getBoundingClientRect");
   const childrenOf = (node) => [...get(node, "children")];
-  const countOf = (node) => get(node, "childElementCount");
+  const countOf = (node) => count.call(node);
   const hasOwnText = (node) => [...node.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
   const boxes = new Map(), measuredRows = new Set();
 
@@ -55,19 +57,20 @@
   };
   const linedUp = (rows) => {
     if (rows.length < 3) return null;
-    const [first, second] = rows.slice(0, 2).map(looks), top = rows[0].cells.map(rectOf);
-    const isHeader = Object.keys(first).some((key) => first[key] && !second[key]);
-    if (!isHeader || top.some((rect, index) => index && rect.left < top[index - 1].right - SLACK)) return null;
+    const top = rows[0].cells.map(rectOf);
+    if (!top.at(-1).width || top.some((rect, index) => index && rect.left < top[index - 1].right - SLACK)) return null;
+    const [first, second] = rows.slice(0, 2).map(looks);
+    if (!Object.keys(first).some((key) => first[key] && !second[key])) return null;
     const fits = (cell, index) => {
       const { left, right, height } = rectOf(cell);
       const isUnder = Math.min(Math.abs(left - top[index].left), Math.abs(right - top[index].right)) <= SLACK;
       return isUnder && height < MAX_PLAIN_HEIGHT && !holds(cell, NO_CELL);
     };
     rows[0].isHeader = true;
-    return top.at(-1).width && rows.every(({ cells }) => cells.every(fits)) ? rows : null;
+    return rows.every(({ cells }) => cells.every(fits)) ? rows : null;
   };
   const plainRows = (node, style) => {
-    if (countOf(node) < 2 || is(node, "html, body, form, svg, svg *, select, dl, pre, pre *")) return null;
+    if (countOf(node) < 2 || !CONTAINER.test(node.localName)) return null;
     const children = childrenOf(node);
     const tracks = children.length >= 6 && /grid/.test(style.display) ? style.gridTemplateColumns.match(/px/g)?.length : 0;
     if (tracks > 1 && children.length % tracks === 0) {
@@ -80,9 +83,10 @@
       const head = unwrap(children[start]), width = countOf(head);
       if (width < 2) continue;
       for (const body of [children.slice(start + 1), childrenOf(unwrap(children[start + 1]))]) {
-        const lines = body.map(unwrap), count = lines.findLastIndex((line) => countOf(line) === width) + 1;
-        if (count < 2 || lines.slice(0, count).some((line) => countOf(line) !== width)) continue;
-        const rows = linedUp([head, ...lines.slice(0, count)].map((line) => ({ node: line, cells: childrenOf(line) })));
+        if (body.length < 2 || countOf(unwrap(body[0])) !== width) continue;
+        const lines = body.map(unwrap), end = lines.findLastIndex((line) => countOf(line) === width) + 1;
+        if (lines.slice(0, end).some((line) => countOf(line) !== width)) continue;
+        const rows = linedUp([head, ...lines.slice(0, end)].map((line) => ({ node: line, cells: childrenOf(line) })));
         if (rows) return rows;
       }
     }
@@ -133,10 +137,11 @@
   };
   // An ordinary table lies as its markup says, so it is measured only if `isWanted`.
   return (node, style, isWanted = false) => {
-    if (boxes.has(node) || measuredRows.has(node) || !countOf(node)) return { box: boxes.get(node), isRow: measuredRows.has(node) };
+    if (!countOf(node) && !boxes.size) return {};
+    if (boxes.has(node) || measuredRows.has(node)) return { box: boxes.get(node), isRow: measuredRows.has(node) };
     const isTable = node.localName === "table";
     const isMarked = isTable ? isWanted || isMoved([...node.tBodies].at(-1)?.lastElementChild) : is(node, GRID);
-    const rows = isMarked ? markedRows(node) : isTable || is(node, "thead, tbody, tr, [role^=row]") ? null : plainRows(node, style);
+    const rows = isMarked ? markedRows(node) : plainRows(node, style);
     return { isGrid: !!rows && !rows.some(({ cells }) => boxes.has(cells[0])) && measure(node, rows) };
   };
 }

@@ -50,6 +50,11 @@
   while (waiting.length) {
     let [{ node, children }, path, view] = waiting.pop();
     if (isScroller(node)) view = viewOf(node);
+    else if (node !== page && node.scrollTop > 0) {
+      // A pane of pinned columns has no scroll bar, and is moved along with its neighbour.
+      const origin = view.origin - node.scrollTop;
+      view = { origin, start: node.getBoundingClientRect().top - origin, height: node.clientHeight };
+    }
     // A page may replace the list's own element along with its rows.
     let list = byNode.get(node) ?? (byPath.get(path)?.node.isConnected ? null : byPath.get(path));
     if (list || children.length >= MIN_ROWS) {
