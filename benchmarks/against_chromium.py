@@ -160,7 +160,8 @@ def read_in_aget(urls: list[str], origin: str, chromium: Path, flags: Sequence[s
 
 
 def plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    """Without the marks that only say where a line may break."""
+    return re.sub("[\xad\u200b]", "", unicodedata.normalize("NFKC", text)).casefold()
 
 
 def words_of(text: str) -> list[str]:

@@ -153,7 +153,6 @@ def test_an_axis_is_given_by_its_ends():
         ("<p><span class='status-dot offline'></span>db-2", "(offline) db-2"),
         ("<p><svg aria-label='Build failed'></svg>Add a cache", "(Build failed) Add a cache"),
         ("<p><i class=status-icon-error></i>Error: no disk", "Error: no disk"),
-        ("<p class=mis><a>6</a> <span>return 19</span>", "6 return 19 (line 6 missed)"),
         ("<p>Name <span class=error></span><i title='Scroll up'></i>", "Name"),
     ],
 )

@@ -11,14 +11,12 @@ MAX_NAME_CHARS = 40
 MAX_ROW_CHARS = 300
 MAX_ROW_ELEMENTS = 60
 
-_OUTCOMES = "passed failed broken skipped missed uncovered".split()
+_OUTCOMES = "passed failed broken skipped".split()
 # These words also name colours and kinds of message, so they count only beside a word such as "status".
 _STATES = (
     "pass fail failure success error warning critical ok up down online offline healthy unhealthy degraded "
     "operational outage running pending queued stopped cancelled canceled unknown"
 ).split()
-# Coverage reports shorten the word for a line that did not run.
-_MISSED_CLASSES = ("mis", "cstat-no", "lineNoCov", "tlaUNC")
 _STATUS = re.compile(r"status|(?<![a-z])(?:state|health|result|dot|indicator)(?![a-z])", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _COUNT = re.compile(r"[\d.,]+ ?%?")
@@ -26,7 +24,7 @@ _ICON_TAGS = ("svg", "i", "span", "div")
 
 
 def spell_out(page: PageModel) -> None:
-    words = dict.fromkeys(page.of_class(_MISSED_CLASSES), "missed")
+    words: dict[Element, str] = {}
     marked = page.of_class(
         containing((*_OUTCOMES, "stat", "health", "result", "dot", "indic"), page.by_class)
     )
@@ -34,7 +32,7 @@ def spell_out(page: PageModel) -> None:
     for element in marked:
         if (names := element.get("class", "")) not in by_classes:
             by_classes[names] = _word_in(names)
-        words.setdefault(element, by_classes[names])
+        words[element] = by_classes[names]
     for element in page.having("data-status"):
         words[element] = _word_in(f"status {element.get('data-status')}")
     for icon in page.having("aria-label", "title"):
@@ -77,10 +75,8 @@ def _add(page: PageModel, element: Element, word: str) -> None:
             element.tag, element.text, element[:] = "span", f" ({word}) ", []
     elif _COUNT.fullmatch(text):
         _append(page, element, f" {word} ")
-    elif next(element.iterancestors("pre"), None) is None or word == "missed":
-        first = next(filter(str.strip, map(str, element.itertext())), "").strip()
-        line = f"line {first} " if word == "missed" and first.isdecimal() else ""
-        _append(page, element, f" ({line}{word})")
+    elif next(element.iterancestors("pre"), None) is None:
+        _append(page, element, f" ({word})")
 
 
 def _is_small(box: Element) -> bool:
@@ -94,7 +90,7 @@ def _append(page: PageModel, element: Element, note: str) -> None:
         if (last := next(parts, None)) is None:
             element.text = (element.text or "").rstrip() + note
             return
-        if (last.tail or "").strip() or last.tag in ("a", "code") or "\xa0" in (last.tail or ""):
+        if (last.tail or "").strip() or last.tag in ("a", "code"):
             last.tail = (last.tail or "").rstrip() + note
             return
         element = last
