@@ -120,6 +120,8 @@ def _hides_by(name: str, style: Style) -> bool:
 
 
 def _hides(element: Element, style: Style) -> bool:
+    if element.tag in ("td", "th", "tr", "table"):  # These grow past the size that they are given.
+        style = {"display": "table"} | style
     return styles.hides(style) or (_has_own_text(element) and styles.hides_own_text(style))
 
 

@@ -19,6 +19,7 @@ _CLIPPED = re.compile(r"rect\([01](?:px)?,?[01](?:px)?,?[01]|inset\((?:50|100)%"
 _CLEAR = re.compile(r"transparent|rgba\([\d,]+,0\)")
 _OFFSETS = ("left", "right", "top", "text-indent", "margin-left", "margin-top")
 _MOTION = ("transform", "transition", "animation", "will-change")
+_GROWS = re.compile(r"padding.*|flex|flex-grow|flex-basis|min-height|min-width")
 _SHOWS = re.compile(r"display:(?!none)|visibility:visible|(?:opacity|height):(?!0[;!])|clip:auto|;left:")
 
 # Later entries win: by specificity, then by sheet, then by rule.
@@ -140,7 +141,8 @@ def hides(style: Style) -> bool:
         return True
     sizes = (get(name, "") for name in ("height", "max-height", "width", "max-width"))
     is_flat = get("overflow") == "hidden" and any(size == "1px" or _ZERO.fullmatch(size) for size in sizes)
-    return is_flat and all(_ZERO.fullmatch(style[name]) for name in style if name.startswith("padding"))
+    is_flat &= not get("display", "").startswith("table")
+    return is_flat and all(_ZERO.fullmatch(style[name]) for name in style if _GROWS.fullmatch(name))
 
 
 def hides_own_text(style: Style) -> bool:
@@ -151,7 +153,8 @@ def hides_own_text(style: Style) -> bool:
     size, colour = get("font-size", ""), get("color", "")
     if _ZERO.fullmatch(size) or size in ("1px", "2px", "1pt", "2pt") or _CLEAR.fullmatch(colour):
         return True
-    return colour == get("background") and colour not in ("inherit", "initial", "unset")
+    is_same = colour == get("background") and get("background-image", "none") == "none"
+    return is_same and colour not in ("inherit", "initial", "unset")
 
 
 def _names_of(element: Element) -> set[str]:
