@@ -6,25 +6,26 @@
   const MONOSPACE = /mono(?!type)|courier|consol|menlo|monaco/i;
   // These have a tint behind them, and may still be part of a word.
   const PADDED = /^(code|kbd|samp|mark|em|b|strong)$/;
-  const MIN_GAP = 3;
-  const whiteSpace = ({ whiteSpaceCollapse: spaces, textWrapMode }) =>
-    ({ collapse: "normal", "preserve-breaks": "pre-line" })[spaces] ?? (textWrapMode === "nowrap" ? "pre" : "pre-wrap");
+  const NUMBER = /^\s*\d[\d\s]*$/, MIN_GAP = 3;
+  const whiteSpace = (style) => ({ collapse: "normal", "preserve-breaks": "pre-line" })[style.whiteSpaceCollapse]
+    ?? (style.textWrapMode === "nowrap" ? "pre" : "pre-wrap");
   const touches = (other, edge) => other && (other.nodeType !== Node.TEXT_NODE || edge.test(other.data));
 
-  // Returns the text for the attribute, and the values that the element's children inherit.
+  // Returns the text for the attribute, and the `white-space` that the element's children inherit.
+  // Each value that is read costs time, so most are read only where they can matter.
   return (node, name, style, above) => {
-    const inherited = {
-      "white-space": whiteSpace(style),
-      "font-family": MONOSPACE.test(style.fontFamily) ? "monospace" : "serif",
-      "user-select": style.userSelect === "none" ? "none" : "auto",
-    };
-    const own = Object.entries(inherited).filter(([key, value]) => value !== above?.[key]);
-    const { display } = style;
+    const spaces = whiteSpace(style), own = [], { display } = style;
+    if (spaces !== (above ?? "normal")) {
+      own.push(["white-space", spaces], ["font-family", MONOSPACE.test(style.fontFamily) ? "monospace" : "serif"]);
+    }
+    // This may be the number of a line.
+    if (/^(span|div|a)$/.test(name) && NUMBER.test(node.firstChild?.data ?? node.firstChild?.firstChild?.data ?? "")) {
+      own.push(...[["user-select", style.userSelect], ["position", style.position]].filter(([, value]) => /none|absolute/.test(value)));
+    }
     const isUsual = BLOCKS.has(name) ? /^(block|list-item|flow-root)$/.test(display) : display === "inline";
     if (!isUsual && display !== "none" && !OWN_LAYOUT.test(name)) own.push(["display", display]);
     if (style.textDecorationLine.includes("line-through")) own.push(["text-decoration", "line-through"]);
     if (display !== "inline" && style.float !== "none") own.push(["float", style.float]);
-    if (display !== "inline" && style.position === "absolute" && name === "span") own.push(["position", "absolute"]);
     for (const [side, other, edge] of [["left", node.previousSibling, /\S$/], ["right", node.nextSibling, /^\S/]]) {
       if (!display.startsWith("inline") || !touches(other, edge)) continue;
       const gap = parseFloat(style[`margin-${side}`]) + (PADDED.test(name) ? 0 : parseFloat(style[`padding-${side}`]));
@@ -37,10 +38,11 @@
     if (name === "li") {
       const type = style.listStyleType, isNumbered = node.parentElement?.localName === "ol";
       if (isNumbered ? type !== "decimal" : !/^(disc|circle|square|none)$/.test(type)) own.push(["list-style-type", type]);
-      const drawn = ["::marker", "::before"].map((part) => getComputedStyle(node, part).content);
+      const isCounted = isNumbered || (node.parentElement && getComputedStyle(node.parentElement).counterReset !== "none");
+      const drawn = (isCounted ? ["::marker", "::before"] : []).map((part) => getComputedStyle(node, part).content);
       const label = drawn.find((content) => content.includes("counter"));
       if (label) own.push(["content", label]);
     }
-    return [own.map((pair) => pair.join(":")).join(";"), inherited];
+    return [own.map((pair) => pair.join(":")).join(";"), spaces];
   };
 })()

@@ -8,7 +8,7 @@
   for (const roots = [document]; roots.length; ) {
     for (const node of roots.pop().querySelectorAll("*")) elements.push(node), node.shadowRoot && roots.push(node.shadowRoot);
   }
-  const isShown = (node) => node.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  const isShown = include("is_shown");
   const viewOf = (node) => node === page
     ? { origin: -scrollY, start: scrollY, height: innerHeight }
     : { origin: node.getBoundingClientRect().top - node.scrollTop, start: node.scrollTop, height: node.clientHeight };

@@ -47,8 +47,14 @@
     const isLong = get(node, "textContent").trim().length > MIN_SECTION_CHARS;
     return moves ? top > innerHeight * 0.75 || bottom < 0 || hasHeading || isLong : hasHeading && isLong;
   };
+  const hasText = (node) => {
+    for (let child = get(node, "firstChild"); child; child = Reflect.get(Node.prototype, "nextSibling", child)) {
+      if (child.nodeType === Node.TEXT_NODE && /\S/.test(child.data)) return true;
+    }
+    return node.localName === "slot" || !!get(node, "shadowRoot");
+  };
   const isLegible = (node, style) => {
-    if (node.namespaceURI.endsWith("svg")) return true;
+    if (node.namespaceURI?.endsWith("svg") || !hasText(node)) return true;
     if (parseFloat(style.fontSize) < MIN_FONT_SIZE || parseFloat(style.textIndent) < FAR_AWAY) return false;
     const ink = style.webkitTextFillColor;
     if (!/^rgba\(.*, 0\)$/.test(ink)) return ink !== style.backgroundColor || style.backgroundImage !== "none";
