@@ -16,7 +16,7 @@ UNIT = 32
 # A cut may fall inside a longer piece, such as a clause of Chinese.
 MAX_WORD_CHARS = 16
 # `per_byte` reads this much of a long text, spread evenly over it.
-SAMPLES, SAMPLE_CHARS = 10, 100
+SAMPLES, SAMPLE_CHARS = 8, 80
 
 _WIDE_MARKS = r"\x80-\xbf\u2000-\u2bff\u3000-\u3004\u3008-\u303f\uff00-\uff65\U0001f000-\U0001faff"
 _MARK = rf"[!-/:-@\[-`{{-~{_WIDE_MARKS}]"

@@ -77,13 +77,13 @@ def _hidden_by_style(page: NodeIndex, page_styles: PageStyles) -> list[Element]:
             (inline if _hides(element, own) else by_sheet).append(element)
     # Scripts will lift the rule that hides the whole page, and so for each box that shares its class.
     lifted = {name for box in _hidden_whole_page(page, set(by_sheet)) for name in tree.classes(box)}
-    has_scripts = next(page.root.iter("script"), None) is not None
+    waiting = _waiting_to_be_shown(page, page_styles, by_sheet)
     hidden = inline + [
         element
         for element in by_sheet
         if lifted.isdisjoint(tree.classes(element))
         and not _SHOWN_SOMETIMES.search(element.get("class", ""))
-        and not _waits_to_be_shown(element, page_styles, has_scripts)
+        and element not in waiting
     ]
     return _without_shown_parts(hidden, page_styles)
 
@@ -125,11 +125,15 @@ def _hides(element: Element, style: Style) -> bool:
     return styles.hides(style) or (_has_own_text(element) and styles.hides_own_text(style))
 
 
-def _waits_to_be_shown(element: Element, page_styles: PageStyles, has_scripts: bool) -> bool:
-    by_person, by_script = page_styles.can_be_shown(element)
-    if by_person or not (by_script and has_scripts):
+def _waiting_to_be_shown(page: NodeIndex, page_styles: PageStyles, hidden: list[Element]) -> set[Element]:
+    by_person, by_script = page_styles.that_can_be_shown(hidden)
+    if next(page.root.iter("script"), None) is None:
         return by_person
-    return "opacity" in page_styles.by_element[element] or len(tree.line_of(element)) > MAX_STATE_CHARS
+    return by_person | {
+        e
+        for e in by_script
+        if "opacity" in page_styles.by_element[e] or len(tree.line_of(e)) > MAX_STATE_CHARS
+    }
 
 
 def _is_formula_part(element: Element) -> bool:

@@ -11,6 +11,8 @@ from aget.html.tree import Element
 
 # How far back `a ~ b` looks, so that a long list does not cost the square of its length.
 MAX_EARLIER_SIBLINGS = 50
+# Up to this many, the elements of a class are quicker to test than an element's ancestors.
+FEW_PER_ELEMENT = 4
 MAX_SELECTOR_CHARS, MAX_COMPOUNDS = 1000, 30
 
 _NAME = r"(?:[\w-]|\\.)+"
@@ -56,7 +58,7 @@ class Compound(NamedTuple):
         for name in self.names:
             if not (name[1:] in classes if name[0] == "." else name[1:] == element.get("id")):
                 return False
-        return all(test(element) for test in self.tests)
+        return not self.tests or all(test(element) for test in self.tests)
 
 
 class Selector(NamedTuple):
@@ -72,22 +74,24 @@ class Selector(NamedTuple):
         if first.names and not last.names and all(c.combinator in ("", ">") for c in self.compounds):
             boxes = set(_named(page, first))
             outermost = (box for box in boxes if boxes.isdisjoint(box.iterancestors()))
-            return self.among(inner for box in outermost for inner in box.iterdescendants(last.tag or "*"))
-        return self.among(_named(page, last))
+            return self.among(page, (e for box in outermost for e in box.iterdescendants(last.tag or "*")))
+        return self.among(page, _named(page, last))
 
-    def among(self, elements: Iterable[Element]) -> list[Element]:
-        known: dict[tuple[int, Element], bool] = {}
-
-        def fits(number: int, element: Element) -> bool:
-            if (number, element) not in known:
-                compound = self.compounds[number]
-                known[number, element] = compound.fits(element) and (
-                    not number or any(fits(number - 1, other) for other in _before(element, compound))
-                )
-            return known[number, element]
-
-        last = len(self.compounds) - 1
-        return [e for e in filter(self.compounds[last].fits, elements) if not last or fits(last, e)]
+    def among(self, page: NodeIndex, elements: Iterable[Element], number: int = -1) -> list[Element]:
+        """Works from the right on all the elements at once, so that no ancestor is tested twice."""
+        number %= len(self.compounds)
+        compound = self.compounds[number]
+        found = list(filter(compound.fits, elements))
+        if not (number and found):
+            return found
+        earlier = self.compounds[number - 1]
+        named = min(map(page.named, earlier.names), key=len, default=None)
+        if named is not None and len(named) <= FEW_PER_ELEMENT * len(found):
+            candidates: Iterable[Element] = named
+        else:
+            candidates = {other for element in found for other in _before(element, compound, earlier.tag)}
+        fitting = set(self.among(page, candidates, number - 1))
+        return [e for e in found if not fitting.isdisjoint(_before(e, compound))] if fitting else []
 
 
 def unescaped(name: str) -> str:
@@ -95,6 +99,8 @@ def unescaped(name: str) -> str:
 
 
 def split(selectors: str) -> list[str]:
+    if "(" not in selectors:
+        return [part.strip() for part in selectors.split(",") if part]
     parts = re.findall(r"(?:[^,(]|\((?:[^()]|\([^()]*\))*\))+", selectors)
     return [part.strip() for part in parts]
 
@@ -161,10 +167,12 @@ def _named(page: NodeIndex, compound: Compound) -> Iterable[Element]:
     ]
 
 
-def _before(element: Element, compound: Compound) -> Iterable[Element]:
+def _before(element: Element, compound: Compound, tag: str = "") -> Iterable[Element]:
     """Where the element of the compound before this one may be."""
-    if compound.combinator in ("", ">"):
-        return islice(element.iterancestors(), 1 if compound.combinator else None)
+    if not compound.combinator:
+        return element.iterancestors(tag or "*")
+    if compound.combinator == ">":
+        return islice(element.iterancestors(), 1)
     return islice(
         element.itersiblings(preceding=True), 1 if compound.combinator == "+" else MAX_EARLIER_SIBLINGS
     )

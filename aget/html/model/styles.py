@@ -55,20 +55,25 @@ class PageStyles:
         wanted = re.compile("|".join(name.removesuffix("-family") + "(?:-family)?:" for name in properties))
         return self._cascade(elements, lambda rule: wanted.search(rule.declarations))
 
-    def can_be_shown(self, element: Element) -> tuple[bool, bool]:
-        """Whether a rule would show it when a person points or clicks, and when a script sets a class."""
-        names, by_person, by_script = _names_of(element), False, False
-        for _, rule in self._rules_naming(names):
+    def that_can_be_shown(self, elements: Iterable[Element]) -> tuple[set[Element], set[Element]]:
+        """Those that a rule would show when a person points or clicks, and when a script sets a class."""
+        by_person, by_script = set[Element](), set[Element]()
+        named: defaultdict[str, list[Element]] = defaultdict(list)
+        for element in elements:
+            for name in _names_of(element):
+                named[name].append(element)
+        for _, rule in dict.fromkeys(self._rules_naming(named)):
             for text in selectors.split(rule.selectors) if _SHOWS.search(rule.declarations) else ():
-                selector = selectors.parse(text)
-                if not selector or names.isdisjoint(selector.compounds[-1].names):
+                if not (selector := selectors.parse(text)):
                     continue
-                self.used_rules.add(rule)
-                if not selector.among([element]):
-                    by_script = True
-                    by_person |= ":checked" in text
-                elif selector.is_conditional or not rule.applies:
-                    by_person = True
+                if meant := {e for name in selector.compounds[-1].names for e in named.get(name, ())}:
+                    self.used_rules.add(rule)
+                    unmatched = meant.difference(selector.among(self._page, meant))
+                    by_script |= unmatched
+                    if ":checked" in text:
+                        by_person |= unmatched
+                    if selector.is_conditional or not rule.applies:
+                        by_person |= meant - unmatched
         return by_person, by_script
 
     @cached_property
@@ -86,7 +91,8 @@ class PageStyles:
         marked = {
             element for _, selector in self._selectors(marking) for element in selector.select(self._page)
         }
-        found |= self._cascade(marked | {element for element, style in found.items() if hides(style)})
+        marked.update(element for element, style in found.items() if hides(style))
+        found |= self._cascade(marked)
         return {element: found[element] for element in self._page.nodes if element in found} if found else {}
 
     def _cascade(
@@ -100,7 +106,9 @@ class PageStyles:
         rules = dict.fromkeys(numbered for numbered in self._rules_naming(named) if is_wanted(numbered[1]))
         for (number, rule), selector in self._selectors(rules):
             last = selector.compounds[-1]
-            for element in selector.among(named.get(last.names[0] if last.names else last.tag, ())):
+            for element in selector.among(
+                self._page, named.get(last.names[0] if last.names else last.tag, ())
+            ):
                 self.used_rules.add(rule)
                 matches[element].append((selector.specificity, number, rule.order, rule.declarations))
         return {
