@@ -71,3 +71,13 @@ def test_stored_pages_keep_the_rules_that_they_need(aget, site):
         assert "On hover" in said
         assert "Sold out" not in said
     assert site.paths.count("/a.css") <= 2
+
+
+@in_reactor
+async def test_a_sheet_gets_a_header_only_at_the_origin_of_the_page(site, other_site):
+    site["/"] = linking("/moved.css")
+    site["/moved.css"] = Reply(status=302, headers={"Location": other_site("/a.css")})
+    other_site["/a.css"] = css(HIDING)
+    [item] = await batch(site(), header=["X-Team: one"])
+    assert "Sold out" not in content(item)
+    assert [seen.headers["X-Team"] for seen in site.seen + other_site.seen] == ["one", "one", None]
