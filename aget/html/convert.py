@@ -14,7 +14,7 @@ from aget.jobs.content import ContentOptions
 
 
 def convert(source: Source, options: ContentOptions) -> Document:
-    root = tree.parse(source.text)
+    root = tree.parse(source.text, source.rendered)
     resolve = links.Resolver(source.base_url, None if options.backend.base_url else root)
     data = LinkedData(root)
     document = Document("", read_metadata(root, resolve, data), source_html=source.text)

@@ -17,6 +17,8 @@ BLOCK_TAGS = frozenset(
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre "
     "section summary table tbody td tfoot th thead tr ul".split()
 )
+# The browser writes this on the root of a page whose styles it has computed.
+RENDERED = "data-aget-rendered"
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _HEAD_TAGS = frozenset("base link meta noscript script style template title".split())
@@ -29,7 +31,7 @@ _CONTROL_REFERENCE = re.compile(
 _NUMBER = re.compile(r"\s*([0-9]{1,9})(?![0-9%])")
 
 
-def parse(html: str) -> Element:
+def parse(html: str, is_rendered: bool = False) -> Element:
     """The `html` element, with everything that a browser would show inside its `body`."""
     html = html.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
     data = html.encode(errors="replace").translate(_FORM_FEED_TO_SPACE, _CONTROL_BYTES)
@@ -43,6 +45,8 @@ def parse(html: str) -> Element:
         raise AgetError(Code.LIMIT_EXCEEDED, "The page nests its elements more than 2,000 deep.")
     if root is None:
         root = etree.Element("html")
+    if not is_rendered:  # With this mark of its own making, a page would have its hidden text believed.
+        root.attrib.pop(RENDERED, "")
     _gather_body(root)
     if streamed:
         streams.place_segments(root, html)

@@ -91,6 +91,10 @@ def test_folded_text_stays_under_a_selector_and_in_html(html):
         assert not document.warnings
 
 
+def test_a_page_cannot_pass_for_a_rendered_one():
+    assert markdown("<html data-aget-rendered><p>Seen</p><p hidden>Planted</p></html>") == "Seen"
+
+
 def test_the_html_format_has_no_invisible_characters():
     assert read("<p>a\U000e0041\u200bb</p>", content_format="html").content == "<p>ab</p>"
 

@@ -57,14 +57,14 @@ def obstacle(copy: TabCopy) -> Doubt | None:
     """Whether the page is a login form or a bot check."""
     from aget.html import obstacles, tree
 
-    return obstacles.find(tree.parse(copy.html))
+    return obstacles.find(tree.parse(copy.html, is_rendered=True))
 
 
 def _tree(copy: TabCopy) -> "Element":
     """Secrets are taken out of the tree, not the HTML, so that a short one cannot damage the markup."""
     from aget.html import tree
 
-    root, scrub = tree.parse(copy.html), copy.redaction.scrub
+    root, scrub = tree.parse(copy.html, is_rendered=True), copy.redaction.scrub
     if copy.has_chosen and not tree.select(root, f"[{CHOSEN}]"):
         message = "The element is not part of what the page shows."
         raise AgetError(Code.ACTION_NOT_SUPPORTED, message, "Check the target.")

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
+from aget.html import tree
 from aget.html.model import selectors, stylesheets
 from aget.html.model.index import NodeIndex
 from aget.html.model.stylesheets import Style, StyleRule, Stylesheet, declarations
 from aget.html.tree import Element
 
-# The browser writes these: on the root, on what it does not draw, and with the computed styles that matter.
-RENDERED, HIDDEN, COMPUTED = "data-aget-rendered", "data-aget-hidden", "data-aget-style"
+# The browser writes these on what it does not draw, and with the computed styles that matter.
+HIDDEN, COMPUTED = "data-aget-hidden", "data-aget-style"
 
 _ZERO = re.compile(r"(?:0+|0*\.0\d*)(?:[a-z]+|%)?")
 _FAR_AWAY = re.compile(r"-(?:\d{4}|9\d\d(?!\d)|\d{3}r?em)")
@@ -31,7 +32,7 @@ class PageStyles:
 
     def __init__(self, page: NodeIndex, linked: Mapping[str, str]) -> None:
         self._page = page
-        self.is_computed = page.root.get(RENDERED) is not None
+        self.is_computed = page.root.get(tree.RENDERED) is not None
         self._sheets = [] if self.is_computed else stylesheets.of_page(page.root, linked)
         self.used_rules: set[StyleRule] = set()
         if self.is_computed:

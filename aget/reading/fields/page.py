@@ -31,6 +31,7 @@ class PageForms:
 
     def __init__(self, page: StoredPage) -> None:
         self.page = page
+        self._is_rendered = bool(page.metadata.get("rendered"))
         self.warnings: list[str] = []
 
     @cached_property
@@ -42,7 +43,7 @@ class PageForms:
                 f"A selector field needs HTML, and {self.page.name} has none. {reason}.",
                 "Fetch it with --content-format html." if self.page.sensitive else "Use a built-in field.",
             )
-        return tree.parse(self._markup)
+        return tree.parse(self._markup, self._is_rendered)
 
     @cached_property
     def model(self) -> PageModel:
@@ -66,7 +67,7 @@ class PageForms:
         """What a Markdown run with the same options shows, with absolute links."""
         base_url = self._options.backend.base_url or inputs.base_url(self.page.final_url)
         if self._markup is not None and (self._source is not None or self._is_html_response):
-            root = tree.parse(self._markup)
+            root = tree.parse(self._markup, self._is_rendered)
             resolve = Resolver(base_url, None if self._options.backend.base_url else root)
             roots = self._narrow(root, resolve)
         else:
@@ -82,7 +83,10 @@ class PageForms:
             body.extend(map(deepcopy, self.content))
             return PageModel(body)
         parts = PageParts(
-            tree.parse(self._markup), self.resolve, ContentOptions(full_page=True), stylesheets=self._sheets
+            tree.parse(self._markup, self._is_rendered),
+            self.resolve,
+            ContentOptions(full_page=True),
+            stylesheets=self._sheets,
         )
         parts.clean_up(dict.fromkeys(METADATA_KEYS))
         _make_absolute(parts.roots, self.resolve)
