@@ -120,3 +120,13 @@ def test_a_table_of_data_stays_a_table(html):
 
 def test_a_mark_inside_a_line_is_no_diff():
     assert markdown("<pre>x = <del>1</del></pre>") == "```\nx = 1\n```"
+
+
+def test_the_lines_that_a_coverage_report_shows_as_missed_are_named():
+    lines = [("run", "def f(x):"), ("run", "    if x:"), ("mis", "        return 1")]
+    rows = "".join(
+        f"<p class={state}><span class=n>{number}</span><span>{code}</span></p>"
+        for number, (state, code) in enumerate(lines, 1)
+    )
+    content = markdown(f"<style>p{{white-space:pre;font-family:monospace}}.n{{float:left}}</style>{rows}")
+    assert content == "```\ndef f(x):\n    if x:\n        return 1\n```\n\nLines marked as missed: 3"

@@ -13,6 +13,8 @@ _LINE_CLASSES = frozenset("line token-line code-line ec-line cm-line".split())
 _NOT_IN_CODE = ("table", "img", "ul", "pre", *tree.HEADINGS)
 _NO_TEXT = ("table", "thead", "tbody", "tfoot", "tr", "ul", "ol", "dl")
 _INDENT = re.compile(r"^[\d ]*?(?:[ \xa0]{2}|\t)", re.MULTILINE)
+# Coverage reports show these lines by colour alone.
+_MISSED = frozenset("mis missed uncovered not-covered".split())
 
 
 def restate(page: PageModel) -> None:
@@ -114,8 +116,14 @@ def _is_listing(lines: list[Element]) -> bool:
 def _join(lines: list[Element]) -> None:
     lines[0].addprevious(block := etree.Element("pre"))
     block.extend(lines)
+    numbers = []
     for line in lines:
         line.set("data-line", "")
+        if len(line) and not _MISSED.isdisjoint(tree.classes(line)):
+            numbers.append(tree.line_of(line[0]))
+    if numbers and all(map(str.isdecimal, numbers)):
+        block.addnext(note := etree.Element("p"))
+        note.text = f"Lines marked as missed: {', '.join(numbers)}"
 
 
 def _break_lines(root: Element, page: PageModel) -> None:
