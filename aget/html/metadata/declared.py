@@ -18,7 +18,8 @@ _PREFIXES = ("og:", "twitter:", "article:")
 _PUBLISHED = (
     "article:published_time datepublished og:published_time dcterms.issued dc.date.issued dcterms.created "
     "citation_publication_date citation_date dc.date date pubdate publish-date "
-    "parsely-pub-date sailthru.date article:published publishdate publish_date publication_date"
+    "parsely-pub-date sailthru.date article:published publishdate publish_date publication_date "
+    "published published_at published-date published_time"
 ).split()
 _MODIFIED = "article:modified_time datemodified og:updated_time dcterms.modified last-modified".split()
 _AUTHORS = "author article:author parsely-author sailthru.author dc.creator citation_author byl".split()
@@ -27,9 +28,8 @@ _AUTHORS = "author article:author parsely-author sailthru.author dc.creator cita
 def read_metadata(root: Element, resolve: Resolver, data: LinkedData) -> dict[str, str | None]:
     tags: dict[str, str] = {}
     for meta in root.iter("meta", "time"):
-        value = meta.get("content") or meta.get("datetime")
-        for attribute in ("property", "name", "itemprop", "http-equiv"):
-            if (name := meta.get(attribute)) and (text := _text(value)):
+        if text := _text(meta.get("content") or meta.get("datetime")):
+            for name in filter(None, map(meta.get, ("property", "name", "itemprop", "http-equiv"))):
                 tags.setdefault(name.strip().lower(), text)
     titles = (title for title in root.iter("title") if next(title.iterancestors("svg"), None) is None)
     links = (link for link in root.iter("link") if "canonical" in link.get("rel", "").lower().split())
