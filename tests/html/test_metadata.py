@@ -61,6 +61,7 @@ def metadata_of(byline, language="en", head=""):
         ("en", "Tuesday, March 3rd, 2026", "2026-03-03"),
         ("en", "24-Nov-2021", "2021-11-24"),
         ("fr", "Publié le 1er juillet 2025", "2025-07-01"),
+        ("fr", "5 aou\u0302t 2025", "2025-08-05"),
         ("pt", "5 de dezembro de 2025", "2025-12-05"),
         ("tr", "9 Şubat 2026", "2026-02-09"),
         ("ru", "7 мая 2025", "2025-05-07"),

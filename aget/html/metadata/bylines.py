@@ -1,6 +1,7 @@
 """Takes from the page's text the title, author and date that its metadata lacks. In doubt, it gives none."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain, islice, pairwise, takewhile
@@ -144,7 +145,8 @@ def _authors(page: PageModel) -> Iterable[tuple[Element, str | None]]:
 
 def _text(element: Element, page: PageModel) -> str:
     """The start of what a person sees in the element."""
-    return " ".join(" ".join(islice(_pieces(element, page), 2 * MAX_CANDIDATES)).split())
+    text = " ".join(islice(_pieces(element, page), 2 * MAX_CANDIDATES))
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _pieces(element: Element, page: PageModel) -> Iterator[str]:
