@@ -132,7 +132,7 @@ def split_route_anchor(url: str) -> tuple[str, str]:
 
 def without_userinfo(url: str) -> str:
     """For a URL that has been parsed."""
-    return _USERINFO.sub(r"\1", url)
+    return _USERINFO.sub(r"\1", url) if "@" in url else url
 
 
 def without_credentials(url: str) -> str:

@@ -3,6 +3,7 @@
 import re
 
 _SPECIAL = re.compile(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|~(?=~)")
+_MAYBE_SPECIAL = re.compile(r"[\\`*\[\]<_&~]")
 _BACKTICKS = re.compile("`+")
 _AUTOLINK = re.compile(r"https?://[!#$&-;=?-\[\]-_a-~]+|[\w.+-]+@[a-z\d]+(?:[.-][a-z\d]+)+", re.ASCII)
 _UNSAFE_IN_DESTINATION = re.compile(r"[\s<>\\()\x00-\x1f\x7f]|&(?=#?\w+;)")
@@ -11,7 +12,8 @@ _ONE_LEVEL_OF_BRACKETS = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 
 
 def text(value: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", " ".join(value.split()))
+    line = " ".join(value.split())
+    return _SPECIAL.sub(r"\\\g<0>", line) if _MAYBE_SPECIAL.search(line) else line
 
 
 def longest_backticks(value: str) -> int:

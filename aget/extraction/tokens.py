@@ -7,6 +7,7 @@ sum of weights for its length, its script and its groups of letters. training/to
 import re
 from array import array
 from functools import cache, lru_cache
+from operator import itemgetter
 from zlib import crc32
 
 WEIGHTS = "tokens.bin"
@@ -30,7 +31,7 @@ _BLOCKS = 4096
 
 
 def count(text: str) -> int:
-    return -(-sum(_cost(piece[0]) for piece in PIECE.finditer(text)) // UNIT)
+    return -(-sum(map(_cost, map(itemgetter(0), PIECE.finditer(text)))) // UNIT)
 
 
 def per_byte(text: str) -> float:
@@ -62,15 +63,15 @@ def prior(piece: str) -> int:
 
 def features(piece: str) -> list[int]:
     """The places of the piece's weights."""
-    edged = f"\0{piece}\0"
+    edged = f"\0{piece}\0".encode(errors="replace").decode()
     groups = [edged[at : at + size] for size in (2, 3, 4) for at in range(len(edged) - size + 1)]
     if not piece.isascii():
-        groups += piece
+        groups += edged[1:-1]
     hashed = SLOTS - _LENGTHS - _BLOCKS
     return [
         hashed + _BLOCKS + min(len(piece), _LENGTHS - 1),
-        *(hashed + _block(ord(char)) for char in piece),
-        *(crc32(group.encode(errors="replace")) % hashed for group in groups),
+        *[hashed + _block(ord(char)) for char in piece],
+        *[crc32(group.encode()) % hashed for group in groups],
     ]
 
 

@@ -18,7 +18,7 @@ def convert(source: Source, options: ContentOptions) -> Document:
     resolve = links.Resolver(source.base_url, None if options.backend.base_url else root)
     data = LinkedData(root)
     document = Document("", read_metadata(root, resolve, data), source_html=source.text)
-    addresses.unmask(root)
+    addresses.unmask(root, source.text)
     document.doubt = obstacles.find(root, source.stylesheets)
     if options.wait_for_selector and not source.rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")

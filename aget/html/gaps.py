@@ -49,7 +49,7 @@ _SAYS_NONE = re.compile(
 _SENTENCE = re.compile(r"(?<![^\s\">])[^\W\d_](?:[^\W_]|[ ,'’-]){40,400}+[.!?]")
 _CUSTOM_END = re.compile(r"</([a-z][a-z0-9]*-[a-z0-9-]*)>")
 _HOST = re.compile(r"(?:https?:)?//([^/:]*)")
-_LITERAL = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|\d+""")
+_LITERAL = re.compile(r""""(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?|\d+""")
 _QUOTED = (("('", "')"), ('("', '")'), ("'#", "'"), ('"#', '"'), ("'#", " "), ('"#', " "))
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # Words in the names of elements that are adverts, controls, media or machinery.
@@ -86,6 +86,10 @@ class Scripts:
         self.surround_article = is_article and not self.are_own
         """Whether the page says that it is an article, and runs other hosts' scripts, as for adverts."""
         self.may_act = bool(self.external or _ACTS.search(self.code))
+
+    def look_for(self, element_id: str) -> bool:
+        is_there = element_id != "" and element_id in self.code
+        return is_there and any(f"{before}{element_id}{after}" in self.code for before, after in _QUOTED)
 
 
 def find(
@@ -204,14 +208,13 @@ def _gap_at(page: PageModel, scripts: Scripts, element: Element, reads_component
     if tree.line_of(element) and element.find("noscript") is None:
         return Gap.HOLDER if _is_in_text(page, element) or element.get("id") else None
     name, is_in_text = element.get("id", ""), _is_in_text(page, element)
-    is_in_code = bool(name) and any(f"{before}{name}{after}" in scripts.code for before, after in _QUOTED)
     if scripts.are_own:
         is_open = bool(name or (is_in_text and element.keys()))
     elif scripts.surround_article:
-        is_open = is_in_code and is_in_text
+        is_open = is_in_text and scripts.look_for(name)
     else:
         has_handle = bool(name) or any(key.startswith("data-") for key in element.attrib)
-        is_open = is_in_code or (is_in_text and has_handle)
+        is_open = (is_in_text and has_handle) or scripts.look_for(name)
     return Gap.HOLDER if is_open else None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import unquote
 
 from aget import urls
@@ -17,7 +18,7 @@ _SENDING_ATTRIBUTE = re.compile(
 )
 _SENDING_SCRIPT = re.compile(r"\.(?:submit|requestSubmit|post)\(|['\"](?:POST|PUT|PATCH|DELETE)['\"]")
 _CONFIRMING_SCRIPT = re.compile(r"confirm\w*\s*\(", re.IGNORECASE)
-_PLAIN_ATTRIBUTES = frozenset(("href", "class", "title", "id", "rel", "target"))
+_ACTING_ATTRIBUTE = re.compile("click|hx-|ic-|data-(?:post|request|remote)|method|confirm|role")
 _LINK_IN_TEXT = re.compile(
     r"\[(?P<text>[^\[\]\n]*)\]\((?P<inline>(?:[^\s()]|\([^\s()]*\))+)[^\n()]*\)|(?P<bare>https?://[^\s<>\"'`\\]+)"
 )
@@ -74,6 +75,8 @@ def _page_url(reference: str, resolve: Resolver) -> str | None:
     reference = reference.strip()
     if not reference or reference[:11].lower().startswith(_NOT_PAGES):
         return None
+    if "#" not in reference:
+        return resolve(reference)
     if not (route := urls.route(reference)):
         return None if reference[0] == "#" else resolve(urls.without_fragment(reference))
     page = resolve(urls.without_fragment(reference))
@@ -102,8 +105,13 @@ def _joined(earlier: Link | None, url: str, element: Element) -> Link:
     )
 
 
+@lru_cache(maxsize=1024)
+def _may_act(*attributes: str) -> bool:
+    return any(map(_ACTING_ATTRIBUTE.search, attributes))
+
+
 def _control(element: Element) -> str:
-    if _PLAIN_ATTRIBUTES.issuperset(element.keys()):
+    if not _may_act(*element.keys()):
         return ""
     given = {str(name): str(value) for name, value in element.items() if value != "false"}
     script = " ".join(value for name, value in given.items() if "click" in name)

@@ -44,13 +44,14 @@ def _drop_fallback(slot: etree._Element) -> None:
 
 def open_shadow_roots(root: etree._Element) -> None:
     """Inner roots come first, so that each slot is filled by its own host."""
-    for template in reversed(list(root.iter("template"))):
+    templates = list(root.iter("template"))
+    for template in reversed(templates):
         host = template.getparent()
         if host is not None and (template.get("shadowrootmode") or template.get("shadowroot")):
             template.tag = "aget-slot"
             host.set("data-aget-shadow", "")
             _fill_slots(host, template)
-    if root.find(".//aget-slot") is not None:
+    if templates:
         etree.strip_tags(root, "aget-slot")
 
 

@@ -23,8 +23,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _HEAD_TAGS = frozenset("base link meta noscript script style template title".split())
 # lxml parses these characters but refuses to store them again.
-_CONTROL_BYTES = bytes({*range(0x20), 0x7F} - set(b"\t\n\r\x0c"))
-_FORM_FEED_TO_SPACE = bytes.maketrans(b"\x0c", b" ")
+_CONTROL_BYTES = [bytes([code]) for code in (*range(0x20), 0x7F) if code not in b"\t\n\r"]
 _CONTROL_REFERENCE = re.compile(
     rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?i:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-fA-F]));?"
 )
@@ -34,7 +33,9 @@ _NUMBER = re.compile(r"\s*([0-9]{1,9})(?![0-9%])")
 def parse(html: str, is_rendered: bool = False) -> Element:
     """The `html` element, with everything that a browser would show inside its `body`."""
     html = html.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
-    data = html.encode(errors="replace").translate(_FORM_FEED_TO_SPACE, _CONTROL_BYTES)
+    data = html.encode(errors="replace").replace(b"\x0c", b" ")
+    for byte in _CONTROL_BYTES:  # Quicker than `translate`, since few pages have any.
+        data = data.replace(byte, b"")
     data = _CONTROL_REFERENCE.sub(b" ", data)
     streamed = streams.is_streamed(html)
     parser = etree.HTMLParser(

@@ -15,6 +15,7 @@ LINES = "<p>Step</p>" * 12
         "<p style='/* x */ DISPLAY : none !important'>Planted</p>",
         "<div popover>Planted</div>",
         "<style>main .x { display: none }</style><main><p class=x>Planted</p></main>",
+        "<style>body [data-ad] { display: none }</style><p data-ad>Planted</p>",
         "<style>.x{visibility:hidden}</style><h1>Title</h1><p class=x>Planted</p><p class=x>Planted</p>",
         "<button>Save</button><div hidden>Planted</div>",
     ],

@@ -4,17 +4,16 @@ import html
 
 from aget.html.tree import Element
 
-_MASKED_LINK = "/cdn-cgi/l/email-protection"
+_MASKED_LINK = "/cdn-cgi/l/email-protection#"
 
 
-def unmask(root: Element) -> None:
-    for element in root.iterfind(".//*[@data-cfemail]"):
+def unmask(root: Element, markup: str) -> None:
+    for element in root.iterfind(".//*[@data-cfemail]") if "data-cfemail" in markup else ():
         if (text := _decoded(element.get("data-cfemail", ""))) is not None:
             element.clear(keep_tail=True)
             element.tag, element.text = "span", text
-    for link in root.iter("a"):
-        _, is_masked, code = link.get("href", "").partition(f"{_MASKED_LINK}#")
-        if is_masked and (address := _decoded(code)):
+    for link in root.iter("a") if _MASKED_LINK in markup else ():
+        if address := _decoded(link.get("href", "").partition(_MASKED_LINK)[2]):
             link.set("href", f"mailto:{address}")
 
 

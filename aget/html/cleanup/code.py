@@ -120,7 +120,7 @@ def _counts_lines(cell: Element) -> bool:
 
 def _unmarked_blocks(page: PageModel) -> list[Element]:
     """Code blocks that are not a `pre`."""
-    found = list(page.body.iter("xmp", "listing", "plaintext"))
+    found = list(page.of_tag("xmp", "listing", "plaintext"))
     found += [e for e in page.of_class(_BLOCK_CLASSES) if e.tag == "div" and _is_code_box(e)]
     for code in page.body.iter("code"):
         is_alone = not (code.tail or "").strip() and tree.parent_tag(code) in ("div", "figure")

@@ -28,7 +28,7 @@ _TITLES = (*tree.HEADINGS, "summary", "dt", "th")
 
 def set_controls_aside(page: PageModel) -> None:
     unwanted = [button for button in page.body.iter("button") if not _says_something(button)]
-    for field in list(page.body.iter("input", "select", "textarea")):
+    for field in list(page.of_tag("input", "select", "textarea")):
         field.tag = "button"
         unwanted.append(field)
     for element in page.of_class(
@@ -38,7 +38,7 @@ def set_controls_aside(page: PageModel) -> None:
             label = tree.line_of(element)
             if len(label) <= MAX_BUTTON_CHARS and _COPY_LABEL.match(label):
                 unwanted.append(element)
-    page.set_aside([*unwanted, *page.body.iter("clipboard-copy"), *page.of_class(_EDIT_CLASSES)])
+    page.set_aside([*unwanted, *page.of_tag("clipboard-copy"), *page.of_class(_EDIT_CLASSES)])
 
 
 def remove_permalinks(page: PageModel) -> None:

@@ -27,10 +27,10 @@ _OPENS_SOMETHING = re.compile(r"toggle|menu|nav|tab(?!l)|drawer|accordion|collap
 def spell_out(page: PageModel, with_values: bool) -> list[str]:
     """Leaves in each field only the text that may be given, wherever it then goes. Returns warnings."""
     _spell_out_states(page)
-    fields = [field for field in page.body.iter("input", "select", "textarea") if not page.is_hidden(field)]
+    fields = [field for field in page.of_tag("input", "select", "textarea") if not page.is_hidden(field)]
     labels = _labels(page) if fields else {}
     filled = [field for field in fields if _is_filled(field)]
-    for field in page.body.iter("textarea"):
+    for field in page.of_tag("textarea"):
         if "\n" in (field.text or "").strip() and not _is_secret(field):
             field.tag = "pre"
     for field in fields:
@@ -45,7 +45,7 @@ def spell_out(page: PageModel, with_values: bool) -> list[str]:
 
 def _spell_out_states(page: PageModel) -> None:
     """Ticks, choices and meters. Each goes into its label, so that the two stay or go together."""
-    fields = list(page.body.iter("input", "select", "meter", "progress"))
+    fields = list(page.of_tag("input", "select", "meter", "progress"))
     labels = _labels(page) if fields else {}
     for field in fields:
         label = _label(field, labels)
@@ -105,7 +105,7 @@ def _label(field: Element, labels: Labels) -> Element | None:
 
 
 def _labels(page: PageModel) -> Labels:
-    return {label.get("for"): label for label in page.body.iter("label") if label.get("for")}
+    return {label.get("for"): label for label in page.of_tag("label") if label.get("for")}
 
 
 def _is_a_choice(page: PageModel, box: Element, label: Element | None) -> bool:

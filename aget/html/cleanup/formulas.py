@@ -27,11 +27,11 @@ _VERBATIM = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea", 
 
 def reduce_to_tex(page: PageModel) -> None:
     _from_scripts(page)
-    for math in list(page.body.iter("math")):
+    for math in list(page.of_tag("math")):
         wrapper = _wrapper(math)
         display = math.get("display") == "block" or "katex-display" in tree.classes(wrapper)
         _become(wrapper, _annotated(math) or to_tex(math), display)
-    for drawing in list(page.body.iter("mjx-container")):
+    for drawing in list(page.of_tag("mjx-container")):
         source = next((part.get("data-latex") for part in drawing.iter() if part.get("data-latex")), None)
         _become(drawing, source or to_tex(glyphs.to_mathml(drawing)), drawing.get("display") == "true")
     for element in page.having(*_SOURCE_ATTRIBUTES):

@@ -33,7 +33,7 @@ def remove_frame_fallbacks(root: Element) -> None:
 def open_noscript(page: PageModel) -> None:
     """A fallback is content; a plea to turn scripts on is not."""
     notices = []
-    for noscript in page.body.iter("noscript"):
+    for noscript in page.of_tag("noscript"):
         text = tree.text_of(noscript)
         if len(text) < MAX_SCRIPT_NOTICE_CHARS and "javascript" in text.lower():
             notices.append(noscript)

@@ -20,7 +20,7 @@ _BUTTON = re.compile(r"(?:^|\s)(?:btn|button)(?:$|\s)")
 
 
 def set_menus_aside(page: PageModel) -> None:
-    menus = [*page.of_role(*_MENU_ROLES), *page.of_class(_MENU_CLASSES), *page.body.iter(*_MENU_TAGS)]
+    menus = [*page.of_role(*_MENU_ROLES), *page.of_class(_MENU_CLASSES), *page.of_tag(*_MENU_TAGS)]
     menus += [menu for menu in page.of_class(["menu"]) if _is_dropped_down(menu)]
     menus += _rows_of_filters(page)
     page.remove(_avatars(page))
@@ -64,7 +64,7 @@ def _buttons_in_headings(page: PageModel) -> list[Element]:
 
 def _editors(page: PageModel) -> list[Element]:
     """The form in which to write a reply."""
-    forms = (form for form in page.body.iter("form") if _is_empty(form.find(".//textarea")))
+    forms = (form for form in page.of_tag("form") if _is_empty(form.find(".//textarea")))
     return [
         form
         for form in forms

@@ -91,6 +91,8 @@ def _put_label(item: Element, label: str) -> None:
 def _part_words(page: PageModel) -> None:
     """Styles set a name apart from the date or price that touches it in the markup."""
     seams = list(_seams(page.body))
+    in_code = {part for code in page.body.iter(*_CODE_TAGS) for part in code.iter()} if seams else set()
+    seams = [seam for seam in seams if (seam[1] if seam[0] is None else seam[0]) not in in_code]
     sides = {side for seam in seams for side in seam[:2] if side is not None}
     styles = page.styles.of(sides, "display", "float", "margin-left", "margin-right")
     parents = {parent for side in sides if (parent := side.getparent()) is not None}
@@ -116,14 +118,13 @@ def _part_words(page: PageModel) -> None:
 
 def _seams(body: Element) -> Iterable[tuple[Element | None, Element | None, str, str]]:
     """Where two words touch: the elements on the left and the right, or None for bare text, and the texts."""
-    in_code = {part for code in body.iter(*_CODE_TAGS) for part in code.iter(*_LABEL_TAGS)}
     for element in body.iter(*_LABEL_TAGS):
         previous, tail = element.getprevious(), element.tail
         before = previous.tail if previous is not None else getattr(element.getparent(), "text", None)
         right = None if tail else element.getnext()
         touches_left = before and not before[-1].isspace()
         touches_right = not tail[0].isspace() if tail else right is not None and right.tag in _LABEL_TAGS
-        if (touches_left or touches_right) and element not in in_code and (text := tree.text_of(element)):
+        if (touches_left or touches_right) and (text := tree.text_of(element)):
             if before and _SEAM.fullmatch(before[-1] + text[0]):
                 yield None, element, before, text
             after = tail or (tree.text_of(right) if touches_right and right is not None else "")

@@ -71,7 +71,7 @@ def _buy_buttons_near_title(page: PageModel) -> int:
 
 def spell_out_choices(page: PageModel) -> None:
     """Variants and ratings are often shown only by controls and pictures, which the clean-up removes."""
-    for field in list(page.body.iter("select")):
+    for field in list(page.of_tag("select")):
         options = [_with_state(o) for o in field.iter("option") if o.get("value") != "" and tree.line_of(o)]
         if 0 < len(options) <= MAX_CHOICES and not _NOT_A_VARIANT.search(
             f"{field.get('name')} {tree.names(field)}"
@@ -117,7 +117,7 @@ def _become_choices(element: Element, label: str | None, names: list[str]) -> No
 
 def join_cents(page: PageModel) -> None:
     """$149<sup>99</sup> is 149.99, and no power."""
-    for raised in page.body.iter("sup"):
+    for raised in page.of_tag("sup"):
         text, parent = (raised.text or "").strip(), raised.getparent()
         if parent is None or len(raised) or len(parent) > 5:
             continue

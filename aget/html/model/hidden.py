@@ -47,7 +47,7 @@ def find(page: NodeIndex, page_styles: PageStyles) -> list[Element]:
     whole_page = _hidden_whole_page(page, set(hidden))
     hidden = [e for e in hidden if not (e in whole_page or _labels_an_icon(e) or _is_formula_part(e))]
     machinery = (e for e in page.root.iter(*_NEVER_SHOWN) if not e.get("type", "").startswith("math/tex"))
-    return [*hidden, *machinery, *page.body.iter("title")]
+    return [*hidden, *machinery, *page.of_tag("title")]
 
 
 def _hidden_by_markup(page: NodeIndex, page_styles: PageStyles) -> list[Element]:
@@ -57,7 +57,7 @@ def _hidden_by_markup(page: NodeIndex, page_styles: PageStyles) -> list[Element]
     )
     return [
         *page.having("hidden"),
-        *(dialog for dialog in page.body.iter("dialog") if dialog.get("open") is None),
+        *(dialog for dialog in page.of_tag("dialog") if dialog.get("open") is None),
         *(
             e
             for e in named
@@ -168,11 +168,12 @@ def _is_large(element: Element) -> bool:
 
 
 def _titles(page: NodeIndex) -> list[Element]:
-    return list(islice(page.body.iter("h1"), MAX_TITLES)) or list(islice(page.body.iter("main"), MAX_TITLES))
+    return list(islice(page.body.iter("h1"), MAX_TITLES)) or list(islice(page.of_tag("main"), MAX_TITLES))
 
 
 def _hidden_whole_page(page: NodeIndex, hidden: set[Element]) -> set[Element]:
-    arounds = [[e for e in (title, *title.iterancestors()) if e in hidden] for title in _titles(page)]
+    titles = _titles(page) if hidden else ()
+    arounds = [[e for e in (title, *title.iterancestors()) if e in hidden] for title in titles]
     if not arounds or not all(arounds):
         return set()
     around = arounds[0]

@@ -1,18 +1,20 @@
 """One pass over a page, so that each stage can look elements up instead of searching for them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate
 
 from aget.html import tree
 from aget.html.tree import Element
 
 
 def containing(parts: Iterable[str], names: Collection[str]) -> list[str]:
-    """The names that hold one of the parts, in any case. One look at them all rules out most parts."""
-    everything = " ".join(names).lower()
-    found = {name: None for part in parts if part in everything for name in names if part in name.lower()}
-    return list(found)
+    """The names that hold one of the parts, in any case. They are searched as one text, for speed."""
+    everything = "\0".join(names).lower()
+    gaps = [everything.split(part)[:-1] for part in parts if part in everything]
+    listed = list(names) if gaps else []
+    return list({listed[at]: None for each in gaps for at in accumulate(gap.count("\0") for gap in each)})
 
 
 class NodeIndex:
@@ -25,6 +27,7 @@ class NodeIndex:
 
     def read_nodes(self) -> None:
         self.nodes = list(self.body.iterdescendants())
+        self._tags = {element.tag for element in self.nodes}
         self.by_id: dict[str, Element] = {}
         self.by_class: defaultdict[str, list[Element]] = defaultdict(list)
         self.by_attribute: defaultdict[str, list[Element]] = defaultdict(list)
@@ -42,20 +45,26 @@ class NodeIndex:
                 self.by_class[name] += elements
 
     def named(self, name: str) -> list[Element]:
-        """By `.class` or `#id`, the root and the body included."""
+        """By `.class`, `#id` or `[attribute`, the root and the body included."""
         return self._by_name.get(name, [])
 
-    def has_name(self, name: str) -> bool:
-        return name in self._by_name
+    def has_names(self, names: Iterable[str]) -> bool:
+        return all(map(self._by_name.__contains__, names))
 
     @cached_property
     def _by_name(self) -> dict[str, list[Element]]:
         found = {f".{name}": elements for name, elements in self.by_class.items()}
         found |= {f"#{name}": [element] for name, element in self.by_id.items()}
+        found |= {f"[{name}": elements for name, elements in self.by_attribute.items()}
         for top in (self.root, self.body):
-            for name in (*map(".".__add__, tree.classes(top)), f"#{top.get('id')}"):
+            attributes = (f"[{name!s}" for name in top.attrib)
+            for name in (*map(".".__add__, tree.classes(top)), f"#{top.get('id')}", *attributes):
                 found[name] = [top, *found.get(name, ())]
         return found
+
+    def of_tag(self, *tags: str) -> Iterator[Element]:
+        """Spares the search if the page came with none, so it is not for tags that the clean-up makes."""
+        return iter(()) if self._tags.isdisjoint(tags) else self.body.iter(*tags)
 
     def of_class(self, names: Iterable[str]) -> list[Element]:
         return [element for name in names for element in self.by_class.get(name, ())]

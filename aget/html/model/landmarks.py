@@ -35,7 +35,7 @@ class Landmarks(dict[Element, str]):
     """Each landmark of a page, with its role."""
 
     def __init__(self, page: NodeIndex) -> None:
-        candidates = (*page.body.iter(*_BY_TAG), *page.having("role"))
+        candidates = (*page.of_tag(*_BY_TAG), *page.having("role"))
         super().__init__({element: role for element in candidates if (role := role_of(element))})
 
     def having(self, *roles: str) -> list[Element]:

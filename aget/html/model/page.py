@@ -1,5 +1,6 @@
 """One answer, for every command, to how a person sees each element of a page."""
 
+import weakref
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from functools import cached_property
@@ -22,7 +23,8 @@ class PageModel(NodeIndex):
         """`stylesheets` has the text of the linked sheets, by their `href`."""
         super().__init__(root)
         self.landmarks = Landmarks(self)
-        self.styles = PageStyles(self, stylesheets or {})
+        # With no cycle, the tree is freed at once and the next page reuses its memory.
+        self.styles = PageStyles(weakref.proxy(self), stylesheets or {})
         modals = {box: dialogs.is_open(self, self.styles, box) for box in dialogs.find(self) if hides_modals}
         self.dialogs = [box for box, is_open in modals.items() if is_open]
         found = hidden.find(self, self.styles) + [box for box, is_open in modals.items() if not is_open]
@@ -30,7 +32,7 @@ class PageModel(NodeIndex):
         """The elements that hide themselves and all that is in them."""
         self.struck = {
             *self.styles.having("text-decoration", "line-through"),
-            *self.body.iter("del", "s", "strike"),
+            *self.of_tag("del", "s", "strike"),
         }
         self._holding = tree.with_ancestors(found)
         self._hidden: set[Element] = set()

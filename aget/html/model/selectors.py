@@ -15,7 +15,7 @@ MAX_EARLIER_SIBLINGS = 50
 FEW_PER_ELEMENT = 4
 MAX_SELECTOR_CHARS, MAX_COMPOUNDS = 1000, 30
 
-_NAME = r"(?:[\w-]|\\.)+"
+_NAME = r"(?:[\w-]++|\\.)++"
 NAMES = re.compile(rf"[.#]{_NAME}")
 _TOKEN = re.compile(
     rf"(?P<name>[.#]{_NAME})|(?P<tag>[\w-]+|\*)|\s*(?P<combinator>[>+~\s])\s*"
@@ -31,13 +31,13 @@ _COMPARISONS: dict[str | None, Callable[[str, str], bool]] = {
     "$=": str.endswith,
     "*=": str.__contains__,
 }
-Test = Callable[[Element], bool]
+# A test gives those of the elements that pass it.
+Test = Callable[[list[Element]], list[Element]]
 _PSEUDO_CLASSES: dict[str, Test] = {
-    "first-child": lambda element: element.getprevious() is None,
-    "last-child": lambda element: element.getnext() is None,
-    "empty": lambda element: not len(element) and not element.text,
-    "checked": lambda element: element.get("checked") is not None,
-    "root": lambda element: element.tag == "html",
+    "first-child": lambda elements: [e for e in elements if e.getprevious() is None],
+    "last-child": lambda elements: [e for e in elements if e.getnext() is None],
+    "empty": lambda elements: [e for e in elements if not len(e) and not e.text],
+    "checked": lambda elements: [e for e in elements if e.get("checked") is not None],
 }
 _PSEUDO_ELEMENTS = ("before", "after", "first-line", "first-letter")
 
@@ -48,17 +48,18 @@ class Compound(NamedTuple):
     combinator: str
     tag: str
     names: tuple[str, ...]
-    attribute: str
+    keys: tuple[str, ...]
+    """What the page's index knows it by: its names and attributes."""
     tests: tuple[Test, ...]
 
-    def fits(self, element: Element) -> bool:
-        if self.tag and element.tag != self.tag:
-            return False
-        classes = element.get("class", "").split() if self.names else ()
+    def among(self, elements: Iterable[Element]) -> list[Element]:
+        """Those that fit. One condition at a time is much quicker than one element at a time."""
+        found = [element for element in elements if element.tag == self.tag] if self.tag else list(elements)
         for name in self.names:
-            if not (name[1:] in classes if name[0] == "." else name[1:] == element.get("id")):
-                return False
-        return not self.tests or all(test(element) for test in self.tests)
+            found = _with_name(found, name)
+        for test in self.tests:
+            found = test(found)
+        return found
 
 
 class Selector(NamedTuple):
@@ -67,11 +68,11 @@ class Selector(NamedTuple):
     is_conditional: bool
     """It has a part that the markup cannot decide, such as `:hover`. That part is left out here."""
 
+    keys: tuple[str, ...]
+
     def select(self, page: NodeIndex) -> list[Element]:
-        if not all(page.has_name(name) for compound in self.compounds for name in compound.names):
-            return []
         last, first = self.compounds[-1], self.compounds[0]
-        if first.names and not last.names and all(c.combinator in ("", ">") for c in self.compounds):
+        if first.keys and not last.keys and all(c.combinator in ("", ">") for c in self.compounds):
             boxes = set(_named(page, first))
             outermost = (box for box in boxes if boxes.isdisjoint(box.iterancestors()))
             return self.among(page, (e for box in outermost for e in box.iterdescendants(last.tag or "*")))
@@ -81,11 +82,11 @@ class Selector(NamedTuple):
         """Works from the right on all the elements at once, so that no ancestor is tested twice."""
         number %= len(self.compounds)
         compound = self.compounds[number]
-        found = list(filter(compound.fits, elements))
+        found = compound.among(elements)
         if not (number and found):
             return found
         earlier = self.compounds[number - 1]
-        named = min(map(page.named, earlier.names), key=len, default=None)
+        named = min(map(page.named, earlier.keys), key=len, default=None)
         if named is not None and len(named) <= FEW_PER_ELEMENT * len(found):
             candidates: Iterable[Element] = named
         else:
@@ -106,27 +107,41 @@ def split(selectors: str) -> list[str]:
 
 
 @lru_cache(maxsize=8192)
+def with_names(selectors: str) -> list[tuple[str, list[str]]]:
+    """Each selector of a list, with names that a page must have. This rules out most without parsing them."""
+    return [
+        (text, [*map(unescaped, NAMES.findall(text.partition("(")[0].partition("[")[0]))])
+        for text in split(selectors)
+    ]
+
+
+@lru_cache(maxsize=8192)
 def parse(text: str) -> Selector | None:
     """None for a selector that is malformed or too long, or that names a pseudo-element."""
     if len(text) > MAX_SELECTOR_CHARS:
         return None
-    compounds, specificity, is_conditional = [Compound("", "", (), "", ())], [0, 0, 0], False
+    compounds, specificity, is_conditional = [Compound("", "", (), (), ())], [0, 0, 0], False
     position = 0
     while position < len(text):
         if not (token := _TOKEN.match(text, position)):
             return None
         position, last = token.end(), compounds[-1]
         if token["combinator"]:
-            compounds.append(Compound(token["combinator"].strip(), "", (), "", ()))
+            compounds.append(Compound(token["combinator"].strip(), "", (), (), ()))
         elif tag := token["tag"]:
             compounds[-1] = last._replace(tag=tag.lower().strip("*"))
             specificity[2] += tag != "*"
         elif name := token["name"]:
-            compounds[-1] = last._replace(names=(*last.names, unescaped(name)))
+            name = unescaped(name)
+            compounds[-1] = last._replace(names=(*last.names, name), keys=(*last.keys, name))
             specificity[name[0] == "."] += 1
         elif attribute := token["attribute"]:
             test = _attribute_test(attribute.lower(), token["operator"], token["value"])
-            compounds[-1] = last._replace(attribute=attribute.lower(), tests=(*last.tests, test))
+            keys = () if attribute.lower() in ("class", "id") else (f"[{attribute.lower()}",)
+            compounds[-1] = last._replace(keys=last.keys + keys, tests=(*last.tests, test))
+            specificity[1] += 1
+        elif token["pseudo"] == "root" and last.tag in ("", "html"):
+            compounds[-1] = last._replace(tag="html")
             specificity[1] += 1
         elif token["pseudo"].startswith(":") or token["pseudo"] in _PSEUDO_ELEMENTS:
             return None
@@ -137,11 +152,17 @@ def parse(text: str) -> Selector | None:
             is_conditional = True
     if len(compounds) > MAX_COMPOUNDS:
         return None
-    return Selector(tuple(compounds), (specificity[0], specificity[1], specificity[2]), is_conditional)
+    needed = tuple(key for compound in compounds for key in compound.keys)
+    return Selector(
+        tuple(compounds), (specificity[0], specificity[1], specificity[2]), is_conditional, needed
+    )
 
 
 def _attribute_test(name: str, operator: str | None, wanted: str) -> Test:
-    return lambda element: (found := element.get(name)) is not None and _COMPARISONS[operator](found, wanted)
+    fits = _COMPARISONS[operator]
+    return lambda elements: [
+        e for e in elements if (found := e.get(name)) is not None and fits(found, wanted)
+    ]
 
 
 def _pseudo_class_test(name: str, argument: str) -> Test | None:
@@ -152,19 +173,25 @@ def _pseudo_class_test(name: str, argument: str) -> Test | None:
         if inner is None or inner.is_conditional or len(inner.compounds) > 1:
             return None
         choices.append(inner.compounds[0])
-    return lambda element: any(choice.fits(element) for choice in choices) != (name == "not")
+
+    def test(elements: list[Element]) -> list[Element]:
+        fitting = {element for choice in choices for element in choice.among(elements)}
+        return [element for element in elements if (element in fitting) != (name == "not")]
+
+    return test
 
 
 def _named(page: NodeIndex, compound: Compound) -> Iterable[Element]:
-    if compound.names:
-        return min(map(page.named, compound.names), key=len)
-    if compound.tag or not compound.attribute:
-        return page.root.iter(compound.tag or "*")
-    return [
-        page.root,
-        page.body,
-        *(page.nodes if compound.attribute in ("class", "id") else page.having(compound.attribute)),
-    ]
+    if compound.keys:
+        return min(map(page.named, compound.keys), key=len)
+    return page.root.iter(compound.tag or "*")
+
+
+def _with_name(elements: Iterable[Element], name: str) -> list[Element]:
+    wanted = name[1:]
+    if name[0] == "#":
+        return [element for element in elements if element.get("id") == wanted]
+    return [e for e in elements if wanted in (classes := e.get("class", "")) and wanted in classes.split()]
 
 
 def _before(element: Element, compound: Compound, tag: str = "") -> Iterable[Element]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from aget.html import tree
 from aget.html.model import selectors, stylesheets
@@ -42,10 +42,12 @@ class PageStyles:
 
     def having(self, name: str, *parts: str) -> list[Element]:
         """The elements whose value for a property, or for one of its longhands, holds one of the parts."""
+        keys = [key for key in self._properties if key.startswith(name)]
         return [
             element
-            for key, element, value in self._values
-            if key.startswith(name) and any(part in value for part in parts)
+            for element, style in (self.by_element.items() if keys else ())
+            for key in keys
+            if key in style and any(part in style[key] for part in parts)
         ]
 
     def of(self, elements: set[Element], *properties: str) -> dict[Element, Style]:
@@ -78,17 +80,13 @@ class PageStyles:
         return by_person, by_script
 
     @cached_property
-    def _values(self) -> list[tuple[str, Element, str]]:
-        return [
-            (key, element, value)
-            for element, style in self.by_element.items()
-            for key, value in style.items()
-        ]
+    def _properties(self) -> set[str]:
+        return set[str]().union(*self.by_element.values())
 
     def _marked(self) -> dict[Element, Style]:
         """Most rules are for looks or other pages, so this first finds the elements that may get a mark."""
         marking = [(number, rule) for number, sheet in enumerate(self._sheets) for rule in sheet.marking]
-        found = {element: _merged([element.get("style", "")]) for element in self._page.having("style")}
+        found = {element: _merged(element.get("style", "")) for element in self._page.having("style")}
         marked = {
             element for _, selector in self._selectors(marking) for element in selector.select(self._page)
         }
@@ -113,7 +111,7 @@ class PageStyles:
                 self.used_rules.add(rule)
                 matches[element].append((selector.specificity, number, rule.order, rule.declarations))
         return {
-            element: _merged([*(match[-1] for match in sorted(matches[element])), element.get("style", "")])
+            element: _merged(*[match[-1] for match in sorted(matches[element])], element.get("style", ""))
             for element in elements
         }
 
@@ -124,15 +122,13 @@ class PageStyles:
     def _selectors(
         self, rules: Iterable[tuple[int, StyleRule]]
     ) -> Iterable[tuple[tuple[int, StyleRule], selectors.Selector]]:
-        """Those that hold for certain, and whose classes and ids the page has."""
-        has_name = self._page.has_name
+        """Those that hold for certain, and whose classes, ids and attributes the page has."""
+        has_names = self._page.has_names
         for numbered in rules:
-            for text in selectors.split(numbered[1].selectors) if numbered[1].applies else ():
-                names = selectors.NAMES.findall(text.partition("(")[0].partition("[")[0])
-                if all(map(has_name, map(selectors.unescaped, names))):
-                    selector = selectors.parse(text)
-                    if selector and not selector.is_conditional:
-                        yield numbered, selector
+            for text, names in selectors.with_names(numbered[1].selectors) if numbered[1].applies else ():
+                selector = selectors.parse(text) if has_names(names) else None
+                if selector and not selector.is_conditional and has_names(selector.keys):
+                    yield numbered, selector
 
 
 def hides(style: Style) -> bool:
@@ -142,15 +138,16 @@ def hides(style: Style) -> bool:
         return True
     if get("content-visibility") == "hidden" or get("transform") == "scale(0)":
         return True
-    if any(_FAR_AWAY.match(get(side, "")) for side in _OFFSETS) or _CLIPPED.match(
-        get("clip") or get("clip-path", "")
-    ):
+    if any(_FAR_AWAY.match(style[side]) for side in style.keys() & _OFFSETS):
+        return True
+    if _CLIPPED.match(get("clip") or get("clip-path", "")):
         return True
     if _ZERO.fullmatch(get("opacity", "")) and not any(name.startswith(_MOTION) for name in style):
         return True
+    if get("overflow") != "hidden" or get("display", "").startswith("table"):
+        return False
     sizes = (get(name, "") for name in ("height", "max-height", "width", "max-width"))
-    is_flat = get("overflow") == "hidden" and any(size == "1px" or _ZERO.fullmatch(size) for size in sizes)
-    is_flat &= not get("display", "").startswith("table")
+    is_flat = any(size == "1px" or _ZERO.fullmatch(size) for size in sizes)
     return is_flat and all(_ZERO.fullmatch(style[name]) for name in style if _GROWS.fullmatch(name))
 
 
@@ -171,7 +168,8 @@ def _names_of(element: Element) -> set[str]:
     return names | {f"#{name}"} if (name := element.get("id")) else names
 
 
-def _merged(texts: list[str]) -> Style:
+@lru_cache(maxsize=1024)
+def _merged(*texts: str) -> Style:
     if len(texts) == 1 and "!" not in texts[0]:
         return declarations(texts[0])
     plain, important = Style(), Style()

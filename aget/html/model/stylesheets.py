@@ -33,8 +33,8 @@ _WHITE = re.compile(r"(?<=:)(?:#fff(?:fff)?|rgb\(255,255,255\))(?![^;!])")
 _BLACK = re.compile(r"(?<=:)(?:#000(?:000)?|rgb\(0,0,0\))(?![^;!])")
 _BRACES_IN_QUOTES = re.compile(r"""content:\s*(["'])[{}]+\1""")
 _LABEL = re.compile(r"::?(?:before|marker)")
-_LAST_PART = re.compile(r"(?<![^\s>+~,])([^\s>+~,]++)\s*+(?:,|$)")
-_BRACKETED = re.compile(r"\([^()]*\)|(?<!\\)\[[^\]]*\]")
+_ARGUMENTS = re.compile(r"\([^()}]*\)")
+_ATTRIBUTE = re.compile(r"\[(?<!\\\[)[^\]}]*\]")
 # Properties that say the same thing, as far as it matters here, so that the later one wins.
 _SAME_PROPERTIES = {
     "list-style": "list-style-type",
@@ -64,12 +64,15 @@ class Stylesheet:
     def by_name(self) -> Mapping[str, list[StyleRule]]:
         """The rules by what they style: a `.class` or `#id`, or else a tag, or else ''."""
         found = defaultdict(list)
-        for rule in self.rules:
-            for part in _LAST_PART.findall(_BRACKETED.sub("", _BRACKETED.sub("", rule.selectors))) or [""]:
-                name = selectors.NAMES.search(part)
-                found[
-                    selectors.unescaped(name[0]) if name else part.partition(":")[0].strip("*").lower()
-                ].append(rule)
+        text = "}".join([rule.selectors for rule in self.rules])
+        text = _ATTRIBUTE.sub(":", _ARGUMENTS.sub("", _ARGUMENTS.sub("", text)))
+        for sign in ">+~\t\n\r":
+            text = text.replace(sign, " ")
+        for rule, listed in zip(self.rules, text.split("}"), strict=False):
+            for selector in listed.split(","):
+                name = selectors.NAMES.search(last := selector.rstrip().rpartition(" ")[2])
+                key = selectors.unescaped(name[0]) if name else last.partition(":")[0].strip("*").lower()
+                found[key].append(rule)
         return found
 
 
@@ -133,7 +136,7 @@ def _rules(text: str) -> Iterator[StyleRule]:
             # The label that is drawn before an item counts as a property of the item.
             if "counter" in body and _LABEL.search(head):
                 head, body = _LABEL.sub("", head), f"content:{declarations(body).get('content', '')}"
-            yield StyleRule(order, head, f";{_plain(body)};", applies=bool(conditions[-1]))
+            yield StyleRule(order, head, f";{_plain(body)};", bool(conditions[-1]))
 
 
 def _condition(head: str) -> bool | None:

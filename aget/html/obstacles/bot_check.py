@@ -56,13 +56,12 @@ def is_bot_check(page: ShortPage) -> bool:
     # A contact form has a captcha too, and asks for other things.
     if sum(type_of(field) in ("text", "email", "tel", "textarea") for field in page.fields) > 1:
         return False
-    has_sensor = bool(re.search(_SENSOR_MARKUP, markup))
     if not challenges and not is_named:
-        return has_sensor and not page.text and not page.title and not page.link_chars
+        return not (page.text or page.title or page.link_chars) and bool(re.search(_SENSOR_MARKUP, markup))
     is_bare = (
         len(page.text) < MAX_BARE_CHARS and page.link_chars < MAX_BARE_LINK_CHARS and not _is_framed(page)
     )
-    has_tools = has_sensor or bool(re.search(_WIDGET_MARKUP, markup) or re.search(_TICKET, unquoted))
+    has_tools = bool(re.search(f"{_SENSOR_MARKUP}|{_WIDGET_MARKUP}", markup) or re.search(_TICKET, unquoted))
     if challenges:
         return has_tools or is_named or (is_bare and (challenges > 1 or len(page.text) < MAX_BARE_CHARS / 2))
     return has_tools or (is_bare and len(page.text) < MAX_BARE_CHARS / 4 and not page.link_chars)

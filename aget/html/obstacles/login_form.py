@@ -28,11 +28,11 @@ _PROVIDER = r"(?:(?:log|sign)[- ]?in|continue) (?:with|using|via) |single sign.o
 
 
 def is_login_form(page: ShortPage, stylesheets: Mapping[str, str] | None) -> bool:
+    is_named = any(re.match(_NAMES, name.lower()) for name in page.names if len(name) < 80)
+    if page.quoted_chars or not (is_named or "password" in map(type_of, page.fields)):
+        return False
     shown = _shown_fields(page, stylesheets) if page.fields else []
     passwords = [field for field in shown if type_of(field) == "password"]
-    is_named = any(re.match(_NAMES, name.lower()) for name in page.names if len(name) < 80)
-    if page.quoted_chars:
-        return False
     if not passwords:
         return is_named and _asks_for_account(page, shown)
     if all(field.get("autocomplete") == "new-password" for field in passwords) and not is_named:

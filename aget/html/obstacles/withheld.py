@@ -51,7 +51,7 @@ class Withheld:
             for wall in walls[:20]
         )
         self._folds = set(_empty_folds(page))
-        self._hidden = [p for p in page.body.iter("p") if page.is_hidden(p)]
+        self._hidden = list(filter(page.is_hidden, page.body.iter("p")))
 
     def warnings(self, roots: list[Element]) -> list[str]:
         found = []
@@ -88,7 +88,7 @@ def _empty_folds(page: PageModel) -> Iterator[Element]:
     """The titles of closed sections that hold nothing yet."""
     titles = [
         summary
-        for summary in page.body.iter("summary")
+        for summary in page.of_tag("summary")
         if (box := summary.getparent()) is not None
         and box.get("open") is None
         and _is_empty(box, tree.line_of(summary))
