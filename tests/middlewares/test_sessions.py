@@ -99,8 +99,8 @@ async def test_expired_cookies_warn_and_private_content_is_not_inlined(site):
 @in_reactor
 async def test_a_renewed_cookie_passes_between_static_and_rendered_pages(site):
     save_session(site, cookie="one")
-    site["/"] = Reply(page("Home", "/app", "/last"), headers={"Set-Cookie": "sid=two; Path=/"})
-    site["/app"] = app("fetch('/renew').then(() => root.innerText = 'Done')")
+    site["/"] = Reply(page("Home", "/app"), headers={"Set-Cookie": "sid=two; Path=/"})
+    site["/app"] = app("fetch('/renew').then(() => root.innerHTML = '<a href=/last>Done</a>')")
     site["/renew"], site["/last"] = Reply(headers={"Set-Cookie": "sid=three; Path=/"}), page("Last")
     await crawl(site(), session="work", concurrency=1)
     cookies = sent(site, "Cookie")

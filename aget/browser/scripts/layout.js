@@ -8,6 +8,8 @@
   for (const roots = [document]; roots.length; ) {
     for (const node of roots.pop().querySelectorAll("*")) elements.push(node), node.shadowRoot && roots.push(node.shadowRoot);
   }
+  // A form's field may be named like a method.
+  const is = (node, selector) => Element.prototype.matches.call(node, selector);
   const isShown = include("is_shown");
   const viewOf = (node) => node === page
     ? { origin: -scrollY, start: scrollY, height: innerHeight }
@@ -27,7 +29,7 @@
         if (node.nodeType !== Node.ELEMENT_NODE) continue;
         const box = node.getBoundingClientRect(), hasText = !!(node.shadowRoot ?? node).textContent.trim();
         const isSmall = box.height > 0 && box.height < height / 2 && node.scrollHeight < height;
-        if (node.matches(PICTURE) || isScroller(node) || (isSmall && (hasText || node.querySelector(PICTURE)))) fill(box);
+        if (is(node, PICTURE) || isScroller(node) || (isSmall && (hasText || node.querySelector(PICTURE)))) fill(box);
         else if (node.checkVisibility() || getComputedStyle(node).display === "contents") waiting.push(node);
         rows += hasText && box.height > 0;
       }
@@ -42,5 +44,5 @@
     return { blanks, hasRows };
   };
   const isContent = (node) => !node.closest(AROUND) && isShown(node);
-  return { page, elements, isContent, viewOf, isScroller, blanksOf };
+  return { page, elements, is, isContent, viewOf, isScroller, blanksOf };
 })()

@@ -45,7 +45,7 @@ async ({ quiet, limit }) => {
     rested += ms;
     idle += ms;
   }
-  const { elements, isContent } = include("layout");
+  const { elements, is, isContent } = include("layout");
   const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
   const NAMED = /spinner|skeleton|shimmer|load(er|ing)|placeholder|-spin\b|animate-pulse/i;
   const isNamed = (node) => !!node && NAMED.test(`${node.getAttribute("class")} ${node.id} ${node.dataset?.testid}`);
@@ -63,7 +63,7 @@ async ({ quiet, limit }) => {
   const awaitsMedia = (node) => !!node.closest("figure, picture, header, footer")
     || !!node.parentElement?.querySelector(":scope > :is(img, picture, video, iframe), :scope > * > :is(img, video)");
   const isBusy = [
-    ...elements.filter((node) => node.matches(BUSY) || saysLoading(node)),
+    ...elements.filter((node) => is(node, BUSY) || saysLoading(node)),
     ...moving.filter((node) => [node, node.parentElement, node.parentElement?.parentElement].some(isNamed)),
   ].some((node) => isInView(node) && !awaitsMedia(node));
   let content = words;

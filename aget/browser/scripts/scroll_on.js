@@ -5,7 +5,7 @@ async ({ everyScreen, scrolls, rewinds }) => {
   const { page, elements, isContent, viewOf, blanksOf, isScroller } = include("layout");
   const timers = window[Symbol.for("aget.timers")];
   const awaited = (timers?.awaited() ?? []).filter((node) => node.isConnected && isContent(node)
-    && node.textContent.trim().length <= MAX_PLACEHOLDER_CHARS && !node.matches("img, video, h1, h2, h3, h4, h5, h6, a, :has(img)"));
+    && node.textContent.trim().length <= MAX_PLACEHOLDER_CHARS && !Element.prototype.matches.call(node, "img, video, h1, h2, h3, h4, h5, h6, a, :has(img)"));
   const mayLoad = (node) => everyScreen || awaited.length > 0 || (timers?.hearsScrolling(node) ?? true);
   const all = [page, ...elements.filter((node) => mayLoad(node) && isScroller(node) && (everyScreen || isContent(node)))];
   if (!everyScreen && all.length === 1 && !mayLoad(page)) return { hash: 0, length: 0, hasMore: false };
