@@ -35,7 +35,7 @@ if __name__ == "__main__":
         for url, html in pages(folder, sys.argv[1]):
             page = PageModel(tree.parse(html))
             started = time.process_time()
-            if suspicion := gaps.find(page, gaps.Scripts(page.root, html, url), url, backend):
+            if suspicion := gaps.find(page, gaps.Scripts(page.root, url), url, backend):
                 found.append(suspicion)
             seconds.append(time.process_time() - started)
         reasons = dict(Counter(suspicion.gap.name.lower() for suspicion in found).most_common())

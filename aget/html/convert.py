@@ -22,7 +22,7 @@ def convert(source: Source, options: ContentOptions) -> Document:
     document.doubt = obstacles.find(root, source.stylesheets)
     if options.wait_for_selector and not source.rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
-    scripts = None if source.rendered else gaps.Scripts(root, source.text, source.url)
+    scripts = None if source.rendered else gaps.Scripts(root, source.url)
     parts = PageParts(root, resolve, options, data, source.stylesheets)
     if scripts:
         document.suspicion = gaps.find(parts.page, scripts, source.url, options.backend, source.has_route)

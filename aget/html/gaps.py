@@ -47,7 +47,7 @@ _SAYS_NONE = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"(?<![^\s\">])[^\W\d_](?:[^\W_]|[ ,'’-]){40,400}+[.!?]")
-_CUSTOM_END = re.compile(r"</([a-z][a-z0-9]*-[a-z0-9-]*)>")
+_CUSTOM_TAG = re.compile("[a-z][a-z0-9]*-[a-z0-9-]*")
 _HOST = re.compile(r"(?:https?:)?//([^/:]*)")
 _LITERAL = re.compile(r""""(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?|\d+""")
 _QUOTED = (("('", "')"), ('("', '")'), ("'#", "'"), ('"#', '"'), ("'#", " "), ('"#', " "))
@@ -70,7 +70,7 @@ _NO_TEXT = frozenset(
 class Scripts:
     """What a page runs. Read it before the clean-up, which removes scripts."""
 
-    def __init__(self, root: Element, html: str, url: str) -> None:
+    def __init__(self, root: Element, url: str) -> None:
         everything = list(root.iter("script"))
         running = [s for s in everything if s.get("type", "").strip().lower() in _SCRIPT_TYPES]
         self.external = [script for script in running if script.get("src")]
@@ -79,7 +79,6 @@ class Scripts:
         self.code = "\n".join(script.text or "" for script in self.inline) + tree.body_of(root).get(
             "onload", ""
         )
-        self.custom_tags = list(dict.fromkeys(_CUSTOM_END.findall(html)))[:MAX_CUSTOM_TAGS] if running else []
         hosts = (_HOST.match(script.get("src", "")) for script in self.external)
         self.are_own = all(not host or host[1] == urls.host(url) for host in hosts)
         is_article = root.find("head/meta[@property='og:type'][@content='article']") is not None
@@ -104,7 +103,7 @@ def find(
         return Suspicion(Gap.ROUTE)
     texts = list(_first_texts(page))
     size = sum(map(len, texts))
-    empty = [e for e in _empty_elements(page, scripts) if not page.is_hidden(e)]
+    empty = [e for e in _empty_elements(page) if not page.is_hidden(e)]
     inside = [e for e in empty if not _is_in_frame(page, e) and _may_hold_text(e)]
     if size <= MAX_CHARS_AROUND_ROOT and (gap := _gap_of_short_page(page, scripts, texts, inside)):
         return Suspicion(gap)
@@ -136,9 +135,10 @@ def _first_texts(page: PageModel) -> Iterator[str]:
                 return
 
 
-def _empty_elements(page: PageModel, scripts: Scripts) -> Iterator[Element]:
+def _empty_elements(page: PageModel) -> Iterator[Element]:
     """Blocks and custom elements that are bare or only say "Loading", and tables that have no data."""
-    for element in page.body.iter("table", "nav", *_HOLDERS, *scripts.custom_tags):
+    custom = sorted(filter(_CUSTOM_TAG.fullmatch, map(str, page.tags)))[:MAX_CUSTOM_TAGS]
+    for element in page.body.iter("table", "nav", *_HOLDERS, *custom):
         if element.tag == "table":
             if not any(len(cell) or not _is_blank(cell.text) for cell in element.iter("td")):
                 rows = element.findall(".//tr")
@@ -158,9 +158,9 @@ def _is_blank(text: str | None) -> bool:
 
 def _holds_only_a_sign(element: Element) -> bool:
     first = element[0]
-    if _is_custom(element) and all(child.get("slot") for child in element):
+    if element.tag not in _HOLDERS and _is_custom(element) and all(child.get("slot") for child in element):
         return True
-    if len(element) > 1 or len(first) or not _is_blank(first.tail):
+    if len(first) or len(element) > 1 or not _is_blank(first.tail):
         return False
     return first.tag == "noscript" or (_is_blank(first.text) and bool((first.text or "").strip()))
 

@@ -15,7 +15,9 @@ def without_hidden(
     found: list[Link], roots: list[Element], resolve: links.Resolver, model: PageModel
 ) -> list[Link]:
     anchors = [anchor for root in roots for anchor in root.iter("a")]
-    changed = {anchor: seen for anchor in anchors if (seen := _as_seen(anchor, model)) is not anchor}
+    # A person can unfold these.
+    menus = {*model.landmarks.having(landmarks.NAVIGATION, landmarks.BANNER), *model.of_role(*_MENU_ROLES)}
+    changed = {anchor: seen for anchor in anchors if (seen := _as_seen(anchor, model, menus)) is not anchor}
     if not changed:
         return found
     # A hidden link often has a visible twin, whose text will do.
@@ -30,14 +32,7 @@ def without_hidden(
     ]
 
 
-def _as_seen(anchor: Element, model: PageModel) -> Element:
-    if model.is_hidden(anchor) and not _is_in_folded_menu(anchor, model):
+def _as_seen(anchor: Element, model: PageModel, menus: set[Element]) -> Element:
+    if anchor in model.hiding or (model.is_hidden(anchor) and menus.isdisjoint(anchor.iterancestors())):
         return etree.Element("a", href=anchor.get("href", ""))
     return model.shown(anchor)
-
-
-def _is_in_folded_menu(anchor: Element, model: PageModel) -> bool:
-    return anchor not in model.hiding and any(
-        model.landmarks.get(box) in (landmarks.NAVIGATION, landmarks.BANNER) or box.get("role") in _MENU_ROLES
-        for box in anchor.iterancestors()
-    )

@@ -17,7 +17,7 @@ _BESIDE_SCRIPT = ("MathJax", "MJX")
 _SOURCE_CLASSES = ("math", "arithmatex", "math-tex", "math-container", "tex", "latex", "stemblock")
 _SOURCE_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula")
 _IMAGE_CLASSES = frozenset(("math", "latex", "tex", "ql-img-inline-formula", "formulaInl", "formulaDsp"))
-_TYPESETTER = re.compile("mathjax|katex", re.IGNORECASE)
+_TYPESETTER = re.compile("mathjax|katex")
 _DELIMITED = re.compile(
     r"\\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)|\\\[(?P<block>(?:[^\\]|\\[^\[\]])++)\\\]|\$\$(?P<dollars>[^$]++)\$\$"
     r"|\$(?=[^$]*?[\\_^*])(?P<dollar>[^\s$][^$]*+)(?<!\s)\$(?!\d)"
@@ -42,7 +42,8 @@ def reduce_to_tex(page: PageModel) -> None:
         image = element if element.tag == "img" else element.find("p/img")
         if image is not None and image.get("alt"):
             _become(image, image.get("alt", ""), display=image is not element)
-    typeset = any(_TYPESETTER.search(s.get("src") or (s.text or "")[:300]) for s in page.root.iter("script"))
+    starts = (script.get("src") or (script.text or "")[:300] for script in page.root.iter("script"))
+    typeset = _TYPESETTER.search(" ".join(starts).lower())
     for element in [page.body] if typeset else page.of_class(_SOURCE_CLASSES):
         _from_delimiters(element)
     for element in page.of_class(_SOURCE_CLASSES):

@@ -12,7 +12,7 @@ MAX_ICON_SIZE = 32
 _LAZY_SOURCES = [f"data-{name}" for name in "src lazy-src original original-src lazy actualsrc echo".split()]
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _PLACEHOLDER = re.compile(
-    r"^(?:data|blob|about):|^#?$|(?:^|[/_-])(?:spacer|blank|pixel|transparent|placeholder|1x1|loading|lazy)\.\w+$",
+    r"(?:data|blob|about):|#?$|(?s:.*[/_-])?(?:spacer|blank|pixel|transparent|placeholder|1x1|loading|lazy)\.\w+$",
     re.IGNORECASE,
 )
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,?$|,\s|\s+(\d+)[\d.]*[wx]\s*,?)")
@@ -36,14 +36,14 @@ def _twin(noscript: Element) -> Element | None:
     for neighbour in (noscript.getprevious(), noscript.getnext()):
         if neighbour is not None and neighbour.tag in ("img", "picture"):
             image = next(neighbour.iter("img"), neighbour)
-            if any(map(image.get, _LAZY_SOURCES)) or _PLACEHOLDER.search(image.get("src", "")):
+            if any(map(image.get, _LAZY_SOURCES)) or _PLACEHOLDER.match(image.get("src", "")):
                 return neighbour
     return None
 
 
 def _address(image: Element) -> str:
     for name in (*_LAZY_SOURCES, "src"):
-        if not _PLACEHOLDER.search(address := image.get(name, "").strip()):
+        if (address := image.get(name, "").strip()) and not _PLACEHOLDER.match(address):
             return address
     sources = image.itersiblings("source", preceding=True) if tree.parent_tag(image) == "picture" else ()
     parent = image.getparent()

@@ -168,7 +168,7 @@ def _is_large(element: Element) -> bool:
 
 
 def _titles(page: NodeIndex) -> list[Element]:
-    return list(islice(page.body.iter("h1"), MAX_TITLES)) or list(islice(page.of_tag("main"), MAX_TITLES))
+    return list(islice(page.of_tag("h1"), MAX_TITLES)) or list(islice(page.of_tag("main"), MAX_TITLES))
 
 
 def _hidden_whole_page(page: NodeIndex, hidden: set[Element]) -> set[Element]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from aget.html import tree
 from aget.html.tree import Element
@@ -27,7 +27,7 @@ class NodeIndex:
 
     def read_nodes(self) -> None:
         self.nodes = list(self.body.iterdescendants())
-        self._tags = {element.tag for element in self.nodes}
+        self.tags = {element.tag for element in self.nodes}
         self.by_id: dict[str, Element] = {}
         self.by_class: defaultdict[str, list[Element]] = defaultdict(list)
         self.by_attribute: defaultdict[str, list[Element]] = defaultdict(list)
@@ -64,13 +64,13 @@ class NodeIndex:
 
     def of_tag(self, *tags: str) -> Iterator[Element]:
         """Spares the search if the page came with none, so it is not for tags that the clean-up makes."""
-        return iter(()) if self._tags.isdisjoint(tags) else self.body.iter(*tags)
+        return iter(()) if self.tags.isdisjoint(tags) else self.body.iter(*tags)
 
     def of_class(self, names: Iterable[str]) -> list[Element]:
-        return [element for name in names for element in self.by_class.get(name, ())]
+        return list(chain.from_iterable(filter(None, map(self.by_class.get, names))))
 
     def having(self, *attributes: str) -> list[Element]:
-        return [element for name in attributes for element in self.by_attribute.get(name, ())]
+        return list(chain.from_iterable(filter(None, map(self.by_attribute.get, attributes))))
 
     def of_role(self, *roles: str) -> list[Element]:
         return [element for element in self.having("role") if element.get("role") in roles]

@@ -21,6 +21,7 @@ _BY_TAG = {
     "footer": FOOTER,
     "aside": ASIDE,
 }
+TAGS = frozenset(_BY_TAG)
 _BY_ROLE: dict[str, str | None] = {"alertdialog": DIALOG, **{role: role for role in _BY_TAG.values()}}
 # These make a landmark's tag something else. A made-up role, such as "footer", changes nothing.
 _BY_ROLE |= dict.fromkeys("none presentation article region group note alert status doc-footnote".split())

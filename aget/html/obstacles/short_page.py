@@ -1,5 +1,6 @@
 """What a page says in its own voice, if that is little."""
 
+import re
 from typing import NamedTuple, Self
 
 from lxml import etree
@@ -15,7 +16,7 @@ _UNSAID = frozenset("script style template svg select".split())
 _UNSAID_ROLES = (landmarks.NAVIGATION, landmarks.FOOTER, landmarks.ASIDE, landmarks.DIALOG)
 # A page about an obstacle quotes its words.
 _QUOTING = frozenset("pre code samp kbd blockquote q".split())
-_CONSENT_NAMES = ("cookie", "consent", "onetrust", "gdpr")
+_CONSENT_NAME = re.compile("cookie|consent|onetrust|gdpr")
 
 
 class ShortPage(NamedTuple):
@@ -75,13 +76,12 @@ def type_of(field: Element) -> str:
 
 
 def _is_unsaid(element: Element) -> bool:
-    if element.tag in _UNSAID or landmarks.role_of(element) in _UNSAID_ROLES:
+    tag, role = element.tag, element.get("role")
+    if tag in _UNSAID or ((role or tag in landmarks.TAGS) and landmarks.role_of(element) in _UNSAID_ROLES):
         return True
-    if element.tag == "body" or not element.attrib:
-        return False
     names = tree.names(element).lower()
-    return (
-        element.get("role") == "menu"
-        or (element.tag != "form" and "modal" in names.split())
-        or (element.tag == "div" and any(name in names for name in _CONSENT_NAMES) and "cf-" not in names)
+    return tag != "body" and (
+        role == "menu"
+        or (tag != "form" and "modal" in names and "modal" in names.split())
+        or (tag == "div" and bool(_CONSENT_NAME.search(names)) and "cf-" not in names)
     )

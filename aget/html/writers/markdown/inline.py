@@ -50,7 +50,8 @@ class Line:
         """White space goes outside the marks, since no delimiter may touch it."""
         if not self._gap and text[0].isspace():
             self._gap = " "
-        if words := " ".join(text.split()):
+        if not text.isspace():  # Most text between tags is.
+            words = " ".join(text.split())
             if self.kinds or marks:
                 self.add(words, marks, kind)
             else:  # Most lines begin so, and many have nothing else.
@@ -92,12 +93,19 @@ class Line:
             return escapes.block_starts(line) if is_block else line
         if self._marks:
             self._close(0)
-        kinds, values = self._joined()
+        kinds, values = self.kinds, list(map("".join, self._values))
+        for position, kind in enumerate(kinds):
+            if kind == CODE:
+                values[position] = literal.code(values[position])
         if line_break == "<br>":
             values = [value.replace("\n", _BREAK_TAG) for value in values]
         has_emphasis = bool(self._spans) and self._write_marks(kinds, values)
-        markup = [value for kind, value in zip(kinds, values, strict=True) if kind != TEXT]
-        line = "".join([v if kind == TEXT else MARKUP for kind, v in zip(kinds, values, strict=True)])
+        markup = []
+        for position, kind in enumerate(kinds):
+            if kind != TEXT:
+                markup.append(values[position])
+                values[position] = MARKUP
+        line = "".join(values)
         line = escapes.inline(line.replace("\n", " \n") if width else line, has_emphasis)
         line = _wrap(line, markup, width) if width else line
         line = escapes.block_starts(line) if is_block else line
@@ -118,6 +126,8 @@ class Line:
 
     def _close_others(self, marks: Marks) -> int:
         """Returns how many of the marks are open already."""
+        if not self._marks:
+            return 0
         shared = min(len(marks), len(self._marks))
         while marks[:shared] != self._marks[:shared]:
             shared -= 1
@@ -129,12 +139,6 @@ class Line:
             self._spans.append((mark, self._opened.pop(), len(self.kinds)))
             self._append(CLOSE, "")
         self._marks = self._marks[:keep]
-
-    def _joined(self) -> tuple[list[int], list[str]]:
-        return self.kinds, [
-            literal.code(value) if kind == CODE else value
-            for kind, value in zip(self.kinds, map("".join, self._values), strict=True)
-        ]
 
     def _write_marks(self, kinds: list[int], values: list[str]) -> bool:
         """Fill in the ends of each mark, and tell whether any is a `*`."""

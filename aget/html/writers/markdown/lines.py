@@ -95,10 +95,7 @@ class LineWalker:
                     add_text(text)
 
     def add_text(self, text: str) -> None:
-        if text.isspace():  # Most text between tags is.
-            self.line.add_space()
-        else:
-            self.line.add_text(text, self.marks, CODE if self._code_depth else TEXT)
+        self.line.add_text(text, self.marks, CODE if self._code_depth else TEXT)
 
     def note_anchor(self, element: Element, name: str) -> None:
         """Only blocks have places."""
@@ -164,7 +161,11 @@ class LineWalker:
         if href in ("", "#") or (href[0] == "#" and self.options.skip_internal_links):
             return None
         is_enlargement = len(element) and _IMAGE_FILE.search(href) and not tree.line_of(element)
-        if is_enlargement or any(mark.url for mark in self.marks) or not (url := self._address(href)):
+        if (
+            is_enlargement
+            or (self.marks and any(mark.url for mark in self.marks))
+            or not (url := self._address(href))
+        ):
             return None
         return self.open(Mark("[", url))
 
@@ -174,7 +175,7 @@ class LineWalker:
         self.marks += (mark,)
 
         def close() -> None:
-            self.marks = tuple(other for other in self.marks if other is not mark)
+            self.marks = tuple([other for other in self.marks if other is not mark])
 
         return close
 
