@@ -130,3 +130,7 @@ def test_the_lines_that_a_coverage_report_shows_as_missed_are_named():
     )
     content = markdown(f"<style>p{{white-space:pre;font-family:monospace}}.n{{float:left}}</style>{rows}")
     assert content == "```\ndef f(x):\n    if x:\n        return 1\n```\n\nLines marked as missed: 3"
+
+
+def test_the_longhand_of_white_space_keeps_lines():
+    assert "one  \ntwo" in markdown("<p style='white-space-collapse:preserve'>one\ntwo</p>")

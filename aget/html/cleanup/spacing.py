@@ -19,7 +19,9 @@ _MISSED = frozenset("mis missed uncovered not-covered".split())
 
 def restate(page: PageModel) -> None:
     styles = page.styles.by_element
-    values = {e: styles[e]["white-space"] for e in page.styles.having("white-space", "pre", "break-spaces")}
+    # An element may have only the longhand `white-space-collapse`.
+    preserving = page.styles.having("white-space", "pre", "break-spaces")
+    values = {element: styles[element].get("white-space", "pre-wrap") for element in preserving}
     spaced = [
         element
         for element in values
