@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import mean
 
 from aget.html import main_content
-from aget.html.main_content import decide
+from aget.html.main_content.choice import choose
 from aget.html.main_content.features import Features
-from aget.html.main_content.model import FIRST_FILE, SECOND_FILE, Model
-from training.examples import read_applications, read_corpus
+from aget.html.main_content.model import CONTENT, FILE, Model
+from training.examples import cached, read_applications, read_corpus
 from training.fitting import Fitting
 from training.lanes import check_lanes
 from training.manuals import MANUALS, read_manual
@@ -18,7 +18,8 @@ from training.manuals import MANUALS, read_manual
 CREDIT = (
     "Trained on WCXB, the Web Content eXtraction Benchmark by Murrough Foley (CC BY 4.0); the parser "
     "test pages "
-    "of Fundus (flairNLP, MIT); AndyTheFactory's article-extraction-dataset (Apache 2.0); and model-labelled "
+    "of Fundus (flairNLP, MIT); AndyTheFactory's article-extraction-dataset (Apache 2.0); "
+    "WEB-FORUM-52 of fhgr/harvest and opendatalab/magic-html (both Apache 2.0); and model-labelled "
     "pages of Debian's manuals and of open-source applications."
 )
 
@@ -31,11 +32,14 @@ def main() -> None:
         "--share", type=Path, default=Path("/usr/share"), help="where the manuals are installed"
     )
     parser.add_argument("--output", type=Path, default=Path(main_content.__file__).parent, help="a folder")
+    parser.add_argument("--cache", type=Path, default=Path("build/training"), help="for the pages as read")
     parser.add_argument("--no-report", action="store_true", help="skip the cross-validation")
     arguments = parser.parse_args()
-    examples = [example for corpus in arguments.corpora for example in read_corpus(corpus)]
-    examples += [example for manual in MANUALS for example in read_manual(manual, arguments.share)]
-    examples += read_applications(arguments.applications) if arguments.applications else ()
+    sources = {f"corpus-{corpus.name}": read_corpus(corpus) for corpus in arguments.corpora}
+    sources |= {manual.package: read_manual(manual, arguments.share) for manual in MANUALS}
+    if arguments.applications:
+        sources["applications"] = read_applications(arguments.applications)
+    examples = [each for name, source in sources.items() for each in cached(arguments.cache / name, source)]
     fitting = Fitting(examples)
     if not arguments.no_report:
         report(fitting)
@@ -46,9 +50,10 @@ def report(fitting: Fitting) -> None:
     scores = defaultdict(list)
     for example, model in fitting.held_out():
         features = Features(example.page, example.claims, model.lexicon)
-        kept = decide(features, model.chances(features, example.claims), example.survey, example.claims)
+        chances = model.roles[CONTENT].chances(features.named)
+        kept = choose(example.page, chances, features.title_block, example.claims.is_article)
         scores[example.kind].append(example.f1(kept))
-    print("Word F1, cross-validated by host:")
+    print("Word F1, cross-validated by host, before the rules for threads and products:")
     for kind, values in sorted(scores.items()):
         print(f"  {kind:<14} {mean(values):.3f} on {len(values)} pages")
 
@@ -58,12 +63,11 @@ def write(model: Model, folder: Path) -> None:
         "text": {word.decode(): weight for word, weight in model.lexicon.text.items()},
         "names": model.lexicon.names,
     }
-    scorers = {FIRST_FILE: model.first, SECOND_FILE: model.second()}
-    for scorer in scorers.values():
+    for scorer in model.roles.values():
         check_lanes(scorer)
-    for name, scorer in scorers.items():
-        data = {"credit": CREDIT, **(words if name == FIRST_FILE else {}), **scorer._asdict()}
-        (folder / name).write_text(json.dumps(data, separators=(",", ":")) + "\n", encoding="utf-8")
+    roles = {role: scorer._asdict() for role, scorer in model.roles.items()}
+    data = {"credit": CREDIT, **words, "roles": roles}
+    (folder / FILE).write_text(json.dumps(data, separators=(",", ":")) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

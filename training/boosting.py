@@ -11,11 +11,12 @@ _PARAMETERS = {
     "objective": "cross_entropy",
     "min_data_in_leaf": 25,
     "min_sum_hessian_in_leaf": 0.08,
-    "lambda_l2": 0.5,
+    "lambda_l2": 1.0,
     "max_bin": 63,
     "deterministic": True,
     "force_col_wise": True,
-    "num_threads": 2,
+    "num_threads": 1,
+    "bin_construct_sample_cnt": 20_000,
     "seed": 0,
     "verbose": -1,
 }
@@ -38,7 +39,7 @@ def fit_trees(
     """The bias and the trees. Blocks of weight zero are left out."""
     rows = np.random.default_rng(0).random(len(weights)) * _ALWAYS_SAMPLED_WEIGHT < weights
     data = lightgbm.Dataset(
-        table[rows].astype(np.float32), labels[rows], weight=np.maximum(weights[rows], _ALWAYS_SAMPLED_WEIGHT)
+        table[rows], labels[rows], weight=np.maximum(weights[rows], _ALWAYS_SAMPLED_WEIGHT)
     )
     booster = lightgbm.train(_PARAMETERS | size._asdict(), data)
     roots = [info["tree_structure"] for info in booster.dump_model()["tree_info"]]

@@ -2,8 +2,9 @@
 
 import gzip
 import json
+import pickle
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +17,6 @@ from aget.html.links import Resolver
 from aget.html.main_content.blocks import Box, PageBoxes
 from aget.html.main_content.claims import Claims
 from aget.html.metadata.declared import read_metadata
-from aget.html.model.page import PageModel
 from aget.html.parts import PageParts
 from aget.jobs.content import ContentOptions
 from training.labels import covered_shares, mend_truncation, words_of
@@ -35,8 +35,8 @@ class Example:
     kind: str
     claims: Claims
     page: PageBoxes
-    survey: PageModel
     labels: list[float]
+    """For each block, the share of it that is content."""
     truth: Counter[str]
 
     def weights(self) -> np.ndarray:
@@ -56,13 +56,26 @@ class Example:
 class Reading(NamedTuple):
     claims: Claims
     page: PageBoxes
-    survey: PageModel
 
 
 def read_page(root: tree.Element) -> Reading:
     parts = PageParts(root, Resolver(""), ContentOptions())
     claims = parts.clean_up(read_metadata(root, Resolver(""), parts.data))
-    return Reading(claims, PageBoxes(parts.page), parts.page)
+    return Reading(claims, PageBoxes(parts.page))
+
+
+def cached(file: Path, examples: Iterable[Example]) -> list[Example]:
+    """Reading pages takes longer than fitting, so their boxes are stored, without the trees."""
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(pickle.dumps(list(map(_without_tree, examples))))
+    return pickle.loads(file.read_bytes())
+
+
+def _without_tree(example: Example) -> Example:
+    for box in example.page.boxes:
+        del box.element, box.pieces
+    return example
 
 
 def read_corpus(folder: Path) -> Iterator[Example]:
@@ -71,14 +84,12 @@ def read_corpus(folder: Path) -> Iterator[Example]:
         rows = [row for row in map(json.loads, lines) if row["split"] == "train"]
     for row in rows:
         markup = gzip.decompress((folder / "pages" / f"{row['id']}.html.gz").read_bytes())
-        claims, page, survey = read_page(tree.parse(markup.decode("utf-8-sig", errors="replace")))
+        claims, page = read_page(tree.parse(markup.decode("utf-8-sig", errors="replace")))
         if page.blocks:
             truth = row["main_content"]
             labels = mend_truncation(page, covered_shares([block.text for block in page.blocks], truth))
             host = (urlsplit(row["url"]).hostname or "").removeprefix("www.")
-            yield Example(
-                row["id"], host, row["type"], claims, page, survey, labels, Counter(words_of(truth))
-            )
+            yield Example(row["id"], host, row["type"], claims, page, labels, Counter(words_of(truth)))
 
 
 def labelled_by_template(path: Path, host: str, kind: str, content: str, clutter: str) -> Example | None:
@@ -91,7 +102,7 @@ def labelled_by_template(path: Path, host: str, kind: str, content: str, clutter
         match for container in containers for match in (tree.select(container, clutter) if clutter else ())
     )
     unwanted = {inner for match in inside for inner in match.iter()}
-    claims, page, survey = read_page(root)
+    claims, page = read_page(root)
     # The clean-up makes new elements, which go with the box around them.
 
     def is_content(block: Box) -> bool:
@@ -103,15 +114,14 @@ def labelled_by_template(path: Path, host: str, kind: str, content: str, clutter
     if not any(labels) or len(labels) > _MAX_BLOCKS:
         return None
     truth = " ".join(block.text for block, label in zip(page.blocks, labels, strict=True) if label)
-    return Example(path.name, host, kind, claims, page, survey, labels, Counter(words_of(truth)))
+    return Example(path.name, host, kind, claims, page, labels, Counter(words_of(truth)))
 
 
 def read_applications(folder: Path) -> Iterator[Example]:
-    """Saved pages in `pages/APPLICATION/`, and the selectors for them in `labels.json`."""
-    for application, templates in json.loads((folder / "labels.json").read_bytes()).items():
-        for template in templates:
-            for path in sorted((folder / "pages" / application).glob(template["pages"])):
-                if example := labelled_by_template(
-                    path, application, "app", template["content"], template.get("clutter", "")
-                ):
-                    yield example
+    """Saved pages in `pages/APPLICATION/`. For each, `labels.json` lists the texts that are content."""
+    for name, texts in json.loads((folder / "labels.json").read_bytes()).items():
+        path = folder / "pages" / name
+        claims, page = read_page(tree.parse(path.read_text(encoding="utf-8", errors="replace")))
+        truth = " ".join(texts)
+        labels = covered_shares([block.text for block in page.blocks], truth)
+        yield Example(path.name, path.parent.name, "app", claims, page, labels, Counter(words_of(truth)))

@@ -5,7 +5,9 @@ from collections import defaultdict
 
 from aget.html.main_content.blocks import PageBoxes
 
-_WORD = re.compile(r"\w+")
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(f"[{_UNSPACED}]|[^\\W{_UNSPACED}]+")
 _SEED = 3
 _MAX_CANDIDATES = 50
 _MAX_COMPARED = 200

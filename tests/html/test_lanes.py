@@ -5,7 +5,7 @@ from training.lanes import check_lanes
 
 
 def test_the_shipped_model_fits_its_lanes():
-    for scorer in (shipped_model().first, shipped_model().second()):
+    for scorer in shipped_model().roles.values():
         assert check_lanes(scorer) is None
 
 

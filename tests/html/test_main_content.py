@@ -212,7 +212,8 @@ def test_no_training_library_is_imported():
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 
-def test_a_short_last_part_of_main_stays_unless_it_leads_away():
-    markup = f'<main>{PROSE}<div><p>118 grams</p><p><a href="/more">More</a></p><p>Advert</p></div></main>'
-    texts = chosen(markup, {"118 grams": 0.2, "More": 0.2, "Advert": 0.01})
-    assert texts[2:] == ["118 grams"]
+def test_a_short_last_part_of_main_is_not_taken_for_a_footer():
+    last = "<section><h2>Quantities</h2><div><ul><li>Flour: 118 grams</li><li>Jar: 16 cm</li></ul></div></section>"
+    assert "118 grams" in tree.line_of(
+        pruned(f"<main><h1>Starters</h1><section>{PROSE}</section>{last}</main>")
+    )

@@ -74,3 +74,93 @@ def test_mean_f1_stays_above_its_floor():
     assert (
         mean(scores(content, frame)[1] for content in CONTENTS.values() for frame in FRAMES.values()) >= 0.87
     )
+
+
+REMARKS = [
+    "We took the first crossing, and the sea was like glass the whole way out. I would go again tomorrow.",
+    "Does anyone know whether bicycles are allowed on board? The timetable says nothing about them.",
+    "My grandfather built the old pier, and he always said that it would not last another winter.",
+    "Five years of losses seems hopeful to me. The last operator gave up after only two of them.",
+]
+
+
+def replies(template, times=1):
+    return "".join(
+        template.format(name=f"reader{n}", date=f"2026-03-{n % 28 + 1:02}", text=f"{text} ({n})")
+        for n, text in enumerate(REMARKS * times)
+    )
+
+
+COMMENT = '<li class="comment"><div class="meta"><b>{name}</b> <time>{date}</time></div><div><p>{text}</p></div></li>'
+POST = (
+    '<div class="post"><div class="head"><a class="username" href="/u/{name}">{name}</a> <time>{date}</time></div>'
+    '<div class="body"><p>{text}</p></div></div>'
+)
+DECLARED = '<script type="application/ld+json">{"@type": "BlogPosting"}</script>'
+OTHERS = "".join(
+    f'<div class="tile"><a href="/p/{n}">Lantern number {n}</a><div>£{20 + n}.00</div></div>'
+    for n in range(4)
+)
+# For each kind of page: its markup, what must stay, and what must go.
+KINDS = {
+    "shop": (
+        "<div><h1>Storm lantern</h1><div>£48.00</div><div>Only 3 left</div><form><button>Add to basket</button></form></div>"
+        "<div><p>The lantern burns for twenty hours on one filling, and its flame stands up to a gale on deck.</p></div>"
+        f"<div><h2>Others also bought</h2><div>{OTHERS}</div></div>",
+        ["£48.00", "Only 3 left", "twenty hours"],
+        ["£21.00"],
+    ),
+    "forum": (
+        f"<h1>Who has tried the ferry?</h1><div>{replies(POST)}</div>",
+        [*REMARKS, "reader3", "2026-03-04"],
+        [],
+    ),
+    "post with comments": (
+        f'{CONTENTS["news"]}<div id="comments"><h2>40 replies</h2><ol class="comment-list">{replies(COMMENT, 10)}</ol></div>',
+        ["forty passengers", "keep the school open"],
+        REMARKS,
+    ),
+    "application": (
+        "<h1>Nightly backup</h1><dl><dt>State</dt><dd>Failed</dd><dt>Started</dt><dd>02:00</dd></dl><h2>Steps</h2>"
+        "<table><tr><th>Step<th>Result<tr><td>Dump<td>Passed<tr><td>Upload<td>Timed out</table>"
+        "<pre>upload: no answer after 30 seconds</pre>",
+        ["Failed", "02:00", "Timed out", "no answer after 30 seconds"],
+        [],
+    ),
+}
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_page_keeps_its_facts_and_loses_its_frame(kind, frame):
+    content, staying, going = KINDS[kind]
+    title = re.search("<h1>(.*?)</h1>", content)[1]
+    found = read(f"<title>{title}</title>{FRAMES[frame].format(content)}").content
+    assert [text for text in [title, *staying] if text not in found] == []
+    # On a short page, a last line without a name or a landmark may be content.
+    clutter = ["Culture"] if frame == "nameless" else ["Culture", "Privacy policy"]
+    assert [text for text in [*going, *clutter] if text in found] == []
+
+
+@pytest.mark.parametrize(
+    ("head", "section"),
+    [("", '<ol class="comment-list">{}</ol>'), (DECLARED, '<ul id="comments">{}</ul>')],
+    ids=["template", "declared"],
+)
+def test_comments_under_an_article_are_one_named_part(head, section):
+    page = read(head + FRAMES["classes"].format(CONTENTS["news"] + section.format(replies(COMMENT, 10))))
+    (part,) = (part for part in page.omitted if part.label == "Comments")
+    assert part.markdown.count("bicycles") == 10
+    assert "bicycles" not in page.content
+    assert "Ten gardens" not in part.markdown
+
+
+def test_the_answers_to_a_question_stay_although_they_are_named_comments():
+    question = f"<h1>Who has tried the ferry?</h1><div><p>{' '.join(REMARKS).upper()}</p></div>"
+    page = read(FRAMES["landmarks"].format(f'{question}<div id="comments">{replies(POST, 10)}</div>'))
+    assert page.content.count("bicycles") == 10
+
+
+def test_a_manuals_section_on_comments_stays():
+    section = f'<section id="comments"><h2>Comments</h2><p>{"A comment begins with a hash sign. " * 5}</p></section>'
+    assert "hash sign" in read(DECLARED + FRAMES["landmarks"].format(CONTENTS["manual"] + section)).content

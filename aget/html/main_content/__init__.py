@@ -4,8 +4,9 @@ from aget.html.main_content import products, threads
 from aget.html.main_content.blocks import PageBoxes
 from aget.html.main_content.choice import choose, settle_headings
 from aget.html.main_content.claims import Claims
+from aget.html.main_content.comments import may_have_comments, set_comments_aside
 from aget.html.main_content.features import Features
-from aget.html.main_content.model import shipped_model
+from aget.html.main_content.model import COMMENT, CONTENT, shipped_model
 from aget.html.main_content.pruning import Pruning
 from aget.html.model.page import PageModel
 
@@ -17,15 +18,15 @@ def find(survey: PageModel, claims: Claims) -> Pruning | None:
         return None
     model = shipped_model()
     features = Features(page, claims, model.lexicon)
-    return Pruning(page, decide(features, model.chances(features, claims), survey, claims))
-
-
-def decide(features: Features, chances: list[float], survey: PageModel, claims: Claims) -> list[bool]:
-    """For each block, whether it stays."""
-    page, title = features.page, features.title
-    kept = choose(page, chances, features.title_block, claims.is_article)
+    title = features.title
+    kept = choose(page, model.roles[CONTENT].chances(features.named), features.title_block, claims.is_article)
+    comments = []
     if claims.offer is None:
-        threads.keep_thread(page, survey, kept, title, claims.is_thread, claims.is_article)
-    products.keep_facts(page, kept, title, claims.offer, claims.is_article)
+        has_posts = threads.keep_thread(page, survey, kept, title, claims.is_thread, claims.is_article)
+        if not has_posts and may_have_comments(features, claims):
+            comments = set_comments_aside(
+                features, kept, model.roles[COMMENT].chances(features.named), claims
+            )
+    products.keep_facts(page, kept, title, claims, features.signs["has_price"])
     settle_headings(page, kept, features.title_block, claims.is_article)
-    return kept
+    return Pruning(page, kept, comments)

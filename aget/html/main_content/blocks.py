@@ -1,5 +1,6 @@
 """Reads a tree, in one pass, as nested boxes. A box with text of its own is a block."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
@@ -7,6 +8,7 @@ from typing import cast
 
 from lxml import etree
 
+from aget.html.model.groups import Groups
 from aget.html.model.page import PageModel
 from aget.html.tree import BLOCK_TAGS, HEADINGS, Element
 
@@ -15,7 +17,7 @@ _PHRASE_TAGS = _CODE_TAGS | frozenset(
     "a abbr acronym b bdi bdo big br cite data del dfn em font i img ins label mark nobr picture q rp rt "
     "ruby s small span strike strong sub sup time u wbr".split()
 )
-_STRESS_TAGS = frozenset(("b", "strong", "i", "em", "small"))
+_TEXT_TAGS = frozenset(("p", "pre", "dt", *HEADINGS))
 _NAMING_ATTRIBUTES = frozenset(("id", "role", "itemprop", "itemtype", "aria-label", "data-testid"))
 
 # Menus, lists and data tables are one block each, unless they hold one of these signs of page layout.
@@ -41,7 +43,10 @@ class Box:
     first = last = 0
     """The slice of the page's blocks that lie in this box, itself included."""
     classes = landmark = names = inner_classes = text = ""
-    size = link_size = links = items = images = stress_size = 0
+    size = link_size = links = items = images = 0
+    group = 0
+    """The number of the repeated group in which it is a whole record, if any."""
+    has_time = False
     target = ""
     """Where its last link leads."""
 
@@ -64,7 +69,6 @@ class PageBoxes:
     """The boxes and blocks of a body, in document order."""
 
     def __init__(self, model: PageModel) -> None:
-        self.model = model
         self.boxes = _read_boxes(model.body)
         self.blocks: list[Box] = []
         for box in self.boxes:
@@ -75,9 +79,14 @@ class PageBoxes:
                 box.text, box.size = text, size_of(text)
                 box.link_size = min(box.link_size, box.size)
                 self.blocks.append(box)
+        self.sizes = [block.size for block in self.blocks]
         firsts = [*(box.first for box in self.boxes), len(self.blocks)]
         for box in self.boxes:
             box.last = firsts[box.end]
+        records = {b.element: b for b in self.boxes[1:] if b.first < b.last and b.tag not in _TEXT_TAGS}
+        for number, group in enumerate(Groups(model.body, records), 1):
+            for member in () if group.is_part else group.members:
+                records[member].group = number
 
     def ancestors(self, box: Box) -> Iterator[Box]:
         """The box itself, and then outward."""
@@ -107,12 +116,21 @@ class PageBoxes:
         return self._link_sizes[box.last] - self._link_sizes[box.first]
 
     @cached_property
+    def groups(self) -> list[list[Box]]:
+        """The repeated records that have several blocks each."""
+        by_number: defaultdict[int, list[Box]] = defaultdict(list)
+        for box in self.boxes:
+            if box.group and box.last - box.first > 1:
+                by_number[box.group].append(box)
+        return [members for members in by_number.values() if len(members) > 1]
+
+    @cached_property
     def _by_element(self) -> dict[Element, Box]:
         return {box.element: box for box in self.boxes}
 
     @cached_property
     def _sizes(self) -> list[int]:
-        return [0, *accumulate(block.size for block in self.blocks)]
+        return [0, *accumulate(self.sizes)]
 
     @cached_property
     def _link_sizes(self) -> list[int]:
@@ -143,8 +161,8 @@ def _read_boxes(body: Element) -> list[Box]:
                     box.target = target
                 elif tag == "img":
                     box.images += 1
-                elif tag in _STRESS_TAGS:
-                    box.stress_size += len(text or "")
+                elif tag == "time":
+                    box.has_time = True
                 elif tag == "br":
                     box.pieces.append(" ")
                 elif tag in _CODE_TAGS:

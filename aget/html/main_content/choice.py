@@ -13,7 +13,7 @@ from aget.html.model import landmarks
 from aget.html.tree import HEADINGS
 
 # A share of the best cut. An article's doubtful blocks are mostly teasers, and elsewhere they are content.
-_CUT_LENIENCY, _CUT_IN_ARTICLES = 0.85, 1.0
+_CUT_LENIENCY, _CUT_IN_ARTICLES = 0.8, 0.95
 
 # The core is the innermost box with this share of the kept text.
 _CORE_SHARE = 0.9
@@ -45,14 +45,16 @@ def choose(
     page: PageBoxes, chances: list[float], title_block: int | None, is_article: bool = False
 ) -> list[bool]:
     """For each block, whether it stays."""
-    sizes = [block.size for block in page.blocks]
-    cut = min(max(chances), (_CUT_IN_ARTICLES if is_article else _CUT_LENIENCY) * _best_cut(chances, sizes))
+    cut = min(
+        max(chances), (_CUT_IN_ARTICLES if is_article else _CUT_LENIENCY) * _best_cut(chances, page.sizes)
+    )
     kept = [chance >= cut for chance in chances]
+    _drop_teasers(page, kept)
     is_manual = sum(block.has_code for block in compress(page.blocks, kept)) >= _MANUAL_CODE_SHARE * sum(kept)
     if is_manual or not is_article:
         _fill_core(page, kept, chances, is_manual)
     _complete_units(page, kept, is_article and not is_manual)
-    _believe_main(page, kept, chances)
+    _believe_main(page, kept)
     if not is_manual:
         _drop_twins(page, kept)
     _keep_listings(page, kept)
@@ -87,6 +89,17 @@ def settle_headings(
         ends[level:] = [index] * (len(HEADINGS) - level)
 
 
+def _drop_teasers(page: PageBoxes, kept: list[bool]) -> None:
+    """Cards go as a whole when the model keeps none of their linked headings, and they are a minor part."""
+    tally = _Tally(page, kept)
+    for cards in page.groups:
+        names = [page.blocks[card.first] for card in cards]
+        are_dropped = all(b.tag in HEADINGS and _leads_away(b) and not kept[b.first] for b in names)
+        if are_dropped and 2 * sum(map(tally.kept, cards)) < tally.kept(page.boxes[0]):
+            for card in cards:
+                kept[card.first : card.last] = [False] * (card.last - card.first)
+
+
 def _keep_listings(page: PageBoxes, kept: list[bool]) -> None:
     """A diff is never clutter, and nor is code that makes up a third of the page."""
     for index, block in enumerate(page.blocks):
@@ -111,12 +124,8 @@ class _Tally:
     """The bytes of text in any box, in constant time."""
 
     def __init__(self, page: PageBoxes, kept: list[bool]) -> None:
-        sizes = [block.size for block in page.blocks]
-        self._whole = [0, *accumulate(sizes)]
-        self._kept = [0, *accumulate(map(mul, sizes, kept))]
-
-    def whole(self, box: Box) -> int:
-        return self._whole[box.last] - self._whole[box.first]
+        self.whole = page.size
+        self._kept = [0, *accumulate(map(mul, page.sizes, kept))]
 
     def kept(self, box: Box) -> int:
         return self._kept[box.last] - self._kept[box.first]
@@ -150,16 +159,17 @@ def _fill_core(page: PageBoxes, kept: list[bool], chances: list[float], is_manua
 def _complete_units(page: PageBoxes, kept: list[bool], has_teasers: bool) -> None:
     """Keep whole a mostly kept list or table, and the code, notes and lists that go with kept text."""
     tally = _Tally(page, kept)
+    running = [0, *accumulate(kept)]
     headings = [0, *accumulate(block.tag in HEADINGS for block in page.blocks)]
     done = 0
     for box in page.boxes:
         first, last = box.first, box.last
-        if not done <= first < last or tally.kept(box) == tally.whole(box):
+        if not done <= first < last or running[last] - running[first] == last - first:
             continue
         follows_content = first > 0 and kept[first - 1]
         if box.tag in _UNIT_TAGS:
             is_layout = box.tag == "table" and (
-                headings[first] < headings[last] or _wraps_content(page, box, tally)
+                headings[first] < headings[last] or _wraps_content(page, box, tally) or _is_post(page, box)
             )
             is_announced = follows_content and page.blocks[first - 1].text.endswith((":", "："))
             is_announced &= not (has_teasers and 10 * page.link_size(box) > 9 * page.size(box))
@@ -179,6 +189,11 @@ def _complete_units(page: PageBoxes, kept: list[bool], has_teasers: bool) -> Non
         if stays:
             kept[first:last] = [True] * (last - first)
             done = last
+
+
+def _is_post(page: PageBoxes, table: Box) -> bool:
+    """Old forums lay out each post as a table with another inside it."""
+    return any(box.tag == "table" for box in page.boxes[table.index + 1 : table.end])
 
 
 def _wraps_content(page: PageBoxes, box: Box, tally: _Tally) -> bool:
@@ -207,15 +222,11 @@ def _is_heading(block: Box) -> bool:
     return block.size <= _MAX_NAME_SIZE and bool(_AUTHOR_NAME.search(block.classes + block.inner_classes))
 
 
-def _believe_main(page: PageBoxes, kept: list[bool], chances: list[float]) -> None:
+def _believe_main(page: PageBoxes, kept: list[bool]) -> None:
     """Believe a page that marks both its main part and the navigation around it, however short it is."""
     main = next((box for box in page.boxes if box.landmark == landmarks.MAIN), None)
     if main is None or not any(kept[main.first : main.last]):
         return
-    # The model takes the end of a page for its footer. Where little is at stake, the page's word counts more.
-    if page.size(main) - _Tally(page, kept).kept(main) <= _FEW_BYTES:
-        for block in page.blocks[main.first : main.last]:
-            kept[block.first] |= chances[block.first] >= _POSSIBLE_CHANCE and not block.link_size
     done = 0
     for box in page.boxes:
         if (

@@ -30,7 +30,11 @@ class Claims(NamedTuple):
 
     @property
     def is_article(self) -> bool:
-        return not self.is_thread and (not self.types.isdisjoint(_TYPE_GROUPS[0]) or self.is_dated)
+        return not self.is_thread and (self.declares_article or self.is_dated)
+
+    @property
+    def declares_article(self) -> bool:
+        return not self.types.isdisjoint(_TYPE_GROUPS[0])
 
     @property
     def is_thread(self) -> bool:

@@ -1,7 +1,7 @@
 """Squeezes numbers into columns of bytes, the form in which the model reads features."""
 
 from collections.abc import Iterable
-from math import log2
+from math import log2, tanh
 
 # By a feature's name, a byte for each block.
 Columns = dict[str, bytes]
@@ -31,6 +31,11 @@ def shares(parts: Iterable[float], wholes: Iterable[float]) -> bytes:
 
 def log_odds(values: Iterable[float]) -> bytes:
     return bytes([int(128 + 16 * value) if -8 < value < 7.9 else 255 * (value > 0) for value in values])
+
+
+def chances_of(values: Iterable[float]) -> list[float]:
+    """From log-odds, by the logistic function in a form that cannot overflow."""
+    return [(1 + tanh(value / 2)) / 2 for value in values]
 
 
 def shifted(column: bytes, by: int) -> bytes:

@@ -11,10 +11,13 @@ from operator import add, mul, sub, truediv
 
 from aget.html.main_content.blocks import PageBoxes
 from aget.html.main_content.claims import Claims
-from aget.html.main_content.columns import Columns, counts, log_odds, shares, shifted
+from aget.html.main_content.columns import Columns, chances_of, counts, log_odds, shares, shifted
 from aget.html.main_content.lexicon import Lexicon, wraps_page
+from aget.html.main_content.records import group_columns
 from aget.html.main_content.regions import Regions
+from aget.html.main_content.signs import read_signs
 from aget.html.main_content.title import find_title
+from aget.html.model import landmarks
 from aget.html.tree import HEADINGS
 
 # Like tags are neighbours, so that one split can part them from the rest.
@@ -23,9 +26,21 @@ _TAG_ORDER = (
     "figcaption figure article main section div header aside nav footer"
 )
 _TAG_CODES = {tag: code for code, tag in enumerate(_TAG_ORDER.split())}
-_ENCLOSURE_GROUPS = ("nav footer", "aside", "main", "article", "li dl", "table")
-_ENCLOSURES = {tag: 1 << bit for bit, group in enumerate(_ENCLOSURE_GROUPS) for tag in group.split()}
-_BITS = [bytes(value >> bit & 1 for value in range(256)) for bit in range(len(_ENCLOSURE_GROUPS))]
+# Templates use this class name in any language.
+_COMMENTS = "comment"
+# What a block may lie in. They are the eight bits of one byte.
+_ENCLOSED_BY = {
+    "way_out": landmarks.WAYS_OUT,
+    "aside": (landmarks.ASIDE,),
+    "main": (landmarks.MAIN,),
+    "article": ("article",),
+    "list": ("li", "dl"),
+    "table": ("table",),
+    "figure": ("figure",),
+    "comments": (_COMMENTS,),
+}
+_ENCLOSURES = {name: 1 << bit for bit, names in enumerate(_ENCLOSED_BY.values()) for name in names}
+_BITS = [bytes(value >> bit & 1 for value in range(256)) for bit in range(len(_ENCLOSED_BY))]
 _ENDING_GROUPS = (".。।", '!！"”)', ":：", "?？", "…]»›→")
 _ENDINGS = {mark: code for code, marks in enumerate(_ENDING_GROUPS) for mark in marks}
 _NEIGHBOURS = {"before": -1, "after": 1}
@@ -39,17 +54,22 @@ class Features:
 
     def __init__(self, page: PageBoxes, claims: Claims, lexicon: Lexicon) -> None:
         self.page = page
-        self.sizes = [block.size for block in page.blocks]
+        self.sizes = page.sizes
         self.link_sizes = [block.link_size for block in page.blocks]
         self.prose = [size if size >= _PROSE_SIZE else 0 for size in map(sub, self.sizes, self.link_sizes)]
         self._read_text(lexicon)
         self._read_markup(lexicon)
+        self.signs = read_signs(page.blocks, claims)
+        # A first guess at each block's bytes of content, by which to find the core of the page.
+        self.likely = list(map(mul, chances_of(map(add, self.name_scores, self.text_scores)), self.prose))
         self.title_block = find_title(page, claims.title)
         self.title = self.title_block or 0
         self.regions = Regions(page, self.title)
         self.region_sizes = self.regions.sums(self.sizes)
         shared, by_region = self._shared_columns(), self._region_columns()
         of_page = claims.flags(page) | {name: column[0] for name, column in by_region.items()}
+        of_page["sells"] = claims.offer is not None
+        of_page["declared_size"] = counts([len(claims.body) / _PROSE_SIZE])[0]
         self.named: Columns = {
             **shared,
             **{
@@ -60,6 +80,8 @@ class Features:
             **self._own_columns(),
             **self._place_columns(),
             **self._heading_columns(),
+            **self._core_columns(),
+            **group_columns(page, self.title, self.prose, self.signs),
             **{f"kind.{name}": self.by_kind(column) for name, column in self._kind_columns().items()},
             **self.regions.spread(by_region),
             **{f"page.{name}": bytes([value]) * len(page.blocks) for name, value in of_page.items()},
@@ -86,12 +108,16 @@ class Features:
             if box.first == box.last:
                 continue
             total, worst, near, enclosures, kind = paths[box.parent]
-            own = 0.0 if wraps_page(box, page) else score(box.tag, box.classes, box.names)
+            own = 0.0
+            if not wraps_page(box, page):
+                own = score(box.tag, box.classes, box.names)
+                if _COMMENTS in box.classes or _COMMENTS in box.names:
+                    enclosures |= _ENCLOSURES[_COMMENTS]
             paths[index] = path = (
                 total + own,
                 own if own < worst else worst,
                 own + near / 2,
-                enclosures | _ENCLOSURES.get(box.tag, 0),
+                enclosures | _ENCLOSURES.get(box.landmark or box.tag, 0),
                 kinds.setdefault((kind, box.tag, box.classes[:_CLASS_PREFIX]), len(kinds) + 1),
             )
             if box.size:
@@ -123,6 +149,7 @@ class Features:
             "ending": bytes([_ENDINGS.get(block.text[-1], len(_ENDING_GROUPS)) for block in blocks]),
             "words": log_odds(self.text_scores),
             "names": log_odds(self.name_scores),
+            **self.signs,
         }
 
     def _own_columns(self) -> Columns:
@@ -130,15 +157,15 @@ class Features:
         usual_names = sum(map(mul, self.name_scores, self.sizes)) / page_size
         return {
             "item_size": counts([block.size // (block.items or block.links or 1) for block in blocks]),
-            "has_anchor": bytes([block.target[:1] == "#" for block in blocks]),
+            "links": counts([block.links for block in blocks]),
             "is_repeated": self._repeated,
             "is_first_copy": self._first_copies,
             "names_beside_page": log_odds([score - usual_names for score in self.name_scores]),
             "worst_name": log_odds(self._worst_names),
             "near_names": log_odds(self._near_names),
             **{
-                f"in_{group.split()[0]}": self._enclosures.translate(bit)
-                for group, bit in zip(_ENCLOSURE_GROUPS, _BITS, strict=True)
+                f"in_{name}": self._enclosures.translate(bit)
+                for name, bit in zip(_ENCLOSED_BY, _BITS, strict=True)
             },
         }
 
@@ -154,6 +181,10 @@ class Features:
             "words": log_odds(map(truediv, self.kind_sums(self.text_scores), lengths)),
             "repeated_share": shares(self.kind_sums(self._repeated), lengths),
             "prose_share": shares(prose, repeat(max(prose) + 1)),
+            **{
+                name: shares(self.kind_sums(self.signs[name]), lengths)
+                for name in ("has_date", "is_declared")
+            },
             "start_after_title": counts([max(0, firsts[kind] - self.title) for kind in range(len(lengths))]),
         }
 
@@ -191,6 +222,31 @@ class Features:
             "blocks_since_title": bytes(self.title) + counts(range(1, len(self.sizes) - self.title + 1)),
         }
 
+    def _core_columns(self) -> Columns:
+        """Where a block stands to the region and to the kind that have the most likely content."""
+        regions, count = self.regions, len(self.sizes)
+        by_region = [0.0] * len(regions.spans)
+        for region, size in zip(regions.innermost, self.likely, strict=True):
+            by_region[region] += size
+        by_kind = self.kind_sums(self.likely)
+        core_size, kind_size, total = max(by_region), max(by_kind), sum(self.likely) + 1
+        first, last = regions.spans[by_region.index(core_size)]
+        main_kind = by_kind.index(kind_size)
+        so_far = list(accumulate([kind == main_kind for kind in self.kinds]))
+        return {
+            "core.distance": bytes(last) + counts(range(1, count - last + 1)),
+            "core.place": shares(accumulate(self.likely[:-1], initial=0.0), repeat(total)),
+            "core.blocks_to_come": counts([so_far[-1] - seen for seen in so_far]),
+            "core.kind_share": self.by_kind(shares(by_kind, repeat(kind_size + 1))),
+            "core.region_share": bytes(
+                map(shares(by_region, repeat(core_size + 1)).__getitem__, regions.innermost)
+            ),
+            "page.core_share": shares([core_size], [total]) * count,
+            "page.core_size": counts([core_size]) * count,
+            "page.core_start": counts([max(0, first - self.title)]) * count,
+            "page.main_kind_share": shares([kind_size], [total]) * count,
+        }
+
     def _region_columns(self) -> Columns:
         regions, blocks, title = self.regions, self.page.blocks, self.title
         sizes, lengths, prose = self.region_sizes, regions.lengths, regions.sums(self.prose)
@@ -199,6 +255,8 @@ class Features:
             for parent, box in zip(regions.parents, regions.boxes, strict=True)
         ]
         twins = Counter(shapes)
+        likely = regions.sums(self.likely)
+        images = [0, *accumulate(box.images for box in self.page.boxes)]
         return {
             "size": counts(sizes),
             "blocks": counts(lengths),
@@ -215,5 +273,8 @@ class Features:
             "first_words": log_odds([self.text_scores[first] for first, _ in regions.spans]),
             "side_of_title": bytes([(first > title) + (last > title) for first, last in regions.spans]),
             "tag": bytes([_TAG_CODES.get(box.tag, len(_TAG_CODES)) for box in regions.boxes]),
+            "likely_share": shares(likely, repeat(likely[0] + 1)),
+            "images": counts([images[box.end] - images[box.index] for box in regions.boxes]),
+            **{name: shares(regions.sums(sign), lengths) for name, sign in self.signs.items()},
             "twins": counts([twins[shape] for shape in shapes]),
         }

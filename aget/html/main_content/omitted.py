@@ -1,6 +1,7 @@
 """Gathers what the choice leaves out into parts that a reader can ask for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from aget.html.main_content.blocks import Box, PageBoxes
@@ -8,6 +9,7 @@ from aget.html.metadata import money
 from aget.html.model import landmarks
 from aget.html.tree import HEADINGS
 
+COMMENTS_LABEL = "Comments"
 MAX_LABEL_CHARS = 50
 # A smaller part is not worth a mention, unless it holds a price.
 MIN_PART_SIZE = 120
@@ -37,9 +39,12 @@ class Dropped:
     navigation: list[Box] = field(default_factory=list)
 
 
-def gather(page: PageBoxes, boxes: list[Box], own_texts: list[str]) -> Dropped:
+def gather(page: PageBoxes, boxes: list[Box], own_texts: list[str], comments: Sequence[Box]) -> Dropped:
     """`boxes` are dropped whole; `own_texts` are from boxes of which something stays."""
     dropped = Dropped(scraps=list(own_texts))
+    boxes, remarks = _without_comments(page, boxes, comments, dropped.scraps)
+    if remarks:
+        dropped.parts.append(DroppedPart(COMMENTS_LABEL, remarks))
     runs: list[list[Box]] = []
     for box in (piece for whole in boxes for piece in _divided(page, whole, MAX_DIVISIONS)):
         if _is_navigation(page, box):
@@ -58,6 +63,27 @@ def gather(page: PageBoxes, boxes: list[Box], own_texts: list[str]) -> Dropped:
         else:
             dropped.scraps += (block.text for block in blocks)
     return dropped
+
+
+def _without_comments(
+    page: PageBoxes, boxes: list[Box], comments: Sequence[Box], scraps: list[str]
+) -> tuple[list[Box], list[Box]]:
+    """The other boxes, and the comments. A box that holds both is divided, and its own text is a scrap."""
+    marks = bytearray(len(page.blocks))
+    for box in comments:
+        marks[box.first : box.last] = b"\x01" * (box.last - box.first)
+    others, remarks = [], []
+    waiting = boxes[::-1]
+    while waiting:
+        box = waiting.pop()
+        if marks.find(1, box.first, box.last) < 0:
+            others.append(box)
+        elif marks.find(0, box.first, box.last) < 0:
+            remarks.append(box)
+        else:
+            scraps += filter(None, [box.text])
+            waiting += reversed([child for child in page.children(box) if child.first < child.last])
+    return others, remarks
 
 
 def _divided(page: PageBoxes, box: Box, depth: int) -> list[Box]:

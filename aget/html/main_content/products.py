@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import islice
+from itertools import compress, islice
 
 from aget.html.main_content.blocks import Box, PageBoxes
+from aget.html.main_content.claims import Claims
 from aget.html.metadata import money
 from aget.html.metadata.offers import Offer
 from aget.html.model import landmarks
-from aget.html.model.groups import RepeatedGroup
 from aget.html.tree import HEADINGS
 
 MAX_FACT_SIZE = 200
@@ -40,8 +40,9 @@ _SPECIFICATIONS = re.compile(
 _REVIEW = re.compile(r"(?<![pP])[rR]eview")
 
 
-def keep_facts(page: PageBoxes, kept: list[bool], title: int, offer: Offer | None, is_article: bool) -> None:
-    priced = [block for block in page.blocks if _has_price(block)]
+def keep_facts(page: PageBoxes, kept: list[bool], title: int, claims: Claims, has_price: bytes) -> None:
+    offer, is_article = claims.offer, claims.is_article
+    priced = list(filter(_has_price, compress(page.blocks, has_price)))
     groups = _card_groups(page, priced, title)
     foreign = {at for cards in groups for card in cards for at in range(card.first, card.last)}
     foreign |= {b.first for b in priced if b.items > 1 and b.links > 1 and len(money.amounts(b.text)) > 1}
@@ -83,14 +84,13 @@ def _has_price(block: Box) -> bool:
 
 def _card_groups(page: PageBoxes, priced: list[Box], title: int) -> list[list[Box]]:
     """Repeated records, each with a price and a link to another page. A cousin may be the buy box."""
-    by_group: defaultdict[tuple[RepeatedGroup, int], dict[Box, None]] = defaultdict(dict)
+    by_group: defaultdict[tuple[int, int], dict[Box, None]] = defaultdict(dict)
     for block in priced if len(priced) >= MIN_CARDS else ():
         for box in islice(page.ancestors(block), MAX_CARD_DEPTH):
             if page.size(box) > MAX_CARD_SIZE or box.first <= title < box.last:
                 break
-            # Prose can have prices and links too.
-            if box.tag != "p" and (group := page.model.groups.of(box.element)):
-                by_group[group, box.parent][box] = None
+            if box.group:
+                by_group[box.group, box.parent][box] = None
     groups, taken = [], set[int]()
     for cards in sorted(map(list, by_group.values()), key=len, reverse=True):
         targets = {_target(page, card) for card in cards} - {""}

@@ -1,5 +1,6 @@
 """Removes from the tree what was not chosen."""
 
+from collections.abc import Sequence
 from itertools import accumulate
 
 from lxml import etree
@@ -13,8 +14,9 @@ from aget.html.tree import Element
 class Pruning:
     """What a choice drops. Until `apply`, the tree is whole."""
 
-    def __init__(self, page: PageBoxes, kept: list[bool]) -> None:
+    def __init__(self, page: PageBoxes, kept: list[bool], comments: Sequence[Box] = ()) -> None:
         self.page = page
+        self.comments = comments
         self.boxes: list[Box] = []
         """Those that go with all their text."""
         self.emptied: list[Box] = []

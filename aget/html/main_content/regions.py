@@ -15,7 +15,7 @@ class Regions:
     """Region 0 is the whole page. A view picks one region for each block."""
 
     def __init__(self, page: PageBoxes, title_block: int) -> None:
-        sizes = [0, *accumulate(block.size for block in page.blocks)]
+        sizes = [0, *accumulate(page.sizes)]
         self.boxes = [page.boxes[0]]
         self.parents = [0]
         # For each region, the outermost one around it that is a minor part of the page, or lacks the title.

@@ -53,10 +53,11 @@ class Post(NamedTuple):
 
 def keep_thread(
     page: PageBoxes, model: PageModel, kept: list[bool], title: int, is_declared: bool, is_article: bool
-) -> None:
+) -> bool:
+    """Returns whether the page is known for a thread, by its own word or by its state."""
     authors = _blocks_of(page, _author_elements(model))
     if not authors:
-        return
+        return is_declared
     dated = _blocks_of(page, [*model.having("datetime"), *model.body.iter("time")])
     near = {at for author in authors for at in range(max(0, author - DATE_REACH), author + DATE_REACH)}
     written = (
@@ -64,12 +65,12 @@ def keep_thread(
     )
     dates = sorted({*dated, *(block.first for block in written)})
     all_posts = _posts(page, authors, dates, kept)
-    posts = _repeated(model, all_posts)
+    posts = _repeated(page, all_posts)
     state = [] if is_article else _state(page, model, title)
     if not posts or (len(posts) < 2 and not state):
-        return
+        return is_declared
     whole = _around(page, [post.box for post in posts])
-    sizes = [block.size for block in page.blocks]
+    sizes = page.sizes
     inside = {at for post in posts for at in range(post.box.first, post.box.last)}
     beside = sum(size for at, size in compress(enumerate(sizes), kept) if at not in inside)
     is_thread = bool(state) or is_declared or (beside <= MAX_SIZE_BESIDE_THREAD and not is_article)
@@ -96,17 +97,18 @@ def keep_thread(
                 if whole.first <= at < whole.last and sizes[at] <= MAX_BYLINE_SIZE
             ),
         )
+    return is_declared or bool(state)
 
 
-def _repeated(model: PageModel, posts: list[Post]) -> list[Post]:
+def _repeated(page: PageBoxes, posts: list[Post]) -> list[Post]:
     """Those of the largest group, and their like outside it, since the opening post often stands apart."""
     kinds = [kind_of(post.box.element) for post in posts]
     if len(set(kinds)) < 2:
         return posts
-    groups = [model.groups.around(post.box.element) for post in posts]
+    groups = [next((box.group for box in page.ancestors(post.box) if box.group), 0) for post in posts]
     sizes = Counter(group for group in groups if group)
-    largest = max(sizes, key=sizes.__getitem__, default=None)
-    usual = Counter(kind for kind, group in zip(kinds, groups, strict=True) if group is largest).most_common(
+    largest = max(sizes, key=sizes.__getitem__, default=0)
+    usual = Counter(kind for kind, group in zip(kinds, groups, strict=True) if group == largest).most_common(
         1
     )
     return [post for post, kind in zip(posts, kinds, strict=True) if kind == usual[0][0]]

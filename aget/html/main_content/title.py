@@ -19,7 +19,15 @@ def find_title(page: PageBoxes, title: str | None) -> int | None:
 
     candidates = (index for index, block in enumerate(page.blocks) if _may_be_title(block))
     best = max(candidates, key=rank, default=None)
-    return best if best is not None and rank(best) >= _MIN_LIKENESS else None
+    if best is not None and rank(best) >= _MIN_LIKENESS:
+        return best
+    # A page without such headings may still show the words that its `title` begins with.
+    shown = (block for block in page.blocks if _begins(title or "", block))
+    return next((block.first for block in shown), None)
+
+
+def _begins(title: str, block: Box) -> bool:
+    return not block.links and len(block.text) > _MIN_LIKENESS * len(title) and title.startswith(block.text)
 
 
 def _may_be_title(block: Box) -> bool:

@@ -24,7 +24,9 @@ def write_omitted(
 ) -> list[OmittedPart]:
     """`aside` has what the clean-up took out of the tree, by the kind of part that it goes to."""
     dropped = (
-        gather(pruning.page, pruning.boxes, [box.text for box in pruning.emptied]) if pruning else Dropped()
+        gather(pruning.page, pruning.boxes, [box.text for box in pruning.emptied], pruning.comments)
+        if pruning
+        else Dropped()
     )
     plain = (
         ContentOptions(backend_option=options.backend_option)
