@@ -30,8 +30,8 @@ MAX_SCANNED_CHARS, MAX_PRELUDE_CHARS = 1024 * 1024, 16 * 1024
 
 # Comments and scripts are matched only to pass over the tags inside them.
 _TAG = re.compile(
-    r"<(?:((?:link|base)\s[^<>]{0,4000}>)|!--.*?(?:-->|\Z)|(script|noscript)\b.*?(?:</\2|\Z))",
-    re.IGNORECASE | re.DOTALL,
+    r"<(?:!--[^-]*+(?:-(?!->)[^-]*+)*+"
+    r"|(?i:((?:link|base)\s[^<>]{0,4000}>)|(script|noscript)\b)(?(2)[^<]*+(?:<(?!/(?i:\2))[^<]*+)*+))"
 )
 _IMPORT = re.compile(
     r"""/\*.*?(?:\*/|\Z)|@import\s*+(?:url\(\s*+)?(?:"([^"]*)"|'([^']*)'|([^\s"');]++))\s*+\)?([^;{}]{0,200});""",
