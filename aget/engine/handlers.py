@@ -59,7 +59,7 @@ class HttpHandler(RunComponent):
         fetch = fetch_of(request)
         if (seconds_left := self.run.seconds_left(fetch)) <= 0:
             raise timed_out()
-        fetch.proxy = _proxy_for(request)
+        proxy = _proxy_for(request)
         if not self._client:
             sandboxes.check()
             self._client = Client()
@@ -69,7 +69,7 @@ class HttpHandler(RunComponent):
                 method=request.method,
                 headers=[(name, value) for name, values in request.headers.items() for value in values],
                 body=request.body,
-                proxy=fetch.proxy,
+                proxy=proxy,
                 timeout=seconds_left,
                 output=output,
                 max_bytes=max_bytes,

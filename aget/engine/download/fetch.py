@@ -8,7 +8,6 @@ from scrapy import Request
 from scrapy.http import Response
 
 from aget.items import Snapshot, Target
-from aget.network.proxies import Proxy
 from aget.store.cache import Lookup
 
 _KEY = "aget"
@@ -34,8 +33,6 @@ class Fetch:
     crawl_delay: float = 0
     login_headers: dict[str, bytes | None] | None = None
     """The headers that were for the last hop alone, with what they replaced; None before the first."""
-    proxy: Proxy | None = None
-    """The proxy that the environment names for the last hop."""
     local_hops: dict[str, str | None] = field(default_factory=dict)
     """The origin of each hop that was local, with the address that it led to, if that is known."""
     lookup: Lookup | None = None
