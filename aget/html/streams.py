@@ -4,12 +4,12 @@ import re
 
 from lxml import etree
 
-_PENDING = ("<!--$?-->", '<template id="P:')
+_PENDING = (b"<!--$?-->", b'<template id="P:')
 _COMPLETION = re.compile(r"""\$R([CRS])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
 _BOUNDARY_DEPTH = {"$": 1, "$?": 1, "$!": 1, "$~": 1, "/$": -1}
 
 
-def is_streamed(html: str) -> bool:
+def is_streamed(html: bytes) -> bool:
     return any(mark in html for mark in _PENDING)
 
 

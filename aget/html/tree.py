@@ -24,6 +24,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _HEAD_TAGS = frozenset("base link meta noscript script style template title".split())
 # lxml parses these characters but refuses to store them again.
 _CONTROL_BYTES = [bytes([code]) for code in (*range(0x20), 0x7F) if code not in b"\t\n\r"]
+_NONCHARACTER = re.compile(rb"\xef\xbf[\xbe\xbf]")
 _CONTROL_REFERENCE = re.compile(
     rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?i:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-fA-F]));?"
 )
@@ -32,12 +33,13 @@ _NUMBER = re.compile(r"\s*([0-9]{1,9})(?![0-9%])")
 
 def parse(html: str, is_rendered: bool = False) -> Element:
     """The `html` element, with everything that a browser would show inside its `body`."""
-    html = html.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
     data = html.encode(errors="replace").replace(b"\x0c", b" ")
+    if b"\xef" in data:
+        data = _NONCHARACTER.sub("\ufffd".encode(), data)
     for byte in _CONTROL_BYTES:  # Quicker than `translate`, since few pages have any.
         data = data.replace(byte, b"")
     data = _CONTROL_REFERENCE.sub(b" ", data)
-    streamed = streams.is_streamed(html)
+    streamed = streams.is_streamed(data)
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=not streamed, remove_pis=True, collect_ids=False
     )

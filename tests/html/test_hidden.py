@@ -17,6 +17,7 @@ LINES = "<p>Step</p>" * 12
         "<style>main .x { display: none }</style><main><p class=x>Planted</p></main>",
         "<style>body [data-ad] { display: none }</style><p data-ad>Planted</p>",
         "<style>.x{visibility:hidden}</style><h1>Title</h1><p class=x>Planted</p><p class=x>Planted</p>",
+        r"<style>.w-\{a\}{top:0} @media screen{.y, b>.x:not(.z) {display:none}}</style><b><i class=x>Planted</i></b>",
         "<button>Save</button><div hidden>Planted</div>",
     ],
 )

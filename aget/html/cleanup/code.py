@@ -122,7 +122,7 @@ def _unmarked_blocks(page: PageModel) -> list[Element]:
     """Code blocks that are not a `pre`."""
     found = list(page.of_tag("xmp", "listing", "plaintext"))
     found += [e for e in page.of_class(_BLOCK_CLASSES) if e.tag == "div" and _is_code_box(e)]
-    for code in page.body.iter("code"):
+    for code in page.of_tag("code"):
         is_alone = not (code.tail or "").strip() and tree.parent_tag(code) in ("div", "figure")
         if is_alone and "\n" in spacing.block_text(code).strip():
             found.append(code)

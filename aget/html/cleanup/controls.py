@@ -27,7 +27,7 @@ _TITLES = (*tree.HEADINGS, "summary", "dt", "th")
 
 
 def set_controls_aside(page: PageModel) -> None:
-    unwanted = [button for button in page.body.iter("button") if not _says_something(button)]
+    unwanted = [button for button in page.of_tag("button") if not _says_something(button)]
     for field in list(page.of_tag("input", "select", "textarea")):
         field.tag = "button"
         unwanted.append(field)
@@ -42,7 +42,7 @@ def set_controls_aside(page: PageModel) -> None:
 
 
 def remove_permalinks(page: PageModel) -> None:
-    links = [link for title in page.body.iter(*tree.HEADINGS) for link in title.iter("a")]
+    links = [link for title in page.of_tag(*tree.HEADINGS) for link in title.iter("a")]
     marks = []
     for link in [*links, *page.of_class(_PERMALINK_CLASSES)]:
         if link.tag == "a" and "#" in link.get("href", "") and link.find(".//img") is None:

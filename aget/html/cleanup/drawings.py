@@ -21,9 +21,8 @@ _FIGURE = re.compile(r"[$€£¥]?([-−]?\d[\d,]{0,20}(?:\.\d+)?) ?(?:%|[A-Za-z
 
 
 def spell_out(page: PageModel) -> None:
-    for drawing in tree.outermost(page.body, "svg"):
-        if next(drawing.iter("text", "foreignobject"), None) is None:
-            continue
+    holders = (list(part.iterancestors("svg")) for part in page.of_tag("text", "foreignobject"))
+    for drawing in dict.fromkeys(around[-1] for around in holders if around):
         labels, boxes = _read(page, drawing)
         texts, axes = [], []
         for run in _even_runs(labels):

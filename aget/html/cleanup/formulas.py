@@ -53,7 +53,7 @@ def reduce_to_tex(page: PageModel) -> None:
 
 def _from_scripts(page: PageModel) -> None:
     renderings = []
-    for script in list(page.body.iter("script")):
+    for script in list(page.of_tag("script")):
         if (kind := script.get("type", "")).startswith("math/tex"):
             for sibling in script.itersiblings(preceding=True):
                 if not sibling.get("class", "").startswith(_BESIDE_SCRIPT) or (sibling.tail or "").strip():

@@ -20,7 +20,7 @@ _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,?$|,\s|\s+(\d+)[\d.]*[wx]\s*,?)")
 
 def find_real_addresses(page: PageModel) -> None:
     unwanted = []
-    for image in page.body.iter("img", "amp-img"):
+    for image in page.of_tag("img", "amp-img"):
         image.tag = "img"
         if _shows_nothing(image):
             unwanted.append(image)

@@ -54,7 +54,7 @@ def _holds_no_content(menu: Element) -> bool:
 def _buttons_in_headings(page: PageModel) -> list[Element]:
     """A panel's title bar is often one heading, with the panel's buttons in it."""
     found = []
-    for heading in page.body.iter(*tree.HEADINGS):
+    for heading in page.of_tag(*tree.HEADINGS):
         if len(heading) and heading.find("div") is not None:
             links = [link for link in heading.iter("a") if _BUTTON.search(link.get("class", ""))]
             bars = [bar for bar in heading.iter("div") if "actions" in bar.get("class", "")]
@@ -84,4 +84,4 @@ def _sells(form: Element) -> bool:
 def _avatars(page: PageModel) -> list[Element]:
     named = page.of_class(filter(_AVATAR.search, containing(("avatar", "profile", "user"), page.by_class)))
     pictures = [image for box in named if len(box) <= 2 for image in box.iter("img") if not tree.line_of(box)]
-    return pictures + [image for image in page.body.iter("img") if "avatar" in image.get("src", "")]
+    return pictures + [image for image in page.of_tag("img") if "avatar" in image.get("src", "")]

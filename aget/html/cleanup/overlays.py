@@ -56,10 +56,10 @@ def find_banners(page: PageModel) -> list[Element]:
 
 def _unnamed_layers(page: PageModel) -> list[Element]:
     """Works outward from a button to the first box that speaks of cookies, whatever the names on the way."""
-    buttons = [*page.body.iter("button"), *page.of_role("button"), *page.of_class(("btn", "button"))]
+    buttons = [*page.of_tag("button"), *page.of_role("button"), *page.of_class(("btn", "button"))]
     if not buttons:
         return []
-    content = tree.with_ancestors([page.body, *page.body.iter(*_PAGE_PARTS)])
+    content = tree.with_ancestors([page.body, *page.of_tag(*_PAGE_PARTS)])
     layers, seen = [], set()
     for button in buttons:
         label = tree.line_of(button)
@@ -84,7 +84,7 @@ def _unnamed_layers(page: PageModel) -> list[Element]:
 
 def _is_layer(box: Element, text: str, page: PageModel) -> bool:
     """Not a page's whole text that has a consent button somewhere in it."""
-    has_title = next(page.body.iter("h1", "main"), None) is not None
+    has_title = next(page.of_tag("h1", "main"), None) is not None
     return has_title or len(text) < MAX_UNNAMED_BANNER_CHARS
 
 

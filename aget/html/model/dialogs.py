@@ -11,7 +11,7 @@ _OPEN_CLASSES = frozenset("show in open active visible is-open is-active is-visi
 def find(page: NodeIndex) -> list[Element]:
     modals = [*page.of_role("dialog", "alertdialog"), *page.of_class(["modal"])]
     modals += [element for element in page.having("aria-modal") if element.get("aria-modal") == "true"]
-    heading = next(page.body.iter("main", "h1"), None)
+    heading = next(page.of_tag("main", "h1"), None)
     page_itself = tree.with_ancestors([] if heading is None else [heading])
     boxes = {modal: None for modal in modals if modal not in page_itself and modal.tag in tree.BLOCK_TAGS}
     return [box for box in boxes if not any(outer in boxes for outer in box.iterancestors())]

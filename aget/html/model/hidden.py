@@ -46,8 +46,9 @@ def find(page: NodeIndex, page_styles: PageStyles) -> list[Element]:
     hidden = [element for element in hidden if element not in folded] + page.of_class(_READER_CLASSES)
     whole_page = _hidden_whole_page(page, set(hidden))
     hidden = [e for e in hidden if not (e in whole_page or _labels_an_icon(e) or _is_formula_part(e))]
-    machinery = (e for e in page.root.iter(*_NEVER_SHOWN) if not e.get("type", "").startswith("math/tex"))
-    return [*hidden, *machinery, *page.of_tag("title")]
+    machinery = (e for e in page.of_tag(*_NEVER_SHOWN) if not e.get("type", "").startswith("math/tex"))
+    in_head = (e for e in page.root.iterfind("head/*") if e.tag in _NEVER_SHOWN)
+    return [*hidden, *machinery, *in_head, *page.of_tag("title")]
 
 
 def _hidden_by_markup(page: NodeIndex, page_styles: PageStyles) -> list[Element]:

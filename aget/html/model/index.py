@@ -27,19 +27,20 @@ class NodeIndex:
 
     def read_nodes(self) -> None:
         self.nodes = list(self.body.iterdescendants())
-        self.tags = {element.tag for element in self.nodes}
-        self.by_id: dict[str, Element] = {}
+        self.tags: defaultdict[object, list[int]] = defaultdict(list)
+        """Where in `nodes` the elements of each tag are."""
+        self.removed: set[Element] = set()
         self.by_class: defaultdict[str, list[Element]] = defaultdict(list)
         self.by_attribute: defaultdict[str, list[Element]] = defaultdict(list)
         by_class_list: defaultdict[str, list[Element]] = defaultdict(list)
-        for element in self.nodes:
+        tags, by_attribute = self.tags, self.by_attribute
+        for place, element in enumerate(self.nodes):
+            tags[element.tag].append(place)
             for name in element.keys():  # noqa: SIM118
-                if name == "class":
-                    by_class_list[element.get(name, "")].append(element)
-                elif name == "id":
-                    self.by_id.setdefault(element.get(name, ""), element)
-                else:
-                    self.by_attribute[name].append(element)
+                by_attribute[name].append(element)
+        self.by_id = {element.get("id", ""): element for element in reversed(by_attribute.pop("id", ()))}
+        for element in by_attribute.pop("class", ()):
+            by_class_list[element.get("class", "")].append(element)
         for class_list, elements in by_class_list.items():
             for name in class_list.split():
                 self.by_class[name] += elements
@@ -63,8 +64,9 @@ class NodeIndex:
         return found
 
     def of_tag(self, *tags: str) -> Iterator[Element]:
-        """Spares the search if the page came with none, so it is not for tags that the clean-up makes."""
-        return iter(()) if self.tags.isdisjoint(tags) else self.body.iter(*tags)
+        """In page order, and as the page came: not those that the clean-up has made."""
+        places = sorted(chain.from_iterable(filter(None, map(self.tags.get, tags))))
+        return (e for e in map(self.nodes.__getitem__, places) if e.tag in tags and e not in self.removed)
 
     def of_class(self, names: Iterable[str]) -> list[Element]:
         return list(chain.from_iterable(filter(None, map(self.by_class.get, names))))
@@ -73,4 +75,8 @@ class NodeIndex:
         return list(chain.from_iterable(filter(None, map(self.by_attribute.get, attributes))))
 
     def of_role(self, *roles: str) -> list[Element]:
-        return [element for element in self.having("role") if element.get("role") in roles]
+        return [element for element, role in self._roles if role in roles]
+
+    @cached_property
+    def _roles(self) -> list[tuple[Element, str | None]]:
+        return [(element, element.get("role")) for element in self.having("role")]

@@ -59,7 +59,11 @@ class PageModel(NodeIndex):
         self.protected = tree.with_ancestors([self.body, *self.chosen])
 
     def remove(self, elements: Iterable[Element]) -> None:
-        tree.remove(self.root, [element for element in elements if element not in self.protected])
+        leaving = [element for element in elements if element not in self.protected]
+        for element in leaving:
+            if element not in self.removed:
+                self.removed.update(element.iter())
+        tree.remove(self.root, leaving)
 
     def set_aside(self, elements: Iterable[Element], kind: str = "scraps", always: bool = False) -> None:
         """Take clutter out of the content and keep its text. Where the whole page is wanted, it stays."""

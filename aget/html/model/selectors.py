@@ -184,7 +184,8 @@ def _pseudo_class_test(name: str, argument: str) -> Test | None:
 def _named(page: NodeIndex, compound: Compound) -> Iterable[Element]:
     if compound.keys:
         return min(map(page.named, compound.keys), key=len)
-    return page.root.iter(compound.tag or "*")
+    is_in_body = compound.tag not in ("", "html", "body")
+    return page.of_tag(compound.tag) if is_in_body else page.root.iter(compound.tag or "*")
 
 
 def _with_name(elements: Iterable[Element], name: str) -> list[Element]:

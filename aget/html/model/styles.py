@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property, lru_cache
 
 from aget.html import tree
 from aget.html.model import selectors, stylesheets
 from aget.html.model.index import NodeIndex
-from aget.html.model.stylesheets import Style, StyleRule, Stylesheet, declarations
+from aget.html.model.stylesheets import Style, StyleRule, declarations
 from aget.html.tree import Element
 
 # The browser writes these on what it does not draw, and with the computed styles that matter.
@@ -19,6 +19,10 @@ _FAR_AWAY = re.compile(r"-(?:\d{4}|9\d\d(?!\d)|\d{3}r?em)")
 _CLIPPED = re.compile(r"rect\([01](?:px)?,?[01](?:px)?,?[01]|inset\((?:50|100)%")
 _CLEAR = re.compile(r"transparent|rgba\([\d,]+,0\)")
 _OFFSETS = ("left", "right", "top", "text-indent", "margin-left", "margin-top")
+_MAY_HIDE = {
+    *_OFFSETS,
+    *"display visibility content-visibility transform clip clip-path opacity overflow".split(),
+}
 _MOTION = ("transform", "transition", "animation", "will-change")
 _GROWS = re.compile(r"padding.*|flex|flex-grow|flex-basis|min-height|min-width")
 _SHOWS = re.compile(r"display:(?!none)|visibility:visible|(?:opacity|height):(?!0[;!])|clip:auto|;left:")
@@ -65,7 +69,7 @@ class PageStyles:
         for element in elements:
             for name in _names_of(element):
                 named[name].append(element)
-        for _, rule in dict.fromkeys(self._rules_naming(named)):
+        for _, rule in self._rules_naming(named):
             for text in selectors.split(rule.selectors) if _SHOWS.search(rule.declarations) else ():
                 if not (selector := selectors.parse(text)):
                     continue
@@ -90,7 +94,7 @@ class PageStyles:
         marked = {
             element for _, selector in self._selectors(marking) for element in selector.select(self._page)
         }
-        marked.update(element for element, style in found.items() if hides(style))
+        marked.update(element for element, style in found.items() if self._sheets and hides(style))
         found |= self._cascade(marked)
         return {element: found[element] for element in self._page.nodes if element in found} if found else {}
 
@@ -102,7 +106,7 @@ class PageStyles:
         for element in elements:
             for name in ("", str(element.tag), *_names_of(element)):
                 named[name].append(element)
-        rules = dict.fromkeys(numbered for numbered in self._rules_naming(named) if is_wanted(numbered[1]))
+        rules = [numbered for numbered in self._rules_naming(named) if is_wanted(numbered[1])]
         for (number, rule), selector in self._selectors(rules):
             last = selector.compounds[-1]
             for element in selector.among(
@@ -115,9 +119,12 @@ class PageStyles:
             for element in elements
         }
 
-    def _rules_naming(self, names: Iterable[str]) -> list[tuple[int, StyleRule]]:
-        numbered: Iterable[tuple[int, Stylesheet]] = enumerate(self._sheets)
-        return [(n, rule) for n, sheet in numbered for name in names for rule in sheet.by_name.get(name, ())]
+    def _rules_naming(self, names: Collection[str]) -> list[tuple[int, StyleRule]]:
+        return (
+            [(number, rule) for number, sheet in enumerate(self._sheets) for rule in sheet.naming(names)]
+            if names
+            else []
+        )
 
     def _selectors(
         self, rules: Iterable[tuple[int, StyleRule]]
@@ -133,6 +140,8 @@ class PageStyles:
 
 def hides(style: Style) -> bool:
     """Whether it hides an element with all that is in it."""
+    if _MAY_HIDE.isdisjoint(style):
+        return False
     get = style.get
     if get("display") == "none" or get("visibility") in ("hidden", "collapse"):
         return True

@@ -1,10 +1,10 @@
 """Reads style sheets as a desktop browser does, as far as they bear on what the text says."""
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
 from aget.html import tree
@@ -29,12 +29,17 @@ _MARKING = re.compile(
     r"|background(?:-color)?:([^;]++).{0,200};color:\2;"
     r"|text-decoration[^;]*through|list-style[^;]*er-|counter-reset|content:[^;]*counter)"
 )
-_WHITE = re.compile(r"(?<=:)(?:#fff(?:fff)?|rgb\(255,255,255\))(?![^;!])")
-_BLACK = re.compile(r"(?<=:)(?:#000(?:000)?|rgb\(0,0,0\))(?![^;!])")
+_WHITE = re.compile(r":(?:#fff(?:fff)?|rgb\(255,255,255\))(?![^;!])")
+_BLACK = re.compile(r":(?:#000(?:000)?|rgb\(0,0,0\))(?![^;!])")
 _BRACES_IN_QUOTES = re.compile(r"""content:\s*(["'])[{}]+\1""")
 _LABEL = re.compile(r"::?(?:before|marker)")
 _ARGUMENTS = re.compile(r"\([^()}]*\)")
 _ATTRIBUTE = re.compile(r"\[(?<!\\\[)[^\]}]*\]")
+# The last compound of a selector: its tag, its first class or id, and the sign that ends the selector.
+_SUBJECT = re.compile(
+    r"(?:[^,}\s>+~{;]*+[\s>+~{;]++(?![,}]))*+([\w-]*+)[^.#,}]*+"
+    rf"({selectors.NAMES.pattern})?+[^,}}]*+([,}}])"
+)
 # Properties that say the same thing, as far as it matters here, so that the later one wins.
 _SAME_PROPERTIES = {
     "list-style": "list-style-type",
@@ -56,23 +61,45 @@ class StyleRule(NamedTuple):
 
 
 class Stylesheet:
+    """A page uses few of a sheet's rules, so the text is scanned whole, and a rule is read when asked for."""
+
     def __init__(self, text: str) -> None:
-        self.rules = list(_rules(_BRACES_IN_QUOTES.sub("", _COMMENT.sub("", text))))
-        self.marking = [rule for rule in self.rules if rule.applies and _MARKING.search(rule.declarations)]
+        chunks = _BRACES_IN_QUOTES.sub("", _COMMENT.sub("", text)).split("}")
+        self._heads, braces, self._bodies = zip(*[chunk.rpartition("{") for chunk in chunks], strict=True)
+        self._conditions = _conditions(self._heads, braces)
+        self._rules: dict[int, StyleRule | None] = {}
+        bodies = _plain(f";{';};'.join(self._bodies)};").split("}")
+        found = map(self.rule, compress(count(), map(_MARKING.search, bodies)))
+        self.marking = [rule for rule in found if rule and rule.applies]
+
+    def rule(self, order: int) -> StyleRule | None:
+        """None if no rule for this screen has that place."""
+        if order not in self._rules:
+            self._rules[order] = self._read(order) if order < len(self._heads) else None
+        return self._rules[order]
+
+    def naming(self, names: Iterable[str]) -> Iterator[StyleRule]:
+        """The rules by what they style: a `.class` or `#id`, or else a tag, or else ''."""
+        by_name = self._by_name
+        return filter(None, map(self.rule, {order for name in names for order in by_name.get(name, ())}))
+
+    def _read(self, order: int) -> StyleRule | None:
+        head, body = self._heads[order].rpartition("{")[2].rpartition(";")[2], self._bodies[order]
+        if self._conditions[order] is False or head.lstrip()[:1] in "@":
+            return None
+        # The label that is drawn before an item counts as a property of the item.
+        if "counter" in body and _LABEL.search(head):
+            head, body = _LABEL.sub("", head), f"content:{declarations(body).get('content', '')}"
+        return StyleRule(order, head, f";{_plain(body)};", bool(self._conditions[order]))
 
     @cached_property
-    def by_name(self) -> Mapping[str, list[StyleRule]]:
-        """The rules by what they style: a `.class` or `#id`, or else a tag, or else ''."""
-        found = defaultdict(list)
-        text = "}".join([rule.selectors for rule in self.rules])
+    def _by_name(self) -> Mapping[str, list[int]]:
+        text = " }".join([*self._heads, ""])  # The space keeps a last backslash from escaping the brace.
         text = _ATTRIBUTE.sub(":", _ARGUMENTS.sub("", _ARGUMENTS.sub("", text)))
-        for sign in ">+~\t\n\r":
-            text = text.replace(sign, " ")
-        for rule, listed in zip(self.rules, text.split("}"), strict=False):
-            for selector in listed.split(","):
-                name = selectors.NAMES.search(last := selector.rstrip().rpartition(" ")[2])
-                key = selectors.unescaped(name[0]) if name else last.partition(":")[0].strip("*").lower()
-                found[key].append(rule)
+        found, order = defaultdict(list), 0
+        for tag, name, end in _SUBJECT.findall(text):
+            found[selectors.unescaped(name) if name else tag.lower()].append(order)
+            order += end == "}"
         return found
 
 
@@ -90,9 +117,8 @@ def excerpts(linked: Mapping[str, str], used: set[StyleRule]) -> dict[str, str]:
     """The sheets cut down to these rules. Those that hold only sometimes stay under a condition."""
     found = defaultdict[str, str](str)
     for href, text in linked.items() if used else ():
-        rules = _parsed(text).rules
         for rule in sorted(used):
-            if rule in rules[(place := bisect_left(rules, rule)) : place + 1]:
+            if _parsed(text).rule(rule.order) == rule:
                 written = f"{rule.selectors.strip()}{{{rule.declarations.strip(';')}}}"
                 found[href] += written if rule.applies else f"@container{{{written}}}"
     return dict(found)
@@ -115,28 +141,26 @@ def declarations(text: str) -> Style:
 
 def _plain(text: str) -> str:
     text = "".join(text.lower().split())
-    return _BLACK.sub("black", _WHITE.sub("white", text)) if "background" in text else text
+    return _BLACK.sub(":black", _WHITE.sub(":white", text)) if "background" in text else text
 
 
 # The pages of a site share their sheets.
 _parsed = lru_cache(maxsize=64)(Stylesheet)
 
 
-def _rules(text: str) -> Iterator[StyleRule]:
-    conditions: list[bool | None] = [True]
-    for order, chunk in enumerate(text.split("}")):
-        *heads, body = chunk.split("{")
-        if not heads:
-            conditions = conditions[:-1] or [True]
-            continue
-        for head in heads[:-1]:
-            outer, inner = conditions[-1], _condition(head.rpartition(";")[2].strip().lower())
-            conditions.append(False if False in (outer, inner) else outer and inner)
-        if conditions[-1] is not False and "@" not in (head := heads[-1].rpartition(";")[2]).lstrip()[:1]:
-            # The label that is drawn before an item counts as a property of the item.
-            if "counter" in body and _LABEL.search(head):
-                head, body = _LABEL.sub("", head), f"content:{declarations(body).get('content', '')}"
-            yield StyleRule(order, head, f";{_plain(body)};", bool(conditions[-1]))
+def _conditions(heads: Sequence[str], braces: Sequence[str]) -> list[bool | None]:
+    """For each rule, whether the blocks around it hold."""
+    found: list[bool | None] = []
+    around: list[bool | None] = [True]
+    for head, brace in zip(heads, braces, strict=True):
+        if not brace:
+            around = around[:-1] or [True]
+        elif "{" in head:
+            for block in head.split("{")[:-1]:
+                outer, inner = around[-1], _condition(block.rpartition(";")[2].strip().lower())
+                around.append(False if False in (outer, inner) else outer and inner)
+        found.append(around[-1])
+    return found
 
 
 def _condition(head: str) -> bool | None:
