@@ -99,7 +99,7 @@ class RenderMiddleware(RunComponent):
                 rendered = await self.run.stop_signal.unless_stopped(rendering)
         finally:
             fetch.seconds_spent += time.monotonic() - started
-        fetch.screenshot = rendered.screenshot
+        fetch.screenshot, fetch.data_urls = rendered.screenshot, rendered.data_urls
         fetch.content_warnings += rendered.warnings
         if rendered.has_moved:
             fetch.keep_out_of_cache()

@@ -30,6 +30,8 @@ class Dom:
     url: str
     status: int | None
     warnings: list[str]
+    data_urls: frozenset[str]
+    """Where the page's scripts got data."""
 
 
 async def read_dom(page: Page, options: BackendOptions, check: FrameCheck | None = None) -> Dom:
@@ -39,7 +41,9 @@ async def read_dom(page: Page, options: BackendOptions, check: FrameCheck | None
     if len(read["html"]) > MAX_BODY_BYTES:
         raise body_too_large()
     warnings = list(dict.fromkeys(reader.warnings))
-    return Dom(f"<!DOCTYPE html>{read['html']}", read["url"], read["status"], warnings)
+    return Dom(
+        f"<!DOCTYPE html>{read['html']}", read["url"], read["status"], warnings, frozenset(read["dataUrls"])
+    )
 
 
 @dataclass

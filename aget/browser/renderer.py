@@ -53,6 +53,7 @@ class Rendering(NamedTuple):
     screenshot: bytes | None
     has_moved: bool
     """Whether a script led to another document."""
+    data_urls: frozenset[str]
 
 
 class Renderer:
@@ -135,8 +136,9 @@ class Renderer:
         screenshot = await page.screenshot(full_page=True) if self._options.capture_screenshot else None
         await tab.state.pull_cookies()
         final_url = dom.url if urls.is_http(dom.url) else url
+        warnings += dom.warnings
         return Rendering(
-            final_url, dom.status or 200, dom.html, warnings + dom.warnings, screenshot, visit.hops > 0
+            final_url, dom.status or 200, dom.html, warnings, screenshot, visit.hops > 0, dom.data_urls
         )
 
     async def _navigate(self, page: Page, url: str, deadline: float) -> list[str]:

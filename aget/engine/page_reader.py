@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from scrapy.crawler import Crawler
@@ -23,7 +23,7 @@ from aget.extraction.doubt import Doubt, Gap
 from aget.items import Snapshot
 from aget.jobs.fetch import ManyPagesJob
 
-# This many pages of a template are read both ways, before its other pages are trusted to be whole.
+# A page is trusted to be whole once each of its traits has been in this many pages that gained nothing.
 SAMPLES = 3
 ORDER_POLL_SECONDS = 0.02
 
@@ -37,16 +37,21 @@ _NO_READING: dict[Doubt | None, str] = {
 class _Template:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Samples are read one at a time, and the other pages wait for the outcome."""
-    samples: int = 0
-    needs_browser: bool = False
+    barren: Counter[str] = field(default_factory=Counter)
+    """For each trait, the samples that had it and gained nothing."""
+    fruitful: set[str] = field(default_factory=set)
+    """The traits that may be why a page gained. Every page that has one is rendered."""
+    data_urls: set[str] = field(default_factory=set)
     links: dict[str, Link] = field(default_factory=dict)
     """What its scripts add to every page, such as a menu."""
     known: set[str] = field(default_factory=set)
     """The samples, and the pages that they lead to."""
 
-    @property
-    def wants_sample(self) -> bool:
-        return self.samples < SAMPLES and not self.needs_browser
+    def unproven(self, traits: frozenset[str]) -> set[str]:
+        return {trait for trait in traits if self.barren[trait] < SAMPLES}
+
+    def wants_sample(self, traits: frozenset[str]) -> bool:
+        return self.fruitful.isdisjoint(traits) and bool(self.unproven(traits))
 
 
 class SnapshotReader(RunComponent):
@@ -65,7 +70,7 @@ class SnapshotReader(RunComponent):
         if isinstance(self.run.job, ManyPagesJob) and not is_never:
             if suspicion and suspicion.template is not None:
                 template = self._templates[urls.origin(static.final_url), suspicion.template]
-            await self._keep_order(fetch, template)
+            await self._keep_order(fetch, template, static)
         if template:
             return await self._read_by(template, static, response, fetch)
         if suspicion and not is_never:
@@ -74,12 +79,12 @@ class SnapshotReader(RunComponent):
             _warn(static.document, suspicion.gap, "--render auto shows it as a browser does.")
         return static
 
-    async def _keep_order(self, fetch: Fetch, template: _Template | None) -> None:
+    async def _keep_order(self, fetch: Fetch, template: _Template | None, static: Snapshot) -> None:
         """The samples are a template's first pages by number, whichever arrives first, unless one hangs."""
         assert fetch.target is not None
         unfinished, number = scheduler_of(self.crawler).dispatcher.unfinished, fetch.target.number
         deadline = time.monotonic() + HANG_SECONDS
-        while template and template.wants_sample and time.monotonic() < deadline:
+        while template and template.wants_sample(_traits(static)) and time.monotonic() < deadline:
             if min(unfinished() - self._in_order, default=number) >= number:
                 break
             await asyncio.sleep(ORDER_POLL_SECONDS)
@@ -88,10 +93,12 @@ class SnapshotReader(RunComponent):
     async def _read_by(
         self, template: _Template, static: Snapshot, response: Response, fetch: Fetch
     ) -> Snapshot:
-        async with template.turn:
-            if template.wants_sample:
-                return await self._read_both_ways(template, static, response, fetch)
-        if template.needs_browser:
+        traits = _traits(static)
+        if template.wants_sample(traits):
+            async with template.turn:
+                if template.wants_sample(traits):
+                    return await self._read_both_ways(template, static, response, fetch)
+        if template.fruitful & traits:
             return await self._read_both_ways(template, static, response, fetch)
         return _with_links(static, _added_links(list(template.links.values()), static))
 
@@ -99,16 +106,23 @@ class SnapshotReader(RunComponent):
         self, template: _Template, static: Snapshot, response: Response, fetch: Fetch
     ) -> Snapshot:
         """A page that gains no text stays static, so its content is the same as if it had been no sample."""
+        traits = _traits(static)
         rendered = await self._render(static, response, fetch)
+        is_sample = template.wants_sample(traits)
         if rendered is static or await self._shows_more(rendered, static, fetch):
-            template.needs_browser = True
+            template.fruitful |= template.unproven(traits) if is_sample else set()
             return rendered
         added = _added_links(rendered.document.links, static)
-        if template.wants_sample:
-            template.needs_browser = bool(template.samples and added.keys() - template.known)
-            template.samples += 1
-            template.links |= added
-            template.known |= _pages_of(rendered)
+        if is_sample:
+            # Links or data that are this page's own say nothing of the next page's.
+            is_own = added.keys() - template.known or fetch.data_urls - template.data_urls
+            if template.barren and is_own:
+                template.fruitful |= template.unproven(traits)
+            else:
+                template.barren.update(traits)
+                template.links |= added
+                template.known |= _pages_of(rendered)
+                template.data_urls |= fetch.data_urls
         return _with_links(static, added)
 
     async def _shows_more(self, rendered: Snapshot, static: Snapshot, fetch: Fetch) -> bool:
@@ -139,6 +153,12 @@ class SnapshotReader(RunComponent):
         fetch.keep_out_of_cache()
         _warn(static.document, gap, cause)
         return static
+
+
+def _traits(static: Snapshot) -> frozenset[str]:
+    """The empty trait stands for the template itself."""
+    assert static.document.suspicion
+    return static.document.suspicion.traits | {""}
 
 
 def _warn(document: Document, gap: Gap, advice: str) -> None:

@@ -46,3 +46,5 @@ class Suspicion(NamedTuple):
     gap: Gap
     template: int | None = None
     """The same for pages with the same scripts and empty parts. None if each page must be rendered."""
+    traits: frozenset[str] = frozenset()
+    """What else its scripts may work on, in which pages of one template differ."""

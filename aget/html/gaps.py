@@ -11,7 +11,7 @@ from lxml import etree
 
 from aget import urls
 from aget.extraction.doubt import Gap, Suspicion
-from aget.html import tree
+from aget.html import traits, tree
 from aget.html.model import landmarks
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
@@ -49,7 +49,7 @@ _SAYS_NONE = re.compile(
 _SENTENCE = re.compile(r"(?<![^\s\">])[^\W\d_](?:[^\W_]|[ ,'’-]){40,400}+[.!?]")
 _CUSTOM_TAG = re.compile("[a-z][a-z0-9]*-[a-z0-9-]*")
 _HOST = re.compile(r"(?:https?:)?//([^/:]*)")
-_LITERAL = re.compile(r""""(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?|\d+""")
+_DIGITS = re.compile(r"\d+")
 _QUOTED = (("('", "')"), ('("', '")'), ("'#", "'"), ('"#', '"'), ("'#", " "), ('"#', " "))
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # Words in the names of elements that are adverts, controls, media or machinery.
@@ -115,11 +115,10 @@ def find(
     if not places and size >= (MIN_ARTICLE_CHARS if scripts.surround_article else MIN_WHOLE_CHARS):
         return None
     gap = min((gap for gap, _ in places), key=list(Gap).index, default=Gap.SHORT)
-    # File names are the same from any folder, and code is the same whatever its numbers and strings.
-    marks = {script.get("src", "").rpartition("/")[2] for script in scripts.external}
-    marks |= {_LITERAL.sub("", f"{element.tag!s} {tree.names(element)}") for _, element in places}
-    marks |= set(_WORD.findall(_LITERAL.sub("", scripts.code)))
-    return Suspicion(gap, zlib.crc32("\n".join(sorted(marks)).encode(errors="replace")))
+    marks = {urls.resolve(url, script.get("src", "")) or "" for script in scripts.external}
+    marks |= {_DIGITS.sub("", f"{element.tag!s} {tree.names(element)}") for _, element in places}
+    template = zlib.crc32("\n".join(sorted(marks)).encode(errors="replace"))
+    return Suspicion(gap, template, traits.of_page(page, scripts.texts))
 
 
 def _first_texts(page: PageModel) -> Iterator[str]:

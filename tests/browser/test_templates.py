@@ -41,6 +41,30 @@ async def test_a_template_that_gains_text_is_rendered_throughout(site):
 
 
 @in_reactor
+async def test_a_later_page_with_something_new_is_looked_at(site):
+    site["/a.js"] = script(
+        "fetch('/seen' + location.pathname); document.querySelector('.price')?.append('9 EUR')"
+    )
+    for number in range(7):
+        site[f"/{number}"] = chapter(number, "<p>Price: <span class=price></span></p>" * (number in (4, 6)))
+    items = await batch(*(site(f"/{number}") for number in range(7)))
+    assert [number for number, item in enumerate(items) if "9 EUR" in content(item)] == [4, 6]
+    assert rendered(site) == ["0", "1", "2", "4", "6"]
+
+
+@in_reactor
+async def test_pages_that_ask_for_their_own_data_are_no_evidence(site):
+    site["/a.js"] = script(
+        "fetch('/notes' + location.pathname).then((r) => r.json()).then((n) => document.querySelector('p').append(...n))"
+    )
+    for number in range(4):
+        site[f"/{number}"] = chapter(number)
+        site[f"/notes/{number}"] = Reply('[" Withdrawn."]' if number == 3 else "[]", type="application/json")
+    *_, last = await batch(*(site(f"/{number}") for number in range(4)))
+    assert "Withdrawn." in content(last)
+
+
+@in_reactor
 async def test_the_static_reading_stands_if_the_browser_gets_no_further(site):
     site["/a.js"] = script("location.replace(location.pathname + '/next')")
     site["/checked"], site["/broken"] = chapter(1), chapter(2)

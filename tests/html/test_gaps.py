@@ -61,13 +61,28 @@ def test_a_page_with_scripts_needs_a_reason_to_count_as_whole(html, gap):
     assert (found and found.gap) is gap
 
 
-def test_a_template_is_its_scripts_and_its_empty_parts():
-    def template(folder, code, holder=""):
-        return suspicion(
-            f"{LEDE}{holder}<hr><script src={folder}a.js></script><script>{code}</script>"
-        ).template
-
-    usual = template("", "show('one', 1)")
-    assert usual == template("../", "show('two', 22)")
-    assert usual != template("", "search('one', 1)")
-    assert usual != template("", "show('one', 1)", "<div id=results></div>")
+@pytest.mark.parametrize(
+    ("change", "is_alike"),
+    [
+        (("one", "two"), True),
+        (("1)", "22)"), True),
+        (("=/a.js", "=../a.js"), True),
+        (("<hr>", "<span id=index-3></span><h2>Tides</h2><pre><span class=o>-</span></pre>"), True),
+        (("show", "search"), False),
+        (("[]", "['Closed today']"), False),
+        (("''", "'Sold out'"), False),
+        (('"note": null', '"note": "Sold out"'), False),
+        (("=/a.js", "=/other/a.js"), False),
+        (("<hr>", "<div id=results></div>"), False),
+        (("<hr>", "<p>Price: <span class=price></span></p>"), False),
+        (("<hr>", "<p>Price: <span id=price></span> <b>a year</b>, or <span id=monthly></span></p>"), False),
+        (("<hr>", "<p>Stock: <b id=stock>unknown</b></p>"), False),
+        (("<hr>", "<p data-include=/notes>Notes</p>"), False),
+        (("<hr>", "<p hidden class=offer>Half price</p>"), False),
+    ],
+)
+def test_pages_are_alike_if_their_scripts_have_the_same_to_work_on(change, is_alike):
+    page = f"""{LEDE}<hr><script src=/a.js></script><script>show('one', [], '', 1)</script>
+        <script type=application/json>{{"note": null}}</script>"""
+    assert change[0] in page
+    assert (suspicion(page) == suspicion(page.replace(*change))) is is_alike

@@ -87,6 +87,8 @@
     html: parts.join(""),
     url: location.href,
     status: performance.getEntriesByType("navigation")[0]?.responseStatus || null,
+    dataUrls: performance.getEntriesByType("resource")
+      .filter((entry) => /^(fetch|xmlhttprequest)$/.test(entry.initiatorType) && entry.responseStatus === 200).map((entry) => entry.name),
     shadowText,
   };
 }

@@ -41,6 +41,8 @@ class Fetch:
     raw_body: IO[bytes] | None = None
     """With `--raw`, a body that is too large for the response to hold."""
     screenshot: bytes | None = None
+    data_urls: frozenset[str] = frozenset()
+    """Where the scripts of a rendered page got data."""
     warnings: list[str] = field(default_factory=list)
     """About this fetch. They are not cached."""
     content_warnings: list[str] = field(default_factory=list)
