@@ -19,7 +19,7 @@ LAYERS = """
     steps schemas skills
     errors
     limits envelope terminal
-    urls settings workers
+    urls verbs settings workers
     jobs network
     extraction
     html

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from enum import StrEnum
 from urllib.parse import unquote, unquote_plus
 
-from aget import urls
-from aget.crawling import verbs
-from aget.crawling.verbs import VerbKind, VerbPhrase
+from aget import urls, verbs
 from aget.extraction.document import Control, Link
+from aget.verbs import VerbKind, VerbPhrase
 
 
 class Effect(StrEnum):
