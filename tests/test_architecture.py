@@ -19,7 +19,7 @@ LAYERS = """
     steps schemas skills
     errors
     limits envelope terminal
-    urls verbs settings workers
+    urls settings workers
     jobs network
     extraction
     html

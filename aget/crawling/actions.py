@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from enum import StrEnum
 from urllib.parse import unquote, unquote_plus
 
-from aget import urls, verbs
+from aget import urls
 from aget.extraction.document import Control, Link
-from aget.verbs import VerbKind, VerbPhrase
+from aget.html import verbs
+from aget.html.verbs import VerbKind, VerbPhrase
 
 
 class Effect(StrEnum):
