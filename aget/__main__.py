@@ -21,6 +21,9 @@ def main() -> None:
             os._exit(130)
         except ConnectionError:
             is_lost = True
+    from aget import startup
+
+    startup.import_click()
     from aget.cli.main import main as run_cli
 
     run_cli(is_lost)

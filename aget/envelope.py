@@ -110,4 +110,6 @@ def present(**values: Any) -> Json:
 
 def to_json(value: Any, indent: int | None = None) -> str:
     text = json.dumps(value, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
+    if text.isascii() and "\x7f" not in text:
+        return text
     return re.sub(_UNSAFE_IN_A_LINE, lambda match: f"\\u{ord(match[0]):04x}", text)

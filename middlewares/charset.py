@@ -9,8 +9,6 @@ from aget.engine.download.charsets import encoding_of
 class CharsetMiddleware:
     def process_response(self, request: Request, response: Response) -> Response:
         # A component that makes a response of text has named the encoding itself.
-        if not isinstance(response, TextResponse) or response._encoding:
-            return response
-        # `replace` would first run Scrapy's own detector.
-        kept = {name: getattr(response, name) for name in Response.attributes}
-        return type(response)(**kept, encoding=encoding_of(response))
+        if isinstance(response, TextResponse) and not response._encoding:
+            response._encoding = encoding_of(response)  # `replace` would first run Scrapy's own detector.
+        return response

@@ -18,7 +18,7 @@ COMPONENTS = ("spiders", "middlewares", "pipelines")
 LAYERS = """
     steps schemas skills
     errors
-    limits envelope terminal
+    limits envelope terminal startup
     urls settings workers
     jobs network
     extraction

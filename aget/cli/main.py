@@ -20,9 +20,9 @@ EXIT_INTERRUPTED = 130
 # Each command's module in this package, and its line in the help.
 COMMANDS = {
     "get": ("fetch", "Fetch one page."),
-    "batch": ("fetch", "Fetch a list of pages."),
-    "map": ("fetch", "List the links of one page."),
-    "crawl": ("fetch", "Fetch a page and the pages that it leads to."),
+    "batch": ("fetch_many", "Fetch a list of pages."),
+    "map": ("fetch_many", "List the links of one page."),
+    "crawl": ("fetch_many", "Fetch a page and the pages that it leads to."),
     "merge": ("merge", "Join the folders of a shared job's workers."),
     "read": ("query", "Read a part of a stored page."),
     "search": ("query", "Search all pages of a batch or crawl."),

@@ -9,12 +9,9 @@ from aget.errors import AgetError, Reason
 # The address that stands for `-` on the command line.
 STANDARD_INPUT = "file:-"
 
-_HOST = re.compile(
-    r"""(?: localhost | \d{1,3}(?:\.\d{1,3}){3} | \[[\da-f:.]+\] | [\w-]+(?=:\d)
+_HOST = r"""(?ix)(?: localhost | \d{1,3}(?:\.\d{1,3}){3} | \[[\da-f:.]+\] | [\w-]+(?=:\d)
           | (?:[\w-]+\.)+(?P<ending>[^\W\d_]{2,}|xn--[\w-]+)\.? )
-        (?P<port>:\d{1,5})? (?=(?P<slash>/)|[?#]|$)""",
-    re.IGNORECASE | re.VERBOSE,
-)
+        (?P<port>:\d{1,5})? (?=(?P<slash>/)|[?#]|$)"""
 # A few are top-level domains too, but a word that ends so is far more often a file.
 _FILE_ENDINGS = frozenset(
     """asp aspx atom bin bmp css csv dat doc docx eml epub gif gz htm html ipynb jpeg jpg js json jsonl jsp
@@ -38,7 +35,7 @@ def typed(word: str) -> str:
 
 
 def lacks_only_scheme(word: str) -> bool:
-    host = _HOST.match(word)
+    host = re.match(_HOST, word)
     if not host or word != urls.without_credentials(word):
         return False
     return bool(host["port"] or host["slash"]) or (host["ending"] or "").lower() not in _FILE_ENDINGS

@@ -1,6 +1,7 @@
 """How an option is declared. Flags, spider arguments, keywords and MCP parameters all come from this."""
 
 import dataclasses
+import functools
 import types
 import typing
 from typing import Any, Literal, NamedTuple, TypeVar, dataclass_transform
@@ -84,6 +85,7 @@ def options_of(group: Any) -> dict[str, Option]:
     return found
 
 
+@functools.cache
 def _read(field: dataclasses.Field[Any]) -> Option:
     kind: Any = field.type
     if typing.get_origin(kind) in (types.UnionType, typing.Union):

@@ -13,7 +13,10 @@ from aget.limits import MAX_BODY_BYTES, body_too_large
 
 def read_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
-        data = file.read(MAX_BODY_BYTES + 1)
+        # A buffer of the limit's size would be fresh memory for each file.
+        size = min(path.stat().st_size, MAX_BODY_BYTES)
+        if len(data := file.read(size + 1)) > size:  # A pipe states no size.
+            data += file.read(MAX_BODY_BYTES - size)
     if len(data) > MAX_BODY_BYTES:
         raise body_too_large()
     return data

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from aget import startup
 from aget.envelope import Result
 from aget.errors import AgetError
 from aget.items import OnPage
@@ -21,7 +22,6 @@ def run_all(
 ) -> list[Result | AgetError]:
     """Run jobs in turn. A process can call this once."""
     from aget.engine import tasks
-    from aget.launch import startup
     from aget.workers import pool
 
     # Before Scrapy is imported, a worker can be forked.

@@ -26,8 +26,7 @@ def own_settings(verbose: bool = False) -> Settings:
     settings = Settings()
     settings.setmodule("aget.settings", priority="project")
     # Feeds and statistics serve `scrapy crawl`, and cost start-up time here.
-    unused = dict.fromkeys(settings.getdict("EXTENSIONS_BASE"))
-    settings.setdict({"EXTENSIONS": unused, "LOG_VERSIONS": [], "STATS_DUMP": False}, priority="project")
+    settings.setdict({"EXTENSIONS_BASE": {}, "LOG_VERSIONS": [], "STATS_DUMP": False}, priority="project")
     settings.setdict(
         {"LOG_ENABLED": verbose, "LOG_LEVEL": "DEBUG" if verbose else "CRITICAL"}, priority="project"
     )

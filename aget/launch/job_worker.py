@@ -7,6 +7,7 @@ it bothers neither a notebook nor the caller's own Scrapy project.
 import itertools
 from typing import Any
 
+from aget import startup
 from aget.engine import tasks
 from aget.envelope import Result
 from aget.jobs.fetch import Job
@@ -22,6 +23,7 @@ KEPT_PAGE_WORKERS = 2
 def load(**settings: Any) -> None:
     pool.keep_between_runs(KEPT_PAGE_WORKERS)
     pool.start_early(tasks.load_extractor)
+    startup.import_scrapy()
     from aget.launch import crawlers
 
     crawlers.keep_reactor(settings)

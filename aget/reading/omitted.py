@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from aget.envelope import Json
-from aget.extraction import literal
 from aget.extraction.document import OmittedPart
 from aget.steps import NextStep
 
@@ -37,6 +36,8 @@ def step_to_read(described: Json, run_id: str, sensitive: bool, max_tokens: int 
 
 def appended(text: str, parts: Sequence[OmittedPart]) -> str:
     """The content, and then each part as one section, under a heading that says what it is."""
+    from aget.extraction import literal
+
     sections = (f"# {MARK}: {literal.text(part.label)}\n\n{part.markdown}" for part in parts)
     return "\n\n".join([text, *sections])
 

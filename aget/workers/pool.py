@@ -23,7 +23,7 @@ T = TypeVar("T")
 # Windows has no process groups, so there the work runs in the process that asks for it.
 HAS_WORKERS = os.name == "posix"
 WATCH_SECONDS = 0.05
-# After this long a page stops counting against the cores, and a spare worker serves the pages behind it.
+# When every core has had one page for this long, a spare worker serves the pages behind them.
 SLOW_PAGE_SECONDS = 0.5
 SPARE_WORKERS = 2
 # A page that arrives at its deadline, as one that never settles in the browser does, is still read.
@@ -103,6 +103,7 @@ class _PageWorker(Child):
 
 _free_workers, _free_cores = threading.Semaphore(cores() + SPARE_WORKERS), threading.Semaphore(cores())
 _all: set[_PageWorker] = set()
+_slow: set[_PageWorker] = set()  # Those that hold a core.
 _idle: list[_PageWorker] = []
 _kept = 0
 _own_environment: dict[str, str] | None = None
@@ -140,7 +141,7 @@ def call(
         return function(*arguments)
     max_bytes, clock = limits.max_page_memory(), clock or Stopwatch()
     with _holding(_free_workers), _holding(_free_cores) as free_core:
-        worker, memory, is_reusable = _take(), 0, False
+        worker, memory, is_reusable, has_core = _take(), 0, False, True
         try:
             worker.prepare(preload)
             while not worker.is_ready(WATCH_SECONDS):
@@ -154,9 +155,14 @@ def call(
                         raise limits.out_of_memory(max_bytes)
                     if (seconds := time.monotonic() - started) > allowed:
                         raise timed_out()
-                    if seconds > SLOW_PAGE_SECONDS:
-                        free_core()
+                    if seconds > SLOW_PAGE_SECONDS and has_core:
+                        _slow.add(worker)
+                        if len(_slow) >= cores():
+                            _slow.remove(worker)
+                            has_core = False
+                            free_core()
             finally:
+                _slow.discard(worker)
                 clock.seconds_spent += time.monotonic() - started
             if (reply := worker.receive()).get("type") == "MemoryError":
                 raise limits.out_of_memory(max_bytes)
