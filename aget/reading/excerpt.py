@@ -8,8 +8,8 @@ from aget.extraction import tokens
 from aget.reading import outline
 from aget.reading.outline import Section
 from aget.reading.pagination import GAP, paginate
+from aget.reading.search.page_index import Hit
 from aget.reading.search.passages import passages
-from aget.reading.search.ranking import Hit
 
 # Without a budget, this many sections come whole.
 DEFAULT_SECTIONS = 3

@@ -10,8 +10,8 @@ from aget.jobs.display import DisplayOptions
 from aget.reading import outline
 from aget.reading.brief import shortening
 from aget.reading.pagination import GAP, paginate
+from aget.reading.search.page_index import Hit
 from aget.reading.search.passages import is_prose
-from aget.reading.search.ranking import Hit
 
 MAX_PASSAGES_TRIED = 40
 MIN_SHARE_OF_BEST_SCORE = 0.1

@@ -15,7 +15,8 @@ from aget.reading.results import PassagesResult
 from aget.reading.search import retrieval, terms
 from aget.reading.search.answer import HitPage, with_anchor, write_answer
 from aget.reading.search.index import open_index
-from aget.reading.search.ranking import Hit, in_order
+from aget.reading.search.page_index import Hit
+from aget.reading.search.ranking import in_order
 from aget.reading.search.semantic import loaded_model
 from aget.steps import NextStep
 from aget.store import derived, runs

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Sequence
 
 from aget.reading.search import terms
-from aget.reading.search.page_index import NAMES_EACH, PageIndex, PassageRow
+from aget.reading.search.page_index import NAMES_EACH, Hit, PageIndex
 
 PASSAGE_TABLES = ("body", "lead", "heading", "term", "stress")
 PAGE_TABLES = ("title", "page", "links")
@@ -19,9 +19,10 @@ MIN_ROWS, PADDING_ROWS = 200, 5
 TEXT_TABLE = (
     "CREATE VIRTUAL TABLE {} USING fts5(text, content='', tokenize='porter unicode61 remove_diacritics 2');"
 )
+_COLUMNS = Hit._fields[:-2]  # A search adds the page and the source.
 _SCHEMA = f"""
 CREATE TABLE pages (id INTEGER PRIMARY KEY, number, url, digest, prior, inlinks DEFAULT 0);
-CREATE TABLE passages (id INTEGER PRIMARY KEY, page_id, {", ".join(PassageRow._fields)});
+CREATE TABLE passages (id INTEGER PRIMARY KEY, page_id, {", ".join(_COLUMNS)});
 CREATE TABLE outlinks (target, label, page_id);
 CREATE TABLE written (owner PRIMARY KEY, rows);
 CREATE TABLE sizes (name PRIMARY KEY, rows, words);
@@ -52,10 +53,8 @@ class IndexDatabase:
         page = (number, url, digest, page_index.prior)
         page_id = run("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, 0)", page).lastrowid or 0
         (first,) = run("SELECT ifnull(max(id), 0) + 1 FROM passages").fetchone()
-        places = [(passage_id, page_id, *place) for passage_id, place in enumerate(page_index.rows, first)]
-        self._database.executemany(
-            f"INSERT INTO passages VALUES (?, ?{', ?' * len(PassageRow._fields)})", places
-        )
+        places = [(row, page_id, *hit[: len(_COLUMNS)]) for row, hit in enumerate(page_index.rows, first)]
+        self._database.executemany(f"INSERT INTO passages VALUES (?, ?{', ?' * len(_COLUMNS)})", places)
         links = [(*link, page_id) for link in page_index.links]
         self._database.executemany("INSERT INTO outlinks VALUES (?, ?, ?)", links)
         self._write(

@@ -30,8 +30,8 @@ _STRESSED = re.compile(r"(?<![\w*])\*+([^\W_][^*`\n]{2,60})\*")
 _CHANGELOG = re.compile(r"(?i)release (?:notes|history|\d)|what.s new|change ?log|changes in")
 
 
-class PassageRow(NamedTuple):
-    """Where a passage lies in its page."""
+class Hit(NamedTuple):
+    """A passage and its place in its page, as the index holds it and as a search gives it."""
 
     section: int
     heading: str
@@ -44,13 +44,25 @@ class PassageRow(NamedTuple):
     """The headings above it."""
     definition_start: int
     definition_end: int
-    weight: float
+    score: float
+    """In the index, its weight for any query."""
     prior: float
+    page: int = 0
+    source: int = 0
+    """Which of the indexes that were searched."""
+
+    @property
+    def section_key(self) -> tuple[int, int, int]:
+        return self.source, self.page, self.section
+
+    def definition_in(self, text: str) -> str:
+        """The signature that the passage goes on explaining, if that lies before it."""
+        return text[self.definition_start : self.definition_end] if self.definition_start < self.start else ""
 
 
 class PageIndex:
     def __init__(self, text: str, anchors: Mapping[str, int]) -> None:
-        self.rows: list[PassageRow] = []
+        self.rows: list[Hit] = []
         # For each table, its texts by row. The rows of the page's first passage start at 0.
         self.of_passages: dict[str, list[tuple[int, str]]] = {}
         self.of_page: dict[str, list[tuple[int, str]]] = {}
@@ -103,13 +115,13 @@ class PageIndex:
             "length": log(size + 30),
         }
         self.rows.append(
-            PassageRow(
+            Hit(
                 *(section.number, section.heading, section.start, section.end),
                 self._named.get(section.start),
                 *(passage.start, passage.end),
                 " › ".join(heading[:MAX_NAME_CHARS] for heading in above),
                 *(block[:2] if block else (0, 0)),
-                weight=1 - LINK_PENALTY * traits["links"],
+                score=1 - LINK_PENALTY * traits["links"],
                 prior=sum(PRIOR_WEIGHTS[name] * value for name, value in traits.items()),
             )
         )

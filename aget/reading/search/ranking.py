@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from aget.reading.search import synonyms, terms
 from aget.reading.search.database import PAGE_TABLES
-from aget.reading.search.page_index import NAMES_EACH
+from aget.reading.search.page_index import NAMES_EACH, Hit
 
 # The tables are described in `page_index`. "meaning" is a passage's text, matched with synonyms too.
 NAME_WEIGHTS = {
@@ -46,34 +46,8 @@ MAX_CANDIDATES = 200
 Related = Callable[[str], Mapping[str, float]]
 
 
-class Hit(NamedTuple):
-    page: int
-    section: int
-    heading: str
-    section_start: int
-    section_end: int
-    anchor: str | None
-    start: int
-    end: int
-    trail: str
-    definition_start: int
-    definition_end: int
-    score: float
-    source: int = 0
-    """Which of the indexes that were searched."""
-
-    @property
-    def section_key(self) -> tuple[int, int, int]:
-        return self.source, self.page, self.section
-
-    def definition_in(self, text: str) -> str:
-        """The signature that the passage goes on explaining, if that lies before it."""
-        return text[self.definition_start : self.definition_end] if self.definition_start < self.start else ""
-
-
 class _Candidate(NamedTuple):
     hit: Hit
-    prior: float
     evidence: dict[str, float]
 
 
@@ -108,7 +82,7 @@ def _as_definitions(candidates: list[_Candidate]) -> list[Hit]:
             score=hit.score
             * (sum(NAME_WEIGHTS[kind] * each for kind, each in evidence.items()) or UNMATCHED_SCORE)
         )
-        for hit, _, evidence in candidates
+        for hit, evidence in candidates
     ]
 
 
@@ -117,8 +91,9 @@ def _as_answers(candidates: list[_Candidate], concepts: int) -> list[Hit]:
     # Scores are lowered when even the best passage matches little of the question.
     trust = min(1, 2 * tops["coverage"] / concepts)
     odds = [
-        prior + trust * sum(weight * evidence[kind] / tops[kind] for kind, weight in QUESTION_WEIGHTS.items())
-        for _, prior, evidence in candidates
+        hit.prior
+        + trust * sum(weight * evidence[kind] / tops[kind] for kind, weight in QUESTION_WEIGHTS.items())
+        for hit, evidence in candidates
     ]
     return [c.hit._replace(score=exp(SCORE_POWER * each)) for c, each in zip(candidates, odds, strict=True)]
 
@@ -160,8 +135,7 @@ class _Evidence:
             }
             if "coverage" in kinds:
                 evidence |= {"coverage": coverage.get(passage_id, 0), "inlinks": log1p(inlinks)}
-            hit = Hit._make([number, *spot, source])  # Its weight is its score so far.
-            candidates.append(_Candidate(hit, prior + own_prior, evidence))
+            candidates.append(_Candidate(Hit._make([*spot, prior + own_prior, number, source]), evidence))
         return candidates
 
     def _best(self, table: str) -> dict[int, float]:

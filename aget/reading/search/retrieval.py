@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 from aget.reading import omitted, outline
 from aget.reading.search import ranking
 from aget.reading.search.database import IndexDatabase
-from aget.reading.search.page_index import PageIndex
-from aget.reading.search.ranking import Hit
+from aget.reading.search.page_index import Hit, PageIndex
 from aget.reading.search.semantic import loaded_model
 
 if TYPE_CHECKING:
