@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 from aget.engine.item_tracker import ItemTracker
 from aget.errors import AgetError, Reason
 from aget.items import Page
+from aget.jobs.fetch import CrawlJob
 from aget.outputs.base import RunOutcome
 
 if TYPE_CHECKING:
@@ -50,9 +51,16 @@ class ManifestPipeline:
             )
         )
 
-    def _closed(self, spider: Any, reason: str) -> None:
-        self.close(spider.run.end(interrupted=reason != "finished"))
-        if failure := self._tracker.stop_signal.failure:
+    async def _closed(self, spider: Any, reason: str) -> None:
+        from aget.workers.background import in_thread
+
+        run, stop_signal = spider.run, self._tracker.stop_signal
+        self.close(run.end(interrupted=reason != "finished"))
+        if isinstance(run.job, CrawlJob) and run.job.query and not stop_signal.failure:
+            with stop_signal.on_failure():
+                await in_thread(run.tracker.output.answer, lambda: stop_signal.is_stopped)
+        run.pool.close()
+        if failure := stop_signal.failure:
             spider.logger.error("%s", failure)
         else:
             spider.logger.info("Run %s is in %s", self._tracker.output.run_id, self._tracker.output.folder)

@@ -104,9 +104,6 @@ class PageSpider(Spider, Generic[J]):
         page = self._page(fetch)
         return await self._finish(page.fail(explain(failure.value or Exception())))
 
-    def closed(self, reason: str) -> None:
-        self.run.pool.close()
-
     async def read_sitemaps(self, page: Page, rules: LinkRules) -> tuple[list[Link], bool]:
         """What the sitemaps of the start page's site list, and whether each of them could be read."""
         if page.status != "ok" or not page.snapshot or not urls.is_http(page.snapshot.final_url):

@@ -164,6 +164,19 @@ def test_a_worker_has_a_callers_environment_for_that_call_alone(monkeypatch):
     pool.trim()
 
 
+def test_ctrl_c_kills_the_search_of_a_run_and_leaves_no_part_of_its_index(aget, site, tmp_path, home):
+    site["/"], out = page("Small"), tmp_path / "out"
+    aget("batch", site(), "--output-dir", out)
+    (content,) = out.glob("items/*/content.md")
+    content.write_text("".join(f"# Part {n}\n\nSome words on topic{n}.\n\n" for n in range(300_000)))
+    with aget.start("search", "--manifest", out, "--query", "words") as process:
+        wait_until(lambda: list(out.glob(".aget-*.tmp")) and workers(home))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+    assert not workers(home)
+    assert not list(out.glob(".aget-*.tmp"))
+
+
 def test_a_query_on_a_stored_page_has_a_deadline(aget, site):
     rows = [{"id": number, "name": f"name{number}", "tags": ["a", "b"]} for number in range(300_000)]
     site["/"] = Reply(json.dumps(rows), type="application/json")

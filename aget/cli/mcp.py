@@ -55,7 +55,7 @@ def mcp_command(
     """
     from aget.mcp.consent import Acting, Consent
     from aget.mcp.server import serve
-    from aget.reading.search.semantic import loaded_model
+    from aget.reading.search.semantic import prepare
     from aget.sessions import store
 
     acting = {name: value for name in Acting._fields if (value := given.pop(name))}
@@ -64,7 +64,7 @@ def mcp_command(
     if "cdp_port" in acting and not allow_private_content:
         raise usage_error("Your tab may be private.", "To consent, add --allow-private-content.")
     if semantic:
-        loaded_model()
+        prepare()
     for name in session:
         store.load(name)
     serve(

@@ -20,6 +20,7 @@ from aget.launch import job_worker
 from aget.resident import scratch
 from aget.resident.connection import SocketChannel, confinement
 from aget.store import files
+from aget.workers import pool
 from aget.workers.process import collect_rarely, using_environment
 
 COMMANDS = ("get", "batch", "map", "crawl", "read", "search", "search-page", "extract", "bundle")
@@ -56,7 +57,7 @@ async def load_extras() -> list[str]:
     global _source_stamps, _first_peak
     from aget.browser.kept_chrome import KeptChrome
     from aget.extraction import tokens
-    from aget.reading.search import semantic
+    from aget.reading.search import retrieval, semantic
 
     for module in (*(f"cli.{cli.COMMANDS[name][0]}" for name in COMMANDS), "browser.renderer"):
         importlib.import_module(f"aget.{module}")
@@ -68,7 +69,7 @@ async def load_extras() -> list[str]:
         loaded.append("chrome")
     with contextlib.suppress(Exception):
         if semantic.is_on_disk():
-            semantic.loaded_model()
+            pool.call(retrieval.rank_page, "warm", {}, "warm", 0, True)  # The worker keeps the model.
             loaded.append("semantic")
     collect_rarely()
     sources = [m.__file__ for name, m in sys.modules.items() if name.startswith("aget.") and m.__file__]

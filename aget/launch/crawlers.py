@@ -15,7 +15,6 @@ from aget.envelope import Result
 from aget.errors import AgetError, Interrupted
 from aget.items import OnPage, Page
 from aget.jobs.fetch import Job
-from aget.workers.background import in_thread
 from aget.workers.process import collect_rarely
 
 _kept: AsyncCrawlerProcess | None = None
@@ -51,9 +50,7 @@ async def crawl(runner: AsyncCrawlerRunner, job: Job, on_page: OnPage | None = N
             if crawler.spider:
                 run_of(crawler).stop_signal.stop()
     running.result()
-    result = run_of(crawler).tracker.result
-    # The result of `crawl --query` is a search of all its pages, which must not hold up other runs.
-    return await in_thread(result) if job.command == "crawl" else result()
+    return run_of(crawler).tracker.result()
 
 
 async def _one_by_one(

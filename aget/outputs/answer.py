@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from aget.envelope import Result
+from aget.errors import Interrupted
 from aget.jobs import values
 from aget.jobs.declaration import options_of
 from aget.jobs.fetch import DEFAULT_ANSWER_TOKENS, CrawlJob
@@ -11,18 +12,22 @@ from aget.jobs.query import SearchJob
 from aget.reading.results import AnswerResult
 from aget.reading.search.command import search
 from aget.store import files
-from aget.store.output_folder import ANSWER, check_free
+from aget.store.output_folder import ANSWER
 
 
 def with_answer(crawled: Result, job: CrawlJob, folder: Path) -> Result:
     """Searches the crawled pages. The answer becomes the text, and the crawl's report a note."""
     crawled, summary = AnswerResult(**vars(crawled)), crawled.data["summary"]
+    unanswered = replace(crawled, data=crawled.data | {"content": "", "matches": []})
     if crawled.interrupted or not summary["succeeded"]:
-        return replace(crawled, data=crawled.data | {"content": "", "matches": []})
+        return unanswered
     shared = options_of(SearchJob)
     given = {name: value for name, value in values.flatten(job).items() if name in shared}
     given |= {"manifest": [folder], "max_tokens": job.max_tokens or DEFAULT_ANSWER_TOKENS}
-    found = search(values.build(SearchJob, given))
+    try:
+        found = search(values.build(SearchJob, given))
+    except Interrupted:
+        return replace(unanswered, interrupted=True)
     files.write_text(folder / ANSWER, found.text + "\n")
     return replace(
         crawled,
@@ -32,12 +37,3 @@ def with_answer(crawled: Result, job: CrawlJob, folder: Path) -> Result:
         notes=[*crawled.notes, crawled.text, *found.notes],
         steps=crawled.steps + found.steps,
     )
-
-
-def prepare(job: CrawlJob, folder: Path) -> None:
-    """Refuse before the first request what would fail after the last."""
-    check_free(folder, ANSWER)
-    if job.semantic:
-        from aget.reading.search.semantic import loaded_model
-
-        loaded_model()

@@ -29,7 +29,7 @@ class ManifestOutput:
         """`shared_id` names the job in Redis, if there is one: a worker that restarts keeps its pages."""
         self._job = job
         if isinstance(job, CrawlJob) and job.semantic:
-            semantic.loaded_model()  # A missing model should fail before the crawl, not after.
+            semantic.prepare()  # A missing model should fail before the crawl, not after.
         self.run_id = runs.new_id(job.command)
         self.folder = job.resume or job.output_dir or runs.folder_of(self.run_id)
         resumes_attempt = self.folder.name == ATTEMPT and job.resume is not None
@@ -56,9 +56,7 @@ class ManifestOutput:
                 PreviousRun.open(job.since, self.folder, is_resumed, private) if job.since else None
             )
             if isinstance(job, CrawlJob) and job.query:
-                from aget.outputs.answer import prepare
-
-                prepare(job, self.folder)
+                output_folder.check_free(self.folder, output_folder.ANSWER)
             if job.mirror:
                 mirror.prepare(job.mirror)
             if is_resumed or resumes_attempt:
@@ -135,12 +133,19 @@ class ManifestOutput:
                 self._tell_of_earlier_run(self._result)
             elif self.previous_run and not data["summary"].get("interrupted"):
                 output_folder.discard(self.folder / output_folder.PREVIOUS)
-            if isinstance(self._job, CrawlJob) and self._job.query:
-                from aget.outputs.answer import with_answer
-
-                self._result = with_answer(self._result, self._job, self._place)
         finally:
             self._lock.release()
+
+    def answer(self) -> None:
+        """After `close`, for a crawl with --query. It waits for a page worker."""
+        from aget.outputs.answer import with_answer
+
+        assert isinstance(self._job, CrawlJob)
+        held = output_folder.lock(self.folder)
+        try:
+            self._result = with_answer(self.result(), self._job, self._place)
+        finally:
+            held.release()
 
     def result(self) -> Result:
         assert self._result is not None

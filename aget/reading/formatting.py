@@ -56,10 +56,13 @@ def view_in_time(
     page: "FullPage", final_url: str, reading: Reading, display: DisplayOptions, timeout: float
 ) -> "View":
     """A page decides what a query or an outline costs, so a page worker makes those."""
-    if reading.semantic or not (reading.outline or reading.section or reading.query):
-        return view_of(page, final_url, reading, display)  # The model of --semantic is in this process.
+    if not (reading.outline or reading.section or reading.query):
+        return view_of(page, final_url, reading, display)
+    from aget.reading.search import semantic
     from aget.workers import pool
 
+    if reading.semantic and reading.query:
+        semantic.prepare()
     return pool.call(view_of, page, final_url, reading, display, timeout=timeout)
 
 

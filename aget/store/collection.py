@@ -15,8 +15,7 @@ class Listing:
     """What a manifest lists. A page is opened only when it is asked for."""
 
     def __init__(self, given: Path, allow_private_content: bool) -> None:
-        """Takes a manifest or its folder."""
-        self.path = (given / MANIFEST if given.is_dir() else given).resolve()
+        self.path = manifest_path(given)
         self.folder = self.path.parent
         try:
             manifest = files.read_object(self.path)
@@ -60,6 +59,11 @@ class Listing:
             )
         page.check_consent(self._is_allowed)
         return page
+
+
+def manifest_path(given: Path) -> Path:
+    """Takes a manifest or its folder."""
+    return (given / MANIFEST if given.is_dir() else given).resolve()
 
 
 class Collection(Listing):

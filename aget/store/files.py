@@ -41,6 +41,10 @@ def private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
+def unfinished_name() -> str:
+    return f".aget-{os.urandom(6).hex()}.tmp"
+
+
 def write_bytes(path: Path, data: bytes) -> Path:
     write_stamped(path, data)
     return path
@@ -49,7 +53,7 @@ def write_bytes(path: Path, data: bytes) -> Path:
 def write_stamped(path: str | Path, data: bytes, mode: int = 0o600) -> Stamp:
     # Plain strings and no buffer, because a crawl does this several times for each page.
     path = os.fspath(path)
-    unfinished = f"{os.path.dirname(path) or '.'}/.aget-{os.urandom(6).hex()}.tmp"  # noqa: PTH120
+    unfinished = f"{os.path.dirname(path) or '.'}/{unfinished_name()}"  # noqa: PTH120
     try:
         stamp = create(unfinished, data, mode)
         os.replace(unfinished, path)  # noqa: PTH105
@@ -112,7 +116,7 @@ def write_pieces(path: Path, pieces: Iterable[str]) -> None:
 
 
 def _write_chunks(path: Path, chunks: Iterable[bytes]) -> None:
-    unfinished = path.with_name(f".aget-{os.urandom(6).hex()}.tmp")
+    unfinished = path.with_name(unfinished_name())
     try:
         with open(unfinished, "xb", opener=private) as file:
             file.writelines(chunks)

@@ -1,6 +1,7 @@
 """`aget search` and `aget search-page`."""
 
 import contextlib
+import math
 import re
 import shlex
 from collections import Counter
@@ -17,11 +18,12 @@ from aget.reading.search.answer import HitPage, with_anchor, write_answer
 from aget.reading.search.index import open_index
 from aget.reading.search.page_index import Hit
 from aget.reading.search.ranking import in_order
-from aget.reading.search.semantic import loaded_model
+from aget.reading.search.semantic import loaded_model, prepare
 from aget.steps import NextStep
-from aget.store import derived, runs
-from aget.store.collection import Collection
+from aget.store import derived, files, runs
+from aget.store.collection import Collection, manifest_path
 from aget.store.runs import StoredPage
+from aget.workers import pool
 
 DEFAULT_RESULTS = 8
 # The budget of a suggested command, when the search had none.
@@ -55,14 +57,15 @@ class _Sources:
             text = omitted.appended(content, omitted.searchable(page.omitted()))
             self._hit_pages[0, 0] = HitPage(page.shown_url, page.title, text, page.anchors())
 
-    def ranked(self) -> list[Hit]:
+    def ranked(self, unfinished: str) -> list[Hit]:
         query, semantic = self._job.query, self._job.semantic
         if self._single:
             page = self._hit_pages[0, 0]
             return retrieval.rank_page(page.text, page.anchors, query, self.content_end, semantic)
         with contextlib.ExitStack() as opened:
             indexes = [
-                opened.enter_context(contextlib.closing(open_index(each))) for each in self._collections
+                opened.enter_context(contextlib.closing(open_index(each, unfinished)))
+                for each in self._collections
             ]
             return retrieval.rank_indexes(indexes, query, lambda hit: self.hit_page(hit).text, semantic)
 
@@ -93,19 +96,20 @@ class _Sources:
 
 
 def search(job: SearchJob, timeout: float = DEFAULT_TIMEOUT) -> Result:
-    """One page is searched in a page worker. A whole run has no deadline."""
-    if job.artifact and not job.semantic:
-        from aget.workers import pool
-
-        return pool.call(_search, job, timeout=timeout)
-    return _search(job)
-
-
-def _search(job: SearchJob) -> Result:
+    """It runs in a page worker. A whole run has no deadline."""
     if job.semantic:
-        loaded_model()  # A missing model should fail before an index is built.
+        prepare()
+    unfinished = files.unfinished_name()
+    try:
+        return pool.call(_search, job, unfinished, timeout=timeout if job.artifact else math.inf)
+    finally:
+        for given in job.manifest:  # A worker that is killed leaves the index that it was building.
+            files.remove(manifest_path(given).with_name(unfinished))
+
+
+def _search(job: SearchJob, unfinished: str) -> Result:
     sources = _Sources(job)
-    hits = sources.ranked()
+    hits = sources.ranked(unfinished)
     count = job.max_results or DEFAULT_RESULTS
     best = (_best_of_each_section(hits) if job.artifact else across_pages(hits))[:count]
     matches = [_described(hit, sources, job) for hit in best]

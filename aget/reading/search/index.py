@@ -18,9 +18,10 @@ from aget.store.output_folder import SEARCH_INDEX
 VERSION = 4
 
 
-def open_index(collection: Collection) -> sqlite3.Connection:
+def open_index(collection: Collection, unfinished_name: str = "") -> sqlite3.Connection:
     """The collection's index, brought up to date and opened for reading. The caller closes it."""
     path, state = collection.folder / SEARCH_INDEX, _state(collection)
+    unfinished = path.with_name(unfinished_name or files.unfinished_name())
     if path.is_file() and not path.is_symlink():
         stored = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
         with contextlib.suppress(sqlite3.Error, zlib.error, ValueError):
@@ -28,16 +29,16 @@ def open_index(collection: Collection) -> sqlite3.Connection:
                 if stored.execute("SELECT state FROM source").fetchone() == (state,):
                     return stored
                 with contextlib.closing(stored):
-                    return _renewed(path, collection, state, stored)
+                    return _renewed(unfinished, collection, state, stored)
         stored.close()
-    return _renewed(path, collection, state, None)
+    return _renewed(unfinished, collection, state, None)
 
 
 def _renewed(
-    path: Path, collection: Collection, state: str, stored: sqlite3.Connection | None
+    unfinished: Path, collection: Collection, state: str, stored: sqlite3.Connection | None
 ) -> sqlite3.Connection:
     """A copy is changed and then put in place, so that other searches need no lock."""
-    unfinished = path.with_name(f".aget-{os.urandom(6).hex()}.tmp")
+    path = collection.folder / SEARCH_INDEX
     try:
         os.close(files.private(str(unfinished), os.O_CREAT | os.O_EXCL))
     except OSError:  # A folder that is read-only can still be searched.

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from aget.errors import AgetError, Code
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from aget.reading.search.semantic.model import RelevanceModel
 
 _LIBRARIES = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers")
@@ -15,21 +17,29 @@ _LIBRARIES = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", 
 _NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
-@cache
-def loaded_model() -> "RelevanceModel":
+def prepare() -> "Path":
+    """Download and convert the model if need be. No page decides what that costs, so it has no deadline."""
     if not all(map(find_spec, _LIBRARIES)):
         raise AgetError(
             Code.BACKEND_UNAVAILABLE, "--semantic needs aget's semantic extra.", _how_to_install()
         )
     os.environ.update(_NO_TELEMETRY)
-    from aget.reading.search.semantic.model import RelevanceModel
     from aget.reading.search.semantic.preparation import prepared_folder
 
-    return RelevanceModel(prepared_folder())
+    return prepared_folder()
+
+
+@cache
+def loaded_model() -> "RelevanceModel":
+    """For a page worker."""
+    folder = prepare()
+    from aget.reading.search.semantic.model import RelevanceModel
+
+    return RelevanceModel(folder)
 
 
 def is_on_disk() -> bool:
-    """Whether `loaded_model` would neither download nor convert anything."""
+    """Whether `prepare` would neither download nor convert anything."""
     from aget.reading.search.semantic.preparation import is_prepared
 
     return is_prepared()
