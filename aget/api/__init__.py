@@ -66,7 +66,7 @@ class Reply:
 
 
 def run(job_type: type[Job], given: Mapping[str, Any]) -> Reply:
-    call = client.start(job := build_job(job_type, given))
+    call = client.start("run", job := build_job(job_type, given))
     try:
         return Reply.of(call.outcome.result(), job.display)
     finally:
@@ -82,7 +82,7 @@ async def run_async(
         if on_progress and not loop.is_closed():
             loop.call_soon_threadsafe(on_progress, done, total)
 
-    call = client.start(job := build_job(job_type, given), report)
+    call = client.start("run", job := build_job(job_type, given), on_progress=report)
     try:
         return Reply.of(await asyncio.wrap_future(call.outcome), job.display)
     finally:

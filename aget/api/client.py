@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aget.envelope import Result
-from aget.jobs.fetch import Job
 from aget.workers.background import BackgroundChild
 from aget.workers.child_main import CLOSING_SECONDS
 
@@ -60,10 +59,13 @@ def worker() -> JobWorker:
         return _worker
 
 
-def start(job: Job, on_progress: OnProgress | None = None) -> Call:
+def start(function: str, *arguments: object, on_progress: OnProgress | None = None) -> Call:
+    """Call a function of `launch.job_worker`."""
     with _choosing:
         chosen = worker()
-        return Call(chosen, *chosen.submit("aget.launch.job_worker:run", job, on_progress=on_progress))
+        return Call(
+            chosen, *chosen.submit(f"aget.launch.job_worker:{function}", *arguments, on_progress=on_progress)
+        )
 
 
 def _inherited() -> tuple[Path, dict[str, str]]:

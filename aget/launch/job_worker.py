@@ -5,6 +5,7 @@ it bothers neither a notebook nor the caller's own Scrapy project.
 """
 
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 from aget import startup
@@ -14,6 +15,7 @@ from aget.jobs.fetch import Job
 from aget.launch import direct
 from aget.store import home
 from aget.workers import pool
+from aget.workers.background import in_thread
 from aget.workers.child_main import progress_reporter
 from aget.workers.process import collect_rarely
 
@@ -33,7 +35,6 @@ def load(**settings: Any) -> None:
 async def run(job: Job) -> Result:
     """Its progress is the number of pages that have finished, and of those that are scheduled."""
     from aget.launch import crawlers
-    from aget.workers.background import in_thread
 
     report, finished = progress_reporter(), itertools.count(1)
     result = await in_thread(lambda: direct.answer_from_disk(job)) or await crawlers.crawl(
@@ -41,3 +42,7 @@ async def run(job: Job) -> Result:
     )
     result.warnings += home.notices()
     return result
+
+
+async def run_on_stored(command: Callable[[Any, float], Result], job: object, timeout: float) -> Result:
+    return await in_thread(lambda: command(job, timeout))

@@ -9,6 +9,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from aget import api
+from aget.api import client
 from aget.envelope import Json, Result, to_json
 from aget.errors import AgetError, usage_error
 from aget.jobs import values
@@ -23,7 +24,6 @@ from aget.reading.fields.command import extract_fields
 from aget.reading.read_command import read_stored
 from aget.reading.search.command import search
 from aget.store import runs
-from aget.workers.background import in_thread
 
 PAGE_TOKENS, LIST_TOKENS = 4000, 1500
 CRAWL_PAGES, MAX_BATCH_URLS, CONCURRENCY = 25, 1000, 4
@@ -164,8 +164,12 @@ class Toolbox:
         return await self._stored(read_stored, values.build(ReadJob, asked))
 
     async def _stored(self, command: Callable[[Any, float], Result], job: object) -> Result:
-        """In a thread, so that other calls go on while this one waits for a page worker."""
-        return await in_thread(lambda: command(job, self._timeout))
+        """In the job worker, so that all of the server's calls share one set of page workers."""
+        call = client.start("run_on_stored", command, job, self._timeout)
+        try:
+            return await asyncio.wrap_future(call.outcome)
+        finally:
+            call.cancel()
 
     def _with_server_options(self, given: Json) -> Json:
         shown = {"brief": self._display.brief, "links": given.get("links") or self._display.links}
