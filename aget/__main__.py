@@ -21,7 +21,7 @@ def main() -> None:
             os._exit(130)
         except ConnectionError:
             is_lost = True
-    from aget import startup
+    from aget.workers import startup
 
     startup.import_click()
     from aget.cli.main import main as run_cli

@@ -18,7 +18,7 @@ COMPONENTS = ("spiders", "middlewares", "pipelines")
 LAYERS = """
     steps schemas skills
     errors
-    limits envelope terminal startup
+    limits envelope terminal
     urls settings workers
     jobs network
     extraction

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from aget import startup
 from aget.envelope import Result
 from aget.errors import AgetError
 from aget.items import OnPage
@@ -22,7 +21,7 @@ def run_all(
 ) -> list[Result | AgetError]:
     """Run jobs in turn. A process can call this once."""
     from aget.engine import tasks
-    from aget.workers import pool
+    from aget.workers import pool, startup
 
     # Before Scrapy is imported, a worker can be forked.
     pool.start_early(tasks.load_extractor, 2 if any(job.command in ("batch", "crawl") for job in jobs) else 1)

@@ -8,13 +8,12 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
-from aget import startup
 from aget.engine import tasks
 from aget.envelope import Result
 from aget.jobs.fetch import Job
 from aget.launch import direct
 from aget.store import home
-from aget.workers import pool
+from aget.workers import pool, startup
 from aget.workers.background import in_thread
 from aget.workers.child_main import progress_reporter
 from aget.workers.process import collect_rarely
