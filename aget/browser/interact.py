@@ -5,8 +5,7 @@ Checking a plan, and a dry run, never import Playwright.
 
 import asyncio
 import signal
-from collections.abc import Coroutine
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
 from aget.browser import plan as plans
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 LAST_SETTLING_SECONDS = 2
 
 
-def run(job: InteractJob, page_worker: AbstractContextManager[InWorker]) -> Result:
+def run(job: InteractJob, page_worker: Callable[[], InWorker]) -> Result:
     plan = plans.read(job.actions)
     missing: dict[str, str] = {}
     for action in plan.actions:
@@ -40,8 +39,7 @@ def run(job: InteractJob, page_worker: AbstractContextManager[InWorker]) -> Resu
                 with record.recording(action):
                     pass
         else:
-            with page_worker as parse:
-                asyncio.run(_until_signal(_open_and_run(job, replay, plan, record, parse)))
+            asyncio.run(_until_signal(_open_and_run(job, replay, plan, record, page_worker())))
     except AgetError as error:
         return record.finish(error)
     except OSError as error:

@@ -120,11 +120,9 @@ def _reach() -> SocketChannel | None:
     if not (reached := client.reach()):
         return None
     connection, is_same = reached
-    if is_same:
-        return connection
-    if client.ask(connection, {"do": "status"})["browsers"]:
-        raise client.other_version()
-    return None
+    if not is_same:
+        client.refuse_if_holding(connection)
+    return connection if is_same else None
 
 
 def _result(connection: SocketChannel, request: Json, name: str) -> Result:

@@ -7,10 +7,10 @@ import click
 from aget.browser import interact
 from aget.cli import flags
 from aget.cli.invocation import Command, current
+from aget.engine.pool import for_tab
 from aget.envelope import Result
 from aget.jobs import values
 from aget.jobs.acting import InteractJob
-from aget.launch.page_worker import page_worker
 
 
 @click.command("interact", cls=Command)
@@ -41,4 +41,4 @@ def interact_command(**given: Any) -> Result:
       aget browse close --save-plan plan.json
     """
     job = values.build(InteractJob, given | {"timeout": current().timeout})
-    return interact.run(job, page_worker(job.timeout))
+    return interact.run(job, lambda: for_tab(job.timeout))

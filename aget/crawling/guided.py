@@ -5,13 +5,12 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from aget import urls
 from aget.crawling import traps
 from aget.crawling.clues import Clues, Wanted, wording
 from aget.crawling.frontier import LocalFrontier
 from aget.crawling.policy import Found, LinkPolicy, key_of
 from aget.crawling.prospects import Prospects
-from aget.crawling.traversal import PASSING_REASONS
+from aget.crawling.traversal import PASSING_REASONS, JournalledTraversal
 from aget.envelope import Json
 from aget.extraction.document import Link
 from aget.items import Page, Target
@@ -21,32 +20,24 @@ from aget.store.journal import Journal
 ROUND_PAGES, ROUND_GROWTH = 4, 10
 
 
-class GuidedTraversal:
+class GuidedTraversal(JournalledTraversal):
     """The most promising links first, in an order that does not depend on timing.
 
     Pages are chosen in rounds, and the next round only once the last has finished. What is chosen depends on
     the finished pages alone, so a resumed run goes on as a whole one would have. A page that hangs leaves
-    its round, and counts for the one in which it comes.
+    its round, and counts for the one in which it comes. A link that waits is not `known`, since each further
+    mention of it raises its rank.
     """
 
     def __init__(
         self, policy: LinkPolicy, query: str, limit: int, frontier: LocalFrontier, journal: Journal
     ) -> None:
-        self.policy, self._limit, self._frontier, self._journal = policy, limit, frontier, journal
+        super().__init__(policy, limit, frontier, journal)
         self._question = Wanted(query)
         self._prospects = Prospects(self._question)
-        stored = journal.history.targets
-        self._keys = {key_of(urls.resolve(None, policy.start_url) or policy.start_url)}
-        self._keys.update(key_of(target.url) for target in stored.values())
-        self._scheduled = max(stored, default=0) + 1
-        # Links that wait are not among these, since each further mention of one raises its rank.
-        self.known: set[str] = set()
-        self._refused: Counter[str] = Counter()
-        self._passed_over: dict[str, str] = {}
+        self._keys.update(key_of(target.url) for target in journal.history.targets.values())
         self._views: set[str] = set()
         self._unfinished = {0}
-        self._finished: dict[int, Found] = {}
-        self._robots = policy.robots
         self._choosing = asyncio.Lock()
 
     async def catch_up(self, targets: Sequence[Target]) -> Sequence[Target]:
@@ -85,9 +76,7 @@ class GuidedTraversal:
                 self._frontier.add(await self._next_round())
 
     def would_reach(self, url: str) -> bool:
-        scope, key = self.policy.scope, key_of(url)
-        is_seen = key in self._keys or key in self._passed_over
-        return bool(scope and not self._prospects and not scope.refusal(url) and not is_seen)
+        return not self._prospects and self._is_unmet(url)
 
     def summary(self) -> Json:
         waiting = Counter(self._passed_over.values()) + Counter(limit=len(self._prospects))

@@ -47,7 +47,28 @@ class Traversal(Protocol):
     def summary(self) -> Json: ...
 
 
-class LocalTraversal:
+class JournalledTraversal:
+    """What a crawl on one machine knows of its links, in whichever order it takes them."""
+
+    def __init__(self, policy: LinkPolicy, limit: int, frontier: LocalFrontier, journal: Journal) -> None:
+        self.policy, self._limit, self._frontier, self._journal = policy, limit, frontier, journal
+        self._keys = {key_of(urls.resolve(None, policy.start_url) or policy.start_url)}
+        self._scheduled = max(journal.history.targets, default=0) + 1
+        self.known: set[str] = set()
+        self._refused: Counter[str] = Counter()
+        self._passed_over: dict[str, str] = {}
+        self._finished: dict[int, Found] = {}
+        self._robots = policy.robots
+
+    def _is_unmet(self, url: str) -> bool:
+        """Whether the page is in scope, and no link has led to it."""
+        scope, key = self.policy.scope, key_of(url)
+        return bool(
+            scope and not scope.refusal(url) and key not in self._keys and key not in self._passed_over
+        )
+
+
+class LocalTraversal(JournalledTraversal):
     """Breadth-first order that does not depend on timing.
 
     Pages finish in any order, but their links are admitted in the order that the pages were
@@ -59,21 +80,13 @@ class LocalTraversal:
     """
 
     def __init__(self, policy: LinkPolicy, limit: int, frontier: LocalFrontier, journal: Journal) -> None:
-        self.policy, self._limit, self._frontier, self._journal = policy, limit, frontier, journal
-        self._keys = {key_of(urls.resolve(None, policy.start_url) or policy.start_url)}
-        stored = journal.history.targets
+        super().__init__(policy, limit, frontier, journal)
         # The stored targets that the stored links have not led to yet.
-        self._promised = {key_of(target.url) for target in stored.values() if target.number}
-        self._scheduled = max(stored, default=0) + 1
-        self.known: set[str] = set()
-        self._refused: Counter[str] = Counter()
-        self._passed_over: dict[str, str] = {}
+        self._promised = {key_of(target.url) for target in journal.history.targets.values() if target.number}
         self._views: dict[str, Target] = {}  # They get their numbers when their turn comes.
         self._next_to_expand = 0
-        self._finished: dict[int, Found] = {}
         self._finished_at: dict[int, float] = {}  # Of the same pages, the earliest first.
         self._late: set[int] = set()
-        self._robots = policy.robots
         # By origin, the links whose robots.txt is late, each with its key and whether it is a view.
         self._undecided: dict[str, list[tuple[str, Target, bool]]] = {}
         self._expanding = asyncio.Lock()
@@ -112,10 +125,8 @@ class LocalTraversal:
         return 0 if self._views and target and hangs(target) else math.inf
 
     def would_reach(self, url: str) -> bool:
-        scope, key = self.policy.scope, key_of(url)
-        is_seen = key in self._keys or key in self._passed_over or key in self._promised
         is_cut_short = self._refused["limit"] or self._views or self._undecided
-        return bool(scope and not is_cut_short and not scope.refusal(url) and not is_seen)
+        return not is_cut_short and key_of(url) not in self._promised and self._is_unmet(url)
 
     def summary(self) -> Json:
         waiting = Counter(self._passed_over.values()) + Counter(view=len(self._views))

@@ -3,7 +3,7 @@
 import asyncio
 import functools
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from aget import limits
@@ -51,3 +51,9 @@ class ExtractionPool:
 
     def close(self) -> None:
         pool.trim()
+
+
+def for_tab(timeout: float) -> Callable[..., Awaitable[Any]]:
+    """Calls a function in a page worker, for a command that drives a tab and has no run."""
+    workers = ExtractionPool(1, timeout, StopSignal())
+    return lambda function, *arguments: workers.call(pool.Stopwatch(), function, *arguments)

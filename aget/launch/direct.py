@@ -33,13 +33,12 @@ def answer_from_disk(job: Job) -> Result | None:
 
 
 def read_current_tab(job: CurrentTabJob) -> Result:
-    from aget.launch.page_worker import page_worker
+    from aget.engine.pool import for_tab
 
-    with page_worker(job.get.page.timeout) as parse:
-        from aget.browser.current_tab import read_tab
+    parse = for_tab(job.get.page.timeout)  # The worker loads its modules while Playwright is imported.
+    from aget.browser.current_tab import read_tab
 
-        page = read_tab(job, parse)
-    return _deliver(page, GetOutput(job.get))
+    return _deliver(read_tab(job, parse), GetOutput(job.get))
 
 
 def _deliver(page: Page, output: Output) -> Result:

@@ -1,6 +1,5 @@
 """login start, finish and cancel. The window itself belongs to a process of its own, `login_window`."""
 
-import ipaddress
 import os
 import shlex
 import subprocess
@@ -89,17 +88,10 @@ def _label(name: str) -> str:
 
 def _scope_of(window: LoginJob) -> AllowedDomains:
     host = urls.host(window.url) if urls.is_http(window.url) else ""
-    if not host or not (window.url.lower().startswith("https:") or _is_loopback(host)):
+    if not host or not (window.url.lower().startswith("https:") or urls.is_loopback(window.url)):
         raise usage_error("A login needs an https URL, or one on loopback.", "Start --url with https://.")
     bare = host.removeprefix("www.")
     return AllowedDomains.of([host, *([bare] if "." in bare else []), *window.allow_domain])
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return urls.in_domain(host, "localhost")
 
 
 def _open(window: Json) -> None:

@@ -4,12 +4,9 @@ import asyncio
 import signal
 import time
 import traceback
-from collections.abc import Callable
-from typing import Any
 
 from aget.browser.browse import Browsing
-from aget.engine.pool import ExtractionPool
-from aget.engine.stop_signal import StopSignal
+from aget.engine.pool import for_tab
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Interrupted, explain_failure
 from aget.jobs import values
@@ -17,7 +14,6 @@ from aget.jobs.browse import COMMANDS, CloseJob, OpenJob
 from aget.resident import scratch
 from aget.store import home
 from aget.workers.child_main import progress_reporter
-from aget.workers.pool import Stopwatch
 from aget.workers.process import collect_rarely
 
 WATCH_SECONDS = 0.5
@@ -71,7 +67,8 @@ def _is_over(idle_seconds: int) -> bool:
 async def _do(action: str, arguments: Json) -> Result:
     global _browsing
     if _browsing is None:
-        _browsing, result = await _open(values.build(OpenJob, arguments))
+        job = values.build(OpenJob, arguments)
+        _browsing, result = await Browsing.open(job, for_tab(job.timeout))
         collect_rarely()
     elif action == "close":
         result = await _browsing.close(values.build(CloseJob, arguments))
@@ -79,12 +76,3 @@ async def _do(action: str, arguments: Json) -> Result:
     else:
         result = await _browsing.do(action, values.build(COMMANDS[action], arguments))
     return result
-
-
-async def _open(job: OpenJob) -> tuple[Browsing, Result]:
-    pool = ExtractionPool(1, job.timeout, StopSignal())
-
-    async def offload(function: Callable[..., Any], *arguments: Any) -> Any:
-        return await pool.call(Stopwatch(), function, *arguments)
-
-    return await Browsing.open(job, offload)

@@ -41,8 +41,7 @@ def reach_or_start() -> SocketChannel:
             connection, is_same = reached
             if is_same:
                 return connection
-            if ask(connection, {"do": "status"})["browsers"]:
-                raise other_version()
+            refuse_if_holding(connection)
             if reached := reach():
                 ask(reached[0], {"do": "quit"})
         elif started is None or not started.is_alive():  # It gives way to one that is still ending.
@@ -85,9 +84,10 @@ def ended() -> AgetError:
     return AgetError(Reason.INTERNAL, "aget's resident process ended unexpectedly.", "Try again.")
 
 
-def other_version() -> AgetError:
-    message = "Another version of aget holds the open browsers."
-    return AgetError(Code.BACKEND_UNAVAILABLE, message, "To close them, run aget warm stop.")
+def refuse_if_holding(other_version: SocketChannel) -> None:
+    if ask(other_version, {"do": "status"})["browsers"]:
+        message = "Another version of aget holds the open browsers."
+        raise AgetError(Code.BACKEND_UNAVAILABLE, message, "To close them, run aget warm stop.")
 
 
 def environment() -> dict[str, str]:
