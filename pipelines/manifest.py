@@ -52,6 +52,7 @@ class ManifestPipeline:
         )
 
     async def _closed(self, spider: Any, reason: str) -> None:
+        from aget.workers import pool
         from aget.workers.background import in_thread
 
         run, stop_signal = spider.run, self._tracker.stop_signal
@@ -59,7 +60,7 @@ class ManifestPipeline:
         if isinstance(run.job, CrawlJob) and run.job.query and not stop_signal.failure:
             with stop_signal.on_failure():
                 await in_thread(run.tracker.output.answer, lambda: stop_signal.is_stopped)
-        run.pool.close()
+        pool.trim()
         if failure := stop_signal.failure:
             spider.logger.error("%s", failure)
         else:

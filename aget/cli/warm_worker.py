@@ -57,7 +57,8 @@ async def load_extras() -> list[str]:
     global _source_stamps, _first_peak
     from aget.browser.kept_chrome import KeptChrome
     from aget.extraction import tokens
-    from aget.reading.search import retrieval, semantic
+    from aget.reading.search import retrieval
+    from aget.reading.search.semantic.preparation import is_prepared
 
     for module in (*(f"cli.{cli.COMMANDS[name][0]}" for name in COMMANDS), "browser.renderer"):
         importlib.import_module(f"aget.{module}")
@@ -68,7 +69,7 @@ async def load_extras() -> list[str]:
         await KeptChrome.warm_up()
         loaded.append("chrome")
     with contextlib.suppress(Exception):
-        if semantic.is_on_disk():
+        if is_prepared():
             pool.call(retrieval.rank_page, "warm", {}, "warm", 0, True)  # The worker keeps the model.
             loaded.append("semantic")
     collect_rarely()

@@ -47,6 +47,11 @@ def _is_logging(spider: Spider) -> bool:
     return spider.settings.getbool("LOG_ENABLED")
 
 
+def _line(level: int, message: str, item: Any, *more: Any) -> LogFormatterResult:
+    """It names the page by its number alone."""
+    return {"level": level, "msg": message, "args": (_field(item, "index"), *more)}
+
+
 class PageLogFormatter(LogFormatter):
     def crawled(self, request: Any, response: Any, spider: Spider) -> Any:
         return super().crawled(request, response, spider) if _is_logging(spider) else None
@@ -54,26 +59,10 @@ class PageLogFormatter(LogFormatter):
     def scraped(self, item: Any, response: Any, spider: Spider) -> Any:
         if not _is_logging(spider):
             return None
-        return {
-            "level": logging.DEBUG,
-            "msg": "Page %s: %s",
-            "args": (_field(item, "index"), _field(item, "status")),
-        }
+        return _line(logging.DEBUG, "Page %s: %s", item, _field(item, "status"))
 
-    def dropped(
-        self, item: Any, exception: BaseException, response: Any, spider: Spider
-    ) -> LogFormatterResult:
-        return {
-            "level": logging.INFO,
-            "msg": "Page %s dropped: %s",
-            "args": (_field(item, "index"), exception),
-        }
+    def dropped(self, item: Any, exception: BaseException, response: Any, spider: Spider) -> Any:
+        return _line(logging.INFO, "Page %s dropped: %s", item, exception)
 
-    def item_error(
-        self, item: Any, exception: BaseException, response: Any, spider: Spider
-    ) -> LogFormatterResult:
-        return {
-            "level": logging.ERROR,
-            "msg": "A pipeline failed on page %s",
-            "args": (_field(item, "index"),),
-        }
+    def item_error(self, item: Any, exception: BaseException, response: Any, spider: Spider) -> Any:
+        return _line(logging.ERROR, "A pipeline failed on page %s", item)

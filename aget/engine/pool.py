@@ -49,9 +49,6 @@ class ExtractionPool:
             message = f"The extractor failed on this page ({error.type_name})."
             raise AgetError(Reason.EXTRACTOR_FAILED, message, "Try --content-format text.") from None
 
-    def close(self) -> None:
-        pool.trim()
-
 
 def for_tab(timeout: float) -> Callable[..., Awaitable[Any]]:
     """Calls a function in a page worker, for a command that drives a tab and has no run."""

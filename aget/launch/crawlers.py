@@ -17,7 +17,7 @@ from aget.items import OnPage, Page
 from aget.jobs.fetch import Job
 from aget.workers.process import collect_rarely
 
-_kept: AsyncCrawlerProcess | None = None
+kept: AsyncCrawlerProcess | None = None
 
 
 def own_settings(verbose: bool = False) -> Settings:
@@ -25,10 +25,9 @@ def own_settings(verbose: bool = False) -> Settings:
     settings = Settings()
     settings.setmodule("aget.settings", priority="project")
     # Feeds and statistics serve `scrapy crawl`, and cost start-up time here.
-    settings.setdict({"EXTENSIONS_BASE": {}, "LOG_VERSIONS": [], "STATS_DUMP": False}, priority="project")
-    settings.setdict(
-        {"LOG_ENABLED": verbose, "LOG_LEVEL": "DEBUG" if verbose else "CRITICAL"}, priority="project"
-    )
+    unused: dict[str, Any] = {"EXTENSIONS_BASE": {}, "LOG_VERSIONS": [], "STATS_DUMP": False}
+    log = {"LOG_ENABLED": verbose, "LOG_LEVEL": "DEBUG" if verbose else "CRITICAL"}
+    settings.setdict(unused | log, priority="project")
     return settings
 
 
@@ -69,21 +68,16 @@ async def _one_by_one(
 
 def keep_reactor(settings: dict[str, Any]) -> None:
     """Start the reactor for good, so that this process can run command after command."""
-    global _kept
+    global kept
     (combined := own_settings()).setdict(settings, priority="project")
-    _kept = AsyncCrawlerProcess(combined)
+    kept = AsyncCrawlerProcess(combined)
     (loop := asyncio.get_event_loop()).call_soon(loop.stop)
-    _kept.start(stop_after_crawl=False, install_signal_handlers=False)
-
-
-def runner() -> AsyncCrawlerRunner:
-    assert _kept is not None
-    return _kept
+    kept.start(stop_after_crawl=False, install_signal_handlers=False)
 
 
 def run_once(jobs: Sequence[Job], on_page: OnPage | None, verbose: bool) -> list[Result | AgetError]:
     """Unless the reactor is kept, it cannot be started again. Ctrl-C cancels the work."""
-    process = _kept or AsyncCrawlerProcess(own_settings(verbose))
+    process = kept or AsyncCrawlerProcess(own_settings(verbose))
     logging.getLogger("asyncio").setLevel(logging.WARNING)
     from twisted.internet import reactor
 
@@ -91,7 +85,7 @@ def run_once(jobs: Sequence[Job], on_page: OnPage | None, verbose: bool) -> list
     task = loop.create_task(_one_by_one(process, jobs, on_page))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
-    if _kept:
+    if kept:
         loop.run_until_complete(asyncio.wait([task]))
     else:
         task.add_done_callback(lambda _: reactor.stop())  # type: ignore[misc]

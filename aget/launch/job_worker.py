@@ -35,9 +35,10 @@ async def run(job: Job) -> Result:
     """Its progress is the number of pages that have finished, and of those that are scheduled."""
     from aget.launch import crawlers
 
+    assert crawlers.kept
     report, finished = progress_reporter(), itertools.count(1)
     result = await in_thread(lambda: direct.answer_from_disk(job)) or await crawlers.crawl(
-        crawlers.runner(), job, lambda page, scheduled: report(next(finished), scheduled)
+        crawlers.kept, job, lambda page, scheduled: report(next(finished), scheduled)
     )
     result.warnings += home.notices()
     return result

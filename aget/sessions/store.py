@@ -96,10 +96,10 @@ def to_json(session: Session) -> Json:
 
 def _from_json(name: str, stored: Json) -> Session:
     def items(pairs: list[Json] | None) -> dict[str, str]:
-        return {_text(pair["name"]): _text(pair["value"]) for pair in pairs or ()}
+        return {checked_text(pair["name"]): checked_text(pair["value"]) for pair in pairs or ()}
 
     headers = [
-        Header(_text(h["origin"]), h["name"], h["value"], h.get("source_session"))
+        Header(checked_text(h["origin"]), h["name"], h["value"], h.get("source_session"))
         for h in stored.get("headers", ())
     ]
     if not all(is_header(header.name, header.value) for header in headers):
@@ -112,7 +112,7 @@ def _from_json(name: str, stored: Json) -> Session:
         tuple(map(_cookie, stored.get("cookies", ()))),
         tuple(
             Storage(
-                _text(o["origin"]),
+                checked_text(o["origin"]),
                 items(o.get("local_storage")),
                 items(o.get("session_storage")),
                 o.get("source_session"),
@@ -126,14 +126,14 @@ def _from_json(name: str, stored: Json) -> Session:
 def _cookie(stored: Json) -> Cookie:
     expires = stored.get("expires")
     return Cookie(
-        _text(stored["name"]),
-        _text(stored["value"]),
-        _text(stored["domain"]),
-        path=_text(stored.get("path") or "/"),
+        checked_text(stored["name"]),
+        checked_text(stored["value"]),
+        checked_text(stored["domain"]),
+        path=checked_text(stored.get("path") or "/"),
         expires=None if expires is None or expires < 0 else int(expires),
         http_only=bool(stored.get("http_only")),
         secure=bool(stored.get("secure")),
-        same_site=stored.get("same_site") and _text(stored["same_site"]),
+        same_site=stored.get("same_site") and checked_text(stored["same_site"]),
         source_session=stored.get("source_session"),
     )
 
@@ -141,10 +141,10 @@ def _cookie(stored: Json) -> Cookie:
 def _texts(values: Any) -> tuple[str, ...]:
     if not isinstance(values, list):
         raise TypeError
-    return tuple(map(_text, values))
+    return tuple(map(checked_text, values))
 
 
-def _text(value: Any) -> str:
+def checked_text(value: Any) -> str:
     if not isinstance(value, str):
         raise TypeError
     return value

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from aget import urls
 from aget.envelope import Json, Result
@@ -19,6 +19,7 @@ from aget.logins.imports import curl
 from aget.logins.imports.domains import AllowedDomains, Findings
 from aget.sessions import manage, store
 from aget.sessions.model import Cookie, Storage
+from aget.sessions.store import checked_text
 
 T = TypeVar("T")
 
@@ -100,15 +101,15 @@ def _read_json(text: str, path: str, scope: AllowedDomains) -> Findings:
 def _json_cookie(entry: Json) -> tuple[Cookie, str]:
     """The cookie, and the site that it is partitioned under, if any."""
     fields = _plain_keys(entry)
-    domain = _text(fields.get("domain") or fields.get("host") or urls.host(fields["url"]))
+    domain = checked_text(fields.get("domain") or fields.get("host") or urls.host(fields["url"]))
     has_subdomains = not to_bool(fields["hostonly"]) if "hostonly" in fields else domain.startswith(".")
     expiry = next((fields[key] for key in ("expirationdate", "expires", "expiry") if key in fields), "")
     partition = fields.get("partitionkey", "")
     cookie = Cookie(
-        _text(fields["name"]),
-        _text(fields["value"]),
+        checked_text(fields["name"]),
+        checked_text(fields["value"]),
         _domain(domain, has_subdomains),
-        _text(fields.get("path") or "/"),
+        checked_text(fields.get("path") or "/"),
         None if to_bool(fields.get("session", False)) else _expiry(str(expiry)),
         to_bool(fields.get("httponly", False)),
         to_bool(fields.get("secure", False)),
@@ -119,10 +120,10 @@ def _json_cookie(entry: Json) -> tuple[Cookie, str]:
 
 def _json_storage(entry: Json) -> Storage:
     fields = _plain_keys(entry)
-    if not urls.host(_text(fields["origin"])):
+    if not urls.host(checked_text(fields["origin"])):
         raise ValueError
     local, session = (
-        {_text(item["name"]): _text(item["value"]) for item in fields.get(kind, ())}
+        {checked_text(item["name"]): checked_text(item["value"]) for item in fields.get(kind, ())}
         for kind in ("localstorage", "sessionstorage")
     )
     return Storage(urls.origin(fields["origin"]), local, session)
@@ -148,9 +149,3 @@ def _expiry(text: str) -> int | None:
         date = datetime.fromisoformat(text)
         moment = int(date.replace(tzinfo=date.tzinfo or UTC).timestamp())
     return None if moment <= 0 else moment // 1000 if moment >= _FIRST_IN_MILLISECONDS else moment
-
-
-def _text(value: Any) -> str:
-    if not isinstance(value, str):
-        raise TypeError
-    return value

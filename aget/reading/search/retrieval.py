@@ -38,10 +38,7 @@ def rank_indexes(
     indexes: Sequence[sqlite3.Connection], query: str, text_of: Callable[[Hit], str], semantic: bool
 ) -> list[Hit]:
     """`text_of` gives the Markdown of a hit's page."""
-    if not semantic:
-        return ranking.rank(indexes, query)
-    model = loaded_model()
-    if not model.reads(query):
+    if not semantic or not (model := loaded_model()).reads(query):
         return ranking.rank(indexes, query)
     hits = ranking.rank(indexes, query, model.related, at_least=MAX_RERANKED)
     return _reranked(hits, query, text_of, model)

@@ -3,13 +3,12 @@
 import os
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aget.errors import AgetError, Code
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from aget.reading.search.semantic.model import RelevanceModel
 
 _LIBRARIES = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers")
@@ -17,7 +16,7 @@ _LIBRARIES = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", 
 _NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
-def prepare() -> "Path":
+def prepare() -> Path:
     """Download and convert the model if need be. No page decides what that costs, so it has no deadline."""
     if not all(map(find_spec, _LIBRARIES)):
         raise AgetError(
@@ -36,13 +35,6 @@ def loaded_model() -> "RelevanceModel":
     from aget.reading.search.semantic.model import RelevanceModel
 
     return RelevanceModel(folder)
-
-
-def is_on_disk() -> bool:
-    """Whether `prepare` would neither download nor convert anything."""
-    from aget.reading.search.semantic.preparation import is_prepared
-
-    return is_prepared()
 
 
 def _how_to_install() -> str:
