@@ -45,11 +45,8 @@ class ManifestPipeline:
 
     def _broken(self, item: Page) -> None:
         item.content = None  # It may hold what the pipeline was meant to remove.
-        self._record(
-            item.fail(
-                AgetError(Reason.PIPELINE_FAILED, "An item pipeline failed on this page.", "See the log.")
-            )
-        )
+        error = AgetError(Reason.PIPELINE_FAILED, "An item pipeline failed on this page.", "See the log.")
+        self._record(item.fail(error))
 
     async def _closed(self, spider: Any, reason: str) -> None:
         from aget.workers import pool

@@ -3,6 +3,7 @@
 import importlib
 import sys
 from types import ModuleType, SimpleNamespace
+from typing import Any
 
 _UNUSED_OF_SCRAPY = (
     "charset_normalizer parsel webbrowser scrapy.http.request.form scrapy.http.request.rpc scrapy.selector "
@@ -25,10 +26,10 @@ def import_scrapy() -> None:
     _import_with("scrapy.crawler", left_out | {name: _Deferred(name) for name in _UNUSED_OF_SCRAPY})
 
 
-def _import_with(module: str, stand_ins: dict[str, object]) -> None:
+def _import_with(module: str, stand_ins: dict[str, Any]) -> None:
     """Later imports get the real modules."""
     absent = {name: stand_in for name, stand_in in stand_ins.items() if name not in sys.modules}
-    sys.modules.update(absent)  # type: ignore[arg-type]
+    sys.modules.update(absent)
     try:
         importlib.import_module(module)
     finally:
@@ -37,9 +38,11 @@ def _import_with(module: str, stand_ins: dict[str, object]) -> None:
 
 
 class _Deferred(ModuleType):
-    """For a module whose names are only ever called. The first call imports it."""
+    """Imports the real module on first use. What is taken from it before then can only be called."""
 
-    def __getattr__(self, name: str) -> object:
+    def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return lambda *args, **more: getattr(importlib.import_module(self.__name__), name)(*args, **more)
+        if sys.modules.get(self.__name__) is self:
+            return lambda *args, **more: getattr(self, name)(*args, **more)
+        return getattr(importlib.import_module(self.__name__), name)

@@ -65,6 +65,16 @@ def test_help_and_cache_hits_never_import_scrapy(aget, site):
     assert len(site.seen) == 1
 
 
+def test_a_get_works_without_the_unused_parts_of_its_libraries(aget, site):
+    """The variable gets it a new interpreter, where no test has loaded them."""
+    site["/"], site["/a"] = '<meta http-equiv="refresh" content="0; url=/a">', page("Moved")
+    done = aget("get", site(), "--verbose", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "# Moved" in done.stdout
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "scrapy.core.engine" in imported
+    assert not imported & {"parsel", "xmlrpc", "twisted.web.http", "charset_normalizer"}
+
+
 def test_batch_reads_stdin_and_sums_up_each_failure(aget, site):
     site["/a"] = page("A")
     summary = aget("batch", "--stdin", stdin=f"# list\n{site('/a')}\n\n{site('/b')}\n", code=1).stdout
