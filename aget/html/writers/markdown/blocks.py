@@ -29,7 +29,10 @@ def lay_out(parent: Node, bullet: str, gap: str = "\n\n") -> str:
             usual = "." if node.name == "ol" else bullet
             # A list that follows one of its kind would merge with it, unless its marker differs.
             delimiter = _OTHER_DELIMITER[usual] if last_delimiter == usual else usual
-        if text := _list(node, delimiter, bullet) if delimiter else _block(node, bullet):
+            text = _list(node, delimiter, bullet)
+        else:
+            text = node.text if node.name == "p" else _block(node, bullet)
+        if text:
             parts.append(text)
             last_delimiter = delimiter
     return gap.join(parts)
@@ -44,15 +47,15 @@ def _block(node: Node, bullet: str) -> str:
     if node.name == "blockquote":
         quoted = lay_out(node, bullet)
         return quoted and "\n".join(f"> {line}" if line else ">" for line in quoted.split("\n"))
-    return "---" if node.name == "hr" else node.text
+    return "---"
 
 
 def _list(items: Node, delimiter: str, bullet: str) -> str:
     lines = []
     for item in items.children:
-        if text := lay_out(item, bullet, "\n" if _is_tight(item) else "\n\n"):
+        if text := lay_out(item, bullet, "\n" if len(item.children) == 2 and _is_tight(item) else "\n\n"):
             marker = f"{item.number if items.name == 'ol' else ''}{delimiter} "
-            lines.append(marker + _LINE_START.sub("\n" + " " * len(marker), text))
+            lines.append(marker + (_LINE_START.sub("\n" + " " * len(marker), text) if "\n" in text else text))
     return "\n".join(lines)
 
 

@@ -6,14 +6,15 @@ import re
 MARKUP = "\x01"
 
 _PUNCTUATION = r"!-/:-@\[-`{-~"
+_BANG = f"!{MARKUP}"
 _ALWAYS = re.compile(
-    rf"\\(?=[{_PUNCTUATION}{MARKUP}\x02-\x04]|\s*$)|`|<(?=[A-Za-z/!?]|[^\s<>@]{{1,64}}@)|&(?=#?\w+;)|(?<=\])\("
-    rf"|~(?=[~{MARKUP}])|(?<=[~{MARKUP}])~|!(?={MARKUP})",
+    rf"\\(?=[{_PUNCTUATION}{MARKUP}\x02-\x04]|\s*$)|`|<(?=[A-Za-z/!?]|[^\s<>@]{{1,64}}@)|&(?=#?\w+;)|\((?<=\]\()"
+    rf"|~(?=[~{MARKUP}])|~(?<=[~{MARKUP}]~)|!(?={MARKUP})",
     re.MULTILINE,
 )
-_ANY_SPECIAL = re.compile(rf"[\\`<&~]|\]\(|!{MARKUP}")
 _STARS = re.compile(r"\*+")
 _UNDERSCORES = re.compile(r"_+")
+_UNDERSCORE_THAT_OPENS = re.compile(r"_(?<!\w_)")
 _BLOCK_START = re.compile(
     r"^(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|=+ *$|[-:| ]*-[-:| ]*$|(?:\* *){3,}$|(?:_ *){3,}$|\[[^\]]*\]:)"
     r"|\d{1,9}(?=[.)](?: |$)))",
@@ -22,18 +23,27 @@ _BLOCK_START = re.compile(
 
 
 def inline(line: str, has_emphasis: bool) -> str:
-    # Backslashes are doubled first, by what follows them in the text itself.
-    if _ANY_SPECIAL.search(line):
+    # Single characters are found many times faster than a pattern that names them all.
+    if (
+        "\\" in line
+        or "`" in line
+        or "<" in line
+        or "&" in line
+        or "~" in line
+        or "]" in line
+        or _BANG in line
+    ):
+        # Backslashes are doubled first, by what follows them in the text itself.
         line = _ALWAYS.sub(_escaped, line)
     if "*" in line:
         line = _delimiters(_STARS, line, has_emphasis)
-    if "_" in line:
+    if "_" in line and _UNDERSCORE_THAT_OPENS.search(line):
         line = _delimiters(_UNDERSCORES, line, False)
     return line
 
 
 def block_starts(lines: str) -> str:
-    if lines[:1].isalpha() and "\n" not in lines:
+    if "\n" not in lines and not _BLOCK_START.match(lines):
         return lines
     return _BLOCK_START.sub(lambda start: start[0] + "\\", lines)
 

@@ -1,211 +1,169 @@
-"""Writes one paragraph, heading or cell from runs of text and the marks that are open over each."""
+"""Writes one paragraph, heading or cell from its text, in which control characters stand for the markup.
+
+The parser lets none of those through, and with them string methods do nearly all the work.
+"""
 
 import re
 import unicodedata
 from typing import NamedTuple
 
 from aget.extraction import literal
+from aget.extraction.patterns import lazy
 from aget.html.writers.markdown import escapes
 from aget.html.writers.markdown.escapes import MARKUP
 
-_BRACKETS = re.compile(r"[\[\]]")
-_BALANCED = re.compile(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
-# Stand-ins for the brackets of a link's text, until its line has been escaped.
-_HIDE_BRACKETS = {ord("["): "\x02", ord("]"): "\x03"}
-# Unlike a newline, a `<br>` is no white space to the delimiters beside it.
-_BREAK_TAG = "\x04"
-_HTML_TAGS = {"**": "b", "*": "i", "~~": "del"}
-
 
 class Mark(NamedTuple):
-    """Emphasis by its delimiter, or a link to `url`."""
+    """What stands before and after emphasis, code or a link. Marks nest, and none lies in one of its kind."""
 
-    delimiter: str
-    url: str = ""
-
-
-# The kinds of run. Plain numbers: this is the writer's inner loop, and a class's members are slow to reach.
-TEXT, CODE, WRITTEN, OPEN, CLOSE = range(5)
+    start: str
+    end: str
 
 
-Marks = tuple[Mark, ...]
+BOLD, ITALIC, STRUCK, CODE = (Mark(*pair) for pair in ("\x10\x11", "\x12\x13", "\x14\x15", "\x16\x17"))
+# A link starts with the first of these, and ends with its address between the other two.
+LINK, _URL, _URL_END = "\x18", "\x19", "\x1a"
+BREAK = "\x04"
+# Stand-ins for white space that must stay, and for the brackets of a link's text until it is escaped.
+_SPACE, _TAB = "\x06", "\x07"
+_HIDE_SPACES = str.maketrans({" ": _SPACE, "\xa0": _SPACE, "\n": _SPACE, "\t": _TAB})
+_HIDE_BRACKETS = str.maketrans("[]", "\x02\x03")
+
+_STYLES = (BOLD, ITALIC, STRUCK)
+_STYLE_ENDS = "".join(style.end for style in _STYLES)
+STARTS = "".join(style.start for style in _STYLES) + CODE.start + LINK
+_ENDS = _STYLE_ENDS + CODE.end + _URL
+_GAP = f"[ {BREAK}]"
+_ADDRESS = f"{_URL}([^{_URL_END}]*){_URL_END}"
+_END = f"(?:[{_STYLE_ENDS}{CODE.end}]|{_ADDRESS})"
+
+# A mark that is empty, has a gap at an edge, or may join the next. The class in front makes the search quick.
+_UNTIDY = re.compile(
+    f"[{STARTS}{_ENDS}{_URL_END}](?:(?<=[{STARTS}])[ {BREAK}{_ENDS}]|(?<={_GAP}[{_ENDS}])"
+    f"|(?<=[{_STYLE_ENDS}{_URL_END}]){_GAP}*[{STARTS}]|(?<={CODE.end}){CODE.start})"
+)
+_GAP_AFTER_START = lazy(f"([{STARTS}][{STARTS}]*)({_GAP}+)")
+_GAP_BEFORE_END = lazy(f"({_GAP})({_END}+)")
+_EMPTY = lazy(f"[{STARTS}]{_END}")
+_GAPS = lazy(f"{_GAP}{_GAP}+")
+# Where a mark ends and its like begins. The last group that matches is the gap between them.
+_SEAM = lazy(
+    f"{_ADDRESS}({_GAP}?){LINK}(?=[^{_URL}]*{_URL}\\1{_URL_END})|{CODE.end}(){CODE.start}|"
+    + "|".join(f"{style.end}({_GAP}?){style.start}" for style in _STYLES)
+)
+_CODE_SPAN = lazy(f"{CODE.start}([^{CODE.end}]*){CODE.end}")
+_BARE_ADDRESS = lazy(f"{LINK}(http[!-~]+|[!-?A-~]++@[!-~]+){_ADDRESS}")
+_EMPHASIS = lazy("|".join(f"{style.start}[^{style.end}]*{style.end}" for style in _STYLES))
+_DELIMITER_RUN = lazy(f"[{''.join(BOLD + ITALIC)}]+|[{''.join(STRUCK)}]+")
+_SIGNS = (*BOLD, *ITALIC, *STRUCK)
+_AS_DELIMITERS, _AS_TAGS = (
+    {ord(sign): MARKUP + markup + MARKUP for sign, markup in zip(_SIGNS, written.split(), strict=True)}
+    for written in ("** ** * * ~~ ~~", "<b> </b> <i> </i> <del> </del>")
+)
+_BALANCED = lazy(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
 
 
-class Line:
-    def __init__(self) -> None:
-        self.kinds: list[int] = []
-        self._values: list[list[str]] = []
-        self._marks: Marks = ()
-        self._gap = ""
-        self._in_code = False
-        self._opened: list[int] = []
-        # Each finished mark, with the positions of its two ends, inner marks first.
-        self._spans: list[tuple[Mark, int, int]] = []
-
-    @property
-    def ends_in_break(self) -> bool:
-        return self._gap == "\n"
-
-    def add_text(self, text: str, marks: Marks, kind: int = TEXT) -> None:
-        """White space goes outside the marks, since no delimiter may touch it."""
-        if not self._gap and text[0].isspace():
-            self._gap = " "
-        if not text.isspace():  # Most text between tags is.
-            words = " ".join(text.split())
-            if self.kinds or marks:
-                self.add(words, marks, kind)
-            else:  # Most lines begin so, and many have nothing else.
-                self.kinds, self._values, self._gap, self._in_code = [kind], [[words]], "", kind == CODE
-            if text[-1].isspace():
-                self._gap = " "
-
-    def add_space(self) -> None:
-        self._gap = self._gap or " "
-
-    def add_break(self) -> None:
-        self._gap = "\n"
-
-    def add(self, value: str, marks: Marks, kind: int) -> None:
-        opening = 0 if marks == self._marks else len(marks) - self._close_others(marks)
-        if self._gap and self.kinds:
-            if not opening and kind == TEXT:
-                value = self._gap + value
-            else:
-                within_code = (
-                    self._in_code and kind == CODE == self.kinds[-1] and self._gap == " " and not opening
-                )
-                self._append(CODE if within_code else TEXT, self._gap)
-        self._gap = ""
-        while opening:
-            self._opened.append(len(self.kinds))
-            self._append(OPEN, "")
-            opening -= 1
-        self._marks, self._in_code = marks, kind == CODE
-        self._append(kind, value)
-
-    def end_code(self) -> None:
-        """Code that follows after a space is another span. Without the space, two spans cannot touch."""
-        self._in_code = False
-
-    def write(self, line_break: str, is_block: bool = False, width: int = 0) -> str:
-        if self.kinds == [TEXT] and not width and "\n" not in (line := "".join(self._values[0])):
-            line = escapes.inline(line, has_emphasis=False)
-            return escapes.block_starts(line) if is_block else line
-        if self._marks:
-            self._close(0)
-        kinds, values = self.kinds, list(map("".join, self._values))
-        for position, kind in enumerate(kinds):
-            if kind == CODE:
-                values[position] = literal.code(values[position])
-        if line_break == "<br>":
-            values = [value.replace("\n", _BREAK_TAG) for value in values]
-        has_emphasis = bool(self._spans) and self._write_marks(kinds, values)
-        markup = []
-        for position, kind in enumerate(kinds):
-            if kind != TEXT:
-                markup.append(values[position])
-                values[position] = MARKUP
-        line = "".join(values)
-        line = escapes.inline(line.replace("\n", " \n") if width else line, has_emphasis)
-        line = _wrap(line, markup, width) if width else line
-        line = escapes.block_starts(line) if is_block else line
-        line = line.replace(" \n" if width else "\n", line_break)
-        line = line.replace("\x02", r"\[").replace("\x03", r"\]").replace(_BREAK_TAG, line_break)
-        if not markup:
-            return line
-        parts = [""] * (2 * len(markup) + 1)
-        parts[::2], parts[1::2] = line.split(MARKUP), markup
-        return "".join(parts)
-
-    def _append(self, kind: int, value: str) -> None:
-        if kind <= CODE and self.kinds and self.kinds[-1] == kind:
-            self._values[-1].append(value)
-        else:
-            self.kinds.append(kind)
-            self._values.append([value])
-
-    def _close_others(self, marks: Marks) -> int:
-        """Returns how many of the marks are open already."""
-        if not self._marks:
-            return 0
-        shared = min(len(marks), len(self._marks))
-        while marks[:shared] != self._marks[:shared]:
-            shared -= 1
-        self._close(shared)
-        return shared
-
-    def _close(self, keep: int) -> None:
-        for mark in reversed(self._marks[keep:]):
-            self._spans.append((mark, self._opened.pop(), len(self.kinds)))
-            self._append(CLOSE, "")
-        self._marks = self._marks[:keep]
-
-    def _write_marks(self, kinds: list[int], values: list[str]) -> bool:
-        """Fill in the ends of each mark, and tell whether any is a `*`."""
-        emphasis = []
-        for mark, start, end in self._spans:
-            if mark.url:
-                _write_link(mark.url, kinds, values, start, end)
-            else:
-                values[start] = values[end] = mark.delimiter
-                emphasis.append((mark, start, end))
-        if not emphasis:
-            return False
-        groups: list[list[tuple[Mark, int, int]]] = []
-        for span in sorted(emphasis, key=lambda span: span[1]):
-            if not groups or span[1] > groups[-1][0][2]:
-                groups.append([])
-            groups[-1].append(span)
-        for group in groups:
-            if not _delimiters_hold(group, kinds, values):
-                for mark, start, end in group:
-                    values[start], values[end] = (
-                        f"<{slash}{_HTML_TAGS[mark.delimiter]}>" for slash in ("", "/")
-                    )
-        return True
+def link(url: str) -> Mark:
+    return Mark(LINK, _URL + literal.destination(url) + _URL_END)
 
 
-def _write_link(url: str, kinds: list[int], values: list[str], start: int, end: int) -> None:
-    if end == start + 2 and kinds[start + 1] == TEXT and literal.is_autolink(values[start + 1], url):
-        kinds[start + 1], values[start], values[end] = WRITTEN, "<", ">"
-        return
-    values[start], values[end] = "[", f"]({literal.destination(url)})"
-    for position in range(start + 1, end):
-        text = values[position]
-        if kinds[position] == TEXT and _BRACKETS.search(text) and not _BALANCED.fullmatch(text):
-            values[position] = text.translate(_HIDE_BRACKETS)
+def is_mark(piece: str) -> bool:
+    return piece[0] in STARTS or piece[0] in _ENDS
 
 
-def _delimiters_hold(group: list[tuple[Mark, int, int]], kinds: list[int], values: list[str]) -> bool:
-    """Whether CommonMark's flanking rules read a mark, and those inside it, as they are meant."""
-    first = group[0][1]
-    if first and kinds[first - 1] == CLOSE and values[first - 1][-1] in "*~":
-        return False
-    if len(group) == 1 and _stands_apart(first, group[0][2], kinds, values):
-        return True
-    ends = {position: mark.delimiter[0] for mark, start, end in group for position in (start, end)}
-
-    def neighbour(position: int, step: int) -> str:
-        at = position + step
-        while 0 <= at < len(values) and (not values[at] or ends.get(at) == ends[position]):
-            if values[at] and kinds[at] != kinds[position]:
-                return ""  # One mark ends where the next begins.
-            at += step
-        return values[at][0 if step > 0 else -1] if 0 <= at < len(values) else " "
-
-    for position in ends:
-        outward = -1 if kinds[position] == OPEN else 1
-        inner, outer = neighbour(position, -outward), neighbour(position, outward)
-        if not outer or not _flanks(inner, outer) or (len(group) > 1 and _flanks(outer, inner)):
-            return False
-    return True
+def verbatim(markdown: str) -> str:
+    """What is Markdown already."""
+    return MARKUP + markdown + MARKUP
 
 
-def _stands_apart(start: int, end: int, kinds: list[int], values: list[str]) -> bool:
-    """The usual case: a mark that begins after a space and ends before one, or before a stop."""
-    before = values[start - 1][-1:] if start else " "
-    after = values[end + 1][:1] if end + 1 < len(values) else " "
-    return before == " " and after in (" ", ".", ",") and kinds[start + 1] != OPEN and kinds[end - 1] != CLOSE
+def with_exact_spaces(text: str) -> str:
+    return text.translate(_HIDE_SPACES)
+
+
+def write(text: str, line_break: str, is_block: bool = False, width: int = 0) -> str:
+    line = " ".join(text.split())
+    if line.isprintable() and not width:
+        line = escapes.inline(line, has_emphasis=False)
+        return escapes.block_starts(line) if is_block else line
+    if BREAK in line or _UNTIDY.search(line):
+        line = _tidied(line)
+        # Unlike a newline, a `<br>` is no white space to the delimiters beside it.
+        line = line if line_break == "<br>" else line.replace(BREAK, "\n")
+    has_emphasis = BOLD.start in line or ITALIC.start in line or STRUCK.start in line
+    parts = _with_markup(line, has_emphasis).split(MARKUP)
+    text = plain = MARKUP.join(parts[::2])
+    if LINK in line and ("[" in text or "]" in text):
+        text = MARKUP.join(_hide_brackets(parts))
+    text = escapes.inline(text.replace("\n", " \n") if width else text, has_emphasis)
+    text = _wrap(text, parts[1::2], width) if width else text
+    text = escapes.block_starts(text) if is_block else text
+    if text != plain or "\n" in text or BREAK in text:
+        text = text.replace(" \n" if width else "\n", line_break).replace(BREAK, line_break)
+        parts[::2] = text.replace("\x02", r"\[").replace("\x03", r"\]").split(MARKUP)
+    return "".join(parts).replace(_SPACE, " ").replace(_TAB, "\t")
+
+
+def _tidied(line: str) -> str:
+    """White space goes outside the marks, since no delimiter may touch it. Neighbours of a kind join."""
+    while True:
+        before = line
+        line = _EMPTY.sub("", _GAP_AFTER_START.sub(_swapped, line))
+        if "  " in line or BREAK in line:
+            line = _GAPS.sub(lambda gaps: BREAK if BREAK in gaps[0] else " ", line)
+        if _UNTIDY.search(line):
+            line = _SEAM.sub(lambda seam: seam[seam.lastindex or 0], _GAP_BEFORE_END.sub(_swapped, line))
+        if line == before:
+            return line.strip(f" {BREAK}")
+
+
+def _swapped(match: re.Match[str]) -> str:
+    return match[2] + match[1]
+
+
+def _with_markup(line: str, has_emphasis: bool) -> str:
+    """The line with each mark written out, and set off from the text as `verbatim` does it."""
+    if has_emphasis:
+        line = _EMPHASIS.sub(_emphasis, line)
+    if "`" in line:
+        line = _CODE_SPAN.sub(lambda span: verbatim(literal.code(span[1])), line)
+    elif CODE.start in line:
+        line = line.replace(CODE.start, f"{MARKUP}`").replace(CODE.end, f"`{MARKUP}")
+    if LINK in line:
+        line = _BARE_ADDRESS.sub(
+            lambda a: verbatim(f"<{a[1]}>") if literal.is_autolink(a[1], a[2]) else a[0], line
+        )
+        line = line.replace(LINK, verbatim("[")).replace(_URL, f"{MARKUP}](").replace(_URL_END, f"){MARKUP}")
+    return line
+
+
+def _hide_brackets(parts: list[str]) -> list[str]:
+    """The texts among the parts. A bracket that has no partner would end the link that it lies in."""
+    texts, is_in_link = parts[:1], False
+    for markup, text in zip(parts[1::2], parts[2::2], strict=True):
+        is_in_link = markup == "[" or (is_in_link and not markup.startswith("]("))
+        texts.append(text.translate(_HIDE_BRACKETS) if is_in_link and not _BALANCED.fullmatch(text) else text)
+    return texts
+
+
+def _emphasis(match: re.Match[str]) -> str:
+    """A mark and those inside it, as delimiters if CommonMark's flanking rules read them as meant."""
+    line, (start, end), inside = match.string, match.span(), match[0][1:-1]
+    before, after = line[start - 1 : start], line[end : end + 1]
+    if before in " (" and after in " .,:)" and inside.isprintable():
+        delimiter = _AS_DELIMITERS[ord(line[start])]  # The usual case.
+        return delimiter + inside + delimiter
+    runs = list(_DELIMITER_RUN.finditer(line, start, end))
+    is_nested = sum(len(run[0]) for run in runs) > 2
+    holds = before not in _SIGNS and all(_holds(run, is_nested) for run in runs)
+    return match[0].translate(_AS_DELIMITERS if holds else _AS_TAGS)
+
+
+def _holds(run: re.Match[str], is_nested: bool) -> bool:
+    line, (start, end) = run.string, run.span()
+    before, after = line[start - 1 : start] or " ", line[end : end + 1] or " "
+    opens = {sign in STARTS for sign in run[0]}
+    inner, outer = (after, before) if True in opens else (before, after)
+    return len(opens) == 1 and _flanks(inner, outer) and not (is_nested and _flanks(outer, inner))
 
 
 def _flanks(inner: str, outer: str) -> bool:

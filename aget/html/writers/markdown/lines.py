@@ -1,7 +1,7 @@
 """Reads the inline content of a tree: text, emphasis, code, links, images and formulas."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import ClassVar
 
@@ -11,17 +11,18 @@ from aget.extraction import literal
 from aget.html import tree
 from aget.html.links import Resolver
 from aget.html.tree import Element
-from aget.html.writers.markdown.inline import CODE, TEXT, WRITTEN, Line, Mark, Marks
+from aget.html.writers.markdown import inline
+from aget.html.writers.markdown.inline import BREAK, CODE, LINK, Mark
 from aget.jobs.backend import BackendOptions
 
 _EMPHASIS = {
-    **dict.fromkeys(("b", "strong"), Mark("**")),
-    **dict.fromkeys(("i", "em", "dfn", "var"), Mark("*")),
-    **dict.fromkeys(("del", "s", "strike"), Mark("~~")),
+    **dict.fromkeys(("b", "strong"), inline.BOLD),
+    **dict.fromkeys(("i", "em", "dfn", "var"), inline.ITALIC),
+    **dict.fromkeys(("del", "s", "strike"), inline.STRUCK),
 }
 _CODE_TAGS = ("code", "kbd", "samp", "tt")
 _SCRIPT_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
-_IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif)(?:$|\?)", re.IGNORECASE)
+_IMAGE_FILE = re.compile(r"\.(?i:png|jpe?g|gif|webp|avif)(?:$|\?)")
 _MARKUP_IN_TEX = re.compile(r"<(?=[A-Za-z/!?][^<>]*>)|\](?=\()")
 
 # Starts an element. What it returns ends it; SKIP leaves its content out.
@@ -49,8 +50,10 @@ class LineWalker:
 
     def __init__(self, resolve: Resolver, options: BackendOptions) -> None:
         self.resolve, self.options = resolve, options
-        self.line = Line()
-        self.marks: Marks = ()
+        self.pieces: list[str] = []
+        """The line so far, as `inline.write` takes it."""
+        self.marks: list[Mark] = []
+        """The open ones, outermost first. Code always lies inside them all."""
         self._code_depth = 0
         self._starts = dict(self._methods())
         ignored = [*_EMPHASIS] if options.ignore_emphasis else []
@@ -64,20 +67,27 @@ class LineWalker:
     def _methods(cls) -> dict[object, Callable[["LineWalker", Element], Closer]]:
         return {tag: getattr(cls, f"start_{name}") for tag, name in cls.STARTS.items()}
 
-    def write(self, element: Element, line_break: str) -> str:
-        self.line = Line()
+    def write(self, element: Element, line_break: str, marks: Iterable[Mark] = ()) -> str:
+        self.begin_line(marks)
         if element.text:
-            self.add_text(element.text)
+            self.pieces.append(element.text)
         for child in element:
             self.walk(child)
-            if child.tail:
-                self.add_text(child.tail)
-        return self.line.write(line_break)
+            self.pieces.append(child.tail or "")
+        return inline.write(self.whole_line(), line_break)
+
+    def begin_line(self, marks: Iterable[Mark]) -> None:
+        self.marks = list(marks)
+        self.pieces[:] = [mark.start for mark in self.marks] + [CODE.start] * bool(self._code_depth)
+
+    def whole_line(self) -> str:
+        line = "".join(self.pieces) + (CODE.end if self._code_depth else "")
+        return line + "".join([mark.end for mark in reversed(self.marks)]) if self.marks else line
 
     def walk(self, root: Element) -> None:
         closers: list[Closer] = []
         walk = etree.iterwalk(root, events=("start", "end"))
-        starts, add_text = self._starts, self.add_text
+        starts, pieces = self._starts, self.pieces
         for event, element in walk:
             if event == "start":
                 if name := element.get("id"):
@@ -86,43 +96,59 @@ class LineWalker:
                 closers.append(closer := start(self, element) if start else None)
                 if closer is SKIP:
                     walk.skip_subtree()
-                elif text := element.text:
-                    add_text(text)
+                    continue
+                text = element.text
             else:
                 if closer := closers.pop():
                     closer()
-                if closers and (text := element.tail):
-                    add_text(text)
+                text = element.tail if closers else None
+            if text and (pieces or not text.isspace()):
+                pieces.append(text)
 
-    def add_text(self, text: str) -> None:
-        self.line.add_text(text, self.marks, CODE if self._code_depth else TEXT)
+    def add_sign(self, sign: str) -> None:
+        """Anything but text. It interrupts code, which can hold nothing else."""
+        self.pieces += (CODE.end, sign, CODE.start) if self._code_depth else (sign,)
+
+    def add_space(self) -> None:
+        self.pieces.append(" ")
+
+    def ends_in_break(self) -> bool:
+        for piece in reversed(self.pieces):
+            if piece.strip() and not inline.is_mark(piece):
+                return piece == BREAK
+        return False
+
+    def is_in_link(self) -> bool:
+        return bool(self.marks) and any(mark.start == LINK for mark in self.marks)
 
     def note_anchor(self, element: Element, name: str) -> None:
         """Only blocks have places."""
 
     def edge(self) -> None:
-        self.line.add_break()
+        self.add_sign(BREAK)
 
     def start_block(self, element: Element) -> Closer:
         self.edge()
         return self.edge
 
     def start_br(self, element: Element) -> Closer:
-        self.line.add_break()
+        self.add_sign(BREAK)
         return None
 
     def start_control(self, element: Element) -> Closer:
-        self.line.add_space()
-        return self.line.add_space
+        self.add_space()
+        return self.add_space
 
     def start_cell(self, element: Element) -> Closer:
-        if element.getprevious() is not None and not self.line.ends_in_break:
-            self.add_text(" | ")
+        if self.ends_in_break():
+            self.edge()  # So that the next of many empty cells need not look as far back.
+        elif element.getprevious() is not None:
+            self.pieces.append(" | ")
         return None
 
     def start_li(self, element: Element) -> Closer:
         self.edge()
-        self.add_text("• ")
+        self.pieces.append("• ")
         # The item's first paragraph belongs on the line of its bullet.
         if len(element) and element[0].tag == "p" and not (element.text or "").strip():
             element[0].tag, element[0].tail = "span", " " + (element[0].tail or "")
@@ -132,26 +158,28 @@ class LineWalker:
         for text in tree.text_of(element).splitlines():
             self.edge()
             if text.strip():
-                self.line.add(text.rstrip(), self.marks, CODE)
+                self.add_sign(inline.verbatim(inline.with_exact_spaces(literal.code(text.rstrip()))))
         self.edge()
         return SKIP
 
     def start_q(self, element: Element) -> Closer:
-        self.add_text('"')
-        return lambda: self.add_text('"')
+        self.pieces.append('"')
+        return lambda: self.pieces.append('"')
 
     def start_ruby(self, element: Element) -> Closer:
-        self.add_text("(")
-        return lambda: self.add_text(")")
+        self.pieces.append("(")
+        return lambda: self.pieces.append(")")
 
     def start_code(self, element: Element) -> Closer:
+        if not self._code_depth:
+            self.pieces.append(CODE.start)
         self._code_depth += 1
         return self._end_code
 
     def _end_code(self) -> None:
         self._code_depth -= 1
         if not self._code_depth:
-            self.line.end_code()
+            self.pieces.append(CODE.end)
 
     def start_emphasis(self, element: Element) -> Closer:
         return None if self._code_depth else self.open(_EMPHASIS[str(element.tag)])
@@ -161,21 +189,19 @@ class LineWalker:
         if href in ("", "#") or (href[0] == "#" and self.options.skip_internal_links):
             return None
         is_enlargement = len(element) and _IMAGE_FILE.search(href) and not tree.line_of(element)
-        if (
-            is_enlargement
-            or (self.marks and any(mark.url for mark in self.marks))
-            or not (url := self._address(href))
-        ):
+        if is_enlargement or self.is_in_link() or not (url := self._address(href)):
             return None
-        return self.open(Mark("[", url))
+        return self.open(inline.link(url))
 
     def open(self, mark: Mark) -> Closer:
         if mark in self.marks:
             return None
-        self.marks += (mark,)
+        self.marks.append(mark)
+        self.add_sign(mark.start)
 
         def close() -> None:
-            self.marks = tuple([other for other in self.marks if other is not mark])
+            if self.marks and self.marks[-1] is mark:  # A link ends with its first line.
+                self.add_sign(self.marks.pop().end)
 
         return close
 
@@ -184,24 +210,24 @@ class LineWalker:
         is_emoji = alt and "emoji" in element.get("class", "")
         if self.options.images_to_alt or is_emoji:
             if alt:
-                self.add_text(alt if is_emoji else f" {alt} ")
+                self.pieces.append(alt if is_emoji else f" {alt} ")
         elif (url := self._address(element.get("src", ""))) or alt:
             # Without an address it is still an image, so that its description does not read as prose.
-            self.line.add(f"![{literal.text(alt)}]({literal.destination(url or '')})", self.marks, WRITTEN)
+            self.add_sign(inline.verbatim(f"![{literal.text(alt)}]({literal.destination(url or '')})"))
         return None
 
     def start_embed(self, element: Element) -> Closer:
         sources = (part.get("src") for part in element.iter(str(element.tag), "source"))
         url = self._address(next(filter(None, sources), ""))
         label = element.get("title") or (None if element.tag == "iframe" else str(element.tag))
-        if url and label and not any(mark.url for mark in self.marks):
-            self.line.add_text(f" {label} ", (*self.marks, Mark("[", url)))
+        if url and label and not self.is_in_link():
+            self.add_sign(f" {LINK}{label}{inline.link(url).end} ")
         return SKIP
 
     def start_formula(self, element: Element) -> Closer:
         if tex := _MARKUP_IN_TEX.sub(r"\g<0> ", element.text or ""):
             dollars = "$$" if element.get("display") else "$"
-            self.line.add(dollars + tex + dollars, self.marks, WRITTEN)
+            self.add_sign(inline.verbatim(dollars + inline.with_exact_spaces(tex) + dollars))
         return SKIP
 
     def _address(self, reference: str) -> str | None:

@@ -4,15 +4,15 @@ import re
 from typing import ClassVar
 
 from aget.extraction import literal
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.cleanup.code import LANGUAGE
 from aget.html.links import Resolver
 from aget.html.model import grids
 from aget.html.tree import Element
-from aget.html.writers.html_writer import outer_html
-from aget.html.writers.markdown import tables
+from aget.html.writers.markdown import inline, tables
 from aget.html.writers.markdown.blocks import Node
-from aget.html.writers.markdown.inline import Line, Mark
+from aget.html.writers.markdown.inline import BREAK, LINK
 from aget.html.writers.markdown.lines import SKIP, Closer, LineWalker
 from aget.jobs.backend import BackendOptions
 
@@ -24,8 +24,8 @@ MAX_LIST_NUMBER = 999_999_999
 ANCHOR = "\x05"
 
 _LISTS = ("ul", "ol")
-_BLANK_LINES_AT_START = re.compile(r"\A(?:[ \t]*\n)+")
-_CLOSING_HASHES = re.compile(r"(?<![^ ])(?=#+$)")
+_BLANK_LINES_AT_START = lazy(r"\A(?:[ \t]*\n)+")
+_CLOSING_HASHES = lazy(r"(?<![^ ])(?=#+$)")
 
 
 class BlockWalker(LineWalker):
@@ -53,11 +53,18 @@ class BlockWalker(LineWalker):
         self.edge()
 
     def edge(self) -> None:
-        if self.line.kinds:
-            self._add("p", self.line.write("  \n", is_block=True, width=self._width))
-            self.line = Line()
+        if not self.pieces:
+            return
+        if self.marks and not "".join(self.pieces).strip(f" \t\n{inline.STARTS}"):
+            self.begin_line(self.marks)
+            return
+        if text := inline.write(self.whole_line(), "  \n", True, self._width):
+            self._add("p", text)
+        if self.marks or self._code_depth:
             # A card that is one link says where it leads once.
-            self.marks = self.marks and tuple(mark for mark in self.marks if not mark.url)
+            self.begin_line(mark for mark in self.marks if not text or mark.start != LINK)
+        else:
+            self.pieces.clear()
 
     def note_anchor(self, element: Element, name: str) -> None:
         if element.tag in tree.BLOCK_TAGS:
@@ -70,39 +77,35 @@ class BlockWalker(LineWalker):
         return super().start_a(element)
 
     def start_br(self, element: Element) -> Closer:
-        if self.line.ends_in_break:
+        if self.ends_in_break():
             self.edge()
         return super().start_br(element)
 
-    def start_control(self, element: Element) -> Closer:
-        self.line.add_space()
-        return lambda: self.line.add_space()
-
     def start_heading(self, element: Element) -> Closer:
         self.edge()
-        if next(element.iterdescendants("p", "pre", "table", *_LISTS), None) is not None and _is_unclosed(
-            element
-        ):
+        inner = list(element.iterdescendants())
+        tags = {part.tag for part in inner}
+        # A heading whose end tag is missing swallows the blocks that follow it.
+        if tags & {"pre", "table"} or (len(element) > 2 and tags & {"p", *_LISTS}):
             return self.edge
-        self._lines.marks = tuple(mark for mark in self.marks if mark.url)
-        self._names += [
-            name for part in element.iterdescendants() if (name := part.get("id") or part.get("name"))
-        ]
-        for bold in element.iter("b", "strong"):
+        self._names += [name for part in inner if (name := part.get("id") or part.get("name"))]
+        for bold in (part for part in inner if part.tag in ("b", "strong")):
             bold.tag = "span"
-        if text := self._lines.write(element, " "):
-            self._add(str(element.tag), _CLOSING_HASHES.sub(r"\\", text, count=1))
-            self.marks = tuple(mark for mark in self.marks if not mark.url)
+        if text := self._lines.write(element, " ", (mark for mark in self.marks if mark.start == LINK)):
+            self._add(
+                str(element.tag), _CLOSING_HASHES.sub(r"\\", text, count=1) if text[-1] == "#" else text
+            )
+            self.begin_line(mark for mark in self.marks if mark.start != LINK)
         return SKIP
 
     def start_title(self, element: Element) -> Closer:
         self.edge()
-        close = None if self.options.ignore_emphasis else self.open(Mark("**"))
+        close = None if self.options.ignore_emphasis else self.open(inline.BOLD)
 
         def end() -> None:
-            self.edge()
             if close:
                 close()
+            self.edge()
 
         return end
 
@@ -139,8 +142,9 @@ class BlockWalker(LineWalker):
             return self.edge
         for caption in element.iterchildren("caption"):
             self.walk(caption)
-        self._lines.marks = ()
         if self.options.bypass_tables:
+            from aget.html.writers.html_writer import outer_html
+
             for caption in element.findall("caption"):
                 element.remove(caption)
             # A blank line would end the HTML block.
@@ -153,8 +157,8 @@ class BlockWalker(LineWalker):
         elif self.options.ignore_tables:
             for row in rows:
                 for cell in row:
-                    self.add_text(f" {tree.line_of(cell)} ")
-                self.line.add_break()
+                    self.pieces.append(f" {tree.line_of(cell)} ")
+                self.add_sign(BREAK)
             self.edge()
         elif table := tables.write_table(rows, lambda cell: self._lines.write(cell, "<br>")):
             self._add("p", table)
@@ -220,8 +224,3 @@ class BlockWalker(LineWalker):
             self.anchors.append(self._names)
             self._names, text = [], ANCHOR + text
         return Node(name, self._container(), text)
-
-
-def _is_unclosed(heading: Element) -> bool:
-    """A heading whose end tag is missing swallows the blocks that follow it."""
-    return len(heading) > 2 or next(heading.iterdescendants("pre", "table"), None) is not None
