@@ -10,6 +10,7 @@ from pathlib import Path
 from harness import manual
 
 from aget.html import obstacles, tree
+from aget.html.model.page import PageModel
 
 if __name__ == "__main__":
     for folder in [manual("python"), manual("postgresql"), *map(Path, sys.argv[1:])]:
@@ -17,7 +18,7 @@ if __name__ == "__main__":
         for path in paths:
             data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
             root = tree.parse(data.decode(errors="replace"))
-            if doubt := obstacles.find(root):
+            if doubt := obstacles.find(PageModel(root)):
                 found += 1
                 print(f"  {doubt}: {path.name} {root.findtext('head/title')!r}")
         print(f"{folder}: {found} of {len(paths)}")

@@ -11,6 +11,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from aget.extraction.document import Source
+from aget.extraction.input_types import HTML
 from aget.html import gaps, tree
 from aget.html.model.page import PageModel
 from aget.jobs.content import ContentOptions
@@ -35,7 +37,7 @@ if __name__ == "__main__":
         for url, html in pages(folder, sys.argv[1]):
             page = PageModel(tree.parse(html))
             started = time.process_time()
-            if suspicion := gaps.find(page, gaps.Scripts(page.root, url), url, backend):
+            if suspicion := gaps.find(page, gaps.Scripts(page, url), Source(url, url, HTML, ""), backend):
                 found.append(suspicion)
             seconds.append(time.process_time() - started)
         reasons = dict(Counter(suspicion.gap.name.lower() for suspicion in found).most_common())

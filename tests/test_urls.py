@@ -1,7 +1,10 @@
+import itertools
+
 import ada_url
 import pytest
 
 from aget import urls
+from aget.html.links import Resolver
 
 
 def test_spellings_of_one_page_share_a_key():
@@ -43,3 +46,11 @@ def test_a_remembered_site_is_the_one_that_the_whole_url_names(start, rest):
     url = start + rest
     parsed = ada_url.parse_url(url) if ada_url.check_url(url) else {"hostname": "", "origin": ""}
     assert (urls.host(url), urls.origin(url)) == (parsed["hostname"], parsed["origin"])
+
+
+@pytest.mark.parametrize("base", ["http://h/a/b?q", "file:///C:/a/b.html", ""])
+def test_a_link_resolves_as_the_parser_would_resolve_it(base):
+    pieces = ["", "/", "a", ".", "../", "%2e", "?", ":", "'", "\\", "é", "https://H:443/", "http://1/"]
+    resolve = Resolver(base)
+    references = set(map("".join, itertools.product(pieces, repeat=3)))
+    assert {r: resolve(r) for r in references} == {r: urls.resolve(base, r) for r in references}

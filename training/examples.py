@@ -17,6 +17,7 @@ from aget.html.links import Resolver
 from aget.html.main_content.blocks import Box, PageBoxes
 from aget.html.main_content.claims import Claims
 from aget.html.metadata.declared import read_metadata
+from aget.html.model.page import PageModel
 from aget.html.parts import PageParts
 from aget.jobs.content import ContentOptions
 from training.labels import covered_shares, mend_truncation, words_of
@@ -59,7 +60,7 @@ class Reading(NamedTuple):
 
 
 def read_page(root: tree.Element) -> Reading:
-    parts = PageParts(root, Resolver(""), ContentOptions())
+    parts = PageParts(PageModel(root), Resolver(""), ContentOptions())
     claims = parts.clean_up(read_metadata(root, Resolver(""), parts.data))
     return Reading(claims, PageBoxes(parts.page))
 

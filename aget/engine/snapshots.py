@@ -17,6 +17,7 @@ from aget.extraction.document import Document, Source
 from aget.extraction.doubt import Doubt
 from aget.items import Snapshot
 from aget.jobs import inputs
+from aget.jobs.fetch import ManyPagesJob
 
 
 async def take_snapshot(response: Response, fetch: Fetch, run: Run, sheets: LinkedSheets) -> Snapshot:
@@ -31,6 +32,8 @@ async def take_snapshot(response: Response, fetch: Fetch, run: Run, sheets: Link
         if kind is input_types.HTML and source.base_url and not (is_rendered or run.is_raw):
             linked = sheets.of_page(source.text, source.base_url, fetch)
             source = source._replace(stylesheets=await run.stop_signal.unless_stopped(linked))
+        takes_samples = isinstance(run.job, ManyPagesJob) and run.job.page.render != "never"
+        source = source._replace(may_render=fetch.render is not None, needs_template=takes_samples)
         document = await run.pool.extract(fetch, source, run.job.page.content)
     except AgetError as error:
         # The status says more than the fact that an error page is unreadable.

@@ -23,6 +23,10 @@ class Source(NamedTuple):
     """The text of each linked style sheet, by its `href`."""
     has_route: bool = False
     """Whether the address that was asked for has a #/ route."""
+    may_render: bool = True
+    """Whether a browser could open it, so that it is worth asking what one would add."""
+    needs_template: bool = True
+    """Whether other pages of the run can spare it the browser, if they are of its kind."""
 
     @property
     def text(self) -> str:

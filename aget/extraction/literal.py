@@ -2,13 +2,15 @@
 
 import re
 
-_SPECIAL = re.compile(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|~(?=~)")
+from aget.extraction.patterns import lazy
+
+_SPECIAL = lazy(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|~(?=~)")
 _MAYBE_SPECIAL = re.compile(r"[\\`*\[\]<_&~]")
-_BACKTICKS = re.compile("`+")
-_AUTOLINK = re.compile(r"https?://[!#$&-;=?-\[\]-_a-~]+|[\w.+-]+@[a-z\d]+(?:[.-][a-z\d]+)+", re.ASCII)
-_UNSAFE_IN_DESTINATION = re.compile(r"[\s<>\\()\x00-\x1f\x7f]|&(?=#?\w+;)")
-_MAYBE_UNSAFE = re.compile(r"[ <>\\();]")
-_ONE_LEVEL_OF_BRACKETS = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
+_BACKTICKS = lazy("`+")
+_AUTOLINK = lazy(r"https?://[!#$&-;=?-\[\]-_a-~]+|[\w.+-]+@[a-z\d]+(?:[.-][a-z\d]+)+", re.ASCII)
+_UNSAFE_IN_DESTINATION = lazy(r"[\s<>\\()\x00-\x1f\x7f]|&(?=#?\w+;)")
+_PLAIN_DESTINATION = re.compile(r"[!-'*-:=?-\[\]-~]*")
+_ONE_LEVEL_OF_BRACKETS = lazy(r"[^()]*(?:\([^()]*\)[^()]*)*")
 
 
 def text(value: str) -> str:
@@ -17,7 +19,7 @@ def text(value: str) -> str:
 
 
 def longest_backticks(value: str) -> int:
-    return max(map(len, _BACKTICKS.findall(value)), default=0)
+    return max(map(len, _BACKTICKS.findall(value))) if "`" in value else 0
 
 
 def code(value: str) -> str:
@@ -30,7 +32,7 @@ def code(value: str) -> str:
 
 
 def destination(url: str) -> str:
-    if url.isprintable() and not _MAYBE_UNSAFE.search(url):
+    if _PLAIN_DESTINATION.fullmatch(url):
         return url
     is_balanced = "(" in url and _ONE_LEVEL_OF_BRACKETS.fullmatch(url)
 

@@ -6,6 +6,7 @@ sum of weights for its length, its script and its groups of letters. training/to
 
 import re
 from array import array
+from collections.abc import Callable
 from functools import cache, lru_cache
 from operator import itemgetter
 from zlib import crc32
@@ -28,6 +29,7 @@ PIECE = re.compile(
 )
 _LENGTHS = 80
 _BLOCKS = 4096
+_HASHED = SLOTS - _LENGTHS - _BLOCKS
 
 
 def count(text: str) -> int:
@@ -64,15 +66,25 @@ def prior(piece: str) -> int:
 def features(piece: str) -> list[int]:
     """The places of the piece's weights."""
     edged = f"\0{piece}\0".encode(errors="replace").decode()
-    groups = [edged[at : at + size] for size in (2, 3, 4) for at in range(len(edged) - size + 1)]
+    groups = _grouper(len(edged))(edged)
     if not piece.isascii():
-        groups += edged[1:-1]
-    hashed = SLOTS - _LENGTHS - _BLOCKS
+        groups += tuple(edged[1:-1])
     return [
-        hashed + _BLOCKS + min(len(piece), _LENGTHS - 1),
-        *[hashed + _block(ord(char)) for char in piece],
-        *[crc32(group.encode()) % hashed for group in groups],
+        _HASHED + _BLOCKS + min(len(piece), _LENGTHS - 1),
+        *map(_block_place, piece),
+        *[checksum % _HASHED for checksum in map(crc32, map(str.encode, groups))],
     ]
+
+
+@cache
+def _grouper(length: int) -> Callable[[str], tuple[str, ...]]:
+    """Cuts a text of that length into all its groups of two to four characters."""
+    return itemgetter(*(slice(at, at + size) for size in (2, 3, 4) for at in range(length - size + 1)))
+
+
+@lru_cache(maxsize=_BLOCKS)
+def _block_place(char: str) -> int:
+    return _HASHED + _block(ord(char))
 
 
 def _block(code: int) -> int:
@@ -86,7 +98,7 @@ def _block(code: int) -> int:
 
 @lru_cache(maxsize=1 << 15)
 def _cost(piece: str) -> int:
-    return max(UNIT * 3 // 4, prior(piece) + sum(map(_weights().__getitem__, features(piece))))
+    return max(UNIT * 3 // 4, prior(piece) + sum(itemgetter(*features(piece))(_weights())))
 
 
 @cache

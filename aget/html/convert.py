@@ -7,6 +7,7 @@ from aget.html.metadata import bylines
 from aget.html.metadata.declared import read_metadata
 from aget.html.metadata.linked_data import LinkedData
 from aget.html.model import stylesheets
+from aget.html.model.page import PageModel
 from aget.html.obstacles.withheld import Withheld
 from aget.html.parts import PageParts
 from aget.html.writers.writing import write
@@ -19,17 +20,17 @@ def convert(source: Source, options: ContentOptions) -> Document:
     data = LinkedData(root)
     document = Document("", read_metadata(root, resolve, data), source_html=source.text)
     addresses.unmask(root, source.text)
-    document.doubt = obstacles.find(root, source.stylesheets)
+    page = PageModel(root, source.stylesheets, options.backend.remove_overlay_elements)
+    document.doubt = obstacles.find(page)
     if options.wait_for_selector and not source.rendered and not tree.select(root, options.wait_for_selector):
         document.warnings.append("Nothing matches --wait-for-selector, and the page was not rendered.")
-    scripts = None if source.rendered else gaps.Scripts(root, source.url)
-    parts = PageParts(root, resolve, options, data, source.stylesheets)
+    scripts = gaps.Scripts(page, source.url) if source.may_render and not source.rendered else None
+    parts = PageParts(page, resolve, options, data)
     if scripts:
-        document.suspicion = gaps.find(parts.page, scripts, source.url, options.backend, source.has_route)
+        document.suspicion = gaps.find(parts.page, scripts, source, options.backend)
     declared = document.metadata | {"next_url": paging.next_url(parts.page, resolve)}
     document.metadata = declared | bylines.complete(declared, parts.page)
-    found, document.link_count = links.in_html(parts.link_roots, resolve)
-    document.links = link_texts.without_hidden(found, parts.link_roots, resolve, parts.page)
+    document.links, document.link_count = link_texts.find(parts.link_roots, resolve, parts.page)
     withheld = Withheld(parts.page, data)
     if options.content_format == "html":
         parts.remove_hidden()

@@ -6,14 +6,18 @@ A page with scripts counts as whole only if it has much text, and no empty place
 import re
 import zlib
 from collections.abc import Iterator
+from functools import cached_property
 
 from lxml import etree
 
 from aget import urls
+from aget.extraction.document import Source
 from aget.extraction.doubt import Gap, Suspicion
+from aget.extraction.patterns import lazy
 from aget.html import traits, tree
 from aget.html.model import landmarks
 from aget.html.model.page import PageModel
+from aget.html.obstacles.short_page import has_prose
 from aget.html.tree import Element
 from aget.jobs.backend import BackendOptions
 
@@ -28,30 +32,30 @@ MAX_CUSTOM_TAGS = 200
 MIN_LINKS_OF_WHOLE_MENU = 30
 
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel")
-_HOLDERS = frozenset("div section main article ul ol dl pre".split())
+_HOLDERS = "div ul section nav main article ol dl pre".split()
+_PASSED_TAGS = ("noscript", "svg", "select")
 _TEXT_BLOCKS = ("p", "pre", *tree.HEADINGS)
-_APP_ROOT = re.compile(r"(?:main-|q-|react-)?(?:root|app)|application|__next|__nuxt|___gatsby|svelte")
-_LEAVES = re.compile(r"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\(")
+_APP_ROOT = lazy(r"(?:main-|q-|react-)?(?:root|app)|application|__next|__nuxt|___gatsby|svelte")
+_LEAVES = lazy(r"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\(")
 # Code that names none of these can neither change the page nor load code that does.
-_ACTS = re.compile(
+_ACTS = lazy(
     r"document|window|[$]|import|eval|fetch|location|Element|Child|Node|HTML|[tT]ext|append|prepend|insert"
 )
-_WAITING = re.compile(
+_WAITING = lazy(
     r"\W*(?:loading|please wait|(?:one|just a) moment|redirecting|fetching|cargando|chargement|carregando"
     r"|caricamento|wird geladen|lädt|laden|загрузка|加载中|読み込み中)(?:.{0,30}(?:\.\.\.|…))?[\s.…!]*",
     re.IGNORECASE,
 )
-_SAYS_NONE = re.compile(
-    r"(?:there (?:are|is) no|nothing (?:here|found|to show)|no (?:\w+ ){1,3}(?:yet|found)|0 [^\W\d]+)\b"
-    r"|\D+\(0\)$",
-    re.IGNORECASE,
+_SAYS_NONE = lazy(
+    r"(?i)(?:there (?:are|is) no|nothing (?:here|found|to show)|no (?:\w+ ){1,3}(?:yet|found)|0 [^\W\d]+)\b"
+    r"|\D+\(0\)$"
 )
-_SENTENCE = re.compile(r"(?<![^\s\">])[^\W\d_](?:[^\W_]|[ ,'’-]){40,400}+[.!?]")
-_CUSTOM_TAG = re.compile("[a-z][a-z0-9]*-[a-z0-9-]*")
-_HOST = re.compile(r"(?:https?:)?//([^/:]*)")
-_DIGITS = re.compile(r"\d+")
+_SENTENCE = lazy(r"(?<![^\s\">])[^\W\d_](?:[^\W_]|[ ,'’-]){40,400}+[.!?]")
+_CUSTOM_TAG = lazy("[a-z][a-z0-9]*-[a-z0-9-]*")
+_HOST = lazy(r"(?:https?:)?//([^/:]*)")
+_DIGITS = lazy(r"\d+")
 _QUOTED = (("('", "')"), ('("', '")'), ("'#", "'"), ('"#', '"'), ("'#", " "), ('"#', " "))
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_WORD = lazy(r"[A-Z]?[a-z]+|[A-Z]+")
 # Words in the names of elements that are adverts, controls, media or machinery.
 _NO_TEXT = frozenset(
     """
@@ -70,15 +74,12 @@ _NO_TEXT = frozenset(
 class Scripts:
     """What a page runs. Read it before the clean-up, which removes scripts."""
 
-    def __init__(self, root: Element, url: str) -> None:
-        everything = list(root.iter("script"))
-        running = [s for s in everything if s.get("type", "").strip().lower() in _SCRIPT_TYPES]
+    def __init__(self, page: PageModel, url: str) -> None:
+        root, self._onload = page.root, page.body.get("onload", "")
+        self._all = [*root.iterfind("head//script"), *page.of_tag("script")]
+        running = [s for s in self._all if s.get("type", "").strip().lower() in _SCRIPT_TYPES]
         self.external = [script for script in running if script.get("src")]
         self.inline = [script for script in running if not script.get("src")]
-        self.texts = [script.text or "" for script in everything]
-        self.code = "\n".join(script.text or "" for script in self.inline) + tree.body_of(root).get(
-            "onload", ""
-        )
         hosts = (_HOST.match(script.get("src", "")) for script in self.external)
         self.are_own = all(not host or host[1] == urls.host(url) for host in hosts)
         is_article = root.find("head/meta[@property='og:type'][@content='article']") is not None
@@ -86,47 +87,64 @@ class Scripts:
         """Whether the page says that it is an article, and runs other hosts' scripts, as for adverts."""
         self.may_act = bool(self.external or _ACTS.search(self.code))
 
+    @property
+    def texts(self) -> list[str]:
+        return [script.text or "" for script in self._all]
+
+    @cached_property
+    def code(self) -> str:
+        return "\n".join(script.text or "" for script in self.inline) + self._onload
+
     def look_for(self, element_id: str) -> bool:
         is_there = element_id != "" and element_id in self.code
         return is_there and any(f"{before}{element_id}{after}" in self.code for before, after in _QUOTED)
 
 
-def find(
-    page: PageModel, scripts: Scripts, url: str, backend: BackendOptions, has_route: bool = False
-) -> Suspicion | None:
-    frames = page.root.iter("frame", "iframe") if backend.process_iframes is not False else ()
-    if any(_is_content_frame(page, frame, url) for frame in frames):
+def find(page: PageModel, scripts: Scripts, source: Source, backend: BackendOptions) -> Suspicion | None:
+    frames = page.of_tag("frame", "iframe") if backend.process_iframes is not False else ()
+    if any(_is_content_frame(page, frame, source.url) for frame in frames):
         return Suspicion(Gap.FRAMES)
     if not scripts.may_act:
         return None
-    if has_route:
+    if source.has_route:
         return Suspicion(Gap.ROUTE)
-    texts = list(_first_texts(page))
-    size = sum(map(len, texts))
+    passed = page.hiding.union(page.landmarks.having(*landmarks.FRAME), page.of_tag(*_PASSED_TAGS))
+    is_long = has_prose(page, MIN_WHOLE_CHARS, passed)
+    texts = [] if is_long else list(_first_texts(page, passed))
+    size = MIN_WHOLE_CHARS if is_long else sum(map(len, texts))
     empty = [e for e in _empty_elements(page) if not page.is_hidden(e)]
-    inside = [e for e in empty if not _is_in_frame(page, e) and _may_hold_text(e)]
+    inside = [e for e in empty if _may_hold_text(e) and not _is_in_frame(page, e)]
     if size <= MAX_CHARS_AROUND_ROOT and (gap := _gap_of_short_page(page, scripts, texts, inside)):
         return Suspicion(gap)
     places = [(gap, e) for e in inside if (gap := _gap_at(page, scripts, e, backend.flatten_shadow_dom))]
     places += [(Gap.HOLDER, script) for script in _embeds(page, scripts)]
-    if menus := [(Gap.MENU, e) for e in empty if _is_menu(page, e)]:
-        targets = {link.get("href", "").partition("#")[0] for link in page.having("href")}
-        places += menus if len(targets) < MIN_LINKS_OF_WHOLE_MENU else []
+    if empty and _has_few_links(page):
+        places += [(Gap.MENU, e) for e in empty if _is_menu(page, e)]
     if not places and size >= (MIN_ARTICLE_CHARS if scripts.surround_article else MIN_WHOLE_CHARS):
         return None
     gap = min((gap for gap, _ in places), key=list(Gap).index, default=Gap.SHORT)
-    marks = {urls.resolve(url, script.get("src", "")) or "" for script in scripts.external}
+    if not source.needs_template:
+        return Suspicion(gap)
+    marks = {urls.resolve(source.url, script.get("src", "")) or "" for script in scripts.external}
     marks |= {_DIGITS.sub("", f"{element.tag!s} {tree.names(element)}") for _, element in places}
     template = zlib.crc32("\n".join(sorted(marks)).encode(errors="replace"))
     return Suspicion(gap, template, traits.of_page(page, scripts.texts))
 
 
-def _first_texts(page: PageModel) -> Iterator[str]:
+def _has_few_links(page: PageModel) -> bool:
+    targets = set()
+    for link in page.having("href"):
+        targets.add(link.get("href", "").partition("#")[0])
+        if len(targets) >= MIN_LINKS_OF_WHOLE_MENU:
+            return False
+    return True
+
+
+def _first_texts(page: PageModel, passed: set[Element]) -> Iterator[str]:
     """The visible texts outside the site's frame, until there are enough for a whole page."""
     size, walk = 0, etree.iterwalk(page.body, events=("start", "end"))
     for event, element in walk:
-        is_passed = element in page.hiding or element.tag in ("noscript", "svg", "select")
-        if event == "start" and (is_passed or page.landmarks.get(element) in landmarks.FRAME):
+        if event == "start" and element in passed:
             walk.skip_subtree()
         elif text := " ".join(((element.text if event == "start" else element.tail) or "").split()):
             yield text
@@ -136,15 +154,16 @@ def _first_texts(page: PageModel) -> Iterator[str]:
 
 def _empty_elements(page: PageModel) -> Iterator[Element]:
     """Blocks and custom elements that are bare or only say "Loading", and tables that have no data."""
+    for table in page.of_tag("table"):
+        if not any(len(cell) or not _is_blank(cell.text) for cell in table.iter("td")) and (
+            len(table.findall(".//tr")) < 2 or table.find("thead") is not None
+        ):
+            yield table
     custom = sorted(filter(_CUSTOM_TAG.fullmatch, map(str, page.tags)))[:MAX_CUSTOM_TAGS]
-    for element in page.body.iter("table", "nav", *_HOLDERS, *custom):
-        if element.tag == "table":
-            if not any(len(cell) or not _is_blank(cell.text) for cell in element.iter("td")):
-                rows = element.findall(".//tr")
-                if len(rows) < 2 or element.find("thead") is not None:
-                    yield element
-        elif (not len(element) or _holds_only_a_sign(element)) and _is_blank(element.text):
+    for element in page.of_tag(*custom):
+        if (all(child.get("slot") for child in element) or _is_bare(element)) and _is_blank(element.text):
             yield element
+    yield from (e for e in page.of_tag(*_HOLDERS) if len(e) < 2 and _is_bare(e) and _is_blank(e.text))
 
 
 def _is_custom(element: Element) -> bool:
@@ -155,11 +174,11 @@ def _is_blank(text: str | None) -> bool:
     return not text or text.isspace() or (len(text) < 200 and bool(_WAITING.fullmatch(text.strip())))
 
 
-def _holds_only_a_sign(element: Element) -> bool:
-    first = element[0]
-    if element.tag not in _HOLDERS and _is_custom(element) and all(child.get("slot") for child in element):
-        return True
-    if len(first) or len(element) > 1 or not _is_blank(first.tail):
+def _is_bare(element: Element) -> bool:
+    """Whether it holds no element, or only a sign that it is waiting."""
+    if len(element) != 1:
+        return not len(element)
+    if len(first := element[0]) or not _is_blank(first.tail):
         return False
     return first.tag == "noscript" or (_is_blank(first.text) and bool((first.text or "").strip()))
 

@@ -1,6 +1,4 @@
-"""Takes hidden text out of a page's links. Their addresses stay, since a crawl needs them all."""
-
-from lxml import etree
+"""A page's links without their hidden text. Their addresses stay, since a crawl needs them all."""
 
 from aget.extraction.document import Link
 from aget.html import links
@@ -11,28 +9,25 @@ from aget.html.tree import Element
 _MENU_ROLES = ("menu", "menubar")
 
 
-def without_hidden(
-    found: list[Link], roots: list[Element], resolve: links.Resolver, model: PageModel
-) -> list[Link]:
-    anchors = [anchor for root in roots for anchor in root.iter("a")]
+def find(roots: list[Element], resolve: links.Resolver, model: PageModel) -> tuple[list[Link], int]:
+    """As `links.in_html`."""
+    anchors = list(model.of_tag(*links.TAGS)) if roots == [model.root] else links.anchors_in(roots)
+    found, count = links.of_anchors(anchors, resolve)
     # A person can unfold these.
     menus = {*model.landmarks.having(landmarks.NAVIGATION, landmarks.BANNER), *model.of_role(*_MENU_ROLES)}
-    changed = {anchor: seen for anchor in anchors if (seen := _as_seen(anchor, model, menus)) is not anchor}
+    changed = {anchor: seen for anchor in anchors if (seen := model.shown(anchor)) is not anchor}
+    for anchor in filter(model.is_hidden, anchors):
+        if anchor in model.hiding or menus.isdisjoint(anchor.iterancestors()):
+            changed[anchor] = anchor.makeelement("a", href=anchor.get("href", ""))
     if not changed:
-        return found
+        return found, count
     # A hidden link often has a visible twin, whose text will do.
     references = {anchor.get("href") for anchor in changed}
-    seen_anchors = (changed.get(anchor, anchor) for anchor in anchors if anchor.get("href") in references)
-    texts = {link.url: link.text for link in links.in_html(seen_anchors, resolve)[0]}
+    twins = (changed.get(anchor, anchor) for anchor in anchors if anchor.get("href") in references)
+    texts = {link.url: link.text for link in links.of_anchors(twins, resolve)[0]}
     return [
         link
         if (text := texts.get(link.url, link.text)) == link.text
-        else link._replace(text=text, text_with_hidden=link.text)
+        else Link(link.url, text, link.control, link.text)
         for link in found
-    ]
-
-
-def _as_seen(anchor: Element, model: PageModel, menus: set[Element]) -> Element:
-    if anchor in model.hiding or (model.is_hidden(anchor) and menus.isdisjoint(anchor.iterancestors())):
-        return etree.Element("a", href=anchor.get("href", ""))
-    return model.shown(anchor)
+    ], count

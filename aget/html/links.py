@@ -7,20 +7,26 @@ from urllib.parse import unquote
 
 from aget import urls
 from aget.extraction.document import Control, Link
+from aget.extraction.patterns import lazy
 from aget.html.tree import Element, line_of
 
 MAX_LINK_TEXT = 300
+TAGS = ("a", "area", "frame")
 
 _NOT_PAGES = ("mailto:", "tel:", "javascript:")
 _WRITES = ("post", "put", "patch", "delete")
-_SENDING_ATTRIBUTE = re.compile(
-    rf"(?:data-)?(?:hx|ic)-(?:{'|'.join(_WRITES)})(?:-to|-from)?|data-(?:post|request)"
-)
-_SENDING_SCRIPT = re.compile(r"\.(?:submit|requestSubmit|post)\(|['\"](?:POST|PUT|PATCH|DELETE)['\"]")
-_CONFIRMING_SCRIPT = re.compile(r"confirm\w*\s*\(", re.IGNORECASE)
+_SENDING_ATTRIBUTE = lazy(rf"(?:data-)?(?:hx|ic)-(?:{'|'.join(_WRITES)})(?:-to|-from)?|data-(?:post|request)")
+_SENDING_SCRIPT = lazy(r"\.(?:submit|requestSubmit|post)\(|['\"](?:POST|PUT|PATCH|DELETE)['\"]")
+_CONFIRMING_SCRIPT = lazy(r"confirm\w*\s*\(", re.IGNORECASE)
 _ACTING_ATTRIBUTE = re.compile("click|hx-|ic-|data-(?:post|request|remote)|method|confirm|role")
-_LINK_IN_TEXT = re.compile(
+_LINK_IN_TEXT = lazy(
     r"\[(?P<text>[^\[\]\n]*)\]\((?P<inline>(?:[^\s()]|\([^\s()]*\))+)[^\n()]*\)|(?P<bare>https?://[^\s<>\"'`\\]+)"
+)
+# A folder, and then a path and a query in which the URL parser would change nothing.
+_PLAIN_REFERENCE = re.compile(
+    r"(https?://[\w.:-]++/|/|(?:\.\./)*+(?=\w))"
+    r"((?:[\w@-][\w.,;=+~%&@-]*+/?+)*+(?:\?[\w.,;=+~%&/:-]*+)?)",
+    re.ASCII,
 )
 
 
@@ -37,26 +43,43 @@ class Resolver:
         # Most links of a manual differ only in their fragment.
         page, mark, fragment = reference.strip().partition("#")
         if page not in self._known:
-            absolute = urls.resolve(self.base_url, page)
-            self._known[page] = absolute and urls.without_userinfo(absolute)
+            self._known[page] = self._absolute(page)
         absolute = self._known[page]
         return absolute and absolute + mark + fragment
+
+    def _absolute(self, page: str) -> str | None:
+        """The parser is slow, and a page's links have few folders, so it gets only those if that will do."""
+        if (plain := _PLAIN_REFERENCE.fullmatch(page)) and plain[2]:
+            folder = self(plain[1] or "./")
+            return folder and folder + plain[2]
+        absolute = urls.resolve(self.base_url, page)
+        return absolute and urls.without_userinfo(absolute)
 
 
 def in_html(roots: Iterable[Element], resolve: Resolver) -> tuple[list[Link], int]:
     """The distinct links in page order, and the number of all."""
+    return of_anchors(anchors_in(roots), resolve)
+
+
+def anchors_in(roots: Iterable[Element]) -> list[Element]:
+    return [element for root in roots for element in root.iter(*TAGS)]
+
+
+def of_anchors(anchors: Iterable[Element], resolve: Resolver) -> tuple[list[Link], int]:
     found: dict[str, Link] = {}
     count = 0
     has_anchors = None
-    for root in roots:
-        for element in root.iter("a", "area", "frame"):
-            reference = element.get("src" if element.tag == "frame" else "href", "")
-            if url := _page_url(reference, resolve):
-                count += 1
-                if "#" in url and (parts := urls.split_route_anchor(url))[1]:
-                    has_anchors = _routes_have_anchors(root) if has_anchors is None else has_anchors
-                    url = parts[0] if has_anchors else url
-                found[url] = _joined(found.get(url), url, element)
+    for element in anchors:
+        if url := _page_url(element.get("src" if element.tag == "frame" else "href", ""), resolve):
+            count += 1
+            if "#" in url and (parts := urls.split_route_anchor(url))[1]:
+                has_anchors = _routes_have_anchors(element) if has_anchors is None else has_anchors
+                url = parts[0] if has_anchors else url
+            control = _control(element) if _may_act(*element.keys()) else ""
+            earlier = found.get(url)
+            found[url] = (
+                _joined(earlier, element, control) if earlier else Link(url, _label(element), control)
+            )
     return list(found.values()), count
 
 
@@ -72,15 +95,12 @@ def in_text(text: str, resolve: Resolver) -> tuple[list[Link], int]:
 
 
 def _page_url(reference: str, resolve: Resolver) -> str | None:
-    reference = reference.strip()
-    if not reference or reference[:11].lower().startswith(_NOT_PAGES):
+    address, mark, _ = reference.strip().partition("#")
+    route = mark and urls.route(reference.strip())
+    page = resolve(address) if address or route else None
+    if not page or page.startswith(_NOT_PAGES):
         return None
-    if "#" not in reference:
-        return resolve(reference)
-    if not (route := urls.route(reference)):
-        return None if reference[0] == "#" else resolve(urls.without_fragment(reference))
-    page = resolve(urls.without_fragment(reference))
-    return page and urls.resolve(page, route)
+    return urls.resolve(page, route) if route else page
 
 
 def _routes_have_anchors(part: Element) -> bool:
@@ -93,16 +113,14 @@ def _routes_have_anchors(part: Element) -> bool:
     )
 
 
-def _joined(earlier: Link | None, url: str, element: Element) -> Link:
+def _joined(earlier: Link, element: Element, control: str) -> Link:
     """One link for all that name an address. A record's Delete button often has the address of its page."""
-    control = _control(element)
-    if earlier is None or (earlier.control in (Control.SENDS, Control.BUTTON) and not control):
-        return Link(url, _label(element) or (earlier.text if earlier else ""), control)
+    if earlier.control in (Control.SENDS, Control.BUTTON) and not control:
+        return Link(earlier.url, _label(element) or earlier.text)
     if earlier.text and control != Control.CONFIRMS:
         return earlier
-    return Link(
-        url, earlier.text or _label(element), control if control == Control.CONFIRMS else earlier.control
-    )
+    kept = control if control == Control.CONFIRMS else earlier.control
+    return Link(earlier.url, earlier.text or _label(element), kept)
 
 
 @lru_cache(maxsize=1024)
@@ -111,8 +129,6 @@ def _may_act(*attributes: str) -> bool:
 
 
 def _control(element: Element) -> str:
-    if not _may_act(*element.keys()):
-        return ""
     given = {str(name): str(value) for name, value in element.items() if value != "false"}
     script = " ".join(value for name, value in given.items() if "click" in name)
     if _SENDING_SCRIPT.search(script) or any(

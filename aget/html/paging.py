@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 from aget import urls
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.links import Resolver
 from aget.html.model.index import containing
@@ -13,7 +14,7 @@ from aget.html.tree import Element
 MAX_LABEL_CHARS = 30
 MAX_PAGER_CHARS = 150
 
-_PAGE_NUMBER = re.compile(
+_PAGE_NUMBER = lazy(
     r"(?:[?&](?:\w*page\w*|start|offset|cursor|after|seite|pg)=|/(?:page|seite|pagina)[-_/]?\d|[-_]page-?\d)",
     re.IGNORECASE,
 )
@@ -22,10 +23,8 @@ _NEXT = re.compile(
     re.IGNORECASE,
 )
 _PAGERS = ("pagina", "pager", "paging", "page-numbers", "page-links", "pagenav", "page-nav")
-_PLACE = re.compile(
-    r"\b(?:page|seite|p[áa]gina) (\d{1,6}) ?(?:of|von|sur|de|di|van|/) ?(\d{1,6})\b", re.IGNORECASE
-)
-_CURRENT = re.compile(r"current|active|selected|this-page")
+_PLACE = lazy(r"\b(?:page|seite|p[áa]gina) (\d{1,6}) ?(?:of|von|sur|de|di|van|/) ?(\d{1,6})\b", re.IGNORECASE)
+_CURRENT = lazy(r"current|active|selected|this-page")
 
 
 def next_url(page: PageModel, resolve: Resolver) -> str | None:
@@ -38,7 +37,7 @@ def next_url(page: PageModel, resolve: Resolver) -> str | None:
     links = list(dict.fromkeys(link for pager in pagers for link in pager.iter("a")))
     numbered = {link.get("href") for link in links if tree.line_of(link).isdecimal()}
     # Beside "Page 1 of 2", the next link needs no number in its address.
-    counted = list(filter(_follows_counted_page, page.body.iter("a")))
+    counted = list(filter(_follows_counted_page, page.of_tag("a")))
     numbered |= {link.get("href", "") for link in counted} - {""}
     for link in [*declared, *filter(_says_next, links), *_after_current(pagers), *counted]:
         href = link.get("href", "")

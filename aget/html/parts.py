@@ -21,18 +21,12 @@ class PageParts:
     """Making one removes what the options exclude."""
 
     def __init__(
-        self,
-        root: Element,
-        resolve: Resolver,
-        options: ContentOptions,
-        data: LinkedData | None = None,
-        stylesheets: Mapping[str, str] | None = None,
+        self, page: PageModel, resolve: Resolver, options: ContentOptions, data: LinkedData | None = None
     ) -> None:
-        self._root, self._resolve, self._options = root, resolve, options
+        root, backend = page.root, options.backend
+        self.page, self._root, self._resolve, self._options = page, root, resolve, options
         self.warnings: list[str] = []
         self.data = data or LinkedData(root)
-        backend = options.backend
-        self.page = PageModel(root, stylesheets, backend.remove_overlay_elements)
         selected = self._matches(options.selector or backend.css_selector, [root])
         chosen = self._matches(backend.target_elements, selected or [root]) or selected
         for unwanted in filter(None, (options.exclude_selector, backend.excluded_selector)):

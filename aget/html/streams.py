@@ -1,11 +1,11 @@
 """Puts content where a browser would show it: React's streamed segments, and declarative shadow roots."""
 
-import re
-
 from lxml import etree
 
+from aget.extraction.patterns import lazy
+
 _PENDING = (b"<!--$?-->", b'<template id="P:')
-_COMPLETION = re.compile(r"""\$R([CRS])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
+_COMPLETION = lazy(r"""\$R([CRS])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
 _BOUNDARY_DEPTH = {"$": 1, "$?": 1, "$!": 1, "$~": 1, "/$": -1}
 
 

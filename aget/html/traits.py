@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model import landmarks
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
-_LITERAL = re.compile(r"""("(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?)(\s*:)?|\b\d[\d.]*""")
-_TOKEN = re.compile(r"[\w$]+[^\w$]{0,4}")
-_DIGITS = re.compile(r"\d+")
-_PLACEHOLDER = re.compile(r"[\s.…?–—-]*")
+_LITERAL = lazy(r"""("(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?)(\s*:)?|\b\d[\d.]*""")
+_TOKEN = lazy(r"[\w$]+[^\w$]{0,4}")
+_DIGITS = lazy(r"\d+")
+_PLACEHOLDER = lazy(r"[\s.…?–—-]*")
 _SCRIPTS_ATTRIBUTES = ("data-", "hx-", "x-", "v-", "ng-")
 _SLOTS = frozenset("span div p td dd li b strong em small time output section ul ol".split())
 # A script replaces the text of these, whereas the id of a heading or a paragraph is there for links.
@@ -37,12 +38,12 @@ def _kind_of_literal(found: re.Match[str]) -> str:
 
 def _handles(page: PageModel) -> Iterator[str]:
     """The attributes that hold data for scripts, and the elements that wait to be filled or shown."""
-    for element in page.body.iter("*"):
-        if not (attributes := element.keys()):
-            continue
-        yield from (f"[{name}]" for name in attributes if name.startswith(_SCRIPTS_ATTRIBUTES))
-        is_leaf = element.tag in _SLOTS and not len(element)
-        if element in page.hiding or "-" in str(element.tag) or (is_leaf and _is_waiting(page, element)):
+    attributes = (*page.by_attribute, *map(str, page.body.attrib))
+    yield from (f"[{name}]" for name in attributes if name.startswith(_SCRIPTS_ATTRIBUTES))
+    custom = page.of_tag(*(str(tag) for tag in page.tags if "-" in str(tag)))
+    leaves = (e for e in page.of_tag(*_SLOTS) if not len(e) and e.keys() and _is_waiting(page, e))
+    for element in (*page.hiding.intersection(page.nodes), *custom, *leaves):
+        if element.keys():
             yield f"{element.tag!s} {tree.names(element)}"
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from aget.extraction.extract import as_markdown
 from aget.html import obstacles, tree
+from aget.html.model.page import PageModel
 from aget.sessions.login_pages import is_login_address
 
 NAV = "<nav>" + "".join(f'<a href="/{n}">Section {n}</a>' for n in range(12)) + "</nav>"
@@ -60,12 +61,13 @@ FORM = '<form><label>Name <input name="user"></label><input type="password"><but
         (None, f"<h1>Login forms</h1>{PROSE}{FORM}<pre>&lt;input type=password&gt;</pre>"),
         (None, '<h1>Settings</h1><form><input type="password"><input type="password"></form>'),
         (None, f"<h1>Create an account</h1>{FORM}"),
+        ("login_form", f"<footer>{PROSE * 40}</footer><h1>Sign in</h1>{FORM}"),
         (None, f"<h1>Fixing 404 errors</h1>{PROSE}"),
         (None, f"<h1>404 Not Found</h1>{PROSE * 10}"),
     ],
 )
 def test_a_page_that_stands_in_for_another_is_known(expected, html):
-    assert obstacles.find(tree.parse(html)) == expected
+    assert obstacles.find(PageModel(tree.parse(html))) == expected
 
 
 @pytest.mark.parametrize(

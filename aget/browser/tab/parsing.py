@@ -56,8 +56,9 @@ def markup(copy: TabCopy) -> str:
 def obstacle(copy: TabCopy) -> Doubt | None:
     """Whether the page is a login form or a bot check."""
     from aget.html import obstacles, tree
+    from aget.html.model.page import PageModel
 
-    return obstacles.find(tree.parse(copy.html, is_rendered=True))
+    return obstacles.find(PageModel(tree.parse(copy.html, is_rendered=True)))
 
 
 def _tree(copy: TabCopy) -> "Element":

@@ -51,4 +51,5 @@ def remove_invisible_characters(root: Element) -> None:
 
 
 def without_invisible_characters(text: str) -> str:
-    return text if text.isascii() else _INVISIBLE.sub(r"\1", text)
+    data = text.encode(errors="replace")
+    return _INVISIBLE.sub(r"\1", text) if any(start in data for start in _INVISIBLE_IN_UTF8) else text

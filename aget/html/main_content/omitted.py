@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from aget.extraction.patterns import lazy
 from aget.html.main_content.blocks import Box, PageBoxes
 from aget.html.metadata import money
 from aget.html.model import landmarks
@@ -19,29 +20,25 @@ MAX_DIVISIONS = 4
 # The links of a menu are short. Longer ones are titles.
 MAX_MENU_LINK_SIZE = 32
 
-_FRAME_NAME = re.compile(
-    r"nav|menu|footer|breadcrumb|masthead|site-?header|toolbar|contentinfo|banner|\btoc\b"
-)
-_LEGAL = re.compile(r"©|all rights reserved|copyright \d", re.IGNORECASE)
+_FRAME_NAME = lazy(r"nav|menu|footer|breadcrumb|masthead|site-?header|toolbar|contentinfo|banner|\btoc\b")
+_LEGAL = lazy(r"©|all rights reserved|copyright \d", re.IGNORECASE)
 
 
-@dataclass
-class DroppedPart:
-    label: str = ""
-    boxes: list[Box] = field(default_factory=list)
+class DroppedPart(NamedTuple):
+    label: str
+    boxes: list[Box]
 
 
-@dataclass
-class Dropped:
-    parts: list[DroppedPart] = field(default_factory=list)
-    scraps: list[str] = field(default_factory=list)
+class Dropped(NamedTuple):
+    parts: list[DroppedPart]
+    scraps: list[str]
     """Lines too short to be parts."""
-    navigation: list[Box] = field(default_factory=list)
+    navigation: list[Box]
 
 
 def gather(page: PageBoxes, boxes: list[Box], own_texts: list[str], comments: Sequence[Box]) -> Dropped:
     """`boxes` are dropped whole; `own_texts` are from boxes of which something stays."""
-    dropped = Dropped(scraps=list(own_texts))
+    dropped = Dropped([], list(own_texts), [])
     boxes, remarks = _without_comments(page, boxes, comments, dropped.scraps)
     if remarks:
         dropped.parts.append(DroppedPart(COMMENTS_LABEL, remarks))
@@ -61,7 +58,7 @@ def gather(page: PageBoxes, boxes: list[Box], own_texts: list[str], comments: Se
         if is_large or any(any(money.amounts(block.text)) for block in blocks):
             dropped.parts.append(DroppedPart(_label(blocks), run))
         else:
-            dropped.scraps += (block.text for block in blocks)
+            dropped.scraps.extend(block.text for block in blocks)
     return dropped
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain, islice, pairwise, takewhile
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.metadata import dates
 from aget.html.metadata.declared import MAX_VALUE_CHARS, names_the_site
@@ -26,18 +27,16 @@ MAX_PROSE_CHARS = 400
 # With more different values equally near the title, the page is a list of other pages.
 MAX_RIVALS = 3
 
-_AUTHOR_LINK = re.compile(
-    r"/(?:authors?|autor(?:en|es)?|auteurs?|staff|writers?|reporters?|contributors?|by)/[^/]"
-)
-_AUTHOR_CLASS = re.compile(r"author|byline|^vcard$|autor|auteur", re.IGNORECASE)
-_NOT_A_NAME_CLASS = re.compile(
+_AUTHOR_LINK = lazy(r"/(?:authors?|autor(?:en|es)?|auteurs?|staff|writers?|reporters?|contributors?|by)/[^/]")
+_AUTHOR_CLASS = lazy(r"author|byline|^vcard$|autor|auteur", re.IGNORECASE)
+_NOT_A_NAME_CLASS = lazy(
     r"bio|desc|im(?:g|age)|avatar|photo|social|date|time|job|role|label|follow", re.IGNORECASE
 )
-_DATE_CLASS = re.compile(
+_DATE_CLASS = lazy(
     r"(?<!up)(?<!vali)date|publish|posted|timestamp|byline|(?:post|entry|article)[-_]*(?:meta|time|info)",
     re.IGNORECASE,
 )
-_ELSEWHERE = re.compile(
+_ELSEWHERE = lazy(
     r"comment(?!ary)|related|sidebar|caption|credit|footer|teaser|recommend|review|menu|popular|trending",
     re.IGNORECASE,
 )
@@ -56,17 +55,17 @@ _SENTENCE_GOES_ON = r"\.(?:\s|$)|,? \w+(?: [a-z]+){3}"
 _SEPARATOR = r"[|•·●»]| [–—/-] "
 _KINDS = ("published", "modified")
 _NOT_A_BYLINE = {"script", "style", "pre", "code", "select", "button", "blockquote"}
-_BY = re.compile(
+_BY = lazy(
     r"^(?:(?:written|posted|story|words|reviewed|text) )?(?:by|von|par|por|door|av|di|autor(?:in)?"
     r"|author)\b:? *",
     re.IGNORECASE,
 )
-_AFTER_NAME = re.compile(r" [|•·–—/-] | (?:on|in|am|le|updated|published)\b|\d", re.IGNORECASE)
-_NO_NAME = re.compile(
+_AFTER_NAME = lazy(r" [|•·–—/-] | (?:on|in|am|le|updated|published)\b|\d", re.IGNORECASE)
+_NO_NAME = lazy(
     r"\b(?:all|more|about|view|posts?|articles?|authors?|follow|share|read|the author|admin)\b|[@:?!]",
     re.IGNORECASE,
 )
-_DATE_IN_URL = re.compile(r"/((?:19|20)\d\d[-/]\d\d[-/]\d\d)[-/]")
+_DATE_IN_URL = lazy(r"/((?:19|20)\d\d[-/]\d\d[-/]\d\d)[-/]")
 
 
 def complete(declared: Mapping[str, str | None], page: PageModel) -> dict[str, str | None]:
@@ -75,7 +74,7 @@ def complete(declared: Mapping[str, str | None], page: PageModel) -> dict[str, s
     if title is None:
         return {"published": declared["published"] or _date_in_url(declared)}
     if not declared["title"]:
-        headings = chain([title], page.body.iter("h1"), page.body.iter(*tree.HEADINGS))
+        headings = chain([title], page.of_tag("h1"), page.of_tag(*tree.HEADINGS))
         shown = (page.line_of(heading) for heading in headings if not page.is_hidden(heading))
         found["title"] = next(filter(None, shown), "")[:MAX_VALUE_CHARS] or None
     if not declared["author"] or names_the_site(declared["author"], declared):
@@ -85,14 +84,14 @@ def complete(declared: Mapping[str, str | None], page: PageModel) -> dict[str, s
 
 def _title(page: PageModel, declared: str | None) -> Element | None:
     """The first heading, unless a later one is the declared title. The top rank may hold the site's name."""
-    tops = {top: line for top in islice(page.body.iter("h1"), MAX_CANDIDATES) if (line := tree.line_of(top))}
+    tops = {top: line for top in islice(page.of_tag("h1"), MAX_CANDIDATES) if (line := tree.line_of(top))}
     named = {top: len(line) for top, line in tops.items() if line[:40] in (declared or "")}
     if declared and not any(2 * len(line) > len(declared) for line in tops.values()):
-        lower = ((heading, tree.line_of(heading)) for heading in islice(page.body.iter("h2"), MAX_RIVALS))
+        lower = ((heading, tree.line_of(heading)) for heading in islice(page.of_tag("h2"), MAX_RIVALS))
         named |= {h: len(line) for h, line in lower if line in declared and 2 * len(line) > len(declared)}
     if named:
         return max(named, key=named.__getitem__)
-    return next(chain(tops, filter(tree.line_of, page.body.iter(*tree.HEADINGS))), None)
+    return next(chain(tops, filter(tree.line_of, page.of_tag(*tree.HEADINGS))), None)
 
 
 def _is_elsewhere(box: Element) -> bool:
@@ -226,7 +225,7 @@ def _marked_dates(page: PageModel) -> Iterable[Element]:
     marked = [e for e in page.having("itemprop") if "datePublished" in e.get("itemprop", "")]
     classes = containing(("date", "publish", "post", "time", "byline", "meta", "info"), page.by_class)
     named = page.of_class(filter(_DATE_CLASS.search, classes))
-    kinds = (marked, page.body.iter("time"), page.having("datetime"), named)
+    kinds = (marked, page.of_tag("time"), page.having("datetime"), named)
     return dict.fromkeys(element for kind in kinds for element in islice(kind, MAX_CANDIDATES))
 
 

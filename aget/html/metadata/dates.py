@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from aget.extraction.patterns import lazy
+
 # Each name is in the form that it has in a date. Its first three letters or more stand for it.
 _MONTHS = {
     "en": "january february march april may june july august september october november december",
@@ -32,7 +34,7 @@ _ORDER_UNKNOWN = r"$|en(?!-(?:gb|uk|au|nz|ie|in)\b)|(?:zh|ja|ko|hu|lt|mn|fil|und
 _PLACEHOLDERS = ("0", "1970-01-01", "1969-12-31", "9999")
 
 YEAR = re.compile(r"(?:19|20)\d\d")
-_ISO = re.compile(
+_ISO = lazy(
     r"(\d{4})[-/]?(\d\d)[-/]?(\d\d)(?!\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(Z|[-+]\d\d:?\d\d)?)?"
 )
 _WRITTEN = (

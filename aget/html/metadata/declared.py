@@ -27,12 +27,13 @@ _AUTHORS = "author article:author parsely-author sailthru.author dc.creator cita
 
 def read_metadata(root: Element, resolve: Resolver, data: LinkedData) -> dict[str, str | None]:
     tags: dict[str, str] = {}
-    for meta in root.iter("meta", "time"):
-        if text := _text(meta.get("content") or meta.get("datetime")):
+    elements = list(root.iter("meta", "time", "title", "link"))
+    for meta in elements:
+        if meta.tag in ("meta", "time") and (text := _text(meta.get("content") or meta.get("datetime"))):
             for name in filter(None, map(meta.get, ("property", "name", "itemprop", "http-equiv"))):
                 tags.setdefault(name.strip().lower(), text)
-    titles = (title for title in root.iter("title") if next(title.iterancestors("svg"), None) is None)
-    links = (link for link in root.iter("link") if "canonical" in link.get("rel", "").lower().split())
+    titles = (e for e in elements if e.tag == "title" and next(e.iterancestors("svg"), None) is None)
+    links = (e for e in elements if e.tag == "link" and "canonical" in e.get("rel", "").lower().split())
     canonical = next((link.get("href") for link in links), None) or tags.get("og:url")
     canonical = canonical and resolve(canonical)
     language = root.get("lang") or root.get("xml:lang") or tags.get("content-language")

@@ -2,15 +2,15 @@
 
 import json
 import math
-import re
 from collections.abc import Iterator
 from typing import Any
 
+from aget.extraction.patterns import lazy
 from aget.html.tree import Element
 
 Thing = dict[str, Any]
 
-_TYPE = re.compile(r'"@type"\s*:\s*(?:\[\s*)?"(?:https?:\\?/\\?/schema\.org\\?/)?(\w+)')
+_TYPE = lazy(r'"@type"\s*:\s*(?:\[\s*)?"(?:https?:\\?/\\?/schema\.org\\?/)?(\w+)')
 _ABOUT_THE_SITE = {"WebSite", "Organization", "NewsMediaOrganization", "Person", "ImageObject"}
 
 

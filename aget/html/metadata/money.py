@@ -1,6 +1,6 @@
 """Finds amounts of money in text."""
 
-import re
+from aget.extraction.patterns import lazy
 
 _CURRENCY = (
     r"[$£€¥₹₩₽₺₪₫₱₴฿￥]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|AED|SGD"
@@ -8,13 +8,13 @@ _CURRENCY = (
 )
 _AFTER = r"[$£€¥₹₩₽₺₪₫₴円元원]|(?:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|HUF|kr|zł|Kč|Ft|lei|TL|руб|грн)\b"
 _AMOUNT = r"\d{1,3}(?:[ ,.'\xa0\u202f]\d{3}){1,4}(?:[.,]\d\d?)?(?!\d)|\d{1,9}(?:[.,]\d\d?)?"
-PRICE = re.compile(rf"(?:{_CURRENCY})\s?({_AMOUNT})|(?<![\d.,])({_AMOUNT})(?:,[-–])?\s?(?:{_AFTER})")
-NUMBER = re.compile(rf"(?<![\d.,])(?:{_AMOUNT})")
+PRICE = lazy(rf"(?:{_CURRENCY})\s?({_AMOUNT})|(?<![\d.,])({_AMOUNT})(?:,[-–])?\s?(?:{_AFTER})")
+NUMBER = lazy(rf"(?<![\d.,])(?:{_AMOUNT})")
 # A digit before a currency, or after what may be the end of one.
 _END = r"[$£¥\u20a0-\u20bf฿￥A-Zprs]"
-_DIGIT = re.compile(rf"[0-9](?:(?<={_END}.)|(?<={_END}[\s.].)|(?<=[rs]\.\s.)|(?:,[-–])?\s?(?:{_AFTER}))")
-_HINT = re.compile(r"[$£¥\u20a0-\u20bf฿￥円元원łčр]|[A-Z][A-Z][A-Z]\b|R[sMp]|F[rt]\b|kr|lei|TL")
-_CENTS = re.compile(r"[.,](\d\d?)$")
+_DIGIT = lazy(rf"[0-9](?:(?<={_END}.)|(?<={_END}[\s.].)|(?<=[rs]\.\s.)|(?:,[-–])?\s?(?:{_AFTER}))")
+_HINT = lazy(r"[$£¥\u20a0-\u20bf฿￥円元원łčр]|[A-Z][A-Z][A-Z]\b|R[sMp]|F[rt]\b|kr|lei|TL")
+_CENTS = lazy(r"[.,](\d\d?)$")
 
 
 def has_price(text: str) -> bool:

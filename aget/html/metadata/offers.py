@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.metadata import money
 from aget.html.metadata.linked_data import LinkedData, Thing, each, types_of
@@ -19,7 +20,7 @@ MAX_BUY_BUTTONS = 2
 MAX_NAME_CHARS = 80
 
 _PRODUCTS = {"Product", "ProductGroup", "IndividualProduct", "ProductModel", "Book", "Car", "Vehicle"}
-_BUY = re.compile(
+_BUY = lazy(
     r"add to (?:\w+ )?(?:cart|basket|bag|trolley)|buy (?:it )?now|in den (?:warenkorb|einkaufswagen)"
     r"|ajouter au panier"
     r"|(?:añadir|agregar) (?:al|a la) (?:carr|cesta|bolsa)|aggiungi al carrello|adicionar ao carrinho"
@@ -27,10 +28,10 @@ _BUY = re.compile(
     r"|do koszyka|do košíku|i varukorg|sepete ekle|в корзину|カートに(?:入れる|追加)|加入购物车|장바구니",
     re.IGNORECASE,
 )
-_NOT_A_VARIANT = re.compile(
+_NOT_A_VARIANT = lazy(
     r"qty|quantit|country|curren|lang|locale|sort|order|region|search|province|filter", re.IGNORECASE
 )
-_WORDS_OF_NAME = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORDS_OF_NAME = lazy(r"(?<=[a-z])(?=[A-Z])")
 
 
 class Offer(NamedTuple):
@@ -59,12 +60,10 @@ def read_offer(page: PageModel, data: LinkedData, metadata: Mapping[str, str | N
 
 def _buy_buttons_near_title(page: PageModel) -> int:
     """In the smallest box around the title that has any. A listing has one on each card."""
-    buttons = [
-        b for b in page.body.iter("button", "input") if _BUY.search(b.get("value", "") + tree.line_of(b))
-    ]
+    buttons = [b for b in page.of_tag("button", "input") if _BUY.search(b.get("value", "") + tree.line_of(b))]
     if not buttons:
         return 0
-    title = next(page.body.iter("h1"), page.body)
+    title = next(page.of_tag("h1"), page.body)
     holders = Counter(box for button in buttons for box in button.iterancestors())
     return next((holders[box] for box in (title, *title.iterancestors()) if box in holders), 0)
 

@@ -10,13 +10,14 @@ MAX_BARE_CHARS = 700
 MAX_BARE_LINK_CHARS = 200
 
 # Markup that only the challenge page itself has. Vendors' sensor scripts are on ordinary pages too.
-_CHALLENGE_MARKUP = (
-    r"<iframe[^>]+_Incapsula_Resource|_cf_chl_opt|id=.(?:cf-browser-verification|challenge-(?:form|running))"
-    r"|id=.cf-error-details|(?:geo|ct)\.captcha-delivery\.|id=.px-captcha|window\.gokuProps|id=.sec-(?:if-)?cpt"
-    r"|anubis_challenge|sucuri_cloudproxy_js|/validateCaptcha|\.well-known/(?:sgcaptcha|ddos-guard/js-challenge)"
-    r"|bm-verify=|id=.distil_?(?:ident|Captcha)|/_fs-ch-\w+/|/showcaptcha|/checkcaptcha"
-)
-_SENSOR_MARKUP = r"_Incapsula_Resource|/challenge-platform/|awswaf|KPSDK|/TSPD/|perfdrive|_pxAppId"
+_CHALLENGE_MARKUP = """
+    _cf_chl_opt id="cf-browser-verification id="challenge-form id="challenge-running id="cf-error-details
+    geo.captcha-delivery. ct.captcha-delivery. id="px-captcha window.gokuProps id="sec-cpt id="sec-if-cpt
+    anubis_challenge sucuri_cloudproxy_js /validateCaptcha .well-known/sgcaptcha
+    .well-known/ddos-guard/js-challenge bm-verify= id="distil_ident id="distilident id="distilCaptcha
+    id="distil_Captcha /_fs-ch- /showcaptcha /checkcaptcha
+""".split()
+_SENSOR_MARKUP = "_Incapsula_Resource /challenge-platform/ awswaf KPSDK /TSPD/ perfdrive _pxAppId".split()
 _WIDGET_MARKUP = r"g-recaptcha|h-captcha|cf-turnstile|/recaptcha/api|hcaptcha\.|geetest|arkoselabs|captcha\W"
 _CHALLENGES = (
     r"(?:verif|confirm|prov|mak|check|show)\w* (?:\w+ ){0,3}you(?: are|.re) (?:a )?(?:real )?(?:human|person)"
@@ -48,7 +49,8 @@ def is_bot_check(page: ShortPage) -> bool:
     if page.quoted_chars > len(page.text):
         return False
     markup = etree.tostring(page.root, encoding="unicode", method="html")
-    if not page.quoted_chars and re.search(_CHALLENGE_MARKUP, markup):
+    has_frame = "_Incapsula_" in markup and re.search("<iframe[^>]+_Incapsula_Resource", markup)
+    if not page.quoted_chars and (has_frame or any(sign in markup for sign in _CHALLENGE_MARKUP)):
         return True
     unquoted = re.sub(r'"[^"]{1,120}"|“[^”]{1,120}”', "", f"{page.title}. {page.text}").lower()
     challenges = len({match[0] for match in re.finditer(_CHALLENGES, unquoted)})
@@ -57,14 +59,18 @@ def is_bot_check(page: ShortPage) -> bool:
     if sum(type_of(field) in ("text", "email", "tel", "textarea") for field in page.fields) > 1:
         return False
     if not challenges and not is_named:
-        return not (page.text or page.title or page.link_chars) and bool(re.search(_SENSOR_MARKUP, markup))
+        return not (page.text or page.title or page.link_chars) and _has_sensor(markup)
     is_bare = (
         len(page.text) < MAX_BARE_CHARS and page.link_chars < MAX_BARE_LINK_CHARS and not _is_framed(page)
     )
-    has_tools = bool(re.search(f"{_SENSOR_MARKUP}|{_WIDGET_MARKUP}", markup) or re.search(_TICKET, unquoted))
+    has_tools = _has_sensor(markup) or bool(re.search(_WIDGET_MARKUP, markup) or re.search(_TICKET, unquoted))
     if challenges:
         return has_tools or is_named or (is_bare and (challenges > 1 or len(page.text) < MAX_BARE_CHARS / 2))
     return has_tools or (is_bare and len(page.text) < MAX_BARE_CHARS / 4 and not page.link_chars)
+
+
+def _has_sensor(markup: str) -> bool:
+    return any(sign in markup for sign in _SENSOR_MARKUP)
 
 
 def _is_framed(page: ShortPage) -> bool:

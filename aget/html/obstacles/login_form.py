@@ -1,7 +1,6 @@
 """A page that is a login form and little else."""
 
 import re
-from collections.abc import Mapping
 
 from aget.html import tree
 from aget.html.model import landmarks
@@ -27,11 +26,16 @@ _ACCOUNT_FIELD = r"user|login|e-?mail|identifier|account"
 _PROVIDER = r"(?:(?:log|sign)[- ]?in|continue) (?:with|using|via) |single sign.on"
 
 
-def is_login_form(page: ShortPage, stylesheets: Mapping[str, str] | None) -> bool:
-    is_named = any(re.match(_NAMES, name.lower()) for name in page.names if len(name) < 80)
-    if page.quoted_chars or not (is_named or "password" in map(type_of, page.fields)):
+def is_login_form(page: ShortPage, model: PageModel) -> bool:
+    if page.quoted_chars or not (page.fields or len(page.text) < MAX_UNNAMED_CHARS):
         return False
-    shown = _shown_fields(page, stylesheets) if page.fields else []
+    is_named = any(re.match(_NAMES, name.lower()) for name in page.names if len(name) < 80)
+    # A form in the site's banner is on every page.
+    shown = [
+        field
+        for field in page.fields
+        if not model.is_hidden(field) and model.landmarks.around(field, landmarks.BANNER) is None
+    ]
     passwords = [field for field in shown if type_of(field) == "password"]
     if not passwords:
         return is_named and _asks_for_account(page, shown)
@@ -70,13 +74,3 @@ def _has_content_beside(password: Element, page: ShortPage) -> bool:
     around = set(password.iterancestors())
     regions = list(page.root.iter("main", "article"))
     return bool(regions) and around.isdisjoint(regions)
-
-
-def _shown_fields(page: ShortPage, stylesheets: Mapping[str, str] | None) -> list[Element]:
-    """A form in the site's banner is on every page."""
-    model = PageModel(page.root, stylesheets, hides_modals=False)
-    return [
-        field
-        for field in page.fields
-        if not model.is_hidden(field) and model.landmarks.around(field, landmarks.BANNER) is None
-    ]

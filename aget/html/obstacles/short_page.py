@@ -1,22 +1,23 @@
 """What a page says in its own voice, if that is little."""
 
-import re
 from typing import NamedTuple, Self
 
 from lxml import etree
 
 from aget.html import tree
 from aget.html.model import landmarks
+from aget.html.model.index import containing
+from aget.html.model.page import PageModel
 from aget.html.tree import Element
 
 # A page that says more than this has content, whatever else it has.
 MAX_CHARS = 1800
 
-_UNSAID = frozenset("script style template svg select".split())
+_UNSAID_TAGS = ("script", "style", "svg", "select")
 _UNSAID_ROLES = (landmarks.NAVIGATION, landmarks.FOOTER, landmarks.ASIDE, landmarks.DIALOG)
 # A page about an obstacle quotes its words.
 _QUOTING = frozenset("pre code samp kbd blockquote q".split())
-_CONSENT_NAME = re.compile("cookie|consent|onetrust|gdpr")
+_CONSENT_NAMES = ("cookie", "consent", "onetrust", "gdpr")
 
 
 class ShortPage(NamedTuple):
@@ -31,16 +32,19 @@ class ShortPage(NamedTuple):
     """Those outside the site's frame."""
 
     @classmethod
-    def of(cls, root: Element) -> Self | None:
+    def of(cls, page: PageModel) -> Self | None:
+        root, unsaid = page.root, _unsaid(page)
+        if has_prose(page, MAX_CHARS, unsaid.union(page.having("href"))):
+            return None
         said: list[str] = []
         headings, fields = [], []
         chars = quoted_chars = link_chars = 0
-        walk = etree.iterwalk(tree.body_of(root), events=("start", "end"))
+        walk = etree.iterwalk(page.body, events=("start", "end"))
         for event, element in walk:
             text = element.tail if event == "end" else None
             if event == "end":
                 pass
-            elif _is_unsaid(element):
+            elif element in unsaid or element.tag in _UNSAID_TAGS:
                 walk.skip_subtree()
             elif element.tag in _QUOTING:
                 quoted_chars += len(tree.line_of(element))
@@ -75,13 +79,23 @@ def type_of(field: Element) -> str:
     return "textarea" if field.tag == "textarea" else field.get("type", "text").strip().lower()
 
 
-def _is_unsaid(element: Element) -> bool:
-    tag, role = element.tag, element.get("role")
-    if tag in _UNSAID or ((role or tag in landmarks.TAGS) and landmarks.role_of(element) in _UNSAID_ROLES):
-        return True
-    names = tree.names(element).lower()
-    return tag != "body" and (
-        role == "menu"
-        or (tag != "form" and "modal" in names and "modal" in names.split())
-        or (tag == "div" and bool(_CONSENT_NAME.search(names)) and "cf-" not in names)
-    )
+def has_prose(page: PageModel, chars: int, passed: set[Element]) -> bool:
+    """Whether the paragraphs outside those elements alone say more than that. It spares most pages a walk."""
+    for paragraph in page.of_tag("p"):
+        if paragraph not in passed and passed.isdisjoint(paragraph.iterancestors()):
+            own = "".join([paragraph.text or "", *[child.tail or "" for child in paragraph]])
+            if (chars := chars - len("".join(own.split()))) < 0:
+                return True
+    return False
+
+
+def _unsaid(page: PageModel) -> set[Element]:
+    notices = page.of_class(containing(_CONSENT_NAMES, page.by_class))
+    notices += [page.by_id[name] for name in containing(_CONSENT_NAMES, page.by_id)]
+    return {
+        *page.landmarks.having(*_UNSAID_ROLES),
+        *page.of_role("menu"),
+        *page.of_class(["modal"]),
+        *page.of_tag("template"),
+        *(box for box in notices if box.tag == "div" and "cf-" not in tree.names(box)),
+    }

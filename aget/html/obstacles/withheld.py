@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.metadata.linked_data import LinkedData
 from aget.html.model import landmarks
@@ -18,7 +19,7 @@ MIN_MISSING = 500
 MAX_BESIDE_HIDDEN_BODY = 200
 
 _WALLS = ("wall", "subscri", "premium", "locked", "gate", "member", "restrict", "barrier", "teaser")
-_PLEA = re.compile(
+_PLEA = lazy(
     r"(?:subscri\w+|log ?in|sign (?:in|up)|register|member|account|upgrade)[^.!?]{0,50} to (?:continue|keep) reading"
     r"|to (?:continue reading|read the (?:full|rest of th\w+|whole) (?:article|story|post))[^.!?]{0,50}"
     r"(?:subscri|log ?in|sign (?:in|up)|register)"
@@ -51,7 +52,7 @@ class Withheld:
             for wall in walls[:20]
         )
         self._folds = set(_empty_folds(page))
-        self._hidden = list(filter(page.is_hidden, page.body.iter("p")))
+        self._hidden = list(filter(page.is_hidden, page.of_tag("p")))
 
     def warnings(self, roots: list[Element]) -> list[str]:
         found = []

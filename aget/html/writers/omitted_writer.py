@@ -26,7 +26,7 @@ def write_omitted(
     dropped = (
         gather(pruning.page, pruning.boxes, [box.text for box in pruning.emptied], pruning.comments)
         if pruning
-        else Dropped()
+        else Dropped([], [], [])
     )
     plain = (
         ContentOptions(backend_option=options.backend_option)

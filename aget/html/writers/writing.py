@@ -6,9 +6,7 @@ from aget.html.links import Resolver
 from aget.html.metadata.declared import read_metadata
 from aget.html.metadata.linked_data import LinkedData
 from aget.html.tree import Element
-from aget.html.writers.html_writer import outer_html, write_html
 from aget.html.writers.markdown import write_markdown
-from aget.html.writers.text_writer import write_text
 from aget.jobs.content import ContentOptions, load_converter
 
 
@@ -19,10 +17,16 @@ def write(roots: list[Element], resolve: Resolver, options: ContentOptions) -> t
             cleanup.shape(root)
         filters.thin_out(root, options.backend)
     if options.content_format == "html":
+        from aget.html.writers.html_writer import write_html
+
         return write_html(roots, resolve, options.backend), {}
     if options.content_format != "markdown":
+        from aget.html.writers.text_writer import write_text
+
         return write_text(roots), {}
     if options.markdown_converter:
+        from aget.html.writers.html_writer import outer_html
+
         markup = "\n".join(
             outer_html(root, resolve, options.backend, "colspan", "rowspan", "start") for root in roots
         )

@@ -82,12 +82,8 @@ class PageForms:
             body = etree.Element("body")
             body.extend(map(deepcopy, self.content))
             return PageModel(body)
-        parts = PageParts(
-            tree.parse(self._markup, self._is_rendered),
-            self.resolve,
-            ContentOptions(full_page=True),
-            stylesheets=self._sheets,
-        )
+        model = PageModel(tree.parse(self._markup, self._is_rendered), self._sheets)
+        parts = PageParts(model, self.resolve, ContentOptions(full_page=True))
         parts.clean_up(dict.fromkeys(METADATA_KEYS))
         _make_absolute(parts.roots, self.resolve)
         return parts.page
@@ -152,7 +148,8 @@ class PageForms:
         is_narrowed = self._source is None and has_selector
         _close_terms(root)
         options = ContentOptions(full_page=True) if is_narrowed else self._options
-        selection = PageParts(root, resolve, options, stylesheets=self._sheets)
+        model = PageModel(root, self._sheets, options.backend.remove_overlay_elements)
+        selection = PageParts(model, resolve, options)
         selection.remove_clutter(self.page.metadata.get("page_metadata") or dict.fromkeys(METADATA_KEYS))
         roots = selection.roots
         terms = list(root.iter("dt"))
