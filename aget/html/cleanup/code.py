@@ -1,8 +1,8 @@
 """Leaves each code block as a `pre` of plain text, with its language and without line numbers."""
 
 import itertools
-import re
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.cleanup import code_rows, diff_signs, spacing
 from aget.html.model.page import PageModel
@@ -19,10 +19,10 @@ _GUTTER_CLASSES = (
 ).split()
 _BESIDE = {("user-select", "none"), ("float", "left"), ("position", "absolute"), ("display", "table-cell")}
 _BLOCK_CLASSES = ("CodeMirror-code", "fragment", "w3-code")
-_LANGUAGE_CLASS = re.compile(
+_LANGUAGE_CLASS = lazy(
     r"(?:^|\s)(?:(?:language|lang|highlight-source|highlight-text|highlight|src|sp)-|brush:\s*|sourceCode\s+)([\w+#.-]+)"
 )
-_LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
+_LANGUAGE_NAME = lazy(r"[\w+#.-]{1,30}")
 _BARE_LANGUAGES = frozenset(
     "bash c cpp csharp css go haskell html java javascript js json kotlin perl php python r ruby rust scala "
     "sh shell sql swift toml ts typescript xml yaml".split()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.cleanup import diff_signs
 from aget.html.cleanup.diff_signs import ADDED, REMOVED, SAME
@@ -16,18 +17,18 @@ from aget.html.tree import Element
 MAX_WRAPPERS = 3
 ROWS_SAMPLED = 6
 
-_DIFF = re.compile(r"diff(?![eiu])|d2h-|changeset|sidebyside|\bpatch\b")
-_CODE = re.compile(r"code|blob|chroma|highlight|hljs|syntax|source|listing|mono|white-space:\s*pre")
-_GUTTER = re.compile(
+_DIFF = lazy(r"diff(?![eiu])|d2h-|changeset|sidebyside|\bpatch\b")
+_CODE = lazy(r"code|blob|chroma|highlight|hljs|syntax|source|listing|mono|white-space:\s*pre")
+_GUTTER = lazy(
     r"num(?!p)|lineno|line-?nr|gutter|marker|\bsign\b|indicator|escape|coverage|codequality|lineheader"
     r"|diff_(?:header|next)|\bln\b",
     re.IGNORECASE,
 )
-_GUTTER_TEXT = re.compile(r"[\d\s.+\-−…]*|[ftn]")
+_GUTTER_TEXT = lazy(r"[\d\s.+\-−…]*|[ftn]")
 _NUMBER_ATTRIBUTES = ("data-line-number", "data-line-num", "data-linenumber", "data-ln", "data-txt", "data-n")
-_HUNK = re.compile(r"hunk|lineno|blockheader|\bmatch\b|d2h-info")
-_REMARK = re.compile(r"comment(?!able)|discussion|notes|thread|title|notice")
-_ROW_CLASS = re.compile(r"(?:diff|code|file|source|view|blob)[-_]?(?:grid-)?(?:line|row|tr)$|^line_holder$")
+_HUNK = lazy(r"hunk|lineno|blockheader|\bmatch\b|d2h-info")
+_REMARK = lazy(r"comment(?!able)|discussion|notes|thread|title|notice")
+_ROW_CLASS = lazy(r"(?:diff|code|file|source|view|blob)[-_]?(?:grid-)?(?:line|row|tr)$|^line_holder$")
 _HEAD = ""
 
 

@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model.index import containing
 from aget.html.model.page import PageModel
@@ -11,18 +12,16 @@ from aget.html.tree import Element
 # A longer label is a question, a card or the like.
 MAX_BUTTON_CHARS = 30
 
-_COPY_CLASS = re.compile(
-    r"(?:^|[-_])(?:copy|clipboard)(?:$|[-_]?(?:b[ut]+o?n|code|to|icon|link))", re.IGNORECASE
-)
-_COPY_LABEL = re.compile(r"(?:copy|copied|kopier|copi[ae]r?|复制|コピー|копир)|$", re.IGNORECASE)
+_COPY_CLASS = lazy(r"(?:^|[-_])(?:copy|clipboard)(?:$|[-_]?(?:b[ut]+o?n|code|to|icon|link))", re.IGNORECASE)
+_COPY_LABEL = lazy(r"(?:copy|copied|kopier|copi[ae]r?|复制|コピー|копир)|$", re.IGNORECASE)
 _PERMALINK_CLASSES = (
     "headerlink hash-link header-anchor heading-anchor anchor anchor-link anchorjs-link permalink doc-anchor "
     "copiable-link copiable-anchor id_link"
 ).split()
 _EDIT_CLASSES = ("mw-editsection", "viewcode-link", "mw-cite-backlink")
-_MARK = re.compile(r"[\s¶#§🔗⚓∞\u200b\ue000-\uf8ff]*|(?i:(?:permalink|link|anchor)(?: to .*)?)")
+_MARK = lazy(r"[\s¶#§🔗⚓∞\u200b\ue000-\uf8ff]*|(?i:(?:permalink|link|anchor)(?: to .*)?)")
 _ICON_FONTS = ("material-icons", "material-symbols", "google-symbols")
-_ICON_NAME = re.compile(r"\s*[a-z\d_]+\s*")
+_ICON_NAME = lazy(r"\s*[a-z\d_]+\s*")
 _TITLES = (*tree.HEADINGS, "summary", "dt", "th")
 
 

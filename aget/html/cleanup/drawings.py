@@ -1,12 +1,12 @@
 """Writes out the words and figures of inline SVG, on one line for each drawing."""
 
 import contextlib
-import re
 from datetime import date
 from itertools import pairwise
 
 from lxml import etree
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
@@ -16,8 +16,8 @@ MIN_TICKS = 5
 
 _NOT_DRAWN = ("defs", "symbol", "clippath", "mask", "pattern", "marker", "metadata", "title", "desc")
 _HIDING = (("display", "none"), ("visibility", "hidden"), ("opacity", "0"), ("font-size", "0"))
-_TIME = re.compile(r"(\d\d?):(\d\d)")
-_FIGURE = re.compile(r"[$€£¥]?([-−]?\d[\d,]{0,20}(?:\.\d+)?) ?(?:%|[A-Za-z]{1,2})?")
+_TIME = lazy(r"(\d\d?):(\d\d)")
+_FIGURE = lazy(r"[$€£¥]?([-−]?\d[\d,]{0,20}(?:\.\d+)?) ?(?:%|[A-Za-z]{1,2})?")
 
 
 def spell_out(page: PageModel) -> None:

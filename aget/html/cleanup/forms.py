@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model import landmarks
 from aget.html.model.page import PageModel
@@ -21,7 +22,7 @@ _TEXT_TYPES = "text email tel url number date time datetime-local month week".sp
 _SECRET_HINTS = ("password", "one-time-code", "cc-")
 _TICKS = {"true": "[x]", "false": "[ ]", "mixed": "[-]"}
 # A style sheet can open a menu or a tab by a box that nobody sees.
-_OPENS_SOMETHING = re.compile(r"toggle|menu|nav|tab(?!l)|drawer|accordion|collaps|toctree", re.IGNORECASE)
+_OPENS_SOMETHING = lazy(r"toggle|menu|nav|tab(?!l)|drawer|accordion|collaps|toctree", re.IGNORECASE)
 
 
 def spell_out(page: PageModel, with_values: bool) -> list[str]:

@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.cleanup import glyphs
 from aget.html.cleanup.mathml import to_tex
@@ -17,8 +18,8 @@ _BESIDE_SCRIPT = ("MathJax", "MJX")
 _SOURCE_CLASSES = ("math", "arithmatex", "math-tex", "math-container", "tex", "latex", "stemblock")
 _SOURCE_ATTRIBUTES = ("data-tex", "data-latex", "data-math", "data-formula")
 _IMAGE_CLASSES = frozenset(("math", "latex", "tex", "ql-img-inline-formula", "formulaInl", "formulaDsp"))
-_TYPESETTER = re.compile("mathjax|katex")
-_DELIMITED = re.compile(
+_TYPESETTER = lazy("mathjax|katex")
+_DELIMITED = lazy(
     r"\\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)|\\\[(?P<block>(?:[^\\]|\\[^\[\]])++)\\\]|\$\$(?P<dollars>[^$]++)\$\$"
     r"|\$(?=[^$]*?[\\_^*])(?P<dollar>[^\s$][^$]*+)(?<!\s)\$(?!\d)"
 )

@@ -1,15 +1,15 @@
 """Reads a formula that MathJax has drawn, whose characters lie only in class names and attributes."""
 
-import re
 import unicodedata
 
 from lxml import etree
 
+from aget.extraction.patterns import lazy
 from aget.html.cleanup.mathml import MAX_DEPTH
 from aget.html.tree import Element
 
-_CHARACTER_CLASS = re.compile(r"\bmjx-c([0-9A-F]{2,5})\b")
-_CODE_POINT = re.compile(r"[0-9A-Fa-f]{2,5}")
+_CHARACTER_CLASS = lazy(r"\bmjx-c([0-9A-F]{2,5})\b")
+_CODE_POINT = lazy(r"[0-9A-Fa-f]{2,5}")
 _TOKENS = ("mi", "mn", "mo", "mtext", "ms")
 _LAYOUTS = (
     "math mrow texatom mstyle mfrac msup msub msubsup mover munder munderover msqrt mroot mtable mtr mtd"

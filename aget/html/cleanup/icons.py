@@ -1,7 +1,6 @@
 """An icon can be all that a table's cell says. This writes out its label, or what it shows."""
 
-import re
-
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
@@ -12,10 +11,8 @@ MAX_ICON_ELEMENTS = 12
 _ICON_TAGS = ("svg", "i", "span", "em", "div")
 _LABELS = ("aria-label", "title", "data-tooltip", "data-tooltip-content", "data-original-title")
 _SHAPES = {
-    "✓": re.compile(r"(?<![a-z])(?:check|checkmark|tick|yes)(?![a-z])"),
-    "✗": re.compile(
-        r"(?<![a-z])(?:times|cross|xmark|close)(?![a-z])|[-_#](?:x|no)(?:$|\s|-(?:circle|lg|mark))"
-    ),
+    "✓": lazy(r"(?<![a-z])(?:check|checkmark|tick|yes)(?![a-z])"),
+    "✗": lazy(r"(?<![a-z])(?:times|cross|xmark|close)(?![a-z])|[-_#](?:x|no)(?:$|\s|-(?:circle|lg|mark))"),
 }
 
 

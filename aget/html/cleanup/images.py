@@ -2,6 +2,7 @@
 
 import re
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
@@ -11,11 +12,11 @@ MAX_ICON_SIZE = 32
 
 _LAZY_SOURCES = [f"data-{name}" for name in "src lazy-src original original-src lazy actualsrc echo".split()]
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy(
     r"(?:data|blob|about):|#?$|(?s:.*[/_-])?(?:spacer|blank|pixel|transparent|placeholder|1x1|loading|lazy)\.\w+$",
     re.IGNORECASE,
 )
-_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,?$|,\s|\s+(\d+)[\d.]*[wx]\s*,?)")
+_CANDIDATE = lazy(r"([^\s,]\S*?)(?:,?$|,\s|\s+(\d+)[\d.]*[wx]\s*,?)")
 
 
 def find_real_addresses(page: PageModel) -> None:

@@ -1,9 +1,8 @@
 """Removes the elements and characters that no browser draws."""
 
-import re
-
 from lxml import etree
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
@@ -12,8 +11,8 @@ MAX_SCRIPT_NOTICE_CHARS = 400
 
 _MACHINERY = "script style template svg canvas noembed noframes datalist rp title link meta".split()
 # Unicode's tag characters can spell out a whole sentence unseen; only a flag emoji needs them.
-_TAG_CHARACTERS = re.compile("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\U000e0000-\U000e007f]")
-_INVISIBLE = re.compile(f"{_TAG_CHARACTERS.pattern}|[\xad\u200b\u2060\ufeff]")
+_TAG_CHARACTERS = lazy("(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\U000e0000-\U000e007f]")
+_INVISIBLE = lazy(f"{_TAG_CHARACTERS.pattern}|[\xad\u200b\u2060\ufeff]")
 _INVISIBLE_IN_UTF8 = (*map(str.encode, "\xad\u200b\u2060\ufeff"), b"\xf3\xa0")
 
 

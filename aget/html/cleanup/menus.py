@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.cleanup.forms import FILLED
 from aget.html.model.index import containing
@@ -15,8 +16,8 @@ MIN_MENUS_IN_ROW = 3
 _MENU_ROLES = ("menu", "menubar", "toolbar", "tooltip")
 _MENU_CLASSES = ("dropdown-menu", "tippy-target", "context-menu", "tooltip-content", "action-menu")
 _MENU_TAGS = ("details-menu", "tool-tip", "markdown-toolbar", "action-menu")
-_AVATAR = re.compile(r"avatar|profile-?(?:pic|photo|image)|user-?(?:pic|photo|image)", re.IGNORECASE)
-_BUTTON = re.compile(r"(?:^|\s)(?:btn|button)(?:$|\s)")
+_AVATAR = lazy(r"avatar|profile-?(?:pic|photo|image)|user-?(?:pic|photo|image)", re.IGNORECASE)
+_BUTTON = lazy(r"(?:^|\s)(?:btn|button)(?:$|\s)")
 
 
 def set_menus_aside(page: PageModel) -> None:

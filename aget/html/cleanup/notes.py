@@ -4,15 +4,14 @@ import re
 
 from lxml import etree
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.tree import Element
 
 MAX_LABEL_CHARS = 14
 
-_LABEL = re.compile(r"\[?\s*(\d{1,4}|[a-z*†‡]{1,2}|note \d+)\s*\]?")
-_FOOTNOTE = re.compile(
-    r"footnote|noteref|\bfnref|^#(?:user-content-)?(?:fn|ftn|cite_note|note)", re.IGNORECASE
-)
+_LABEL = lazy(r"\[?\s*(\d{1,4}|[a-z*†‡]{1,2}|note \d+)\s*\]?")
+_FOOTNOTE = lazy(r"footnote|noteref|\bfnref|^#(?:user-content-)?(?:fn|ftn|cite_note|note)", re.IGNORECASE)
 _RETURN_MARKS = "↩↑^⤴\ufe0e\ufe0f "
 _KINDS = frozenset("note tip hint warning caution danger important attention seealso".split())
 _BOXES = frozenset(
@@ -20,7 +19,7 @@ _BOXES = frozenset(
     "starlight-aside".split()
 )
 _NAMES = _KINDS | _BOXES
-_TITLE = re.compile("title|heading|header|label", re.IGNORECASE)
+_TITLE = lazy("title|heading|header|label", re.IGNORECASE)
 
 
 def mark_footnotes(root: Element) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from itertools import takewhile
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model import landmarks
 from aget.html.model.index import containing
@@ -17,12 +18,12 @@ MAX_BUTTON_DEPTH, MAX_LAYER_DEPTH, MAX_LAYER_LINKS = 6, 3, 6
 
 _TOPICS = "cookie consent gdpr onetrust didomi usercentrics truste cmplz qc-cmp osano iubenda".split()
 _TOPIC_PREFIXES = ("cky-", "cc-w")
-_BANNER = re.compile(
+_BANNER = lazy(
     r"(?:cookie|consent|gdpr)s?[-_]*(?:banner|notice|bar|law|pop|modal|dialog|overlay|consent|message|warn|alert|wall)"
     "|onetrust-|didomi-|usercentrics-|cybotcookiebot|truste[-_]|cmplz-|qc-cmp|osano-|iubenda-cs"
     r"|\bcky-|\bcc-window"
 )
-_AGREEMENT = re.compile(
+_AGREEMENT = lazy(
     r"accept|agree|allow|reject|decline|got it|\bok\b|akzept|zustimm|einverstanden"
     r"|ablehn|acept|rechaz|accett|rifiut"
     r"|aceit|refus|akkoord|toestaan|godkänn|godta|tillad|hyväksy|akcept|zgadzam|souhlas"
@@ -30,12 +31,12 @@ _AGREEMENT = re.compile(
     r"|αποδ|συμφων|прин|прий|прием|соглас|погодж"
     r"|同意|接受|許可|동의|허용|ยอมรับ|स्वीकार|قبول|موافق|אישור|מסכים"
 )
-_COOKIES = re.compile(
+_COOKIES = lazy(
     r"cookie|kakor|eväste|çerez|ciastecz|\bsüti|slapuk|küpsis|sīkdat|kolačić|piškot|informasjonskaps|témoins"
     r"|бисквитк|куки|クッキー|쿠키|คุกกี้|कुकी|ملفات تعريف|עוגיות"
     r"|\b\d{2,4} (?:\w+ )?(?:partner|partenaire|socios|vendor)"
 )
-_POLICY_LINK = re.compile(r"privac|cookie|datenschutz|gdpr|consent|confidentialit", re.IGNORECASE)
+_POLICY_LINK = lazy(r"privac|cookie|datenschutz|gdpr|consent|confidentialit", re.IGNORECASE)
 _PAGE_PARTS = ("h1", "main", "article", "pre")
 _BOXES = ("div", "section", "aside", "dialog", "form", "footer", "p")
 

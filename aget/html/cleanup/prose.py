@@ -2,11 +2,12 @@
 
 import re
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.tree import Element
 
-_NEEDS_NO_MARK = re.compile(r"\W*|st|nd|rd|th|e|er|re|TM|SM|\[.*\]", re.DOTALL)
-_ONE_TERM = re.compile(r"[-−+]?\w+")
+_NEEDS_NO_MARK = lazy(r"\W*|st|nd|rd|th|e|er|re|TM|SM|\[.*\]", re.DOTALL)
+_ONE_TERM = lazy(r"[-−+]?\w+")
 
 
 def mark_signatures(root: Element) -> None:

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from lxml import etree
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
@@ -12,7 +13,7 @@ from aget.html.tree import Element
 _LINE_CLASSES = frozenset("line token-line code-line ec-line cm-line".split())
 _NOT_IN_CODE = ("table", "img", "ul", "pre", *tree.HEADINGS)
 _NO_TEXT = ("table", "thead", "tbody", "tfoot", "tr", "ul", "ol", "dl")
-_INDENT = re.compile(r"^[\d ]*?(?:[ \xa0]{2}|\t)", re.MULTILINE)
+_INDENT = lazy(r"^[\d ]*?(?:[ \xa0]{2}|\t)", re.MULTILINE)
 # Coverage reports show these lines by colour alone.
 _MISSED = frozenset("mis missed uncovered not-covered".split())
 

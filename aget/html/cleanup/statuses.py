@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from aget.extraction.patterns import lazy
 from aget.html.model.index import containing
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
@@ -17,9 +18,9 @@ _STATES = (
     "pass fail failure success error warning critical ok up down online offline healthy unhealthy degraded "
     "operational outage running pending queued stopped cancelled canceled unknown"
 ).split()
-_STATUS = re.compile(r"status|(?<![a-z])(?:state|health|result|dot|indicator)(?![a-z])", re.IGNORECASE)
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_COUNT = re.compile(r"[\d.,]+ ?%?")
+_STATUS = lazy(r"status|(?<![a-z])(?:state|health|result|dot|indicator)(?![a-z])", re.IGNORECASE)
+_WORD = lazy(r"[A-Z]?[a-z]+|[A-Z]+")
+_COUNT = lazy(r"[\d.,]+ ?%?")
 _ICON_TAGS = ("svg", "i", "span", "div")
 
 

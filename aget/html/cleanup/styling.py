@@ -6,6 +6,7 @@ from copy import deepcopy
 
 from lxml import etree
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model.page import PageModel
 from aget.html.model.stylesheets import Style
@@ -16,8 +17,8 @@ MIN_GAP_PIXELS = 3
 _CODE_TAGS = ("code", "kbd", "samp", "tt")
 _PLAIN_TAGS = frozenset(("span", "a", "small", "time"))
 _LABEL_TAGS = (*_PLAIN_TAGS, "b", "strong", "em", "i", "del", "s", "ins")
-_SEAM = re.compile(r"[\w%:)][\w$£€¥(]")
-_LENGTH = re.compile(r"(\d*\.?\d+)(px|r?em)")
+_SEAM = lazy(r"[\w%:)][\w$£€¥(]")
+_LENGTH = lazy(r"(\d*\.?\d+)(px|r?em)")
 
 
 def restate(page: PageModel) -> None:

@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model.index import NodeIndex
 from aget.html.model.styles import HIDDEN
@@ -10,7 +11,7 @@ from aget.html.tree import Element
 
 MAX_SWITCH_ELEMENTS = 8
 
-_FOLDED = re.compile(
+_FOLDED = lazy(
     r"collaps|accordion|(?<![a-z])tabs?(?![a-z]|-(?:size|width|index))|tab-?(?:pane|content|item)|spoiler|faq|answer|expand"
     r"|toggle|(?:read|show|see)[-_]?more|more[-_]?(?:text|content)|full[-_]?(?:text|desc)",
     re.IGNORECASE,

@@ -1,12 +1,12 @@
 """Repeated records, such as posts, cards and rows: like elements that one template has put side by side."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 from typing import TypeAlias
 
+from aget.extraction.patterns import lazy
 from aget.html.tree import Element
 
 # A reply lies at most this many elements below the post that it answers.
@@ -14,7 +14,7 @@ MAX_REPLY_DEPTH = 5
 
 _ITEM_TAGS = frozenset(("li", "tr", "article"))
 # Such names tell the members of a group apart.
-_STATE_NAME = re.compile(r"\d|^(?:first|last|odd|even|active|is-|has-)")
+_STATE_NAME = lazy(r"\d|^(?:first|last|odd|even|active|is-|has-)")
 
 Kind: TypeAlias = str
 """A tag, and after a dot the class that names its template, if it has one."""

@@ -1,8 +1,8 @@
 """Finds what no reader sees, which is where instructions for agents get planted."""
 
-import re
 from itertools import islice
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model import folds, styles, stylesheets
 from aget.html.model.index import NodeIndex, containing
@@ -23,17 +23,17 @@ MIN_SECTION_ELEMENTS = 12
 FORMULA_WRAPPERS = frozenset("katex katex-display mwe-math-element MathJax MathJax_SVG MathJax_CHTML".split())
 
 # Frameworks put a prefix of their own before these, as in "tw-hidden". A screen size is no such prefix.
-_HIDING_CLASS = re.compile(
+_HIDING_CLASS = lazy(
     r"(?:(?!xs|sm|md|lg|xl|no|un|to|js|nav|tab)[a-z]{1,3}-)?!?(?:hidden|hide|d-none|invisible|display-none)!?"
 )
 _READER_CLASSES = (
     "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only show-for-sr "
     "element-invisible u-visually-hidden visually-hidden-focusable assistive-text"
 ).split()
-_SHOWN_SOMETIMES = re.compile(r":!?(?:block|flex|inline|grid|table|contents|visible|not-sr)|\bd-\w+-[bfigt]")
-_FADING = re.compile("transition|translate|duration|fade|reveal|:opacity")
+_SHOWN_SOMETIMES = lazy(r":!?(?:block|flex|inline|grid|table|contents|visible|not-sr)|\bd-\w+-[bfigt]")
+_FADING = lazy("transition|translate|duration|fade|reveal|:opacity")
 _NEVER_SHOWN = ("script", "style", "template", "noembed", "noframes", "datalist", "rp", "desc")
-_FROM_PARENT = re.compile(r"inherit|unset|currentcolor|[\d.]+(?:em|%)|smaller|larger")
+_FROM_PARENT = lazy(r"inherit|unset|currentcolor|[\d.]+(?:em|%)|smaller|larger")
 _ANIMATION_ATTRIBUTES = ("data-w-id", "data-aos", "data-framer-appear-id", "x-show", "v-show")
 
 

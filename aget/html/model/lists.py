@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model.styles import PageStyles
 from aget.html.tree import Element
@@ -10,9 +11,9 @@ from aget.html.tree import Element
 MAX_ROMAN = 3999
 
 _TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
-_NUMBERING = re.compile(r"(?:lower|upper)-(?:alpha|latin|roman|greek)|decimal")
-_COUNTER = re.compile(r"counter(s?)\(([\w-]+)([^)]*)\)")
-_NO_PUNCTUATION = re.compile(r"\\[\da-f]+|[^().:§\[\]]")
+_NUMBERING = lazy(r"(?:lower|upper)-(?:alpha|latin|roman|greek)|decimal")
+_COUNTER = lazy(r"counter(s?)\(([\w-]+)([^)]*)\)")
+_NO_PUNCTUATION = lazy(r"\\[\da-f]+|[^().:§\[\]]")
 _ROMAN = "m:1000 cm:900 d:500 cd:400 c:100 xc:90 l:50 xl:40 x:10 ix:9 v:5 iv:4 i:1"
 
 

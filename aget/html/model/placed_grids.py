@@ -1,10 +1,10 @@
 """Finds the grids that markup order does not give: by ARIA roles, by style, or as Chrome drew them."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model import grids
 from aget.html.model.index import containing
@@ -14,8 +14,8 @@ from aget.html.tree import Element
 
 _GRID_ROLES = ("grid", "treegrid", "table")
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
-_REPEAT = re.compile(r"repeat\((\d\d?),((?:[^()]|\([^()]*\)){1,200})\)")
-_TRACK = re.compile(r"[a-z-]{1,12}\([^()]*\)|auto|m..-content|[\d.]{1,9}(?:fr|px|r?em|ch|vw|%)")
+_REPEAT = lazy(r"repeat\((\d\d?),((?:[^()]|\([^()]*\)){1,200})\)")
+_TRACK = lazy(r"[a-z-]{1,12}\([^()]*\)|auto|m..-content|[\d.]{1,9}(?:fr|px|r?em|ch|vw|%)")
 
 
 class PlacedGrid(NamedTuple):

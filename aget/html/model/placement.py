@@ -1,18 +1,18 @@
 """Puts cells into rows and columns by where they are said, or seen, to be."""
 
-import re
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from aget.extraction.patterns import lazy
 from aget.html.model.grids import MAX_GROWTH, MAX_SPAN
 
 # The browser writes these: on a grid, and on each of its cells as "left top width height is-header".
 GRID, BOX = "data-aget-grid", "data-aget-box"
 
-_BOX = re.compile(r"(\d{1,9}) (\d{1,9}) (\d{1,9}) (\d{1,9}) ([01])")
-_TOP = re.compile(r"(?:(?<![\w-])top:|translateY\(|translate(?:3d)?\([^,()]*,)\s*(\d{1,9})")
+_BOX = lazy(r"(\d{1,9}) (\d{1,9}) (\d{1,9}) (\d{1,9}) ([01])")
+_TOP = lazy(r"(?:(?<![\w-])top:|translateY\(|translate(?:3d)?\([^,()]*,)\s*(\d{1,9})")
 
 Extent = tuple[int, int]
 """Where something starts on one axis, and its size: in pixels, or in rows or columns."""

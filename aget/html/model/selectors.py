@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from aget.extraction.patterns import lazy
 from aget.html.model.index import NodeIndex
 from aget.html.tree import Element
 
@@ -16,8 +17,8 @@ FEW_PER_ELEMENT = 4
 MAX_SELECTOR_CHARS, MAX_COMPOUNDS = 1000, 30
 
 _NAME = r"(?:[\w-]++|\\.)++"
-NAMES = re.compile(rf"[.#]{_NAME}")
-_TOKEN = re.compile(
+NAMES = lazy(rf"[.#]{_NAME}")
+_TOKEN = lazy(
     rf"(?P<name>[.#]{_NAME})|(?P<tag>[\w-]+|\*)|\s*(?P<combinator>[>+~\s])\s*"
     r"""|\[\s*(?P<attribute>[\w-]+)\s*(?:(?P<operator>[~|^$*]?=)\s*["']?(?P<value>[^]"']*)["']?\s*i?)?\]"""
     r"|:(?P<pseudo>:?[\w-]+)(?:\((?P<argument>(?:[^()]|\([^()]*\))*)\))?"

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property, lru_cache
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model import selectors, stylesheets
 from aget.html.model.index import NodeIndex
@@ -14,18 +15,18 @@ from aget.html.tree import Element
 # The browser writes these on what it does not draw, and with the computed styles that matter.
 HIDDEN, COMPUTED = "data-aget-hidden", "data-aget-style"
 
-_ZERO = re.compile(r"(?:0+|0*\.0\d*)(?:[a-z]+|%)?")
-_FAR_AWAY = re.compile(r"-(?:\d{4}|9\d\d(?!\d)|\d{3}r?em)")
-_CLIPPED = re.compile(r"rect\([01](?:px)?,?[01](?:px)?,?[01]|inset\((?:50|100)%")
-_CLEAR = re.compile(r"transparent|rgba\([\d,]+,0\)")
+_ZERO = lazy(r"(?:0+|0*\.0\d*)(?:[a-z]+|%)?")
+_FAR_AWAY = lazy(r"-(?:\d{4}|9\d\d(?!\d)|\d{3}r?em)")
+_CLIPPED = lazy(r"rect\([01](?:px)?,?[01](?:px)?,?[01]|inset\((?:50|100)%")
+_CLEAR = lazy(r"transparent|rgba\([\d,]+,0\)")
 _OFFSETS = ("left", "right", "top", "text-indent", "margin-left", "margin-top")
 _MAY_HIDE = {
     *_OFFSETS,
     *"display visibility content-visibility transform clip clip-path opacity overflow".split(),
 }
 _MOTION = ("transform", "transition", "animation", "will-change")
-_GROWS = re.compile(r"padding.*|flex|flex-grow|flex-basis|min-height|min-width")
-_SHOWS = re.compile(r"display:(?!none)|visibility:visible|(?:opacity|height):(?!0[;!])|clip:auto|;left:")
+_GROWS = lazy(r"padding.*|flex|flex-grow|flex-basis|min-height|min-width")
+_SHOWS = lazy(r"display:(?!none)|visibility:visible|(?:opacity|height):(?!0[;!])|clip:auto|;left:")
 
 # Later entries win: by specificity, then by sheet, then by rule.
 _Match = tuple[tuple[int, int, int], int, int, str]

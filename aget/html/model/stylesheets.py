@@ -1,12 +1,12 @@
 """Reads style sheets as a desktop browser does, as far as they bear on what the text says."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
+from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.model import selectors
 from aget.html.tree import Element
@@ -16,27 +16,27 @@ WINDOW_WIDTH = 1280
 
 Style = dict[str, str]
 
-_COMMENT = re.compile(r"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?")
-_WIDTH = re.compile(r"\(\s*(?:(min|max)-(?:device-)?width\s*:|width\s*([<>])=?)\s*([\d.]{1,8})(px|r?em)\s*\)")
-_ANY_SCREEN = re.compile(
+_COMMENT = lazy(r"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?")
+_WIDTH = lazy(r"\(\s*(?:(min|max)-(?:device-)?width\s*:|width\s*([<>])=?)\s*([\d.]{1,8})(px|r?em)\s*\)")
+_ANY_SCREEN = lazy(
     r"\b(?:only|screen|all|and)\b|\(\s*(?:prefers-color-scheme:\s*light|hover:\s*hover)\s*\)|\s"
 )
 # Only a rule with one of these values can give an element a mark.
-_MARKING = re.compile(
+_MARKING = lazy(
     r";(?:display:(?:none|grid)|[a-z-]*visibility:[hc]|[a-z-]+:-\d{3}|clip(?:-path)?:|transform:scale\(0\)"
     r"|(?:opacity|font-size|(?:max-)?(?:height|width)):(?:0(?:\.0+)?[a-z%]*|[12]p[xt])[;!]|white-space:(?:pre|break)"
     r"|color:(?:transparent|rgba\([\d,]+,0\)|([^;]++).{0,200};background(?:-color)?:\1;)"
     r"|background(?:-color)?:([^;]++).{0,200};color:\2;"
     r"|text-decoration[^;]*through|list-style[^;]*er-|counter-reset|content:[^;]*counter)"
 )
-_WHITE = re.compile(r":(?:#fff(?:fff)?|rgb\(255,255,255\))(?![^;!])")
-_BLACK = re.compile(r":(?:#000(?:000)?|rgb\(0,0,0\))(?![^;!])")
-_BRACES_IN_QUOTES = re.compile(r"""content:\s*(["'])[{}]+\1""")
-_LABEL = re.compile(r"::?(?:before|marker)")
-_ARGUMENTS = re.compile(r"\([^()}]*\)")
-_ATTRIBUTE = re.compile(r"\[(?<!\\\[)[^\]}]*\]")
+_WHITE = lazy(r":(?:#fff(?:fff)?|rgb\(255,255,255\))(?![^;!])")
+_BLACK = lazy(r":(?:#000(?:000)?|rgb\(0,0,0\))(?![^;!])")
+_BRACES_IN_QUOTES = lazy(r"""content:\s*(["'])[{}]+\1""")
+_LABEL = lazy(r"::?(?:before|marker)")
+_ARGUMENTS = lazy(r"\([^()}]*\)")
+_ATTRIBUTE = lazy(r"\[(?<!\\\[)[^\]}]*\]")
 # The last compound of a selector: its tag, its first class or id, and the sign that ends the selector.
-_SUBJECT = re.compile(
+_SUBJECT = lazy(
     r"(?:[^,}\s>+~{;]*+[\s>+~{;]++(?![,}]))*+([\w-]*+)[^.#,}]*+"
     rf"({selectors.NAMES.pattern})?+[^,}}]*+([,}}])"
 )
