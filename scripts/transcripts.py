@@ -71,17 +71,17 @@ def steady(text: str) -> str:
 
 @contextlib.contextmanager
 def practice_site() -> Iterator[tuple[str, str]]:
-    """Gives its port and its greeting. The port has four digits like the manual's, so that sizes agree."""
-    for port in map(str, range(8700, 8750)):
-        command = [sys.executable, "-I", "-S", str(ROOT / "examples/practice_site.py"), port]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as site:
-            try:
-                if greeting := site.stdout.readline():
-                    yield port, greeting
-                    return
-            finally:
-                site.terminate()
-    raise RuntimeError("The practice site did not start. Run examples/practice_site.py to see why.")
+    """Gives its port and its greeting."""
+    command = [sys.executable, "-I", "-S", str(ROOT / "examples/practice_site.py"), "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as site:
+        try:
+            if not (port := re.search(r"(?<=localhost:)\d+", greeting := site.stdout.readline())):
+                raise RuntimeError(
+                    "The practice site did not start. Run examples/practice_site.py to see why."
+                )
+            yield port[0], greeting
+        finally:
+            site.terminate()
 
 
 def _transcript(shown: str, run: Callable[[str], str]) -> str:

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import forks
+from support import forks, patience
 from support.cli import Aget
 from support.servers import free_port, running
 from support.site import Site, own_names
@@ -32,6 +33,18 @@ def pytest_collection_modifyitems(items):
         scopes = {fixtures[-1].scope for fixtures in item._fixtureinfo.name2fixturedefs.values()}
         if "module" in scopes and not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
+def pytest_collection_finish():
+    """A full collection of all these modules would stop a test's servers for a while, again and again."""
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def patient(request, monkeypatch):
+    if not request.node.get_closest_marker("real_patience"):
+        patience.apply(monkeypatch.setattr)
+        monkeypatch.setenv(patience.VARIABLE, "1")
 
 
 @pytest.fixture(autouse=True)

@@ -130,7 +130,7 @@ def test_no_secret_gets_out_of_browse(way, site, other_site, home, tmp_path):
         refused += [do("goto", path) for path in ("/away", other_site("/asked"))]
         done.append(do("goto", "/ticket"))
         done += [do("look"), do("read", full_page=True), do("goto", "/app")]
-        wait_until(lambda: any(path.startswith("/report") for path in other_site.paths), 20)
+        wait_until(lambda: any(path.startswith("/report") for path in other_site.paths))
         done.append(do("goto", "/note"))
         done += [do("type", "Note", TYPED, sensitive=True, submit=True), do("look", query="gave")]
         done += [do("read"), do("list")]

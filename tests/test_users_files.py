@@ -145,11 +145,11 @@ async def test_pages_that_failed_before_the_first_success_move_in_with_it(site, 
 def test_a_rerun_that_is_killed_at_once_harms_nothing_and_resumes(aget, site, tmp_path):
     asked, killed, out = threading.Event(), threading.Event(), tmp_path / "out"
     site["/old"] = page("Old")
-    site["/new"] = lambda request: (asked.set(), killed.wait(30), Reply(page("New")))[-1]
+    site["/new"] = lambda request: (asked.set(), killed.wait(120), Reply(page("New")))[-1]
     aget("batch", site("/old"), "-o", out)
     before = held(out)
     with aget.start("batch", site("/new"), "-o", out) as process:
-        assert asked.wait(60)
+        assert asked.wait(120)
         process.kill()
     killed.set()
     assert held(out) == before

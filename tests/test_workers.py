@@ -14,6 +14,7 @@ import aget as api
 from aget.workers import pool
 from support import pdf
 from support.cli import read_manifest
+from support.clock import SkippingAget
 from support.processes import marked
 from support.site import Reply, page, wait_until
 
@@ -25,11 +26,12 @@ from markdownify import MarkdownConverter
 class Obedient(MarkdownConverter):
     def convert(self, html):
         if "Stuck" in html:
-            subprocess.Popen(["sleep", "100"])
-            pathlib.Path(__file__).with_name("stuck").touch()
-            re.match("(a|a)+b", "a" * 32)
+            subprocess.Popen(["sleep", "1000"])
+            with pathlib.Path(__file__).with_name("stuck").open("a") as marks:
+                marks.write("x")
+            re.match("(a|a)+b", "a" * 36)
         if "Slow" in html:
-            time.sleep(1)
+            time.sleep(3)
         if "Crash" in html:
             os.kill(os.getpid(), 9)
         return super().convert(html)
@@ -45,7 +47,7 @@ HUGE = {
 
 @pytest.fixture
 def stuck(site, tmp_path, monkeypatch):
-    """The file that appears once `/stuck` holds its worker."""
+    """The file that gets a letter each time that `/stuck` holds a worker."""
     (tmp_path / "obedient.py").write_text(CONVERTER)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     monkeypatch.syspath_prepend(tmp_path)
@@ -85,7 +87,7 @@ def test_ctrl_c_stops_a_long_pdf_and_leaves_it_to_be_resumed(aget, site, book, t
     with aget.start("batch", book, site("/small"), "--output-dir", tmp_path / "out") as process:
         wait_until(lambda: list(tmp_path.glob("out/**/content.md")))
         process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 130
+        assert process.wait(50) == 130
     assert not workers(home)
     site["/book"] = page("Shorter")
     aget("batch", "--resume", tmp_path / "out")
@@ -94,17 +96,24 @@ def test_ctrl_c_stops_a_long_pdf_and_leaves_it_to_be_resumed(aget, site, book, t
 
 def test_small_pages_pass_pages_that_hold_every_core(aget, site, stuck, tmp_path):
     urls = [site("/stuck?1"), site("/stuck?2"), site("/a"), site("/b")]
-    done = aget(
-        "batch", *urls, *OBEDIENT, "--timeout", 4, "--jsonl", "--output-dir", tmp_path / "out", code=1
-    )
+    options = ["--timeout", 500, "--jsonl", "--output-dir", tmp_path / "out"]
+    with SkippingAget(500, "batch", *urls, *OBEDIENT, *options) as process:
+        try:
+            passed = [process.stdout.readline(), process.stdout.readline()]
+            wait_until(lambda: stuck.exists() and stuck.read_text() == "xx")
+            process.skip()
+            rest = process.communicate(timeout=120)[0].splitlines()
+        finally:
+            process.kill()
+    assert process.returncode == 1
     assert outcomes(tmp_path / "out") == ["timeout", "timeout", "ok", "ok"]
-    assert ["stuck" in line for line in done.stdout.splitlines()[:4]] == [False, False, True, True]
+    assert ["stuck" in line for line in passed + rest[:2]] == [False, False, True, True]
 
 
 def test_waiting_for_a_worker_is_free(aget, site, stuck, tmp_path):
     site["*"] = page("Slow")
     urls = [site(f"/{number}") for number in range(12)]
-    aget("batch", *urls, *OBEDIENT, "--timeout", 3, "--concurrency", 4, "--output-dir", tmp_path / "out")
+    aget("batch", *urls, *OBEDIENT, "--timeout", 9, "--concurrency", 4, "--output-dir", tmp_path / "out")
     assert outcomes(tmp_path / "out") == ["ok"] * 12
 
 
@@ -125,8 +134,8 @@ def test_a_busy_worker_and_its_programs_end_with_aget(aget, site, stuck, home, e
         wait_until(stuck.exists)
         assert len(marked(str(home))) == 3
         process.send_signal(ending)
-        assert process.wait(30) == (130 if ending == signal.SIGINT else -ending)
-        wait_until(lambda: not marked(str(home)), 10)
+        assert process.wait(50) == (130 if ending == signal.SIGINT else -ending)
+        wait_until(lambda: not marked(str(home)))
 
 
 def test_a_call_passes_a_stuck_one_and_cancelling_stops_the_work(site, stuck, home):
@@ -137,7 +146,7 @@ def test_a_call_passes_a_stuck_one_and_cancelling_stops_the_work(site, stuck, ho
         assert "# Small" in (await api.get_async(site("/small"))).content
         assert busy in workers(home)
         call.cancel()
-        await asyncio.to_thread(wait_until, lambda: busy not in workers(home), 10)
+        await asyncio.to_thread(wait_until, lambda: busy not in workers(home), 40)
         assert "# Small" in (await api.get_async(site("/other"))).content
 
     # The tests' own thread is inside the reactor's loop.

@@ -62,10 +62,11 @@ def test_every_layer_sees_a_revised_command(get):
 
 
 def test_a_commands_exit_code_and_its_limits(get):
-    get.configure(command_timeout=1, max_output=1000, cache=False)
+    get.configure(max_output=1000, cache=False)
     assert get("q", replies=[sh("echo oops >&2; exit 7")], code=7).stderr.endswith("oops\n")
-    assert "command-timeout" in get("q", replies=[sh("sleep 60")], code=124).stderr
     assert get("q", replies=[sh("yes")], code=1).stdout == "y\n" * 500
+    get.configure(command_timeout=1, cache=False)
+    assert "command-timeout" in get("q", replies=[sh("sleep 60")], code=124).stderr
 
 
 @pytest.mark.parametrize(
@@ -143,7 +144,7 @@ def test_failures_of_the_endpoint_are_explained(get, replies, said):
 
 def test_a_timeout_and_ctrl_c(get):
     assert "timed out" in get("q", "--timeout", 1, replies=[get.site.stall], code=1).stderr
-    get.replies.append(get.site.stall)
+    get.replies[:] = [get.site.stall]
     with subprocess.Popen([BIN / "get", "q"], stderr=subprocess.DEVNULL) as process:
         wait_until(lambda: not get.replies)
         process.send_signal(signal.SIGINT)

@@ -64,10 +64,8 @@ def test_a_blank_tab_is_passed_over_and_the_options_of_get_apply(aget, chrome, s
     chrome.open("about:blank", "about:blank")
     done = aget(*reading(chrome.port, "--selector", "h1", "--content-format", "text", "--max-chars", 4))
     assert done.stdout == "Note\n"
-    assert (
-        aget.error(*reading(chrome.port, "--wait-for-selector", "#never", "--timeout", 2))["code"]
-        == "timeout"
-    )
+    never = ["--wait-for-selector", "#never", "--backend-option", "aget.wait_for_timeout=100"]
+    assert aget.error(*reading(chrome.port, *never))["code"] == "timeout"
 
 
 def test_of_several_windows_the_focused_one_is_taken_or_all_are_named():

@@ -137,7 +137,7 @@ def test_the_first_failure_stops_the_plan(aget, site, other_site, tmp_path, scri
     site["/away"], site["/slow"] = redirect(other_site()), site.stall
     site["/archive"] = Reply(b"PK\x03\x04", type="application/zip")
     plan = write_plan(
-        tmp_path, EXTRACT, CLICK, EXTRACT, navigation_timeout_ms=4000 if "slow" in script else 60_000
+        tmp_path, EXTRACT, CLICK, EXTRACT, navigation_timeout_ms=20_000 if "slow" in script else 60_000
     )
     envelope = aget.envelope("interact", site(), "--actions", plan, "--allow-actions", code=1)
     data = envelope["data"]
@@ -183,7 +183,7 @@ def test_local_input_works_and_people_get_a_sentence(aget, tmp_path, home):
 )
 def test_every_ending_is_recorded_and_leaves_no_browser(aget, site, tmp_path, home, ending, exit_code, code):
     site["/"] = "<button id=go onclick=\"fetch('/clicked')\">Go</button>"
-    plan = write_plan(tmp_path, CLICK, {"type": "wait", "duration_ms": 1 if ending == "success" else 100_000})
+    plan = write_plan(tmp_path, CLICK, {"type": "wait", "duration_ms": 1 if ending == "success" else 500_000})
     given = [
         "interact",
         site(),
@@ -193,7 +193,7 @@ def test_every_ending_is_recorded_and_leaves_no_browser(aget, site, tmp_path, ho
         "--envelope",
         "json",
         "--timeout",
-        2 if ending == "timeout" else 60,
+        2 if ending == "timeout" else 400,
     ]
     # Short, since Chrome makes a socket there.
     with tempfile.TemporaryDirectory() as scratch:
@@ -201,9 +201,9 @@ def test_every_ending_is_recorded_and_leaves_no_browser(aget, site, tmp_path, ho
             if ending == "ctrl-c":
                 wait_until(lambda: "/clicked" in site.paths)
                 os.killpg(process.pid, signal.SIGINT)
-            out, err = process.communicate(timeout=90)
+            out, err = process.communicate(timeout=180)
         assert (process.returncode, err) == (exit_code, "")
-        wait_until(lambda: not marked(scratch), 10)
+        wait_until(lambda: not marked(scratch))
         assert list(Path(scratch).iterdir()) == []
     for name in ("metadata", "actions_result"):
         assert (stored(json.loads(out)["data"], name)["error"] or {}).get("code") == code

@@ -1,3 +1,4 @@
+import functools
 import os
 import signal
 import time
@@ -5,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from aget.browser import renderer
+from support.clock import SkippingAget, skipping
 from support.processes import marked
 from support.sessions import app, shows
 from support.site import Reply, page, redirect, wait_until
@@ -120,19 +123,31 @@ async def test_browser_options_and_the_screenshot(site):
 
 
 @in_reactor
-async def test_deadlines_fail_or_warn_for_one_page_alone(site):
-    site["/grows"] = app("root.id = 'done'; setInterval(() => done.append('word '), 50)")
-    site["/lacks"] = app(shows("<p>Other</p>"))
-    site["/spins"] = app("for (;;);")
+async def test_deadlines_fail_or_warn_for_one_page_alone(site, monkeypatch, tmp_path):
+    # Of 1000 seconds, a page may settle for 800. The rest is for reading it.
+    monkeypatch.setattr(renderer, "MAX_READING_SECONDS", 200)
+    # Only the wait for the page to settle looks at its animations.
+    watched = "document.getAnimations = () => (fetch('/watched'), []);"
+    site["/grows"] = app(watched + "root.id = 'done'; setInterval(() => done.append('word '), 50)")
+    site["/lacks"] = app(shows("<p>Other</p>") + "fetch('/lacking')")
+    site["/spins"] = app("x = new XMLHttpRequest(); x.open('GET', '/spinning', false); x.send(); for (;;);")
     site["/good"] = app(shows("<p id=done>Good</p>", 100))
-    items = await batch(
-        *map(site, ["/grows", "/lacks", "/spins", "/good"]),
-        wait_for_selector="#done",
-        timeout=8,
-        concurrency=3,
+    urls = map(site, ["/grows", "/lacks", "/spins", "/good"])
+
+    def have_begun_and_written(count):
+        begun = {"/watched", "/lacking", "/spinning"}
+        return lambda: begun <= set(site.paths) and len(list(tmp_path.glob("out/**/content.md"))) == count
+
+    items = await skipping(
+        batch(*urls, wait_for_selector="#done", timeout=1000, concurrency=4, output_dir=tmp_path / "out"),
+        (have_begun_and_written(1), 800),
+        (have_begun_and_written(2), 200),
     )
-    assert "had not settled" in items[0]["warnings"][0]
     assert [item.get("error", {}).get("code") for item in items] == [None, "timeout", "timeout", None]
+    assert "had not settled" in items[0]["warnings"][0]
+    options = {"wait_for_selector": "#done", "backend_option": "aget.wait_for_timeout=100"}
+    [item] = await batch(site("/lacks"), **options)
+    assert (item["error"]["code"], item["error"]["message"][:15]) == ("timeout", "Nothing matched")
 
 
 @in_reactor
@@ -163,31 +178,25 @@ def test_without_chrome_a_shell_warns_and_a_demand_fails(aget, site):
 
 
 @pytest.mark.parametrize("ending", ["success", "timeout", "ctrl-c", "crash"])
-def test_no_process_or_profile_is_left(aget, site, short_folder, ending):
-    scratch = str(short_folder)
+def test_no_process_or_profile_is_left(aget, site, short_folder, ending, monkeypatch):
+    monkeypatch.setenv("TMPDIR", scratch := str(short_folder))
     site["/"] = app(shows("Built") if ending == "success" else "fetch('/started'); fetch('/stall')")
     site["/stall"], site["/next"] = site.stall, app(shows("<p id=done>Next</p>"))
     wait = [] if ending == "success" else ["--wait-for-selector", "#done"]
-    arguments = [
-        "batch",
-        site(),
-        site("/next"),
-        "--concurrency",
-        1,
-        "--timeout",
-        6 if ending == "timeout" else 60,
-        *wait,
-    ]
-    with aget.start(*arguments, env={"TMPDIR": scratch}, start_new_session=True) as process:
-        if ending in ("ctrl-c", "crash"):
+    arguments = ["batch", site(), site("/next"), "--concurrency", 1, "--timeout", 200, *wait]
+    start = functools.partial(SkippingAget, 200) if ending == "timeout" else aget.start
+    with start(*arguments, start_new_session=True) as process:
+        if ending != "success":
             wait_until(lambda: "/started" in site.paths)
+        if ending == "timeout":
+            process.skip()
         if ending == "ctrl-c":
             os.killpg(process.pid, signal.SIGINT)
         for pid in set(marked(scratch)) & set(marked("--type=renderer")) if ending == "crash" else ():
             os.kill(pid, signal.SIGKILL)
-        out, err = process.communicate(timeout=50)
+        out, err = process.communicate(timeout=150)
     assert process.returncode == {"success": 0, "ctrl-c": 130}.get(ending, 1), err
     assert err == ""
     assert ending not in ("timeout", "crash") or out.startswith("1 succeeded, 1 failed.")
-    wait_until(lambda: not marked(scratch), 10)
+    wait_until(lambda: not marked(scratch))
     assert list(Path(scratch).iterdir()) == []

@@ -14,6 +14,7 @@ from aget.engine.download import robots
 from aget.engine.download.fetch import Fetch
 from aget.engine.stop_signal import StopSignal
 from aget.jobs.fetch import MapJob
+from support.clock import skipping
 from support.site import Reply, page
 from support.spiders import crawl, in_reactor, run
 
@@ -113,8 +114,9 @@ def test_ordinary_paths_do_not_count_as_repeating(path):
 @in_reactor
 async def test_delay_spaces_the_requests_to_a_host(site):
     site["/"], site["*"] = page("Home", "/a", "/b", "/c"), page("Other")
-    await crawl(site(), delay=0.3, concurrency=4, ignore_robots=True)
-    assert site.seen[-1].time - site.seen[1].time > 0.4
+    steps = [(site.has_seen(count), 20) for count in (1, 2, 3)]
+    await skipping(crawl(site(), delay=20, timeout=200, concurrency=4, ignore_robots=True), *steps)
+    assert site.seen[-1].time - site.seen[1].time >= 40
 
 
 def test_a_picture_of_the_day_is_content_and_an_arrow_to_the_next_day_is_not():

@@ -10,7 +10,8 @@ import pytest
 
 from aget.engine.politeness import MAX_PAUSE
 from aget.jobs.fetch import BatchJob
-from support.site import Reply, Site, page, tree_of_pages
+from support.clock import skipping
+from support.site import Reply, Site, page, tree_of_pages, wait_until
 from support.spiders import batch, crawl, in_reactor, run
 
 
@@ -27,11 +28,11 @@ def held_until(site, path, reply):
     """A route that hangs until `site` is asked for `path`, and fails if that never comes."""
 
     def route(request):
-        for _ in range(1000):
-            if path in site.paths:
-                return reply
-            time.sleep(0.02)
-        return Reply(status=500)
+        try:
+            wait_until(lambda: path in site.paths, 50)
+        except AssertionError:
+            return Reply(status=500)
+        return reply
 
     return route
 
@@ -42,14 +43,19 @@ def statuses(items):
 
 @in_reactor
 async def test_a_list_sorted_by_host_does_not_wait_out_each_hosts_delay(hosts):
-    items = await batch(*(site(f"/{n}") for site in hosts for n in range(3)), delay=0.7)
+    def all_have_seen(count):
+        return lambda: all(len(site.seen) >= count for site in hosts)
+
+    listed = batch(*(site(f"/{n}") for site in hosts for n in range(3)), delay=100, timeout=1000)
+    items = await skipping(listed, (all_have_seen(1), 100), (all_have_seen(2), 100))
     assert statuses(items) == {"ok"}
     assert max(site.seen[0].time for site in hosts) < hosts[0].seen[2].time
     for site in hosts:
         assert site.paths == ["/0", "/1", "/2"]
-        assert site.seen[2].time - site.seen[0].time > 0.7
+        assert site.seen[2].time - site.seen[0].time >= 200
 
 
+@pytest.mark.real_patience
 @in_reactor
 async def test_hanging_hosts_hold_no_slot_and_get_no_more_than_their_share(hosts):
     *hanging, healthy = hosts
@@ -68,6 +74,7 @@ async def test_healthy_hosts_together_get_exactly_the_concurrency(hosts):
         for step in (1, -1):
             with lock:
                 under_way.append(under_way[-1] + step)
+            wait_until(lambda: max(under_way) >= 3)
             time.sleep(0.05 if step == 1 else 0)
         return page("Page")
 
@@ -77,17 +84,23 @@ async def test_healthy_hosts_together_get_exactly_the_concurrency(hosts):
     assert max(under_way) == 3
 
 
+@pytest.mark.real_patience
 @in_reactor
 async def test_a_long_crawl_delay_holds_up_no_other_host(hosts):
     home, slow = hosts[:2]
-    slow["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 3")
+    slow["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 100")
     home["/"], home["/a"] = page("Home", *(slow(f"/{n}") for n in range(3)), "/a"), page("A", "/b")
-    data = await crawl(home(), any_origin=True, concurrency=1)
+    data = await skipping(
+        crawl(home(), any_origin=True, concurrency=1, timeout=1000),
+        (lambda: "/b" in home.paths and "/0" in slow.paths, 100),
+        (slow.has_seen(3), 100),
+    )
     assert (len(data["items"]), statuses(data["items"])) == (6, {"ok"})
     assert home.paths[-1] == "/b" and home.seen[-1].time < slow.seen[-1].time
 
 
 @pytest.mark.parametrize("options", [{"concurrency": 1}, {"query": "page"}])
+@pytest.mark.real_patience
 @in_reactor
 async def test_a_hanging_link_loses_its_place_and_its_links_are_still_followed(site, options):
     site["/"], site["/a"], site["*"] = page("Home", "/hangs", "/a"), page("A", "/b"), page("Other")
@@ -98,6 +111,7 @@ async def test_a_hanging_link_loses_its_place_and_its_links_are_still_followed(s
 
 
 @pytest.mark.parametrize("options", [{}, {"query": "page"}])
+@pytest.mark.real_patience
 @in_reactor
 async def test_a_hanging_robots_txt_holds_up_no_other_host_and_is_still_obeyed(hosts, options):
     home, late = hosts[:2]
@@ -108,6 +122,7 @@ async def test_a_hanging_robots_txt_holds_up_no_other_host_and_is_still_obeyed(h
     assert (len(data["items"]), data["summary"]["refused"]["robots"]) == (4, 1)
 
 
+@pytest.mark.real_patience
 def test_a_crawl_that_lost_its_order_keeps_its_limit_and_resumes(aget, site, tmp_path):
     start = tree_of_pages(site, 20)
     site["/1"] = held_until(site, "/9", site.routes["/1"])
@@ -123,11 +138,16 @@ def test_a_crawl_that_lost_its_order_keeps_its_limit_and_resumes(aget, site, tmp
 @in_reactor
 async def test_retry_after_pauses_the_whole_host_and_no_other(hosts):
     busy, healthy = hosts[:2]
-    replies = itertools.chain([Reply(status=429, headers={"Retry-After": 2})], itertools.repeat(page("Page")))
+    replies = itertools.chain(
+        [Reply(status=429, headers={"Retry-After": 100})], itertools.repeat(page("Page"))
+    )
     busy["*"] = lambda request: next(replies)
-    items = await batch(*(site(f"/{n}") for site in (busy, healthy) for n in range(3)), concurrency=1)
+    listed = batch(
+        *(site(f"/{n}") for site in (busy, healthy) for n in range(3)), concurrency=1, timeout=1000
+    )
+    items = await skipping(listed, (healthy.has_seen(1), 100))
     assert statuses(items) == {"ok"}
-    assert healthy.seen[0].time < busy.seen[1].time > busy.seen[0].time + 1.99
+    assert healthy.seen[0].time < busy.seen[1].time > busy.seen[0].time + 99.99
 
 
 @pytest.mark.parametrize("seconds", [120, "9" * 400])

@@ -1,6 +1,7 @@
 """Workers that share a job share each host's delay and pauses."""
 
 import contextlib
+import time
 
 import pytest
 import redis
@@ -32,8 +33,11 @@ def two_workers(aget, redis_url, tmp_path):
 
 @pytest.mark.parametrize("asked_by", ["--delay", "robots.txt"])
 def test_two_workers_keep_one_delay(site, store, two_workers, asked_by):
+    linked = []
+
     def start(request):
         wait_until(lambda: len(store.keys("aget:{a}:worker:*")) == 2)
+        linked.append(time.monotonic())
         return page("Home", *(f"/{number}" for number in range(8)))
 
     site["/"], site["*"] = start, page("Page")
@@ -43,7 +47,7 @@ def test_two_workers_keep_one_delay(site, store, two_workers, asked_by):
     assert all(two_workers("crawl", site(), "--limit", 9, "--delay", 0.4 * (asked_by == "--delay")))
     times = [seen.time for seen in site.seen if seen.path[1:].isdigit()]
     assert len(times) == 8
-    assert times[-1] - times[0] > 6 * 0.4  # Each at its own pace, they would need about half.
+    assert times[-1] - linked[0] > 6.9 * 0.4  # Each at its own pace, they would need about half.
 
 
 def test_one_workers_429_pauses_the_host_for_all(site, store, two_workers):

@@ -33,9 +33,6 @@ async def test_each_bad_page_fails_alone_with_its_cause(site, tmp_path):
         "/loop": (redirect("/loop"), "extraction_failed"),
         "/to-file": (redirect(secret.as_uri()), "extraction_failed"),
         "/to-local": (redirect("local://input"), "extraction_failed"),
-        "/stall": (site.stall, "timeout"),
-        "/drip": (drip, "timeout"),
-        "/slow": (slow_hop, "timeout"),
         "/cut": (cut_off, "extraction_failed"),
         "/hang-up": (lambda request: None, "extraction_failed"),
         "/cut-gzip": (
@@ -59,12 +56,19 @@ async def test_each_bad_page_fails_alone_with_its_cause(site, tmp_path):
             "http://[",
             "file:///no/such",
         ]
-        *failed, good = await batch(*map(site, routes), *bad, site("/good"), timeout=3, concurrency=8)
+        *failed, good = await batch(*map(site, routes), *bad, site("/good"), concurrency=8)
     expected = [code for _, code in routes.values()] + ["extraction_failed"] * len(bad)
     assert [item["error"]["code"] for item in failed] == expected
     assert content(failed[len(routes) - 1]) == "Gone for good\n"
     assert content(good).startswith("# Good")
     assert site.paths.count("/loop") == 11
+
+
+@in_reactor
+async def test_a_page_has_one_timeout_however_its_server_spends_it(site):
+    site["/stall"], site["/drip"], site["/slow"] = site.stall, drip, slow_hop
+    items = await batch(site("/stall"), site("/drip"), site("/slow"), "raw:<p>Good", timeout=3, concurrency=8)
+    assert [item.get("error", {}).get("code") for item in items] == ["timeout"] * 3 + [None]
 
 
 @in_reactor

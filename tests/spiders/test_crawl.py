@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from support.clock import skipping
 from support.site import Reply, page, redirect
 from support.spiders import crawl, in_reactor
 
@@ -92,11 +93,12 @@ async def test_robots_hold_for_redirects_and_for_cached_pages(site):
 
 @in_reactor
 async def test_crawl_delay_spaces_requests_without_spending_the_timeout(site):
-    site["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 0.6")
+    site["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 60")
     site["*"] = page("Any", "/a", "/b", "/c", "/d")
-    data = await crawl(site(), concurrency=8, timeout=2)
+    steps = [(site.has_seen(count), 60) for count in range(2, 6)]
+    data = await skipping(crawl(site(), concurrency=8, timeout=200), *steps)
     assert data["summary"]["succeeded"] == 5
-    assert all(b.time - a.time > 0.3 for a, b in itertools.pairwise(site.seen[1:]))
+    assert all(b.time - a.time >= 60 for a, b in itertools.pairwise(site.seen[1:]))
 
 
 @in_reactor

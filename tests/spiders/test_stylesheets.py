@@ -1,5 +1,3 @@
-import time
-
 from aget.engine.download import stylesheets
 from support.site import Reply
 from support.spiders import batch, content, crawl, get, in_reactor
@@ -30,13 +28,13 @@ async def test_a_sheet_and_its_imports_are_fetched_once_a_run(site):
 
 @in_reactor
 async def test_a_sheet_that_fails_costs_only_itself(site, tmp_path, monkeypatch):
-    monkeypatch.setattr(stylesheets, "MAX_SECONDS", 1.0)
+    monkeypatch.setattr(stylesheets, "MAX_SECONDS", 10)
     everything = "p{display:none}"
     (local := tmp_path / "local.css").write_text(everything)
     site["/"] = linking("/missing", "/busy", "/page", "/huge", "/slow", local.as_uri(), "http://[", "/good")
     site["/busy"], site["/page"] = css(everything, status=503), Reply(everything)
     site["/huge"], site["/good"] = css(everything + " " * stylesheets.MAX_SHEET_BYTES), css(HIDING)
-    site["/slow"] = lambda request: time.sleep(2) or css(everything)
+    site["/slow"] = lambda request: site.stall(request) or css(everything)
     [item] = await batch(site())
     assert content(item) == "# Mug\n\nIn stock.\n"
     assert "warnings" not in item

@@ -40,6 +40,7 @@ _libc = ctypes.CDLL(None)
 _execute_child = subprocess.Popen._execute_child
 _parameters = inspect.signature(_execute_child)
 _templates = {}
+_patience = runpy.run_path(str(Path(__file__).with_name("patience.py")))
 
 
 class Request(NamedTuple):
@@ -237,6 +238,8 @@ def _take_over(request):
         stream = os.fdopen(number, old.mode, buffering, old.encoding, old.errors, "\n", closefd=False)
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
+    if _patience["VARIABLE"] in os.environ:
+        _patience["apply"]()
     gc.enable()
 
 

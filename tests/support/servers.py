@@ -6,11 +6,15 @@ import subprocess
 
 from support.site import wait_until
 
+_reserved = []
+
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """It stays bound, so that the system gives it to no other test. It refuses connections until a server takes it."""
+    _reserved.append(holder := socket.socket())
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]
 
 
 def _listens(port):

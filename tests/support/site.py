@@ -114,9 +114,13 @@ class Site:
     def paths(self):
         return [request.path for request in self.seen]
 
+    def has_seen(self, count):
+        """A condition to wait for."""
+        return lambda: len(self.seen) >= count
+
     def stall(self, request):
         """A route that never answers."""
-        self.closing.wait(60)
+        self.closing.wait(600)
 
 
 def own_names():
@@ -125,10 +129,11 @@ def own_names():
     return [name for row in rows if row[:1] == ["127.0.0.1"] for name in row[1:] if "localhost" not in name]
 
 
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+def wait_until(condition, seconds=120):
+    """By the real clock, which `support.clock` does not move."""
+    deadline = time.perf_counter() + seconds
     while not condition():
-        assert time.monotonic() < deadline, "the condition never held"
+        assert time.perf_counter() < deadline, "the condition never held"
         time.sleep(0.02)
 
 
