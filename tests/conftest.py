@@ -1,3 +1,4 @@
+import contextlib
 import gc
 import os
 import shutil
@@ -8,10 +9,11 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from aget.workers.process import collect_rarely
 from support import forks, patience
 from support.cli import Aget
 from support.servers import free_port, running
-from support.site import Site, own_names
+from support.site import Site, own_names, page
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -35,9 +37,14 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
-def pytest_collection_finish():
-    """A full collection of all these modules would stop a test's servers for a while, again and again."""
-    gc.freeze()
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Each search of all these modules for garbage would stop a test's servers for a while."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        collect_rarely()
 
 
 @pytest.fixture(autouse=True)
@@ -83,6 +90,19 @@ def aget():
 def site():
     with Site() as running:
         yield running
+
+
+@pytest.fixture
+def browse(site):
+    """`browse(markup, **consent)` opens that page of `site` in the shared Chromium, and gives an `Agent`."""
+    from support.agent import Agent
+
+    def open_page(markup=None, **consent):
+        site["/"] = markup or page("Home")
+        return agents.enter_context(Agent(site, **consent))
+
+    with contextlib.ExitStack() as agents:
+        yield open_page
 
 
 @pytest.fixture

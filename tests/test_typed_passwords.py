@@ -59,7 +59,7 @@ def test_no_command_prints_or_stores_it(aget, home, tmp_path):
         commands += [["session", "login", "start", "a", "--url", typed]]
     printed = ""
     for command in commands:
-        with aget.start("--verbose", *command, executable=None) as process:
+        with aget.fork("--verbose", *command) as process:
             printed += "".join(process.communicate())
         assert process.returncode in (1, 2)
     spider = [BIN / "scrapy", "crawl", "get", "-a", f"url={TYPED[0]}", "-L", "DEBUG", "-o", "-:jsonl"]

@@ -1,6 +1,5 @@
 """Browse's steps, targets and replies, in one browser."""
 
-import asyncio
 import json
 import re
 import threading
@@ -9,64 +8,17 @@ from pathlib import Path
 import pytest
 
 from aget.browser import plan as plans
-from aget.browser.browse import Browsing
 from aget.errors import AgetError
 from aget.extraction import tokens
 from aget.jobs import browse as jobs
-from aget.jobs import values
+from support import patience
+from support.agent import Agent
 from support.current_tab import UsersChrome
 from support.site import Reply, Site, page, redirect, wait_until
 
 SOON = {"timeout_ms": 300}
 LOGIN = "<title>Sign in</title><h1>Sign in</h1><form><input name=user><input type=password></form>"
 MENU = "<nav><a href=/>Home</a> <a href=/pricing>Pricing</a></nav>"
-
-
-class Agent:
-    def __init__(self, site, source=None, **consent):
-        self.site, self._loop = site, asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
-        job = jobs.OpenJob(source=source or site(), allow_actions=True, **consent)
-        try:
-            self.browsing, self.first = self.run(Browsing.open(job, asyncio.to_thread))
-        except AgetError:
-            self._stop()
-            raise
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.run(self.browsing.close())
-        self._stop()
-
-    def run(self, work):
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result(180)
-
-    def _stop(self):
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
-
-    def result(self, action, *operands, **options):
-        kind = jobs.COMMANDS[action]
-        job = values.build(kind, dict(zip(jobs.operands_of(kind), operands, strict=False)) | options)
-        return self.run(self.browsing.do(action, job))
-
-    def __call__(self, *step, **options):
-        return self.result(*step, **options).data["content"]
-
-    def error(self, *step, **options):
-        with pytest.raises(AgetError) as raised:
-            self.result(*step, **options)
-        return raised.value
-
-    def visit(self, markup, **options):
-        path = f"/page{len(self.site.paths)}"
-        self.site[path] = f"<!doctype html><meta charset=utf-8><body>{markup}"
-        self("goto", path)
-        return self("look", **options)
 
 
 def reference(reply, name):
@@ -82,16 +34,11 @@ def shadow(markup):
 
 
 @pytest.fixture(scope="module")
-def surroundings(loopback_chromium, tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
+def agent(loopback_chromium, tmp_path_factory):
+    with Site() as site, pytest.MonkeyPatch.context() as patch:
         patch.setenv("AGET_CHROME_COMMAND", str(loopback_chromium))
         patch.setenv("AGET_HOME", str(tmp_path_factory.mktemp("browsing")))
-        yield
-
-
-@pytest.fixture(scope="module")
-def agent(surroundings):
-    with Site() as site:
+        patience.apply(patch.setattr)
         site["/"] = page("Home")
         site["/found"] = page("Found")
         with Agent(site, allow_sensitive_input=True) as opened:
@@ -272,7 +219,7 @@ def test_a_login_form_or_a_bot_check_is_said_to_be_one(agent):
     assert raised.value.reason == "login_required"
 
 
-def test_a_saved_plan_replays_and_holds_no_secret(surroundings, site, aget, tmp_path):
+def test_a_saved_plan_replays_and_holds_no_secret(site, aget, tmp_path):
     site[
         "/"
     ] = """<form method=post action=/done><input name=pin title=Pin oninput="out.innerText = this.value">
@@ -303,9 +250,7 @@ def test_a_saved_plan_replays_and_holds_no_secret(surroundings, site, aget, tmp_
     assert bodies == ["pin=MARKER&size=L&gift=on&b=2"] * 2
 
 
-def test_the_users_tab_is_their_own_between_steps(
-    surroundings, loopback_chromium, site, other_site, tmp_path
-):
+def test_the_users_tab_is_their_own_between_steps(loopback_chromium, site, other_site, tmp_path):
     other_site["/"] = page("Elsewhere")
     wanders = threading.Event()
     site["/leave"] = lambda _: str(wanders.wait(120))

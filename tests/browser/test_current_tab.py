@@ -97,8 +97,8 @@ def test_everyday_chrome_is_read_only_when_its_user_allows(aget, loopback_chromi
     site["/"] = "<h1>Inbox</h1><p>Two letters have come.</p><script>fetch('/loaded')</script>"
     with EverydayChrome(loopback_chromium, tmp_path, site()) as chrome:
         wait_until(lambda: "/loaded" in site.paths)
-        _, refusal = chrome.answer(aget.start("--envelope", "json", *reading(chrome.port)), allow=False)
-        content, warnings = chrome.answer(aget.start(*reading(chrome.port)), allow=True)
+        _, refusal = chrome.answer(aget.fork("--envelope", "json", *reading(chrome.port)), allow=False)
+        content, warnings = chrome.answer(aget.fork(*reading(chrome.port)), allow=True)
     assert json.loads(refusal)["error"]["code"] == "requires_user_action"
     assert content == "# Inbox\n\nTwo letters have come.\n", warnings
 

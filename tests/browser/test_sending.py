@@ -1,22 +1,25 @@
 """What a page may send: when it is only rendered, and when it is acted in."""
 
+import time
 from contextlib import ExitStack, suppress
 
 import pytest
-from browser.test_browsing import Agent
 
 from aget.errors import AgetError
 from aget.jobs.browse import CloseJob
+from support.agent import Agent
 from support.current_tab import UsersChrome
 from support.sessions import app, save_session, shows
 from support.site import Reply, page, redirect, wait_until
+from support.spiders import batch, content, get, in_reactor
 
 
 def forbidden(site):
     return [path for path in site.paths if path.startswith("/forbidden")]
 
 
-def test_a_rendered_page_changes_nothing_with_the_login(aget, site):
+@in_reactor
+async def test_a_rendered_page_changes_nothing_with_the_login(site):
     save_session(site, cookie="secret")
     site["/orders"] = "Two orders"
     site["/"] = app(
@@ -26,19 +29,20 @@ def test_a_rendered_page_changes_nothing_with_the_login(aget, site):
             root.innerHTML = `<h1>${text}</h1>`; f.submit() })""",
         "<div id=root></div><form id=f method=post action=/forbidden></form>",
     )
-    done = aget("get", site(), "--session", "work")
-    assert "Two orders" in done.stdout
-    assert "Stopped a form (POST /forbidden)" in done.stderr
+    [item] = await batch(site(), session="work")
+    assert "Two orders" in content(item)
+    assert "Stopped a form (POST /forbidden)" in " ".join(item["warnings"])
     assert forbidden(site) == []
 
 
-def test_with_no_login_a_rendered_page_may_lead_on_by_a_form(aget, site):
+@in_reactor
+async def test_with_no_login_a_rendered_page_may_lead_on_by_a_form(site):
     site["/next"] = page("Next")
     site["/"] = app(
         "fetch('/forbidden', {method: 'PUT'}); f.submit();" + shows("Wait"),
         "<div id=root></div><form id=f method=post action=/next></form>",
     )
-    assert "text of Next" in aget("get", site()).stdout
+    assert "text of Next" in (await get(site()))["content"]
     assert forbidden(site) == []
 
 
@@ -89,14 +93,8 @@ SEARCHES = [
 ]
 
 
-@pytest.fixture
-def surroundings(loopback_chromium, home, monkeypatch):
-    monkeypatch.setenv("AGET_CHROME_COMMAND", str(loopback_chromium))
-    monkeypatch.setenv("AGET_HOME", str(home))
-
-
 @pytest.fixture(params=["own browser", "user's tab"])
-def agent(request, surroundings, loopback_chromium, site, tmp_path):
+def agent(request, loopback_chromium, site, tmp_path):
     site["/"], site["/found"] = page("Home"), page("Found")
     with ExitStack() as stack:
         source = {}
@@ -107,6 +105,17 @@ def agent(request, surroundings, loopback_chromium, site, tmp_path):
         yield stack.enter_context(Agent(site, **source))
 
 
+def told_after_click(agent):
+    """On a busy machine the request may come after the click's reply, so this waits for a word about it."""
+    try:
+        warnings, deadline = agent.result("click", "css=#x").warnings, time.monotonic() + 30
+        while "--allow-submit" not in " ".join(warnings) and time.monotonic() < deadline:
+            warnings += agent.result("wait", duration_ms=100).warnings
+    except AgetError as error:
+        return f"{error.message} {error.retry}"
+    return " ".join(warnings)
+
+
 def test_without_consent_only_what_may_be_a_read_is_sent(agent, site, other_site):
     deletes = "onmessage = () => fetch('/forbidden', {method: 'DELETE'})"
     site["/worker.js"] = Reply(deletes, type="text/javascript")
@@ -115,13 +124,8 @@ def test_without_consent_only_what_may_be_a_read_is_sent(agent, site, other_site
     site["/forbidden"] = page("Done")
     said = {}
     for name, markup in STOPPED.items():
-        agent.visit(page("Shop") + markup.replace("OTHER", other_site()))
-        try:
-            # On a busy machine the request may come after the click's reply.
-            replies = [agent.result("click", "css=#x"), agent.result("wait", duration_ms=1500)]
-            said[name] = " ".join(warning for reply in replies for warning in reply.warnings)
-        except AgetError as error:
-            said[name] = f"{error.message} {error.retry}"
+        agent.goto(page("Shop") + markup.replace("OTHER", other_site()))
+        said[name] = told_after_click(agent)
     assert said.pop("into a window")
     assert {name: text for name, text in said.items() if "--allow-submit" not in text} == {}
     assert "Stopped DELETE /forbidden" in said["override in a field"]
@@ -129,28 +133,25 @@ def test_without_consent_only_what_may_be_a_read_is_sent(agent, site, other_site
     assert forbidden(site) + forbidden(other_site) == []
 
     for markup in SEARCHES:
-        agent.visit(page("Shop") + markup)
+        agent.goto(page("Shop") + markup)
         assert "Found" in agent("click", "css=#x")
 
-    agent.visit(FORM + button("fetch('/rows?key=MARKER', {method: 'POST', body: 'page=2'})"))
+    agent.goto(FORM + button("fetch('/rows?key=MARKER', {method: 'POST', body: 'page=2'})"))
     posted = agent.result("click", "Go")
     assert posted.text == "(The page looks the same.)"
     assert posted.warnings == ["The page sent POST /rows, which may have changed something."]
     assert "/rows?key=MARKER" in site.paths
 
 
-def test_what_a_page_sends_by_itself_is_stopped_and_fails_no_step(surroundings, site):
+def test_what_a_page_sends_by_itself_is_stopped_and_fails_no_step(browse, site):
     beat = "const beat = () => fetch('/forbidden', {method: 'PUT'}); beat(); onclick = beat"
-    site["/"] = page("Home") + button("this.innerText = 'Gone'") + f"<script>{beat}</script>"
-    with Agent(site) as agent:
-        for reply in (agent.first, agent.result("click", "Go")):
-            assert reply.warnings == [
-                "Stopped PUT /forbidden, which the page may send only with --allow-submit."
-            ]
+    agent = browse(page("Home") + button("this.innerText = 'Gone'") + f"<script>{beat}</script>")
+    for reply in (agent.first, agent.result("click", "Go")):
+        assert reply.warnings == ["Stopped PUT /forbidden, which the page may send only with --allow-submit."]
     assert forbidden(site) == []
 
 
-def test_with_consent_a_request_goes_and_the_replay_has_the_flag(surroundings, site, tmp_path):
+def test_with_consent_a_request_goes_and_the_replay_has_the_flag(site, tmp_path):
     site["/"] = page("Home") + "<input id=pin>" + button("fetch('/item/' + pin.value, {method: 'DELETE'})")
     with Agent(site, allow_submit=True, allow_sensitive_input=True) as agent:
         agent("type", "css=#pin", "MARKER", sensitive=True)
@@ -161,7 +162,7 @@ def test_with_consent_a_request_goes_and_the_replay_has_the_flag(surroundings, s
     assert "--allow-submit" in closed.data["replay_command"]
 
 
-def test_the_users_tab_is_held_until_they_touch_it(surroundings, loopback_chromium, site, tmp_path):
+def test_the_users_tab_is_held_until_they_touch_it(loopback_chromium, site, tmp_path):
     site["/sw.js"] = Reply(
         "onactivate = () => clients.claim(); onfetch = (event) => event.respondWith(fetch(event.request))",
         type="text/javascript",

@@ -60,7 +60,7 @@ def workers(aget, site, server, tmp_path):
             processes = []
             for name in range(count):
                 processes.append(
-                    stack.enter_context(aget.start(*command, "--output-dir", tmp_path / str(name)))
+                    stack.enter_context(aget.fork(*command, "--output-dir", tmp_path / str(name)))
                 )
                 stack.callback(processes[-1].kill)
             stack.callback(gate.set)

@@ -30,7 +30,7 @@ def test_a_crawl_killed_at_several_moments_ends_as_an_unbroken_one(aget, site, t
     command = ["crawl", *options, "--output-dir", tmp_path / "run"]
     for moment in sorted(random.Random(seed).sample(range(2, 300), 3)):
         before = len(site.seen)
-        with aget.start(*command) as process:
+        with aget.fork(*command) as process:
             wait_until(lambda: len(site.seen) >= max(moment, before + 2))  # noqa: B023
             process.kill()
         command = ["crawl", "--resume", tmp_path / "run"]

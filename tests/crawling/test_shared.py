@@ -39,7 +39,7 @@ def test_two_workers_one_killed_end_with_every_page_once(aget, site, redis_url, 
         "docs",
     ]
     folders = [tmp_path / "killed", tmp_path / "kept"]
-    killed, kept = (aget.start(*command, "--fresh", "--output-dir", folder) for folder in folders)
+    killed, kept = (aget.fork(*command, "--fresh", "--output-dir", folder) for folder in folders)
     with killed, kept:
         try:
             wait_until(lambda: all(len(list(folder.glob("items/*"))) > 8 for folder in folders))

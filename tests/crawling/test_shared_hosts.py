@@ -21,7 +21,7 @@ def two_workers(aget, redis_url, tmp_path):
         """Each worker's rows."""
         shared = ["--concurrency", 1, "--fresh", "--redis", redis_url, "--job", "a", "--output-dir"]
         with contextlib.ExitStack() as stack:
-            workers = [stack.enter_context(aget.start(*command, *shared, tmp_path / name)) for name in "ab"]
+            workers = [stack.enter_context(aget.fork(*command, *shared, tmp_path / name)) for name in "ab"]
             for worker in workers:
                 stack.callback(worker.kill)
             for worker in workers:

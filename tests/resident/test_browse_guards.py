@@ -3,6 +3,7 @@
 import pytest
 from browser.test_interact_actions import REFUSED
 
+from aget.errors import AgetError
 from support.browsing import browsing, by_command_line, by_mcp
 from support.current_tab import UsersChrome
 from support.sessions import app, save_session
@@ -21,27 +22,47 @@ def as_step(markup, action):
     return markup, [action["type"], target, *([action["text"]] if "text" in action else [])]
 
 
-@both_ways
-def test_every_guard_of_interact_holds(way, site, other_site):
-    site["/"], site["/next"], site["/away"] = page("Home"), page("Next"), redirect(other_site())
+CASES = {name: (code, *case) for code in GUARDS for name, case in REFUSED[code].items()}
+# These are a matter of consent, which has its own test.
+del CASES["click that submits"], CASES["Enter in a search form"]
+
+
+def check_guards(names, code_of, site, other_site):
+    """`code_of` takes a step, and gives the code of its error."""
+    site["/next"], site["/away"] = page("Next"), redirect(other_site())
     site["/attachment"] = Reply("data", headers={"Content-Disposition": "attachment"})
-    cases = {name: (code, *case) for code in GUARDS for name, case in REFUSED[code].items()}
-    # These are a matter of consent, which has its own test.
-    del cases["click that submits"], cases["Enter in a search form"]
     codes = {}
-    with browsing(way, "--allow-submit") as do:
-        do("open", site())
-        for number, (name, (_, markup, action)) in enumerate(cases.items()):
-            markup, step = as_step(markup, action)
-            site[f"/{number}"] = "<!doctype html><body>" + markup.replace("OTHER", other_site())
-            do("goto", f"/{number}")
-            assert f"/{number}" in site.paths
-            codes[name] = do(*step).code
-        for address in (other_site(), "file:///etc/hostname", "javascript:fetch('/forbidden')"):
-            assert do("goto", address).code in ("navigation_blocked", "requires_user_action", "usage_error")
-    assert codes == {name: code for name, (code, *_) in cases.items()}
+    for number, name in enumerate(names):
+        markup, step = as_step(*CASES[name][1:])
+        site[f"/{number}"] = "<!doctype html><body>" + markup.replace("OTHER", other_site())
+        code_of("goto", f"/{number}")
+        assert f"/{number}" in site.paths
+        codes[name] = code_of(*step)
+    for address in (other_site(), "file:///etc/hostname", "javascript:fetch('/forbidden')"):
+        assert code_of("goto", address) in ("navigation_blocked", "requires_user_action", "usage_error")
+    assert codes == {name: CASES[name][0] for name in names}
     assert other_site.paths == []
     assert [path for path in site.paths if path.startswith("/forbidden")] == []
+
+
+def test_every_guard_of_interact_holds(browse, site, other_site):
+    agent = browse(allow_submit=True)
+
+    def code_of(*step):
+        try:
+            return (agent.result(*step).error or {}).get("code")
+        except AgetError as error:
+            return error.code
+
+    check_guards(CASES, code_of, site, other_site)
+
+
+@both_ways
+def test_each_kind_of_refusal_reaches_the_caller(way, site, other_site):
+    site["/"] = page("Home")
+    with browsing(way, "--allow-submit") as do:
+        do("open", site())
+        check_guards(["password", "dialog", "redirect"], lambda *step: do(*step).code, site, other_site)
 
 
 def test_from_mcp_a_file_needs_consent_however_it_is_named(tmp_path):

@@ -40,6 +40,10 @@ class Aget:
         command = [BIN / "aget", *map(str, args)]
         return subprocess.Popen(command, env=os.environ | (env or {}), encoding="utf-8", **options)
 
+    def fork(self, *args, **options):
+        """Like `start`, at a fraction of its cost."""
+        return self.start(*args, executable=None, **options)
+
     def __call__(self, *args, code=0, stdin=None, executable=None, **options):
         with self.start(*args, stdin=subprocess.PIPE, executable=executable, **options) as process:
             try:

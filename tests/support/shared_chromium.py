@@ -1,14 +1,22 @@
-"""One Chromium for the spiders that run inside a test process. Each run has contexts of its own."""
+"""One Chromium for the spiders, and one for the agents, that run inside a test process. Each run has contexts of its own."""
 
+import asyncio
 import os
+from collections import defaultdict
 
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
-# Every test has other values for these, and Chromium reads neither.
-PER_TEST = ("AGET_HOME", "PYTEST_CURRENT_TEST")
+from support import patience
+
+# Tests have other values for these, and Chromium reads none.
+PER_TEST = ("AGET_HOME", "PYTEST_CURRENT_TEST", patience.VARIABLE)
 MAX_IDLE = 2
 
-_idle = []
+_idle_by_loop = defaultdict(list)
+
+
+def _idle():
+    return _idle_by_loop[asyncio.get_running_loop()]
 
 
 class SharedChromium(PlaywrightBrowserProvider):
@@ -20,9 +28,9 @@ class SharedChromium(PlaywrightBrowserProvider):
     async def launch_browser(self):
         variables = {name: value for name, value in os.environ.items() if name not in PER_TEST}
         wanted = (self.config.launch_options, variables)
-        for loan in _idle:
+        for loan in _idle():
             if loan.launched_with == wanted and loan.is_connected():
-                _idle.remove(loan)
+                _idle().remove(loan)
                 return loan
         await (provider := PlaywrightBrowserProvider(self.config)).start()
         try:
@@ -55,6 +63,6 @@ class Loan:
         except BaseException:
             await self._provider.close()
             raise
-        _idle.append(self)
-        if len(_idle) > MAX_IDLE:
-            await _idle.pop(0)._provider.close()
+        _idle().append(self)
+        if len(_idle()) > MAX_IDLE:
+            await _idle().pop(0)._provider.close()
