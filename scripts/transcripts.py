@@ -71,7 +71,7 @@ def steady(text: str) -> str:
 
 @contextlib.contextmanager
 def practice_site() -> Iterator[tuple[str, str]]:
-    """Gives its port and its greeting."""
+    """Gives its port and its greeting. The port has a digit more than the manual's, which sizes count."""
     command = [sys.executable, "-I", "-S", str(ROOT / "examples/practice_site.py"), "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as site:
         try:

@@ -98,6 +98,8 @@ def _block(code: int) -> int:
 
 @lru_cache(maxsize=1 << 15)
 def _cost(piece: str) -> int:
+    if piece.isascii() and piece.isdigit():  # The vocabulary has every group of up to three digits.
+        return UNIT
     return max(UNIT * 3 // 4, prior(piece) + sum(itemgetter(*features(piece))(_weights())))
 
 

@@ -65,3 +65,8 @@ def test_warnings_keep_to_their_share_of_the_budget():
 def test_usage_agrees_with_the_count_that_budgets_use(aget, sentence):
     data = aget.data("get", f"raw:<p>{sentence * 300}</p>", "--max-tokens", 100_000)
     assert data["usage"]["estimated_tokens"] == pytest.approx(data["reading"]["total_tokens"], rel=0.1)
+
+
+def test_a_number_costs_a_token_for_each_three_digits():
+    assert {tokens.count(str(number)) for number in range(1000)} == {1}
+    assert {tokens.count(str(number)) for number in range(1000, 66_000, 7)} == {2}
