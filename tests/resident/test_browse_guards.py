@@ -15,7 +15,7 @@ both_ways = pytest.mark.parametrize("way", ["cli", "mcp"])
 def test_each_kind_of_refusal_reaches_the_caller(way, site, other_site):
     site["/"] = page("Home")
     with browsing(way, "--allow-submit") as do:
-        do("open", site())
+        assert (opened := do("open", site())).code is None, opened.text
         check_guards(["password", "dialog", "redirect"], lambda *step: do(*step).code, site, other_site)
 
 

@@ -8,6 +8,8 @@ from importlib import import_module
 
 VARIABLE = "TESTS_ARE_PATIENT"
 SECONDS = 20
+# The first fork of a test process waits until all of aget is loaded.
+STARTING_SECONDS = 120
 VALUES = {
     "aget.browser.dom": {"FRAME_SECONDS": SECONDS},
     "aget.browser.tab.perform": {"GRACE_SECONDS": SECONDS},
@@ -21,7 +23,9 @@ VALUES = {
     "aget.engine.download.robots": {"PATIENCE_SECONDS": SECONDS},
     "aget.engine.download.stylesheets": {"MAX_SECONDS": SECONDS},
     "aget.engine.page_reader": {"HANG_SECONDS": SECONDS},
+    "aget.logins.login_pending": {"ANSWER_SECONDS": STARTING_SECONDS},
     "aget.logins.login_window": {"TAB_SECONDS": SECONDS},
+    "aget.resident.client": {"PATIENCE_SECONDS": STARTING_SECONDS},
     "aget.resident.handover": {"GREETING_SECONDS": SECONDS},
 }
 
