@@ -1,4 +1,4 @@
-"""The verbs by which a link says that it acts, in the languages in which aget knows a login page."""
+"""The verbs by which a link or a form says that it acts, in the languages in which aget knows a login page."""
 
 import functools
 import re
@@ -66,6 +66,16 @@ _VERBS = {
         refund reply
     """,
 }
+# On a form's button these carry something out too, although a link with such a word may only lead to a page.
+_BUTTON_VERBS = """
+    save create send buy pay checkout transfer logout signout speichern erstellen enregistrer créer guardar crear
+"""
+# In a search form these are no commands: a word of Spanish and Italian, and what is done to filters.
+_IDLE_ON_BUTTONS = ("del", "reset", "toggle")
+_LOOKS_UP = """
+    search|query|keyword|filte?r|suche|recherch|busca|búsq|pesquis|ricerca|zoek|szuka|поиск|найти|検索|搜索|검색
+    |(^|[ ])(find|look[ ]?up|sort|order[ ]?by|per[ ]page|cerca|sök|søk|søg)([ ]|$)
+"""
 
 
 class VerbPhrase(NamedTuple):
@@ -97,6 +107,7 @@ def _folded(text: str) -> str:
 
 
 _KINDS = {verb: kind for kind, listed in _VERBS.items() for verb in _folded(listed).split()}
+_COMMITTING = frozenset(_folded(_BUTTON_VERBS).split())
 # Chinese and Japanese put no space between words.
 _UNSPACED = [verb for verb in _KINDS if verb[0] >= "\u3040"]
 
@@ -108,6 +119,25 @@ def words(text: str) -> list[str]:
             text = text.replace(verb, f" {verb} ")
     found = _WORD.findall(text)
     return [verb] if (verb := _TWO_WORD_VERBS.get(" ".join(found), "")) else found
+
+
+def commits(label: str) -> bool:
+    """Whether a form with this label changes something. "New search" and "Apply" do not."""
+    said = (
+        re.sub(r"\d+", " ", " ".join(words(label)))
+        .replace("log out", "logout")
+        .replace("sign out", "signout")
+    )
+    return any(
+        _KINDS.get(word) in (VerbKind.FINAL, VerbKind.CHANGE) or word in _COMMITTING
+        for word in said.split()
+        if word not in _IDLE_ON_BUTTONS
+    )
+
+
+def looks_up(text: str) -> bool:
+    said = re.sub(r"[\W\d_]+", " ", _CAMEL_HUMP.sub(" ", text)).lower()
+    return bool(re.search(_LOOKS_UP, said, re.VERBOSE))
 
 
 def phrase(text: str) -> VerbPhrase | None:

@@ -18,8 +18,3 @@ def read(name: str) -> str:
     for word, roles in _LANDMARKS.items():
         script = script.replace(word, json.dumps(landmarks.selector(*roles)))
     return re.sub(r'\binclude\("(\w+)"\)', lambda found: f"(\n{read(found[1])})", script)
-
-
-def with_helper(name: str, helper: str) -> str:
-    """The script `name`, which is given the script `helper` as its last argument."""
-    return f"(...given) => (\n{read(name)})(...given,\n{read(helper)})"

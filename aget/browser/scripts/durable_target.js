@@ -1,5 +1,5 @@
 // A target that will find the element again in another browser, as the keys of a plan's action.
-(page, { element, action }, match) => {
+(page, { element, action }) => {
   const tag = CSS.escape(element.localName);
   const by = (...names) => names.every((name) => page.attribute(element, name))
     && `css=${tag}${names.map((name) => `[${name}="${CSS.escape(page.attribute(element, name))}"]`).join("")}`;
@@ -10,7 +10,7 @@
   const targets = [name?.length <= 200 && !name.startsWith("css=") && name, hasOwnId && by("id"), by("name"), isTick && by("name", "value"), `css=${tag}`];
   const tried = [];
   for (const target of targets.filter(Boolean)) {
-    const found = match(page, { target, action }) ?? [];
+    const found = include("match_target")(page, { target, action }) ?? [];
     if (found.length === 1 && found[0] === element) return { target };
     tried.push({ target, nth: found.indexOf(element) });
   }

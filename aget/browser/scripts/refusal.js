@@ -1,5 +1,5 @@
-// Names what speaks against an action on an element, or gives null. It changes nothing in the page.
-(element, { action, hasNewline, key }, searches) => {
+// Names what speaks against an action on an element, or gives the form that it sends, or null. It changes nothing in the page.
+(element, { action, hasNewline, key }) => {
   // A form's fields hide its own properties when they share a name, such as "target" or "matches".
   const call = (node, method, ...rest) => Element.prototype[method].apply(node, rest);
   const get = (node, name) => Reflect.get(Element.prototype, name, node);
@@ -51,7 +51,7 @@
   );
 
   // The requests are judged too, but a script may send the form over a socket, or show it as sent at once.
-  const sending = (form, button) => submission(form, button) ?? (searches(form, button) ? "searches" : "submits");
+  const sending = (form, button) => submission(form, button) ?? include("form")(form, button);
 
   if (action === "press") {
     if (is(element, "iframe, frame, object, embed")) return "frame";

@@ -1,7 +1,8 @@
 // Tells aget of the page's forms as they are used. It runs apart from the page's scripts, and changes nothing.
-(searches) => {
+() => {
   if (globalThis.isListening) return;
   globalThis.isListening = true;
+  const describe = include("form");
   const fieldsOf = (form) => [...Reflect.get(HTMLFormElement.prototype, "elements", form)];
   // Those that any way of sending the form would include.
   const names = (form) => fieldsOf(form)
@@ -11,13 +12,11 @@
   const report = (event) => {
     const [target] = event.composedPath();
     const form = target.form instanceof HTMLFormElement ? target.form : event.composedPath().find((node) => node instanceof HTMLFormElement);
-    const isSearch = !!form && searches(form, event.submitter ?? null);
-    const others = [...new Set([...document.querySelectorAll("form"), form])].filter((each) => each && !searches(each, null));
     globalThis.agetForms?.(JSON.stringify({
-      isSearch,
-      isSubmitted: event.type === "submit" && !isSearch,
+      used: form && describe(form, event.submitter ?? null),
+      isSubmit: event.type === "submit",
       isByHand: event.isTrusted && /down$/.test(event.type),
-      forms: others.map(names),
+      forms: [...new Set([...document.querySelectorAll("form"), form])].filter(Boolean).map((each) => [describe(each, null), names(each)]),
     }));
   };
   for (const type of ["pointerdown", "keydown", "input", "submit", "formdata"]) addEventListener(type, report, true);

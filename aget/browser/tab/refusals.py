@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from playwright.async_api import ElementHandle
 
 from aget.browser import scripts
+from aget.browser.tab.searches import is_search
 from aget.errors import AgetError, Code
 
 
@@ -70,9 +71,9 @@ async def check_element(
 ) -> None:
     """Raises if the action must not be done to this element."""
     given = {"action": action, "hasNewline": "\n" in text or "\r" in text, "key": key}
-    name = await element.evaluate(scripts.with_helper("refusal", "is_search"), given)
-    if name in ("submits", "searches"):
-        if consent and (consent.any_form or (consent.searches and name == "searches")):
+    name = await element.evaluate(scripts.read("refusal"), given)
+    if isinstance(name, dict):
+        if consent and (consent.any_form or (consent.searches and is_search(name))):
             consent.was_used = True
             return
         name = "submits"

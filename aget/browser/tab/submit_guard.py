@@ -16,6 +16,7 @@ from aget.browser import scripts
 from aget.browser.guard import Visit
 from aget.browser.tab.redaction import Redaction
 from aget.browser.tab.refusals import SubmitConsent, leaves_origin, needs_submit
+from aget.browser.tab.searches import is_search
 from aget.browser.writes import Write, write_in
 
 # After a form's submit event, what a script requests within this time is taken to be that form.
@@ -53,7 +54,7 @@ class SubmitGuard:
         session.on("Runtime.bindingCalled", lambda event: self._form_used(json.loads(event["payload"])))
         session.on("Page.frameRequestedNavigation", self._requested)
         session.on("Page.frameNavigated", self._navigated)
-        source = f"({scripts.with_helper('report_forms', 'is_search')})()"
+        source = f"({scripts.read('report_forms')})()"
         await asyncio.gather(
             session.send("Page.enable"),
             session.send("Runtime.enable"),
@@ -124,10 +125,11 @@ class SubmitGuard:
         return None
 
     def _form_used(self, report: Any) -> None:
-        if report["isSubmitted"]:
+        searches = bool(report.get("used")) and is_search(report["used"])
+        if report["isSubmit"] and not searches:
             self._submitted_until = time.monotonic() + SUBMITTING_SECONDS
-        self._is_search = report["isSearch"] and time.monotonic() >= self._submitted_until
-        self._forms = [frozenset(names) for names in report["forms"] if names]
+        self._is_search = searches and time.monotonic() >= self._submitted_until
+        self._forms = [frozenset(names) for form, names in report["forms"] if names and not is_search(form)]
 
     def _requested(self, event: Any) -> None:
         if event["reason"] == "formSubmissionGet" and self._is_touched and not self._is_search:

@@ -117,7 +117,7 @@ class Targets:
 
     async def note_durable_target(self, element: ElementHandle, action: Action) -> None:
         if self._is_by_reference(action):
-            script = scripts.with_helper("durable_target", "match_target")
+            script = scripts.read("durable_target")
             given = {"element": element, "action": action.type}
             action.durable_target = await (await self.controls()).evaluate(script, given)
 
