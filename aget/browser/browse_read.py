@@ -25,7 +25,7 @@ async def read_page(tab: TabSession, job: ReadPageJob, opened: OpenJob, run_id: 
     if asks_to_wait(options):
         await tab.wait_for_content(options, opened.timeout * WAITING_SHARE)
     else:
-        tab.warnings += await find_gaps(tab.page)
+        tab.warnings += await find_gaps(tab.page, options.backend)
     copy = await tab.copy(options.backend)
     document = await tab.parse(parsing.document, copy, options)
     text, parts = document.content, document.omitted

@@ -1,6 +1,7 @@
 """Reads a live page as HTML, with its shadow roots and frames in their places."""
 
 import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -43,6 +44,24 @@ async def read_dom(page: Page, options: BackendOptions, check: FrameCheck | None
     warnings = list(dict.fromkeys(reader.warnings))
     return Dom(
         f"<!DOCTYPE html>{read['html']}", read["url"], read["status"], warnings, frozenset(read["dataUrls"])
+    )
+
+
+async def own_frames(page: Page, options: BackendOptions) -> list[Frame]:
+    """The frames of the page's origin that a person sees as part of its content."""
+    frames = [page.main_frame]
+    for frame in page.frames[1 : MAX_FRAMES + 1] if options.process_iframes is not False else ():
+        if frame.parent_frame in frames and frame.url and _is_own(frame, frame.url, page.url):
+            with contextlib.suppress(Error):  # It has gone meanwhile.
+                about = await (await frame.frame_element()).evaluate(scripts.read("frame"))
+                frames += [frame] if about["isShown"] and not about["isAside"] else []
+    return frames[1:]
+
+
+def _is_own(frame: Frame, url: str, page_url: str) -> bool:
+    owners = (page_url, frame.parent_frame.url if frame.parent_frame else "")
+    return not urls.is_http(url) or any(
+        urls.is_http(o) and urls.origin(o) == urls.origin(url) for o in owners
     )
 
 
@@ -105,10 +124,7 @@ class _Reader:
     def _is_wanted(self, frame: Frame, url: str, in_frameset: bool) -> bool:
         if self.options.process_iframes is not None:
             return bool(self.options.process_iframes)
-        if in_frameset or not urls.is_http(url):
-            return True
-        owners = (self.page_url, frame.parent_frame.url if frame.parent_frame else "")
-        return any(urls.is_http(owner) and urls.origin(owner) == urls.origin(url) for owner in owners)
+        return in_frameset or _is_own(frame, url, self.page_url)
 
     async def _refusal(self, url: str) -> str | None:
         try:

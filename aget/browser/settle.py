@@ -1,13 +1,16 @@
 """Waits until a page's content has stopped arriving, scrolls for more, and says what is still missing."""
 
 import asyncio
+import contextlib
 import time
+from collections.abc import Awaitable, Callable
 from typing import Any
 
-from playwright.async_api import Error, Page, Request
+from playwright.async_api import Error, Frame, Page, Request
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from aget.browser import scripts
+from aget.browser.dom import own_frames
 from aget.errors import AgetError, Code
 from aget.jobs.backend import BackendOptions
 from aget.jobs.content import ContentOptions
@@ -33,7 +36,7 @@ _SCAN = "--backend-option aget.scan_full_page=true"
 _BROWSE = "Page through it with aget browse."
 _GAPS = {
     "rows": "A grid has {all} rows, and only {held} are here. {advice}",
-    "columns": "A grid has {all} columns, and only {held} are here. Scroll it sideways with aget browse.",
+    "columns": "A grid has {all} columns, and only {held} are here. {advice}",
     "share": "A list or editor draws only what is in view, so only about {held}% of it is here. {advice}",
     "clipped": "An editor draws only the lines in view, so others are missing. Scroll it with aget browse.",
 }
@@ -105,9 +108,11 @@ async def settle(
     try:
         if backend.scan_full_page or (may_scroll and "scan_full_page" not in backend.given):
             if time.monotonic() < deadline or not warnings:
-                warnings += await _Scan(page, traffic, backend, deadline).run()
+                warnings += await _in_frames(
+                    page, backend, lambda f: _Scan(f, traffic, backend, deadline).run()
+                )
         else:
-            warnings += await find_gaps(page)
+            warnings += await find_gaps(page, backend)
     except Error as error:
         _raise_unless_navigating(error)
         warnings += await until_quiet(page, traffic, backend.delay_before_return_html, deadline)
@@ -119,9 +124,24 @@ async def settle(
     return [warning for warning in dict.fromkeys(warnings) if warning != _STALLED or traffic.stalled]
 
 
-async def find_gaps(page: Page, advice: str = f"{_SCAN} scrolls through it.") -> list[str]:
+async def find_gaps(page: Page, backend: BackendOptions) -> list[str]:
     """Warns of what the page has not drawn. It changes nothing in the page."""
-    return [_worded(gap, advice) for gap in await page.evaluate(scripts.read("gaps"))]
+    return await _in_frames(page, backend, _gaps_in)
+
+
+async def _gaps_in(frame: Frame, advice: str = f"{_SCAN} scrolls through it.") -> list[str]:
+    return [_worded(gap, advice) for gap in await frame.evaluate(scripts.read("gaps"))]
+
+
+async def _in_frames(
+    page: Page, backend: BackendOptions, work: Callable[[Frame], Awaitable[list[str]]]
+) -> list[str]:
+    """The page comes first, since scrolling it may bring frames."""
+    warnings = await work(page.main_frame)
+    for frame in await own_frames(page, backend):
+        with contextlib.suppress(Error):  # It has gone meanwhile.
+            warnings += await work(frame)
+    return warnings
 
 
 def _worded(gap: Any, advice: str) -> str:
@@ -130,9 +150,9 @@ def _worded(gap: Any, advice: str) -> str:
 
 
 class _Scan:
-    """Scrolls through a page, and keeps the rows that its lists drop on the way."""
+    """Scrolls through a page or frame, and keeps the rows that its lists drop on the way."""
 
-    def __init__(self, page: Page, traffic: Traffic, backend: BackendOptions, deadline: float) -> None:
+    def __init__(self, page: Frame, traffic: Traffic, backend: BackendOptions, deadline: float) -> None:
         self._page, self._traffic, self._backend = page, traffic, backend
         self._is_asked = bool(backend.scan_full_page)
         self._delay = backend.scroll_delay if self._is_asked or "scroll_delay" in backend.given else 0.0
@@ -185,7 +205,7 @@ class _Scan:
             gaps = [gap for gap in gaps if gap["kind"] != "share" or len(texts) > MAX_TEXTS_OF_STILL_PAGE]
             return self._warnings + [_worded(gap, _BROWSE) for gap in gaps]
         advice = f"Give {_SCAN} and a larger aget.max_scroll_steps." if has_time else "Raise --timeout."
-        gaps = await find_gaps(self._page, advice)
+        gaps = await _gaps_in(self._page, advice)
         if recycles and not gaps:
             share = f"{int(seen['passed'])}% of the way"
             return [f"Scrolling stopped {share} down a list, so rows are missing. {advice}"]
@@ -210,7 +230,7 @@ def ms_until(deadline: float) -> float:
     return max(1, (deadline - time.monotonic()) * 1000)  # To Playwright, 0 means no limit.
 
 
-async def until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: float) -> list[str]:
+async def until_quiet(page: Page | Frame, traffic: Traffic, quiet: float, deadline: float) -> list[str]:
     """Patience counts only the time in which the page's thread had nothing to do."""
     with_content = since_new = since_request = 0.0
     seen = {"isBusy": False}
@@ -241,7 +261,7 @@ async def until_quiet(page: Page, traffic: Traffic, quiet: float, deadline: floa
     return ["The page had not settled when the time ran out, so content may be missing."]
 
 
-async def _observe(page: Page, quiet: float, limit: float) -> Any:
+async def _observe(page: Page | Frame, quiet: float, limit: float) -> Any:
     given = {"quiet": max(quiet, 0.02) * 1000, "limit": limit * 1000}
     try:
         return await page.evaluate(scripts.read("quiet"), given)

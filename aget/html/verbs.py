@@ -1,4 +1,4 @@
-"""The verbs by which a link or a form says that it acts, in the languages in which aget knows a login page."""
+"""The verbs by which a link or a form says that it acts, in the languages of aget's login check."""
 
 import functools
 import re
@@ -68,7 +68,8 @@ _VERBS = {
 }
 # On a form's button these carry something out too, although a link with such a word may only lead to a page.
 _BUTTON_VERBS = """
-    save create send buy pay checkout transfer logout signout speichern erstellen enregistrer créer guardar crear
+    save create send buy pay checkout transfer logout signout
+    speichern erstellen enregistrer créer guardar crear
 """
 # In a search form these are no commands: a word of Spanish and Italian, and what is done to filters.
 _IDLE_ON_BUTTONS = ("del", "reset", "toggle")

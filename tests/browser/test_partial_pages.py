@@ -90,3 +90,32 @@ async def test_pinned_columns_stay_with_their_rows_while_a_grid_is_scrolled(site
         }})()</script>"""
     [item] = await batch(site(), render="always", full_page=True)
     assert content(item).splitlines()[2:] == [f"| pin{n} | box{n} |" for n in range(20)]
+
+
+@in_reactor
+async def test_a_wide_grid_is_gathered_sideways_and_in_a_frame(site):
+    def grid(roles, row, cell, tag="div"):
+        return f"""<div id=box {roles} style='height:100px;width:300px;overflow:auto'>
+            <{tag} id=sheet style='position:relative;height:300px;width:900px'></{tag}></div><script>
+            (box.onscroll = () => {{
+              const from = (first, count) => Array.from({{length: count}}, (_, n) => first + n);
+              const rows = from(Math.min(3, Math.floor(box.scrollTop / 50)), 3);
+              const columns = from(Math.min(5, Math.floor(box.scrollLeft / 100)), 4);
+              const at = (x, y) => `style='position:absolute;width:100px;height:50px;left:${{x * 100}}px;top:${{y * 50}}px'`;
+              sheet.innerHTML = rows.map((y) => {{ const cells = columns.map((x) => `{cell}r${{y}}c${{x}}</div>`).join('');
+                return `{row}` }}).join('');
+            }})()</script>"""
+
+    site["/numbered"] = grid(
+        "role=grid aria-colcount=9 aria-rowcount=6",
+        "<div role=row aria-rowindex=${y + 1} ${at(0, y)}>${cells}</div>",
+        "<div role=gridcell aria-colindex=${x + 1} ${at(x, 0)}>",
+    )
+    site["/table"] = grid("", "<tr ${at(0, y)}>${cells}", "<td ${at(x, 0)}>", "table")
+    site["/loose"] = grid("", "${cells}", "<div ${at(x, y)}>")
+    site["/framed"] = "<iframe src=/numbered width=400 height=200></iframe>"
+    pages = map(site, ("/numbered", "/table", "/loose", "/framed"))
+    for item in await batch(*pages, render="always", full_page=True, timeout=300):
+        lines = [line for line in content(item).splitlines() if "r" in line]
+        assert lines == [f"| {' | '.join(f'r{y}c{x}' for x in range(9))} |" for y in range(6)], item["url"]
+        assert "warnings" not in item

@@ -1,16 +1,15 @@
 // Tells how much of its lists and grids the page has not drawn, and `scan` has not collected.
 () => {
   const MIN_BLANK_SHARE = 0.3, MIN_BLANK_SCREENS = 1, MIN_CLIPPED_SCREENS = 20;
-  const { page, elements, isContent, viewOf, isScroller, blanksOf } = include("layout");
-  const timers = window[Symbol.for("aget.timers")];
+  const { page, timers, elements, isContent, viewOf, isScroller, blanksOf } = include("layout");
   const kept = [...(window[Symbol.for("aget.lists")]?.byNode.values() ?? [])].filter((list) => list.recycles);
   const gaps = [], counted = [];
   const numbers = (grid, name) => [...grid.querySelectorAll(`[${name}]`)].map((node) => +node.getAttribute(name));
   for (const grid of elements.filter((node) => node.ariaRowCount || node.ariaColCount)) {
     if (!isContent(grid.closest("canvas") ?? grid)) continue;
-    const passed = kept.filter((list) => grid.contains(list.node)).flatMap((list) => list.rows.map((row) => row.index));
-    const rows = new Set([...numbers(grid, "aria-rowindex"), ...passed].filter(Boolean)).size;
-    const columns = new Set(numbers(grid, "aria-colindex")).size;
+    const passed = kept.filter((list) => grid.contains(list.node)).flatMap((list) => list.rows);
+    const rows = new Set([...numbers(grid, "aria-rowindex"), ...passed.map((row) => row.index)].filter(Boolean)).size;
+    const columns = new Set([...numbers(grid, "aria-colindex"), ...passed.flatMap((row) => row.columns ?? [])].filter(Boolean)).size;
     const [rowCount, columnCount] = [+grid.ariaRowCount, +grid.ariaColCount];
     // Grids differ in whether they number their header.
     if (rows && rowCount > 0) counted.push(grid);

@@ -93,6 +93,10 @@
     return null;
   };
 
+  // The cells of a virtual grid may lie loose in one box.
+  const placedRows = (node) => isMoved(childrenOf(unwrap(node)).at(-1))
+    && [...Map.groupBy(childrenOf(unwrap(node)), (cell) => rectOf(cell).top).values()].map((cells) => ({ cells }));
+
   const measure = (grid, rows) => {
     const origin = rectOf(grid), panes = new Map(), scrollers = [];
     // How far an element's content is scrolled, and the nearest element that cuts it off.
@@ -141,7 +145,7 @@
     if (boxes.has(node) || measuredRows.has(node)) return { box: boxes.get(node), isRow: measuredRows.has(node) };
     const isTable = node.localName === "table";
     const isMarked = isTable ? isWanted || isMoved([...node.tBodies].at(-1)?.lastElementChild) : is(node, GRID);
-    const rows = isMarked ? markedRows(node) : plainRows(node, style);
+    const rows = isMarked ? markedRows(node) : (isWanted && placedRows(node)) || plainRows(node, style);
     return { isGrid: !!rows && !rows.some(({ cells }) => boxes.has(cells[0])) && measure(node, rows) };
   };
 }

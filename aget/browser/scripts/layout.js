@@ -3,7 +3,8 @@
   const MIN_SCROLLER_HEIGHT = 80, MIN_ROWS = 4;
   const AROUND = [$FRAME, $DIALOG, "[role=listbox], [role=menu]"].join();
   const PICTURE = "img, picture, svg, canvas, video, iframe, object, embed, textarea, select";
-  const page = document.scrollingElement ?? document.documentElement;
+  const GRID = "[role=grid], [role=treegrid], [role=table]";
+  const page = document.scrollingElement ?? document.documentElement, timers = window[Symbol.for("aget.timers")];
   const elements = [];
   for (const roots = [document]; roots.length; ) {
     for (const node of roots.pop().querySelectorAll("*")) elements.push(node), node.shadowRoot && roots.push(node.shadowRoot);
@@ -44,5 +45,12 @@
     return { blanks, hasRows };
   };
   const isContent = (node) => !node.closest(AROUND) && isShown(node);
-  return { page, elements, is, isContent, viewOf, isScroller, blanksOf };
+  // The grids that may draw more columns when they are scrolled sideways. A scroll bar may lie beside its grid.
+  const wideGrids = () => elements
+    .filter((node) => timers?.hearsScrolling(node) !== false && node !== page && node.scrollWidth > node.clientWidth + 1)
+    .filter((node) => /auto|scroll/.test(getComputedStyle(node).overflowX) && isContent(node.parentElement ?? node))
+    .map((scroller) => ({ scroller, grid: gridOf(scroller) })).filter(({ grid }) => grid);
+  const gridOf = (node) => node.closest(GRID) ?? node.querySelector(`${GRID}, table`) ?? node.parentElement?.querySelector(GRID)
+    ?? (node.querySelector(":scope > * > [style*=absolute]:nth-child(4)") && node);
+  return { page, timers, elements, is, isContent, viewOf, isScroller, blanksOf, wideGrids };
 })()

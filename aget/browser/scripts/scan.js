@@ -1,12 +1,13 @@
 // Notes the rows that the page holds now, and tells whether a list recycles its rows.
 // Such a list drops the rows that are passed, and `serialize` is left all that it showed.
 ({ flatten, isFirst }) => {
-  const MIN_ROWS = 2, MIN_PASSED = 2;
-  const serialize = include("serialize"), { page, viewOf, isScroller } = include("layout");
+  const MIN_ROWS = 2, MIN_PASSED = 2, MAX_HEADER_ROWS = 100;
+  const serialize = include("serialize"), { page, viewOf, isScroller, wideGrids } = include("layout");
   const KEY = Symbol.for("aget.lists");
-  if (isFirst || !window[KEY]) window[KEY] = { byNode: new Map(), byPath: new Map() };
-  const { byNode, byPath } = window[KEY];
-  const { parts, text, top } = serialize({ flatten, frames: [], contents: [], outline: true });
+  if (isFirst || !window[KEY]) window[KEY] = { byNode: new Map(), byPath: new Map(), cells: new Map() };
+  const { byNode, byPath, cells } = window[KEY];
+  for (const { grid } of wideGrids()) cells.has(grid) || cells.set(grid, new Map());
+  const { parts, text, top } = serialize({ flatten, frames: [], contents: [], isFrame: window !== window.top, outline: true });
   const rowOf = (box, view) => {
     const { top, height } = box.node.getBoundingClientRect();
     const words = text.slice(box.textStart, box.textEnd).trim() || box.node.querySelector("img")?.src;
@@ -45,10 +46,41 @@
     list.shown = new Set(rows);
     list.recycles = list.passed >= MIN_PASSED;
   };
+  // A grid that drops columns is built anew from its cells. It has no use for a table's tags then.
+  const gather = (grid, kept) => {
+    const asDiv = ({ start, end }) => [parts[start].replace(/^<[^ ]+/, "<div"), ...parts.slice(start + 1, end - 1), "</div>"].join("");
+    const drawn = new Set(), headerTops = [], rest = [];
+    // Tells whether it holds a cell. A header may move along as the rows are scrolled, so its rank stands for its place.
+    const visit = (box, index) => {
+      const { node } = box, [, x, y, kind] = /data-aget-box="(\d+) (\d+) \d+ \d+ (\d)/.exec(parts[box.start]) ?? [];
+      index = +node.ariaRowIndex || index;
+      if (!x && !node.ariaColIndex) {
+        const others = box.children.filter((child) => !visit(child, index));
+        return others.length < box.children.length && (rest.push(...others.filter((each) => rowOf(each, {}))), true);
+      }
+      if (parts[box.start].includes(" data-aget-hidden") || !(node.ariaColIndex || rowOf(box, {}))) return true;
+      const isHeader = kind === "1" || node.role === "columnheader", column = +(node.ariaColIndex ?? x);
+      if (isHeader && !headerTops.includes(y)) headerTops.push(y);
+      const place = isHeader ? headerTops.indexOf(y) - MAX_HEADER_ROWS : index || +y;
+      const row = kept.get(place) ?? kept.set(place, { place, index, cells: new Map() }).get(place);
+      if (!isHeader || !row.cells.has(column)) row.cells.set(column, [asDiv(box), +node.ariaColIndex]);
+      return isHeader || !!drawn.add(column);
+    };
+    visit(grid);
+    const inOrder = (map) => [...map].sort(([a], [b]) => a - b).map(([, value]) => value);
+    const hasDropped = drawn.size && [...kept.values()].some((row) => row.place >= 0 && row.cells.size > drawn.size);
+    if (!hasDropped && !byNode.get(grid.node)?.isGrid) return false;
+    const rows = inOrder(kept).map(({ index, cells }) => ({
+      index, columns: [...cells.values()].map(([, column]) => column),
+      html: () => `<div role="row"${index ? ` aria-rowindex="${index}"` : ""}>${inOrder(cells).map(([html]) => html).join("")}</div>`,
+    }));
+    return byNode.set(grid.node, { node: grid.node, isGrid: true, recycles: true, rows: [...rows, { html: () => rest.map(asDiv).join("") }] });
+  };
   const waiting = [[top, "", viewOf(page)]];
   let recycles = false;
   while (waiting.length) {
-    let [{ node, children }, path, view] = waiting.pop();
+    let [box, path, view] = waiting.pop(), { node, children } = box;
+    if (cells.has(node) && gather(box, cells.get(node)) && (recycles = true)) continue;
     if (isScroller(node)) view = viewOf(node);
     else if (node !== page && node.scrollTop > 0) {
       // A pane of pinned columns has no scroll bar, and is moved along with its neighbour.

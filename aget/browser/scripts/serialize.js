@@ -8,7 +8,7 @@
   const parts = [];
   let shadowText = false, text = "";
   const open = [{ children: [] }];
-  const lists = outline ? null : window[Symbol.for("aget.lists")]?.byNode;
+  const { byNode, cells } = window[Symbol.for("aget.lists")] ?? {}, lists = outline ? null : byNode;
   if (lists) delete window[Symbol.for("aget.lists")];
   const visibilityOf = include("visibility"), styleOf = include("computed_style"), placeOf = include("grids")();
   // An element's marks, and what its children need to know of it.
@@ -20,7 +20,7 @@
     const isMute = seen === "mute";
     const isHidden = isMute ? !node.firstElementChild && !!node.textContent.trim() : seen !== "shown";
     const [values, inherited] = styleOf(node, name, style, above.inherited);
-    const { isGrid, box } = above.isHidden ? {} : placeOf(node, style);
+    const { isGrid, box } = above.isHidden ? {} : placeOf(node, style, outline ? cells.has(node) : lists?.get(node)?.isGrid);
     const marks = (isHidden ? " data-aget-hidden" : "") + (values ? ` data-aget-style="${escape(values)}"` : "")
       + (isGrid ? " data-aget-grid" : box ? ` data-aget-box="${box}"` : "");
     return [marks, { isHidden: isHidden || above.isHidden, isMute: isMute && !isHidden, inherited }];
@@ -54,7 +54,7 @@
     }
     if (node?.nodeType !== Node.ELEMENT_NODE || node.localName === "noscript") continue;
     const frame = frames.indexOf(node);
-    const isBox = frame >= 0 || node.localName === "frameset";
+    const isBox = frame >= 0 || node.localName === "frameset" || lists?.get(node)?.isGrid;
     const name = node === document.body ? (isFrame ? "div" : "body") : isBox ? "div" : node.localName;
     if (outline && !VOID.has(name)) {
       const box = { node, start: parts.length, textStart: text.length, children: [] };

@@ -30,6 +30,6 @@ def is_search(form: Any) -> bool:
         return False
     if verbs.looks_up(" ".join([purpose, form["signs"], *(signs for _, _, signs in inputs)])):
         return True
-    # Choices that load the same page again pick a view of it. A form that names no address is left to a script.
+    # Choices that load the same page again pick a view of it. A form with no address is left to a script.
     loads_page = form["isHere"] and (form["method"] is not None or (form["action"] or "#")[0] != "#")
     return bool(loads_page) and all(_CHOICE.search(kind) for kind, _, _ in inputs)
