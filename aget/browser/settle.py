@@ -36,7 +36,7 @@ _SCAN = "--backend-option aget.scan_full_page=true"
 _BROWSE = "Page through it with aget browse."
 _GAPS = {
     "rows": "A grid has {all} rows, and only {held} are here. {advice}",
-    "columns": "A grid has {all} columns, and only {held} are here. {advice}",
+    "columns": "A grid has {all} columns, and only {held} are here. Bring up the others with aget browse.",
     "share": "A list or editor draws only what is in view, so only about {held}% of it is here. {advice}",
     "clipped": "An editor draws only the lines in view, so others are missing. Scroll it with aget browse.",
 }
@@ -206,9 +206,9 @@ class _Scan:
             return self._warnings + [_worded(gap, _BROWSE) for gap in gaps]
         advice = f"Give {_SCAN} and a larger aget.max_scroll_steps." if has_time else "Raise --timeout."
         gaps = await _gaps_in(self._page, advice)
-        if recycles and not gaps:
+        if recycles and not any(advice in gap for gap in gaps):
             share = f"{int(seen['passed'])}% of the way"
-            return [f"Scrolling stopped {share} down a list, so rows are missing. {advice}"]
+            return [*gaps, f"Scrolling stopped {share} down a list, so rows are missing. {advice}"]
         if not recycles and not self._is_asked:
             gaps.append(f"The page loads more as it is scrolled, and aget stopped before its end. {advice}")
         return gaps

@@ -7,14 +7,15 @@
   // These have a tint behind them, and may still be part of a word.
   const PADDED = /^(code|kbd|samp|mark|em|b|strong)$/;
   const NUMBER = /^\s*\d[\d\s]*$/, MIN_GAP = 3;
-  const whiteSpace = (style) => ({ collapse: "normal", "preserve-breaks": "pre-line" })[style.whiteSpaceCollapse]
-    ?? (style.textWrapMode === "nowrap" ? "pre" : "pre-wrap");
+  const whiteSpace = (style, kept = style.whiteSpaceCollapse) =>
+    (kept === "collapse" ? "normal" : kept === "preserve-breaks" ? "pre-line" : style.textWrapMode === "nowrap" ? "pre" : "pre-wrap");
   const touches = (other, edge) => other && (other.nodeType !== Node.TEXT_NODE || edge.test(other.data));
+  const addGap = (own, key, margin, padding, gap = parseFloat(margin) + parseFloat(padding || 0)) => gap >= MIN_GAP && own.push([key, `${Math.round(gap)}px`]);
 
   // Returns the text for the attribute, and the `white-space` that the element's children inherit.
   // Each value that is read costs time, so most are read only where they can matter.
-  return (node, name, style, above) => {
-    const spaces = whiteSpace(style), own = [], { display } = style;
+  return (node, name, style, display, above) => {
+    const spaces = whiteSpace(style), own = [];
     if (spaces !== (above ?? "normal")) {
       own.push(["white-space", spaces], ["font-family", MONOSPACE.test(style.fontFamily) ? "monospace" : "serif"]);
     }
@@ -26,13 +27,13 @@
     if (!isUsual && display !== "none" && !OWN_LAYOUT.test(name)) own.push(["display", display]);
     if (style.textDecorationLine.includes("line-through")) own.push(["text-decoration", "line-through"]);
     if (display !== "inline" && style.float !== "none") own.push(["float", style.float]);
-    for (const [side, other, edge] of [["left", node.previousSibling, /\S$/], ["right", node.nextSibling, /^\S/]]) {
-      if (!display.startsWith("inline") || !touches(other, edge)) continue;
-      const gap = parseFloat(style[`margin-${side}`]) + (PADDED.test(name) ? 0 : parseFloat(style[`padding-${side}`]));
-      if (gap >= MIN_GAP) own.push([`margin-${side}`, `${Math.round(gap)}px`]);
+    if (display.startsWith("inline")) {
+      if (touches(node.previousSibling, /\S$/)) addGap(own, "margin-left", style.marginLeft, !PADDED.test(name) && style.paddingLeft);
+      if (touches(node.nextSibling, /^\S/)) addGap(own, "margin-right", style.marginRight, !PADDED.test(name) && style.paddingRight);
     }
     // A heading that can be clicked may unfold what follows it.
-    const isTitle = style.cursor === "pointer" && (/^(h[1-6]|legend|dt)$/.test(name) || node.querySelector?.(":scope > :is(h2, h3, h4)"));
+    const isTitle = /^(h[1-6]|legend|dt)$/.test(name) ? style.cursor === "pointer"
+      : node.firstElementChild && style.cursor === "pointer" && node.querySelector?.(":scope > :is(h2, h3, h4)");
     if (isTitle && name !== "a" && node.nextElementSibling?.checkVisibility() === false) own.push(["cursor", "pointer"]);
     if (/^[ou]l$/.test(name) && !/^(none|list-item)/.test(style.counterReset)) own.push(["counter-reset", style.counterReset]);
     if (name === "li") {
@@ -43,6 +44,6 @@
       const label = drawn.find((content) => content.includes("counter"));
       if (label) own.push(["content", label]);
     }
-    return [own.map((pair) => pair.join(":")).join(";"), spaces];
+    return [own.length ? own.map((pair) => pair.join(":")).join(";") : "", spaces];
   };
 })()

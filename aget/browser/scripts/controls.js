@@ -1,12 +1,8 @@
 // What a person sees of a document, its open shadow roots and its own frames: controls, their names and their ids.
 // aget holds the result by a handle, so the page gains no global and no attribute.
 () => {
-  // A form's fields hide its own properties when they share a name.
-  const is = (node, selector) => Element.prototype.matches.call(node, selector);
-  const attribute = (node, name) => Element.prototype.getAttribute.call(node, name);
-  const get = (node, name) => Reflect.get(Element.prototype, name, node);
-  const closest = (node, selector) => Element.prototype.closest.call(node, selector);
-  const boxOf = (node) => Element.prototype.getBoundingClientRect.call(node);
+  const { call, get, is, attribute, parentOf, boxOf } = include("nodes");
+  const closest = (node, selector) => call(node, "closest", selector);
   const squeeze = (text) => (text ?? "").replace(/[\u200b\ufeff\ue000-\uf8ff]/g, "").replace(/\s+/g, " ").trim();
 
   const FIELD = "input, select, textarea";
@@ -49,8 +45,7 @@
     if (is(node, "button, summary")) return "button";
     if (is(node, "html, body, label, svg *") || closest(node, "label")?.control) return null;
     if (is(node, "[onclick], [aria-haspopup]:not([aria-haspopup=false])")) return "button";
-    const above = get(node, "assignedSlot") ?? get(node, "parentElement") ?? get(node, "parentNode").host;
-    return style.cursor === "pointer" && above && getComputedStyle(above).cursor !== "pointer" ? "button" : null;
+    return style.cursor === "pointer" && parentOf(node) && getComputedStyle(parentOf(node)).cursor !== "pointer" ? "button" : null;
   };
 
   // The visible words in an element, without those of the controls in it.

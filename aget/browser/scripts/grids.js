@@ -7,14 +7,8 @@
   const NO_CELL = "h1, h2, h3, h4, h5, h6, table, pre, textarea, nav";
   // Boxes start here, so that none is negative.
   const ORIGIN = 100000, SLACK = 4, MAX_PLAIN_HEIGHT = 130;
-  // A form's fields hide its own properties when they share a name.
-  const call = (node, name, ...given) => Element.prototype[name].apply(node, given);
-  const get = (node, name) => Reflect.get(Element.prototype, name, node);
-  const count = Object.getOwnPropertyDescriptor(Element.prototype, "childElementCount").get;
-  const is = (node, selector) => call(node, "matches", selector);
-  const rectOf = (node) => call(node, "getBoundingClientRect");
-  const childrenOf = (node) => [...get(node, "children")];
-  const countOf = (node) => count.call(node);
+  const { call, get, is, boxOf: rectOf } = include("nodes");
+  const childrenOf = (node) => [...get(node, "children")], countOf = (node) => get(node, "childElementCount");
   const hasOwnText = (node) => [...node.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
   const boxes = new Map(), measuredRows = new Set();
 
@@ -141,7 +135,7 @@
   };
   // An ordinary table lies as its markup says, so it is measured only if `isWanted`.
   return (node, style, isWanted = false) => {
-    if (!countOf(node) && !boxes.size) return {};
+    if (!node.firstElementChild && !boxes.size) return {};
     if (boxes.has(node) || measuredRows.has(node)) return { box: boxes.get(node), isRow: measuredRows.has(node) };
     const isTable = node.localName === "table";
     const isMarked = isTable ? isWanted || isMoved([...node.tBodies].at(-1)?.lastElementChild) : is(node, GRID);

@@ -5,13 +5,7 @@
   const PICTURE = "img, picture, svg, canvas, video, iframe, object, embed, textarea, select";
   const GRID = "[role=grid], [role=treegrid], [role=table]";
   const page = document.scrollingElement ?? document.documentElement, timers = window[Symbol.for("aget.timers")];
-  const elements = [];
-  for (const roots = [document]; roots.length; ) {
-    for (const node of roots.pop().querySelectorAll("*")) elements.push(node), node.shadowRoot && roots.push(node.shadowRoot);
-  }
-  // A form's field may be named like a method.
-  const is = (node, selector) => Element.prototype.matches.call(node, selector);
-  const isShown = include("is_shown");
+  const { is, everything } = include("nodes"), elements = everything(document), isShown = include("is_shown");
   const viewOf = (node) => node === page
     ? { origin: -scrollY, start: scrollY, height: innerHeight }
     : { origin: node.getBoundingClientRect().top - node.scrollTop, start: node.scrollTop, height: node.clientHeight };

@@ -1,15 +1,7 @@
 // Names what speaks against an action on an element, or gives the form that it sends, or null. It changes nothing in the page.
 (element, { action, hasNewline, key }) => {
-  // A form's fields hide its own properties when they share a name, such as "target" or "matches".
-  const call = (node, method, ...rest) => Element.prototype[method].apply(node, rest);
-  const get = (node, name) => Reflect.get(Element.prototype, name, node);
-  const is = (node, selector) => call(node, "matches", selector);
-  const attribute = (node, name) => node && call(node, "getAttribute", name);
-  const parent = (node) => get(node, "assignedSlot") ?? get(node, "parentElement")
-    ?? (get(node, "parentNode") instanceof ShadowRoot ? get(node, "parentNode").host : null);
-  const lineage = (node) => (node ? [node, ...lineage(parent(node))] : []);
-  const everything = (root) => [...root.querySelectorAll("*")]
-    .flatMap((node) => (node.shadowRoot instanceof ShadowRoot ? [node, ...everything(node.shadowRoot)] : [node]));
+  const { call, is, attribute, parentOf, everything } = include("nodes");
+  const lineage = (node) => (node ? [node, ...lineage(parentOf(node))] : []);
   const formsOf = (node) => [node.form, ...lineage(node)].filter((form) => form instanceof HTMLFormElement);
   const withControls = (nodes) => nodes.flatMap((node) => (is(node, "label") && node.control ? [node, node.control] : [node]));
 

@@ -2,8 +2,7 @@
 () => {
   if (globalThis.isListening) return;
   globalThis.isListening = true;
-  const describe = include("form");
-  const fieldsOf = (form) => [...Reflect.get(HTMLFormElement.prototype, "elements", form)];
+  const describe = include("form"), { fieldsOf } = include("nodes");
   // Those that any way of sending the form would include.
   const names = (form) => fieldsOf(form)
     .filter((field) => field.name && !field.disabled && field.matches("select, textarea, input"))

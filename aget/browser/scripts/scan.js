@@ -15,11 +15,7 @@
     const html = () => parts.slice(box.start, box.end).join("");
     return words && { node: box.node, words, place: top - view.origin, height, isPinned, html, index: +box.node.ariaRowIndex };
   };
-  const byWords = (rows) => {
-    const groups = new Map();
-    for (const row of rows) groups.get(row.words)?.push(row) ?? groups.set(row.words, [row]);
-    return groups;
-  };
+  const byWords = (rows) => Map.groupBy(rows, (row) => row.words);
   // Rows that a grid numbers need no guessing.
   const mergeNumbered = (list, rows) => {
     const byIndex = new Map([...list.rows, ...rows].map((row) => [row.index, row]));

@@ -4,22 +4,21 @@
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const RAW = new Set(["script", "style"]);
   const NEVER_SHOWN = new Set("head title meta link base script style template source track option optgroup desc area".split(" "));
-  const escape = (text) => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
-  const parts = [];
+  const escape = (text) => (/[&<>"]/.test(text) ? text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`) : text);
+  const { call, attribute } = include("nodes"), parts = [], open = [{ children: [] }];
   let shadowText = false, text = "";
-  const open = [{ children: [] }];
   const { byNode, cells } = window[Symbol.for("aget.lists")] ?? {}, lists = outline ? null : byNode;
   if (lists) delete window[Symbol.for("aget.lists")];
   const visibilityOf = include("visibility"), styleOf = include("computed_style"), placeOf = include("grids")();
   // An element's marks, and what its children need to know of it.
   const marksOf = (node, name, above) => {
     if (NEVER_SHOWN.has(name) || node.namespaceURI?.endsWith("MathML")) return ["", { ...above, isMute: false }];
-    const style = getComputedStyle(node);
+    const style = getComputedStyle(node), { display } = style;
     // A fold has no layout, but what is switched off in it stays off when it opens.
-    const seen = !above.isHidden ? visibilityOf(node, style) : style.display === "none" ? "gone" : "shown";
+    const seen = !above.isHidden ? visibilityOf(node, style, display) : display === "none" ? "gone" : "shown";
     const isMute = seen === "mute";
     const isHidden = isMute ? !node.firstElementChild && !!node.textContent.trim() : seen !== "shown";
-    const [values, inherited] = styleOf(node, name, style, above.inherited);
+    const [values, inherited] = styleOf(node, name, style, display, above.inherited);
     const { isGrid, box } = above.isHidden ? {} : placeOf(node, style, outline ? cells.has(node) : lists?.get(node)?.isGrid);
     const marks = (isHidden ? " data-aget-hidden" : "") + (values ? ` data-aget-style="${escape(values)}"` : "")
       + (isGrid ? " data-aget-grid" : box ? ` data-aget-box="${box}"` : "");
@@ -65,11 +64,11 @@
     if (frame >= 0 && node.localName === "frame") parts.push(`<frame src="${escape(node.src)}"></frame>`);
     const [marks, within] = marksOf(node, name, above);
     parts.push(`<${name}${node === document.documentElement ? " data-aget-rendered" : ""}${marks}`);
-    for (const { name: key, value } of frame >= 0 ? [] : node.attributes) {
+    for (const key of frame >= 0 ? [] : call(node, "getAttributeNames")) {
       const absolute = isFrame && (key === "href" || key === "src") && typeof node[key] === "string";
       const isLive = (key === "value" && name === "input") || (/^(input|option)$/.test(name) && /^(checked|selected)$/.test(key));
       // A page must not write its own marks. aget sets `chosen` just before it reads.
-      if (!isLive && !/^data-aget-(?!chosen$)/i.test(key)) parts.push(` ${key}="${escape(absolute ? node[key] : value)}"`);
+      if (!isLive && !/^data-aget-(?!chosen$)/i.test(key)) parts.push(` ${key}="${escape(absolute ? node[key] : attribute(node, key) ?? "")}"`);
     }
     if (name === "input" || name === "option") parts.push(stateOf(node));
     parts.push(">");
@@ -83,12 +82,8 @@
     for (let index = children.length; index--; ) waiting.push([children[index], within]);
   }
   if (outline) return { parts, text, top: open[0].children[0] };
-  return {
-    html: parts.join(""),
-    url: location.href,
-    status: performance.getEntriesByType("navigation")[0]?.responseStatus || null,
-    dataUrls: performance.getEntriesByType("resource")
-      .filter((entry) => /^(fetch|xmlhttprequest)$/.test(entry.initiatorType) && entry.responseStatus === 200).map((entry) => entry.name),
-    shadowText,
-  };
+  const isData = (entry) => /^(fetch|xmlhttprequest)$/.test(entry.initiatorType) && entry.responseStatus === 200;
+  const dataUrls = performance.getEntriesByType("resource").filter(isData).map((entry) => entry.name);
+  const status = performance.getEntriesByType("navigation")[0]?.responseStatus || null;
+  return { html: parts.join(""), url: location.href, status, dataUrls, shadowText };
 }

@@ -4,16 +4,13 @@
 (() => {
   const MIN_FONT_SIZE = 3, FAR_AWAY = -900, MIN_SECTION_CHARS = 200;
   const UNSEEN = "head, script, style, template, noscript, datalist, input[type=hidden i]";
-  const PICTURE = "img, picture, svg, video, hr";
-  // A form's fields hide its own properties when they share a name.
-  const call = (node, name, ...given) => Element.prototype[name].apply(node, given);
-  const get = (node, name) => Reflect.get(Element.prototype, name, node);
-  const parentOf = (node) => get(node, "assignedSlot") ?? get(node, "parentElement") ?? get(node, "parentNode")?.host;
+  const PICTURE = "img, picture, svg, video, hr", TEXT_RUN = /^(span|code|em|strong|small|[abi])$/;
+  const { call, get, is, parentOf } = include("nodes");
   const holds = (node, test) => [...call(node, "querySelectorAll", "*")].some(test);
-  const floats = (style) => style.position === "absolute" || style.position === "fixed";
+  const floats = (style) => /absolute|fixed/.test(style.position);
 
-  const isOffPage = (node, style) => {
-    const isMoved = floats(style) || (style.position === "relative" && parseFloat(style.left) < FAR_AWAY);
+  const isOffPage = (node, style, position) => {
+    const isMoved = position === "relative" ? parseFloat(style.left) < FAR_AWAY : /absolute|fixed/.test(position);
     if (!isMoved && !(parseFloat(style.marginLeft) < FAR_AWAY)) return false;
     let { right, bottom } = call(node, "getBoundingClientRect");
     // What has been scrolled past is not hidden, nor what a right-to-left box scrolls to.
@@ -24,17 +21,17 @@
     return Math.min(right, bottom) < 0;
   };
   const isFlat = (node, style) => {
-    if (style.overflow === "visible" || style.display === "inline" || call(node, "matches", "html, body, svg *")) return false;
+    if (style.overflow === "visible" || is(node, "html, body, svg *")) return false;
     const { width, height } = call(node, "getBoundingClientRect");
     if (!((height <= 1 && style.overflowY !== "visible") || (width <= 1 && style.overflowX !== "visible"))) return false;
     // A picture that was not loaded has no size.
-    const isPicture = call(node, "matches", PICTURE) || call(node, "querySelector", PICTURE);
+    const isPicture = is(node, PICTURE) || call(node, "querySelector", PICTURE);
     return !isPicture || !!get(node, "textContent").trim();
   };
   const escapes = (inner, box) => floats(getComputedStyle(inner)) && inner.checkVisibility?.()
     && inner.offsetHeight > 1 && !Node.prototype.contains.call(box, inner.offsetParent);
-  const isClear = (style) => parseFloat(style.opacity) < 0.02 || style.scale === "0"
-    || /^matrix\((0, 0, 0|[^,]+, 0, 0, 0),/.test(style.transform) || /^(inset\((50|100)%|circle\(0(px|%))/.test(style.clipPath);
+  const isClear = (style, isBox) => style.opacity < 0.02 || /^(inset\((50|100)%|circle\(0(px|%))/.test(style.clipPath)
+    || (isBox && (style.scale === "0" || /^matrix\((0, 0, 0|[^,]+, 0, 0, 0),/.test(style.transform)));
   // A section waits to be scrolled to. A tooltip or a "Saved" waits for something else.
   const willAppear = (node, style) => {
     const fadesIn = ({ playState, effect }) => playState === "running" && effect.getKeyframes().at(-1)?.opacity !== "0";
@@ -65,15 +62,16 @@
     return parseFloat(style.webkitTextStrokeWidth) > 0 || style.textShadow !== "none";
   };
 
-  return (node, style = getComputedStyle(node)) => {
-    if (style.display === "none" || style.contentVisibility === "hidden" || call(node, "matches", UNSEEN)) return "gone";
-    if (style.visibility !== "visible") {
-      return holds(node, (inner) => call(inner, "checkVisibility", { visibilityProperty: true })) ? "mute" : "gone";
-    }
-    if (style.display !== "contents") {
-      if (isOffPage(node, style) || (floats(style) && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip))) return "gone";
-      if (isFlat(node, style)) return holds(node, (inner) => escapes(inner, node)) ? "mute" : "gone";
-      if (isClear(style) && !willAppear(node, style)) return "clear";
+  // Each value that is read costs time. A run of text cannot be scaled or skipped, and most elements are such runs.
+  return (node, style = getComputedStyle(node), display = style.display) => {
+    const isBox = display !== "inline" || !TEXT_RUN.test(node.localName);
+    if (display === "none" || (isBox && (style.contentVisibility === "hidden" || is(node, UNSEEN)))) return "gone";
+    if (style.visibility !== "visible") return holds(node, (inner) => call(inner, "checkVisibility", { visibilityProperty: true })) ? "mute" : "gone";
+    if (display !== "contents") {
+      const { position } = style;
+      if (isOffPage(node, style, position) || (/absolute|fixed/.test(position) && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip))) return "gone";
+      if (display !== "inline" && isFlat(node, style)) return holds(node, (inner) => escapes(inner, node)) ? "mute" : "gone";
+      if (isClear(style, isBox) && !willAppear(node, style)) return "clear";
     }
     return isLegible(node, style) ? "shown" : "mute";
   };

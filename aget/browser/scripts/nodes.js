@@ -1,0 +1,15 @@
+// Safe ways to ask an element. A form's fields hide its own properties when they share a name, such as "matches".
+(() => {
+  const call = (node, name, ...given) => Element.prototype[name].apply(node, given);
+  const get = (node, name) => Reflect.get(Element.prototype, name, node);
+  const { matches, getAttribute, getBoundingClientRect } = Element.prototype;
+  // With the elements in open shadow roots, each root after its host.
+  const everything = (root, found = []) => {
+    for (const node of root.querySelectorAll("*")) found.push(node), node.shadowRoot instanceof ShadowRoot && everything(node.shadowRoot, found);
+    return found;
+  };
+  const parentOf = (node) => get(node, "assignedSlot") ?? get(node, "parentElement") ?? (get(node, "parentNode") instanceof ShadowRoot ? get(node, "parentNode").host : null);
+  const is = (node, selector) => matches.call(node, selector), attribute = (node, name) => node && getAttribute.call(node, name);
+  const fieldsOf = (form) => [...Reflect.get(HTMLFormElement.prototype, "elements", form)];
+  return { call, get, is, attribute, parentOf, everything, fieldsOf, boxOf: (node) => getBoundingClientRect.call(node) };
+})()
