@@ -1,13 +1,12 @@
 // What a frame's element tells about it.
 (element) => {
   const box = element.getBoundingClientRect();
-  let floats = false;
-  for (let node = element; node; node = node.parentElement) floats ||= getComputedStyle(node).position === "fixed";
+  const floats = (node) => !!node && (getComputedStyle(node).position === "fixed" || floats(node.parentElement));
   const fillsWindow = box.width * box.height > (innerWidth * innerHeight) / 2;
   return {
     src: element.hasAttribute("srcdoc") ? "" : (element.src ?? ""),
     isShown: box.width > 20 && box.height > 20 && include("is_shown")(element),
-    isAside: !fillsWindow && (floats || !!element.closest($FRAME) || !!element.closest($DIALOG)),
+    isAside: !fillsWindow && (floats(element) || !!element.closest($FRAME) || !!element.closest($DIALOG)),
     inFrameset: element.localName === "frame",
   };
 }

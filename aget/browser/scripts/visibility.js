@@ -56,10 +56,8 @@
     const ink = style.webkitTextFillColor;
     if (!/^rgba\(.*, 0\)$/.test(ink)) return ink !== style.backgroundColor || style.backgroundImage !== "none";
     // Clear letters show a gradient, an outline or a shadow.
-    for (let above = node; above; above = parentOf(above)) {
-      if (getComputedStyle(above).backgroundClip.includes("text")) return true;
-    }
-    return parseFloat(style.webkitTextStrokeWidth) > 0 || style.textShadow !== "none";
+    const isFilled = (above) => !!above && (getComputedStyle(above).backgroundClip.includes("text") || isFilled(parentOf(above)));
+    return isFilled(node) || parseFloat(style.webkitTextStrokeWidth) > 0 || style.textShadow !== "none";
   };
 
   // Each value that is read costs time. A run of text cannot be scaled or skipped, and most elements are such runs.
