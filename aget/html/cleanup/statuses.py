@@ -19,6 +19,9 @@ _STATES = (
     "operational outage running pending queued stopped cancelled canceled unknown"
 ).split()
 _STATUS = lazy(r"status|(?<![a-z])(?:state|health|result|dot|indicator)(?![a-z])", re.IGNORECASE)
+# Bootstrap names the colour of a table's row by what it means.
+_COLOURS = ("danger", "warning", "success")
+_ROW_COLOUR = re.compile(rf"(?<!\S)(?:table-|alert-)?({'|'.join(_COLOURS)})(?!\S)")
 _WORD = lazy(r"[A-Z]?[a-z]+|[A-Z]+")
 _COUNT = lazy(r"[\d.,]+ ?%?")
 _ICON_TAGS = ("svg", "i", "span", "div")
@@ -34,6 +37,9 @@ def spell_out(page: PageModel) -> None:
         if (names := element.get("class", "")) not in by_classes:
             by_classes[names] = _word_in(names)
         words[element] = by_classes[names]
+    for row in page.of_class(containing(_COLOURS, page.by_class)):
+        if row.tag == "tr" and (colour := _ROW_COLOUR.search(row.get("class", ""))):
+            words[row] = words.get(row) or colour[1]
     for element in page.having("data-status"):
         words[element] = _word_in(f"status {element.get('data-status')}")
     for icon in page.having("aria-label", "title"):

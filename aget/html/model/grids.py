@@ -60,9 +60,13 @@ def header_rows(rows: Rows, text_of: Callable[[Element], str] = tree.line_of) ->
     def is_header(row: list[Element]) -> bool:
         return in_head(row) or all(cell.tag == "th" or not text_of(cell) for cell in row)
 
+    def is_tied(above: list[Element], row: list[Element]) -> bool:
+        fills = (not text_of(top) and text_of(cell) for top, cell in zip(above[1:], row[1:], strict=False))
+        return any(map(_spans, above)) or (len(above) == len(row) and any(fills))
+
     count = 1 if is_header(rows[0]) or all(map(is_bold, rows[0])) else 0
-    # A further row belongs to the header only where a span ties it to the one above.
-    while 0 < count < len(rows) - 1 and is_header(rows[count]) and any(map(_spans, rows[count - 1])):
+    # A further row belongs to the header only if a span ties it to the one above, or it fills its gaps.
+    while 0 < count < len(rows) - 1 and is_header(rows[count]) and is_tied(rows[count - 1], rows[count]):
         count += 1
     return count
 

@@ -1,0 +1,33 @@
+from aget.extraction import input_types
+from aget.extraction.document import Source
+from aget.extraction.extract import extract
+from aget.jobs.content import ContentOptions
+from support.markdown import URL, markdown
+
+ROWS = "".join(f"<tr><td>SO-{n}<td>Customer {n} of the northern region<td>{n * 37}" for n in range(120))
+
+
+def test_a_rendered_dashboard_keeps_its_figures_and_their_labels():
+    tiles = "".join(
+        f"<div class=widget><div class=meta>{label}</div><div class=count>{value}</div></div>"
+        for label, value in (("Revenue", "64,680 EUR"), ("Orders", "120"))
+    )
+    page = f"""<html data-aget-rendered><header><div>7 notices</div></header><div class=toolbar>{tiles}</div>
+        <h1>Sales</h1><table><tr><th>Order<th>Customer<th>EUR{ROWS}</table>"""
+    text = extract(Source(URL, URL, input_types.HTML, page, rendered=True), ContentOptions()).content
+    assert "Revenue\n\n64,680 EUR\n\nOrders\n\n120\n" in text
+    assert "notices" not in text
+
+
+def test_a_row_that_is_told_apart_by_colour_says_so():
+    rows = "<tr class='alert alert-danger'><td>Backlog<td>1<tr class=table-warning><td>Disk<td>2<tr class=no-danger><td>Mail<td>3"
+    assert markdown(f"<table><tr><th>Alert<th>Active{rows}</table>").splitlines()[2:] == [
+        "| Backlog | 1 (danger) |",
+        "| Disk | 2 (warning) |",
+        "| Mail | 3 |",
+    ]
+
+
+def test_a_group_of_one_column_joins_the_header_below_it():
+    table = "<table><tr><td><th>Metrics<td><tr><th>Run<th>auc<th>Time<tr><td>trial<td>0.9<td>3 s</table>"
+    assert markdown(table).splitlines()[0] == "| Run | Metrics auc | Time |"
