@@ -12,6 +12,7 @@ import bisect
 import contextlib
 import functools
 import hashlib
+import itertools
 import json
 import os
 import random
@@ -194,7 +195,9 @@ def judge(reading: dict, markdown: str) -> Verdict:
     lost_numbers = sorted(numbers - numbers_of(text), key=int)
     unseen = sorted(word for word in set(words_of(reading["unseen"])) & set(given) if word not in theirs)
     # aget drops the numbers of a listing's lines on purpose.
-    counting = {
+    lines = max((listing.text_content().count("\n") for listing in page.iter("pre")), default=0)
+    counting = {str(n) for n in itertools.takewhile(lambda n: str(n) in numbers, range(1, lines + 2))}
+    counting |= {
         n for n in lost_numbers if {str(int(n) - 1), str(int(n) + 1)} <= numbers and len(numbers) > 20
     }
     lost_numbers = [number for number in lost_numbers if number not in counting]
