@@ -31,6 +31,8 @@ from aget.store import files
 # A page with more lines than this is no login form or bot check.
 MAX_OBSTACLE_LINES = 300
 LANDING_SECONDS = 2
+# Collecting garbage costs a third as much as a step.
+PAGES_PER_COLLECTION = 10
 
 _WHEN_LATE = "The page may be frozen. Try again, or open it with a larger --timeout."
 
@@ -50,6 +52,7 @@ class Browsing:
         self._tab = TabSession(job, parse, self._record.redaction, self._warnings)
         self._done: list[Action] = []
         self._held = contextlib.AsyncExitStack()
+        self._pages_left = 0
         self._collecting: asyncio.Task[None] | None = None
 
     @classmethod
@@ -243,7 +246,9 @@ class Browsing:
             if obstacle:
                 result.ok, result.error = False, obstacle.to_json()
         if last and last.document != overview.document and not self._job.is_current_tab:
-            self._collecting = asyncio.create_task(self._free_earlier_pages())
+            self._pages_left += 1
+            if self._pages_left % PAGES_PER_COLLECTION == 0:
+                self._collecting = asyncio.create_task(self._free_earlier_pages())
         return result
 
     async def _obstacle(self, overview: Overview, asked_for: str | None) -> AgetError | None:

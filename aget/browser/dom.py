@@ -145,5 +145,7 @@ class _Reader:
 async def _has_text(frame: Frame) -> bool:
     try:
         return bool(await asyncio.wait_for(frame.evaluate(_HAS_TEXT), FRAME_SECONDS))
-    except (Error, TimeoutError):
+    except TimeoutError:  # A busy frame may well have some.
+        return True
+    except Error:
         return False

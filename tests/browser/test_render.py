@@ -38,12 +38,17 @@ async def test_content_is_awaited_however_it_arrives(site):
         "let n = 0; const i = setInterval(() => { root.append(' ' + 'abcd'[n++]); if (n > 3) clearInterval(i) }, 300)"
     )
     site["/clock"] = app("setInterval(() => root.innerText = 'Time ' + Date.now(), 30)")
+    # A frame that is yet to be drawn is awaited, but an endless animation is not.
+    site["/frames"] = app(
+        "(function draw() { requestAnimationFrame(draw) })();"
+        "root.innerText = 'Awaited: ' + window[Symbol.for('aget.timers')].busy()"
+    )
     site["/hash"] = app("root.innerText = 'Route ' + location.hash")
     site["/styled"] = app(
         shows("<p>Seen</p><p class=a>Planted</p>"), "<link rel=stylesheet href=a.css><div id=root></div>"
     )
     site["/a.css"] = Reply("div > .a { display: none }", type="text/css")
-    paths = ["/timer", "/fetch", "/steps", "/clock", "/hash#/a", "/hash#/b", "/styled"]
+    paths = ["/timer", "/fetch", "/steps", "/clock", "/frames", "/hash#/a", "/hash#/b", "/styled"]
     items = await batch(*map(site, paths), concurrency=3)
     texts = [content(item).strip().rstrip("0123456789") for item in items]
     assert texts == [
@@ -51,6 +56,7 @@ async def test_content_is_awaited_however_it_arrives(site):
         "# Title\n\nFetched words",
         "a b c d",
         "Time ",
+        "Awaited: true",
         "Route #/a",
         "Route #/b",
         "Seen",

@@ -1,7 +1,7 @@
 // Notes what a page waits for: scrolling, an element that comes into view, and timers.
 // It counts the short timers that may still bring content. One that has run twice to no effect is a poll.
 (() => {
-  const MAX_DELAY = 2000, MAX_IDLE_RUNS = 2, IDLE_CALLBACK_SHARE = 0.25;
+  const MAX_DELAY = 2000, MAX_IDLE_RUNS = 2, CALLBACK_SHARE = 0.25;
   const { setTimeout: timeout, setInterval: interval, clearTimeout: clear } = window;
   const pending = new Map();
   // A notice that redirects gives people some seconds to read it.
@@ -31,19 +31,22 @@
   window.setTimeout = track(timeout, false);
   window.setInterval = track(interval, true);
   window.clearTimeout = window.clearInterval = (id) => { pending.delete(id); exits.delete(id); clear(id); };
-  const { requestIdleCallback: whenIdle, cancelIdleCallback: cancelIdle } = window;
-  window.requestIdleCallback = (callback, options) => {
-    const timer = { idle: running?.idle ?? 0 };
-    const id = whenIdle((deadline) => {
-      pending.delete(-id);
-      timer.idle += IDLE_CALLBACK_SHARE;
-      running = timer;
-      try { callback(deadline); } finally { running = null; }
-    }, options);
-    pending.set(-id, timer);
-    return id;
-  };
-  window.cancelIdleCallback = (id) => { pending.delete(-id); cancelIdle(id); };
+  // A busy machine may take long to draw the next frame, or to fall idle.
+  for (const kind of ["IdleCallback", "AnimationFrame"]) {
+    const request = window[`request${kind}`], cancel = window[`cancel${kind}`];
+    window[`request${kind}`] = (callback, options) => {
+      const timer = { idle: running?.idle ?? 0 };
+      const id = request((argument) => {
+        pending.delete(kind + id);
+        timer.idle += CALLBACK_SHARE;
+        running = timer;
+        try { callback(argument); } finally { running = null; }
+      }, options);
+      if (!document.hidden) pending.set(kind + id, timer);
+      return id;
+    };
+    window[`cancel${kind}`] = (id) => { pending.delete(kind + id); cancel(id); };
+  }
   const listening = new WeakSet(), observed = new Set();
   const before = (type, name, note) => {
     const original = type.prototype[name];
