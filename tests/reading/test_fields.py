@@ -268,7 +268,7 @@ def test_no_command_here_loads_scrapy_or_playwright(aget, site):
     aget("get", site("/prices"))
     for command in ("extract --artifact last --field tables", "doctor", "setup-skills --dry-run"):
         imports = aget(*command.split(), env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-        loaded = {line.split()[-1] for line in imports.splitlines()}
+        loaded = {line.split()[-1].partition(".")[0] for line in imports.splitlines()}
         assert "click" in loaded
         assert not loaded & {"scrapy", "playwright", "twisted"}
 
