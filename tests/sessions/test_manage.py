@@ -49,4 +49,4 @@ def test_commands_without_a_browser_load_neither_playwright_nor_scrapy(aget):
     for words, code in ((["list"], 0), (["login", "cancel", "x"], 1)):
         imports = aget("session", *words, code=code, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
         assert "aget.sessions.store" in imports
-        assert not re.search(r"\| +(playwright|scrapy)$", imports, re.MULTILINE)
+        assert not re.search(r"\| +(playwright|scrapy)\b", imports)
