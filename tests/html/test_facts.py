@@ -42,6 +42,13 @@ def test_a_product_keeps(fact, declared):
     assert fact in read(product(BUY_BOX, declared)).content
 
 
+def test_the_terms_in_a_buy_box_stay():
+    assert (
+        "Free shipping"
+        in read(product(f"{BUY_BOX}<ul class=usp><li>Free shipping over £75<li>60-day returns</ul>")).content
+    )
+
+
 def test_other_products_prices_are_left_out_but_within_reach():
     page = read(product(BUY_BOX))
     assert "£31.50" not in page.content

@@ -12,6 +12,7 @@ from aget.html.main_content import find, forest
 from aget.html.main_content.blocks import PageBoxes
 from aget.html.main_content.choice import choose, settle_headings
 from aget.html.main_content.claims import Claims, read_claims
+from aget.html.main_content.manual import find_section
 from aget.html.main_content.pruning import Pruning
 from aget.html.main_content.title import find_title
 from aget.html.metadata.linked_data import LinkedData
@@ -115,6 +116,21 @@ def test_a_page_with_nothing_else_stays_as_it_is(markup):
 @pytest.mark.parametrize("opening", ["<div>", "<ul><li>", "<span>"])
 def test_deep_nesting_needs_no_recursion(opening):
     assert "sourdough" in tree.line_of(pruned(opening * (1900 // opening.count("<")) + PROSE))
+
+
+SECTION = f"<div><h1>Starters</h1><p>Call <code>feed()</code> daily.</p><pre>feed(50, 50)</pre>{PROSE}</div>"
+
+
+def test_a_manuals_page_in_a_plain_frame_is_not_cut_into_blocks():
+    page = f'<div class="navheader"><p>Up</p></div>{SECTION}<div class="navfooter"><p>Next</p></div>'
+    assert find(PageModel(body_of(page).getparent()), Claims()).page.sizes[::2] == [2, 4]
+    assert tree.line_of(pruned(page)) == tree.line_of(body_of(SECTION))
+
+
+@pytest.mark.parametrize("other", ["<p>{}</p>", "{}", '<div class="sidebar"><pre>{}</pre></div>'])
+def test_a_page_with_more_than_a_section_and_a_frame_goes_to_the_model(other):
+    page = PageModel(body_of(SECTION + other.format("Rye is quicker.")).getparent())
+    assert find_section(page) is None
 
 
 def test_a_long_table_stays_whole():

@@ -137,9 +137,7 @@ def test_each_kind_of_page_keeps_its_facts_and_loses_its_frame(kind, frame):
     title = re.search("<h1>(.*?)</h1>", content)[1]
     found = read(f"<title>{title}</title>{FRAMES[frame].format(content)}").content
     assert [text for text in [title, *staying] if text not in found] == []
-    # On a short page, a last line without a name or a landmark may be content.
-    clutter = ["Culture"] if frame == "nameless" else ["Culture", "Privacy policy"]
-    assert [text for text in [*going, *clutter] if text in found] == []
+    assert [text for text in [*going, "Culture", "Privacy policy"] if text in found] == []
 
 
 @pytest.mark.parametrize(
@@ -159,6 +157,12 @@ def test_the_answers_to_a_question_stay_although_they_are_named_comments():
     question = f"<h1>Who has tried the ferry?</h1><div><p>{' '.join(REMARKS).upper()}</p></div>"
     page = read(FRAMES["landmarks"].format(f'{question}<div id="comments">{replies(POST, 10)}</div>'))
     assert page.content.count("bicycles") == 10
+
+
+def test_a_forum_that_declares_itself_an_article_keeps_its_replies():
+    opening = f"<h1>Who has tried the ferry?</h1><div><p>{' '.join(REMARKS).upper()}</p></div>"
+    thread = f'<div class="ThreadView">{opening}<div id="comments">{replies(POST, 10)}</div></div>'
+    assert read(DECLARED + FRAMES["landmarks"].format(thread)).content.count("bicycles") == 10
 
 
 def test_a_manuals_section_on_comments_stays():

@@ -1,7 +1,7 @@
 """Finds a page's main content with a learned model, and rules for its facts. See docs/content.md."""
 
 from aget.html import tree
-from aget.html.main_content import figures, products, threads
+from aget.html.main_content import figures, manual, products, threads
 from aget.html.main_content.blocks import PageBoxes
 from aget.html.main_content.choice import choose, settle_headings
 from aget.html.main_content.claims import Claims
@@ -14,6 +14,10 @@ from aget.html.model.page import PageModel
 
 def find(survey: PageModel, claims: Claims) -> Pruning | None:
     """None for a page without text."""
+    if found := manual.find_section(survey):
+        section, frame = found
+        page = PageBoxes(survey, {section, *frame})
+        return Pruning(page, [block.element is section for block in page.blocks])
     page = PageBoxes(survey)
     if not page.blocks:
         return None

@@ -1,7 +1,7 @@
 """Reads a tree, in one pass, as nested boxes. A box with text of its own is a block."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import cast
@@ -68,8 +68,9 @@ class Box:
 class PageBoxes:
     """The boxes and blocks of a body, in document order."""
 
-    def __init__(self, model: PageModel) -> None:
-        self.boxes = _read_boxes(model.body)
+    def __init__(self, model: PageModel, whole: Collection[Element] = ()) -> None:
+        """Each element in `whole` is one block."""
+        self.boxes = _read_boxes(model.body, whole)
         self.blocks: list[Box] = []
         for box in self.boxes:
             box.first = len(self.blocks)
@@ -142,7 +143,7 @@ def size_of(text: str) -> int:
     return len(text.encode())
 
 
-def _read_boxes(body: Element) -> list[Box]:
+def _read_boxes(body: Element, whole: Collection[Element]) -> list[Box]:
     boxes: list[Box] = []
     box, index = Box(body, "body", 0, 0), 0
     link = None
@@ -173,12 +174,13 @@ def _read_boxes(body: Element) -> list[Box]:
             elif tag in BLOCK_TAGS or not boxes or (len(element) and box.tag != "p"):
                 box, index = Box(element, tag, index, len(boxes)), len(boxes)
                 boxes.append(box)
-                if tag in _WHOLE_UNLESS:
-                    looks += 1
-                    if looks <= _MAX_NESTED_LOOKS and _is_whole(box):
-                        _read_whole(box)
-                        walk.skip_subtree()
-                        continue
+                looks += tag in _WHOLE_UNLESS
+                if element in whole or (
+                    tag in _WHOLE_UNLESS and looks <= _MAX_NESTED_LOOKS and _is_whole(box)
+                ):
+                    _read_whole(box)
+                    walk.skip_subtree()
+                    continue
         else:
             if element is box.element:
                 box.end = len(boxes)

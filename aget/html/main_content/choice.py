@@ -25,6 +25,8 @@ _POSSIBLE_CHANCE = 0.12
 # With code in this share of its blocks it is a manual, which has no adverts between its paragraphs.
 _MANUAL_CODE_SHARE = 0.1
 
+_MAX_NOTICE_SIZE = 200
+
 _MIN_TWIN_SIZE = 100
 # From this size on, a copy is no coincidence even where the classes are the same.
 _SURE_TWIN_SIZE = 600
@@ -55,6 +57,7 @@ def choose(
         _fill_core(page, kept, chances, is_manual)
     _complete_units(page, kept, is_article and not is_manual)
     _believe_main(page, kept)
+    _drop_notice(page, kept)
     if not is_manual:
         _drop_twins(page, kept)
     _keep_listings(page, kept)
@@ -236,6 +239,13 @@ def _believe_main(page: PageBoxes, kept: list[bool]) -> None:
         ):
             kept[box.first : box.last] = [False] * (box.last - box.first)
             done = box.last
+
+
+def _drop_notice(page: PageBoxes, kept: list[bool]) -> None:
+    """On a short page, the model takes a last line without a name or a landmark for content."""
+    last = page.blocks[-1]
+    if "©" in last.text and last.size <= _MAX_NOTICE_SIZE and not last.has_code and any(kept[:-1]):
+        kept[-1] = False
 
 
 def _drop_twins(page: PageBoxes, kept: list[bool]) -> None:

@@ -14,6 +14,7 @@ _MIN_COMMENTS_SIZE = 100
 _MAX_BYLINE_SIZE = 120
 # A template's name for all the comments. Forums name each post "comment", and only blogs have such lists.
 _SECTION = re.compile(r"(?<![a-z])(?<!has-)(?<!with-)comment(?:s(?![a-z])|[-_]?list)", re.IGNORECASE)
+_FORUM = re.compile(r"(?:^| )(?:thread|forum)(?!-(?:even|odd|alt))", re.IGNORECASE)
 _BLOG_SECTION = re.compile(r"\b(?:comment-?list|comments-area)\b")
 
 
@@ -40,6 +41,13 @@ def set_comments_aside(
         is_named = bool(_SECTION.search(names)) and (_is_of_blog(page, box) or _has_posts(features, box))
         if not (is_likely or is_named):
             continue
+        # Some forums declare each thread an article, but name the box around its posts for what it is.
+        if any(
+            _FORUM.search(outer.classes)
+            for outer in page.ancestors(box)
+            if outer.index and staying[outer.first] < staying[first]
+        ):
+            break
         is_under_article = claims.declares_article or (
             is_named and (staying[first] >= _LONG_ARTICLE or _is_of_blog(page, box))
         )

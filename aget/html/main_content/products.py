@@ -14,6 +14,7 @@ from aget.html.tree import HEADINGS
 
 MAX_FACT_SIZE = 200
 MAX_CARD_SIZE = 900
+MAX_BUY_BOX_SIZE = 600
 MAX_SPECIFICATION_SIZE = 6000
 MAX_REVIEWS_SIZE = 1500
 MIN_CARDS, MIN_CARDS_OF_LISTING = 2, 4
@@ -154,6 +155,11 @@ def _own_price(page: PageBoxes, priced: list[Box], title: int, offer: Offer) -> 
 
 
 def _buy_box(page: PageBoxes, title: int, price: int | None) -> Iterable[int]:
+    """A small box around the title and the price stays whole. In a larger one, the facts do."""
+    if price is not None:
+        box = next(box for box in page.ancestors(page.blocks[price]) if box.first <= title < box.last)
+        if box.index and page.size(box) <= MAX_BUY_BOX_SIZE:
+            yield from range(title, box.last)
     for centre in {title, title if price is None else price}:
         for block in page.blocks[max(0, centre - BLOCKS_BEFORE) : centre + BLOCKS_AFTER]:
             names = f"{block.classes} {block.inner_classes} {page.boxes[block.parent].classes}"
