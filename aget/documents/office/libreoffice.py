@@ -1,0 +1,98 @@
+"""Has an installed LibreOffice save a file of the early 1990s in a format that aget reads."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from aget.errors import AgetError, Code, Reason
+from aget.workers.sweeper import sweep_later
+
+VARIABLE = "AGET_LIBREOFFICE_COMMAND"
+
+# Without a named filter, LibreOffice would guess, and read a damaged file as plain text.
+_FILTERS = {"docx": "MS WinWord 6.0", "xlsx": "MS Excel 4.0", "pptx": "MS PowerPoint 97"}
+_SETTINGS = (
+    ("Common/Security/Scripting", "DisableMacrosExecution", "true"),
+    ("Common/Security/Scripting", "DisableActiveContent", "true"),
+    ("Common/Security/Scripting", "BlockUntrustedRefererLinks", "true"),
+    # Each program has its own number for "never update links".
+    ("Writer/Content/Update", "Link", "2"),
+    ("Calc/Content/Update", "Link", "1"),
+)
+_KEPT_VARIABLES = ("PATH", "SYSTEMROOT")
+
+
+def find() -> str | None:
+    if command := os.environ.get(VARIABLE):
+        return shutil.which(str(Path(command).expanduser()))
+    installed: list[str] = []
+    if sys.platform == "darwin":
+        installed = ["/Applications/LibreOffice.app/Contents/MacOS/soffice"]
+    elif sys.platform == "win32":
+        installed = [rf"{os.environ.get('PROGRAMFILES')}\LibreOffice\program\soffice.exe"]
+    return next(filter(None, map(shutil.which, ["soffice", "libreoffice", *installed])), None)
+
+
+def converted(data: bytes, extension: str, old_format: str) -> bytes:
+    """The file as "docx", "xlsx" or "pptx". `old_format`, such as "Excel 4", is for the refusal.
+
+    LibreOffice stays in the page worker's process group, so that it is killed at the worker's deadline.
+    """
+    if not (command := find()):
+        raise AgetError(
+            Code.UNSUPPORTED_CONTENT,
+            f"The file is in the format of {old_format}, which aget reads only through LibreOffice.",
+            f"Install LibreOffice or name it in {VARIABLE}, or save the file as {extension.upper()}.",
+        )
+    with _profile() as folder:
+        (source := folder / "file").write_bytes(data)
+        environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+        environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(folder))
+        options = [f"-env:UserInstallation={folder.as_uri()}", f"--infilter={_FILTERS[extension]}"]
+        subprocess.run(
+            [command, *options, "--headless", "--convert-to", extension, "--outdir", folder, source],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=folder,
+            env=environment,
+            check=False,  # It exits with 0 even when it fails.
+        )
+        try:
+            return source.with_suffix(f".{extension}").read_bytes()
+        except FileNotFoundError:
+            raise AgetError(
+                Reason.DAMAGED_FILE,
+                f"LibreOffice could not open this file of {old_format}. It may be damaged or locked.",
+                "Get another copy, or check that LibreOffice opens it.",
+            ) from None
+
+
+@contextlib.contextmanager
+def _profile() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="aget-") as name, contextlib.ExitStack() as cleanup:
+        folder = Path(name).resolve()
+        if os.name == "posix":
+            cleanup.callback(os.close, sweep_later(name, _socket_of(folder)))
+        items = "".join(
+            f'<item oor:path="/org.openoffice.Office.{path}">'
+            f'<prop oor:name="{key}" oor:op="fuse"><value>{value}</value></prop></item>'
+            for path, key, value in _SETTINGS
+        )
+        (folder / "user").mkdir()
+        (folder / "user/registrymodifications.xcu").write_text(
+            f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
+        )
+        yield folder
+
+
+def _socket_of(profile: Path) -> str:
+    """LibreOffice makes this whatever TMPDIR says, and leaves it if it is killed."""
+    digest = hashlib.md5(profile.as_uri().encode("utf-16-le"), usedforsecurity=False).digest()
+    return f"/tmp/OSL_PIPE_{os.getuid()}_SingleOfficeIPC_{''.join(f'{byte:x}' for byte in digest)}"
