@@ -59,7 +59,7 @@ class Package:
     def targets(self, name: str) -> dict[str, str]:
         """What a part refers to, as written, by the id of the reference."""
         folder, file = posixpath.split(name)
-        links = self.xml(f"{folder}/_rels/{file}.rels").iter("{*}Relationship")
+        links = self.xml(posixpath.join(folder, "_rels", f"{file}.rels")).iter("{*}Relationship")
         return {link.get("Id", ""): link.get("Target", "") for link in links}
 
     def related(self, name: str) -> dict[str, str]:

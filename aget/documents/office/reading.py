@@ -2,6 +2,7 @@
 
 import zipfile
 import zlib
+from importlib import import_module
 
 # Only `to_markdown` and `to_markdown_bytes` have a hosted mode. `to_document` is compiled code with none.
 from anydoc import ConvertError, EncryptedError, ResourceLimitError, format_from_bytes, to_document
@@ -10,9 +11,13 @@ from aget.documents.office import books, open_sheets, opendocument, rich_text, s
 from aget.documents.office.info import head_of
 from aget.documents.office.markup import ModelWriter
 from aget.documents.office.package import Additions, Package, too_large
+from aget.documents.office.writer import Writer
 from aget.errors import AgetError, Code, damaged_file, locked_file
 
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+# The module that reads each kind. Its `read` takes a `Package`, or the bytes of a file that is no ZIP
+# archive, and gives a `model.Document`.
+_READERS: dict[str, str] = {}
 # Each puts into the file's text what anydoc would pass over.
 _PREPARERS = {
     "docx": word.prepare,
@@ -48,9 +53,11 @@ def _read(data: bytes) -> tuple[str, list[str]]:
             "The body is an archive, a damaged document, or a kind of file that aget does not read.",
             "Save it with --raw --output FILE.",
         )
-    head, more = "", Additions()
+    head, more = head_of(package) if package else "", Additions()
+    if reader := _READERS.get(kind):
+        body, warnings = Writer().write(import_module(f"{__package__}.{reader}").read(package or data))
+        return f"<html><head>{head}</head><body>{body}</body></html>", warnings
     if package:
-        head = head_of(package)
         if prepare := _PREPARERS.get(kind):
             more = prepare(package)
         data = package.to_bytes()

@@ -1,0 +1,42 @@
+"""The number of a list's item, as it is shown."""
+
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
+_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
+_MAX_SPELLED = 3999
+_ALPHABETS = {
+    "a": "abcdefghijklmnopqrstuvwxyz",
+    "а": "абвгдежзиклмнопрстуфхцчшщыэюя",
+    "α": "αβγδεζηθικλμνξοπρστυφχψω",
+}
+# After their last sign, these go on in figures.
+_SERIES = {"①": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳", "甲": "甲乙丙丁戊己庚辛壬癸", "가": "가나다라마바사아자차카타파하"}
+_SERIES |= {
+    "ア": "アイウエオカキクケコサシスセソタチツテト",
+    "イ": "イロハニホヘトチリヌルヲワカヨタレソツネ",
+}
+_CHINESE = ("", *"一二三四五六七八九")
+
+
+def numeral(number: int, first: str) -> str:
+    """`first` is how the list would show 1: "1", "01", "1st", "a", "A", "i", "I", "①" or "一"."""
+    if first == "01":
+        return f"{number:02}"
+    if first == "1st":
+        ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+        return f"{number}{ending}"
+    if not 0 < number <= _MAX_SPELLED:
+        return str(number)
+    if first == "一" and number < 100:
+        tens, ones = divmod(number, 10)
+        return f"{_CHINESE[tens] * (tens > 1)}{'十' * (tens > 0)}{_CHINESE[ones]}"
+    if first in ("i", "I"):
+        label = ""
+        for digits, value in _ROMAN.items():
+            count, number = divmod(number, value)
+            label += digits * count
+    elif letters := _ALPHABETS.get(first.lower()):
+        repeats, place = divmod(number - 1, len(letters))
+        label = letters[place] * (repeats + 1)
+    else:
+        return _SERIES.get(first, "")[number - 1 : number] or str(number)
+    return label.upper() if first.isupper() else label

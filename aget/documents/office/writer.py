@@ -1,0 +1,242 @@
+"""Writes the model of an office file as HTML."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from itertools import groupby
+
+from aget.documents.office import symbols
+from aget.documents.office.model import (
+    Anchor,
+    Block,
+    Cell,
+    Comment,
+    Document,
+    Font,
+    Formula,
+    Html,
+    Image,
+    Inline,
+    Item,
+    Note,
+    Paragraph,
+    Quote,
+    Run,
+    Table,
+    Unread,
+)
+
+_TAGS = {"code": "code", "raised": "sup", "lowered": "sub", "struck": "del", "italic": "em", "bold": "strong"}
+_PLAIN = Font()
+_COUNTED = re.compile(r"([1-9][0-9]{0,8})\.")
+_SOFT_HYPHEN = "\xad"
+
+
+class Writer:
+    def __init__(self) -> None:
+        self._notes: list[Note] = []
+        self._unread: Counter[str] = Counter()
+
+    def write(self, document: Document) -> tuple[str, list[str]]:
+        """The body's HTML, and warnings."""
+        parts = [self.blocks(document.blocks)]
+        for name, margins in (("header", document.headers), ("footer", document.footers)):
+            # They often hold a file's number, or "Confidential". A page number alone says nothing.
+            lines = (self._line(blocks) for blocks in margins if any(map(str.isalnum, plain_text(blocks))))
+            parts += (f"<p>Page {name}: {line}</p>" for line in dict.fromkeys(lines))
+        for number, note in enumerate(self._notes, 1):  # A note may add to the list.
+            parts.append(_labelled(f"[{number}]", self.blocks(note.blocks)))
+        warnings = list(document.warnings)
+        if self._unread:
+            counts = ", ".join(f"{what} ({count})" for what, count in self._unread.items())
+            warnings.append(f"Some of the file could not be read, and is marked where it stands: {counts}.")
+        return "".join(parts), warnings
+
+    def blocks(self, blocks: Iterable[Block]) -> str:
+        parts: list[str] = []
+        for kind, group in groupby(filter(_is_shown, blocks), _kind_of):
+            if kind == "block":
+                parts += map(self._block, group)
+                continue
+            paragraphs = [block for block in group if isinstance(block, Paragraph)]
+            if kind == "list":
+                parts.append(self._list(paragraphs))
+            elif kind == "quote":
+                parts.append(f"<blockquote>{''.join(map(self._block, paragraphs))}</blockquote>")
+            else:
+                code = "\n".join(_text_of(each.inlines) for each in paragraphs).strip("\n")
+                parts.append(code and f"<pre><code>{escape(code)}</code></pre>")
+        return "".join(parts)
+
+    def inlines(self, inlines: Iterable[Inline]) -> str:
+        parts = []
+        for link, group in groupby(_visible(inlines), lambda each: isinstance(each, Run) and each.link):
+            markup = "".join(map(self._inline, _joined(group)))
+            parts.append(f'<a href="{escape(link)}">{markup}</a>' if link else markup)
+        return "".join(parts)
+
+    def _block(self, block: Block) -> str:
+        match block:
+            case Paragraph(inlines, heading, item) if heading:
+                label = f"{escape(item.label)} " if item and item.label else ""
+                names = [each.name for each in inlines if isinstance(each, Anchor)]
+                text = self.inlines(
+                    _unstressed(each) for each in inlines if each not in map(Anchor, names[:1])
+                )
+                tag, name = f"h{min(heading, 6)}", f' id="{escape(names[0])}"' if names else ""
+                return f"<{tag}{name}>{label}{text}</{tag}>"
+            case Paragraph(inlines):
+                return f"<p>{self.inlines(inlines)}</p>"
+            case Table():
+                return self._table(block)
+            case Quote(blocks, label):
+                inner = self.blocks(blocks)
+                return inner and f"<blockquote>{_labelled(escape(label), inner)}</blockquote>"
+            case Html(markup):
+                return markup
+
+    def _list(self, paragraphs: Sequence[Paragraph]) -> str:
+        parts: list[str] = []
+        lists: list[tuple[int, int]] = []  # Of each open list: its level, and its next number or 0.
+
+        def close() -> None:
+            parts.append("</li></ol>" if lists.pop()[1] else "</li></ul>")
+
+        for paragraph in paragraphs:
+            (level, label), text = paragraph.item or Item(), self.inlines(paragraph.inlines)
+            while lists and lists[-1][0] > level:
+                close()
+            if label is None:
+                parts.append(f"<p>{text}</p>")
+                continue
+            number = int(found[1]) if (found := _COUNTED.fullmatch(label)) else 0
+            if lists and lists[-1][0] == level and lists[-1][1] != number:
+                close()
+            if lists and lists[-1][0] == level:
+                lists.pop()
+                parts.append("</li>")
+            else:
+                parts.append(f'<ol start="{number}">' if number else "<ul>")
+            lists.append((level, number and number + 1))
+            # Text refers to "clause 2.1" or "(b)", and Markdown cannot count so.
+            parts.append(f"<li>{text if number else _labelled(escape(label), text)}")
+        while lists:
+            close()
+        return "".join(parts)
+
+    def _table(self, table: Table) -> str:
+        if len(table.rows) == 1 and len(table.rows[0]) == 1:  # A frame around text.
+            return self.blocks(table.rows[0][0].blocks)
+        rows = (
+            "".join(self._cell(cell, "th" if number < table.header_rows else "td") for cell in row)
+            for number, row in enumerate(table.rows)
+        )
+        return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+    def _cell(self, cell: Cell, tag: str) -> str:
+        spans = f' colspan="{cell.columns}" rowspan="{cell.rows}"' if cell.columns * cell.rows > 1 else ""
+        markup = self.blocks(cell.blocks)
+        if markup.startswith("<p>") and markup.find("</p>") == len(markup) - 4:
+            markup = markup[3:-4]
+        return f"<{tag}{spans}>{markup}</{tag}>"
+
+    def _line(self, blocks: Iterable[Block]) -> str:
+        lines = (self.inlines(map(_unstressed, each.inlines)) for each in paragraphs_of(blocks))
+        return " ".join(" ".join(lines).replace("<br>", " ").split())
+
+    def _inline(self, inline: Inline) -> str:
+        match inline:
+            case Run(text, font):
+                if unknown := text.count(symbols.UNKNOWN):
+                    self._unread["symbol"] += unknown
+                text = escape(text, quote=False).replace("\n", "<br>")
+                if font != _PLAIN:
+                    for name, tag in _TAGS.items():
+                        if getattr(font, name):
+                            text = f"<{tag}>{text}</{tag}>"
+                return text
+            case Note():
+                self._notes.append(inline)
+                return f"[{len(self._notes)}]"
+            case Comment(author, blocks):
+                return f" (Comment{author and f' by {escape(author)}'}: {self._line(blocks)})"
+            case Image(description, url):
+                alt = escape(" ".join(description.split()))
+                return f'<img src="{escape(url)}" alt="{alt}">' if url else alt and f" (Image: {alt}) "
+            case Formula(tex, is_block):
+                display = ' display="block"' if is_block else ""
+                return f"<aget-math{display}>{escape(tex)}</aget-math>"
+            case Anchor(name):
+                return f'<span id="{escape(name)}"></span>'
+            case Unread(what):
+                self._unread[what] += 1
+                return f" (Not read: {escape(what)}) "
+
+
+def paragraphs_of(blocks: Iterable[Block]) -> Iterator[Paragraph]:
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            yield block
+        elif isinstance(block, Table):
+            yield from paragraphs_of(each for row in block.rows for cell in row for each in cell.blocks)
+        elif isinstance(block, Quote):
+            yield from paragraphs_of(block.blocks)
+
+
+def plain_text(blocks: Iterable[Block]) -> str:
+    """The visible text of the runs, a paragraph to a line."""
+    return "\n".join(_text_of(each.inlines) for each in paragraphs_of(blocks))
+
+
+def _text_of(inlines: Iterable[Inline]) -> str:
+    return "".join(each.text for each in _visible(inlines) if isinstance(each, Run))
+
+
+def _visible(inlines: Iterable[Inline]) -> Iterator[Inline]:
+    for inline in inlines:
+        if not isinstance(inline, Run):
+            yield inline
+        elif inline.text and not (font := inline.font).hidden:
+            text = symbols.translated(inline.text, font.family).replace(_SOFT_HYPHEN, "")
+            yield Run(text, Font(*font[:-1]) if font.family else font, inline.link)
+
+
+def _joined(inlines: Iterable[Inline]) -> Iterator[Inline]:
+    """Editors split runs anywhere, even within a raised number."""
+    for font, group in groupby(inlines, lambda each: each.font if isinstance(each, Run) else None):
+        if font is None:
+            yield from group
+        else:
+            yield Run("".join(each.text for each in group if isinstance(each, Run)), font)
+
+
+def _unstressed(inline: Inline) -> Inline:
+    if isinstance(inline, Run) and (inline.font.bold or inline.font.italic):
+        return inline._replace(font=inline.font._replace(bold=False, italic=False))
+    return inline
+
+
+def _is_shown(block: Block) -> bool:
+    if not isinstance(block, Paragraph) or block.is_code:
+        return True
+    return any(
+        each.text.strip() and not each.font.hidden if isinstance(each, Run) else not isinstance(each, Anchor)
+        for each in block.inlines
+    )
+
+
+def _kind_of(block: Block) -> str:
+    if not isinstance(block, Paragraph) or block.heading:
+        return "block"
+    if block.item:
+        return "list"
+    if block.is_code and all(isinstance(each, Run | Anchor) for each in block.inlines):
+        return "code"
+    return "quote" if block.is_quote else "block"
+
+
+def _labelled(label: str, markup: str) -> str:
+    if not label:
+        return markup
+    return f"<p>{label} {markup[3:]}" if markup.startswith("<p>") else f"{label} {markup}"
