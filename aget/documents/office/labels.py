@@ -1,5 +1,7 @@
 """The number of a list's item, as it is shown."""
 
+MAX_LABEL = 200
+
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 _MAX_SPELLED = 3999
@@ -17,8 +19,11 @@ _SERIES |= {
 _CHINESE = ("", *"一二三四五六七八九")
 
 
-def numeral(number: int, first: str) -> str:
-    """`first` is how the list would show 1: "1", "01", "1st", "a", "A", "i", "I", "①" or "一"."""
+def numeral(number: int, first: str, repeats_letters: bool = True) -> str:
+    """`first` is how the list would show 1: "1", "01", "1st", "a", "A", "i", "I", "①" or "一".
+
+    After "z" and "aa", Word repeats letters ("bb"), and OpenDocument need not ("ab").
+    """
     if first == "01":
         return f"{number:02}"
     if first == "1st":
@@ -36,7 +41,10 @@ def numeral(number: int, first: str) -> str:
             label += digits * count
     elif letters := _ALPHABETS.get(first.lower()):
         repeats, place = divmod(number - 1, len(letters))
-        label = letters[place] * (repeats + 1)
+        before = (
+            letters[place] * repeats if repeats_letters or not repeats else numeral(repeats, first, False)
+        )
+        label = before + letters[place]
     else:
         return _SERIES.get(first, "")[number - 1 : number] or str(number)
     return label.upper() if first.isupper() else label

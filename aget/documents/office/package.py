@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_PARTS = 50_000
 
 _ENCRYPTED_FLAG = 1
+_INTEGER = re.compile(r"-?[0-9]{1,9}")
 
 
 class Additions(NamedTuple):
@@ -88,7 +90,25 @@ class Package:
 
 def attribute(element: Element, name: str) -> str:
     """An attribute in any namespace, since each has a strict and a transitional one."""
-    return next((str(value) for key, value in element.items() if key.endswith(f"}}{name}")), "")
+    ending = f"}}{name}"
+    for key, value in element.items():
+        if key.endswith(ending):
+            return str(value)
+    return ""
+
+
+def attributes(element: Element) -> dict[str, str]:
+    """By their names with no namespace."""
+    return {str(key).rpartition("}")[2]: str(value) for key, value in element.items()}
+
+
+def name_of(element: Element) -> str:
+    """The tag with no namespace. A comment has none."""
+    return tag.rpartition("}")[2] if isinstance(tag := element.tag, str) else ""
+
+
+def integer(text: str, default: int = 0) -> int:
+    return int(text) if _INTEGER.fullmatch(text) else default
 
 
 def too_large(message: str) -> AgetError:

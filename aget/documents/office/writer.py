@@ -81,9 +81,8 @@ class Writer:
             case Paragraph(inlines, heading, item) if heading:
                 label = f"{escape(item.label)} " if item and item.label else ""
                 names = [each.name for each in inlines if isinstance(each, Anchor)]
-                text = self.inlines(
-                    _unstressed(each) for each in inlines if each not in map(Anchor, names[:1])
-                )
+                first = [Anchor(name) for name in names[:1]]
+                text = self.inlines(_unstressed(each) for each in inlines if each not in first)
                 tag, name = f"h{min(heading, 6)}", f' id="{escape(names[0])}"' if names else ""
                 return f"<{tag}{name}>{label}{text}</{tag}>"
             case Paragraph(inlines):

@@ -1,0 +1,27 @@
+"""What a style's name, a colour or a size says about text, in any format."""
+
+import re
+
+MIN_POINTS = 1.5  # Smaller text cannot be read.
+TICKED, UNTICKED = "☑", "☐"
+
+QUOTE_STYLES = frozenset(("quote", "intense quote", "block text", "quotations", "block quote", "blockquote"))
+CODE_STYLES = frozenset(("source code", "preformatted text", "html preformatted", "code", "code block"))
+CODE_RUN_STYLES = frozenset(("verbatim char", "source text", "html code", "teletype"))
+
+_WHITE = re.compile(r"#?(?:f[a-f]){3}|white", re.IGNORECASE)
+_HEADING = re.compile(r"heading ?([1-9])")
+
+
+def is_white(colour: str) -> bool:
+    return bool(_WHITE.fullmatch(colour))
+
+
+def is_coloured(background: str) -> bool:
+    """Whether white text shows on it."""
+    return background not in ("", "auto", "none", "transparent") and not is_white(background)
+
+
+def heading_level(style: str) -> int:
+    """By a style's name in lower case. 0 is no heading."""
+    return int(found[1]) if (found := _HEADING.fullmatch(style)) else int(style == "title")
