@@ -13,7 +13,7 @@ HELLO = text(72, 700, "Hello.")
 
 
 def body(*pages: str, **options: str) -> list[str]:
-    markup, _ = to_html(build(*pages, **options))
+    markup = to_html(build(*pages, **options))[0]
     inner = markup.partition("<body><aget-page>1</aget-page>\n")[2].removesuffix("</body></html>")
     return re.split(r"\n(?=<)", inner)
 
@@ -29,6 +29,7 @@ def test_pages_are_marked_and_text_is_escaped():
     assert to_html(build(HELLO, text(72, 700, "a <b> & c"))) == (
         "<html><head></head><body><aget-page>1</aget-page>\n<p>Hello.</p>\n"
         "<aget-page>2</aget-page>\n<p>a &lt;b&gt; &amp; c</p></body></html>",
+        [],
         [],
     )
 

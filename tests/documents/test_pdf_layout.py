@@ -64,7 +64,7 @@ def test_wrapped_cells_stay_in_their_row(rules):
 
 def test_a_missing_line_makes_a_heading_span():
     rules = across(*range(5)) + down(0) + down(1) + down(2, top=1) + down(3)
-    markup, _ = to_html(build(rules + grid([["", "Amount"], *STATEMENT[:3]])))
+    markup = to_html(build(rules + grid([["", "Amount"], *STATEMENT[:3]])))[0]
     assert '<th colspan="2">Amount</th></tr><tr><th>Date</th><th>Paid in</th>' in markup
 
 
@@ -95,3 +95,19 @@ def test_right_to_left_text_keeps_numbers_and_latin_words_forwards():
 def test_right_to_left_tables_begin_on_the_right():
     rows = [["ריחמ", "םש"], ["12", "חופת"], ["70", "סגא"]]
     assert tables(grid(rows, font="wide")) == [[["שם", "מחיר"], ["תפוח", "12"], ["אגס", "70"]]]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [across(0, 4), across(*range(5)), across(*range(5)) + down(0) + down(1) + down(3)],
+    ids=["two rules", "under each row", "grid"],
+)
+def test_a_table_that_is_yet_to_be_filled_in(rules):
+    rows = [["Sample", "Mass"], ["Clay", ""], ["Silt", ""], ["Sand", ""]]
+    assert tables(rules + grid(rows[:1], font="bold") + grid([[], *rows[1:]])) == [rows]
+
+
+def test_rising_page_numbers_make_a_table_only_under_a_header():
+    rows = [["Start", "1"], ["Middle", "5"], ["End", "9"], ["Index", "12"]]
+    assert tables(grid(rows)) == []
+    assert tables(grid([["Part", "Count"], *rows])) == [[["Part", "Count"], *rows]]

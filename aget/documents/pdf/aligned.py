@@ -33,6 +33,7 @@ RULE_REACH = 2
 MAX_WRAP_STEP = 1.45
 PROSE_WIDTH = 14
 
+_PAGE = re.compile(r"[0-9]{1,4}|[ivx]{1,5}")
 _SECTION = re.compile(r"(?:\d+|[A-Z])(?:\.\d+)+\.?\s.*\s\d+")
 
 
@@ -277,9 +278,7 @@ class _Grid:
         rows = [line for line in lines if line[1:]]
         is_code = 2 * sum(all(w.monospaced for p in row for w in p.words) for row in rows) > len(rows)
         is_code = is_code or all(word.monospaced for phrase in lines[0] for word in phrase.words)
-        is_contents = (
-            3 * sum(bool(_SECTION.fullmatch(text_of(row))) for row in rows) > len(rows) and width < 4
-        )
+        is_contents = width < 4 and _is_contents(rows)
         is_list = width == 2 and 2 * sum(bool(LIST_MARK.fullmatch(text_of(row[:1]))) for row in rows) > len(
             rows
         )
@@ -296,6 +295,17 @@ class _Grid:
         if is_code or is_contents or is_list or is_axis or is_scattered:
             return False
         return not is_prose or (is_ruled and len(body) > MIN_ROWS)
+
+
+def _is_contents(rows: list[list[Phrase]]) -> bool:
+    """Whether the rows are numbered sections, or titles with rising page numbers and no header."""
+    if 3 * sum(bool(_SECTION.fullmatch(text_of(row))) for row in rows) > len(rows):
+        return True
+    ends = [text_of(row[-1:]) for row in rows]
+    if not all(map(_PAGE.fullmatch, ends)) or any(is_figure(row[-2:-1]) for row in rows):
+        return False
+    pages = [int(end) for end in ends if end.isdigit()]
+    return len(pages) > MIN_ROWS and pages == sorted(pages)
 
 
 def _is_scale(labels: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Groups lines into headings, paragraphs, list items, code and rows."""
+"""Groups lines into paragraphs, list items, code and rows."""
 
 import re
 from dataclasses import dataclass
@@ -9,11 +9,8 @@ from statistics import median
 from aget.documents.pdf.grid import Table
 from aget.documents.pdf.text import UNSPACED_SCRIPT, TextLine
 
-HEADING_SIZE = 1.15  # times the body's
 SIZE_TOLERANCE = 0.1
-MAX_HEADING_LINES = 3
-MAX_HEADING_LENGTH = 200
-MAX_BOLD_HEADING_LENGTH = 80
+NOTE_SIZE = 0.93  # times the body's
 MIN_WORDS_OF_PROSE = 3
 NEARBY_LINES = 3
 # In ems:
@@ -30,7 +27,7 @@ MIN_MEASURE = 20
 
 MARKER = re.compile(r"[•◦▪▫■□●○‣⁃∙·*–-]|(?P<number>[0-9]{1,3})[.)]")
 LEADER = re.compile(r"(?:\. ?){5}")
-_LETTER = re.compile(r"[^\W\d_]")
+_LABEL = re.compile(r"\[\d{1,3}\]|\(?(?:[a-z]|[ivx]{2,4})[.)]|\(\d{1,2}\)")
 
 
 class BlockKind(Enum):
@@ -48,29 +45,51 @@ class TextBlock:
     lines: list[TextLine]
     table: Table | None = None
 
+    @property
+    def text(self) -> str:
+        return " ".join([line.text for line in self.lines])
+
 
 def blocks_of(parts: list[list[TextLine] | Table], body_size: float) -> list[TextBlock]:
+    """The blocks of a page. The notes at the foot of a column come last, so that they split no sentence."""
     blocks: list[TextBlock] = []
+    notes: list[TextBlock] = []
     for part in parts:
         if isinstance(part, Table):
-            blocks.append(
-                TextBlock(BlockKind.TABLE, [line for cell in part.cells for line in cell.lines], part)
-            )
+            lines = [line for cell in part.cells for line in cell.lines]
+            blocks.append(TextBlock(BlockKind.TABLE, lines, part))
             continue
+        if blocks and part[0].baseline < blocks[-1].lines[0].baseline:
+            size = min(line.size for line in part[:NEARBY_LINES])
+            if size > NOTE_SIZE * body_size and (taken := _take_notes(blocks, size)):
+                notes += taken
+                body_size = size
         found = _in_column(part)
-        for block in found:
-            if _is_heading(block, body_size):
-                block.kind = BlockKind.HEADING
         if blocks and _runs_on(blocks[-1], found[0]):
             blocks[-1].lines += found.pop(0).lines
         blocks += found
-    return blocks
+    last_notes = _take_notes(blocks, body_size) if notes else []
+    return blocks + notes + last_notes
+
+
+def _take_notes(blocks: list[TextBlock], size: float) -> list[TextBlock]:
+    """Removes the small print that ends the blocks, if it lies under a paragraph of this size."""
+    for index in reversed(range(len(blocks))):
+        block = blocks[index]
+        if block.kind in (BlockKind.TABLE, BlockKind.CODE) or block.lines[0].size > NOTE_SIZE * size:
+            notes, last = blocks[index + 1 :], block.lines[-1]
+            is_prose = block.kind is BlockKind.PARAGRAPH and len(block.lines) > 1 and last.size == size
+            if is_prose and all(note.lines[0].baseline > last.baseline for note in notes):
+                del blocks[index + 1 :]
+                return notes
+            break
+    return []
 
 
 def cells_of(line: TextLine, gap: float = CELL_GAP) -> list[TextLine]:
     cells = [[line.phrases[0]]]
     gap *= line.size
-    if sum(word.text[0].islower() for word in line.words) >= MIN_WORDS_OF_PROSE:
+    if sum([word.text[0].islower() for word in line.words]) >= max(MIN_WORDS_OF_PROSE, len(line.words) / 2):
         # Justification widens every space, where a table widens only some.
         spaces = median(b.left - a.right for a, b in pairwise(line.words))
         gap = max(gap, min(2 * spaces, MAX_JUSTIFIED_SPACE * line.size))
@@ -85,11 +104,12 @@ def _in_column(lines: list[TextLine]) -> list[TextBlock]:
     steps = sorted((b.baseline - a.baseline) / b.size for a, b in pairwise(lines) if a.size == b.size)
     # The lower quartile, because the other steps include the gaps between paragraphs.
     leading = min(steps[len(steps) // 4], MAX_LEADING) if len(steps) >= NEARBY_LINES else USUAL_LEADING
-    column_edge = max(line.right for line in lines)
+    rights = [line.right for line in lines]
+    column_edge = max(rights)
     blocks: list[TextBlock] = []
     for index, line in enumerate(lines):
         kind = _kind(line)
-        edge = max(near.right for near in lines[max(index - NEARBY_LINES, 0) : index + NEARBY_LINES])
+        edge = max(rights[max(index - NEARBY_LINES, 0) : index + NEARBY_LINES])
         edge = max(edge, min(line.left + MIN_MEASURE * line.size, column_edge))
         if blocks and _continues(blocks[-1], line, kind, max(leading, USUAL_LEADING), edge):
             blocks[-1].lines.append(line)
@@ -104,6 +124,8 @@ def _kind(line: TextLine) -> BlockKind:
     cells = len(cells_of(line)) if len(line.phrases) > 1 else 1
     if len(line.words) > 1 and MARKER.fullmatch(line.words[0].text) and cells <= 2:
         return BlockKind.ITEM
+    if cells == 2 and _LABEL.fullmatch(line.words[0].text):
+        return BlockKind.PARAGRAPH
     return BlockKind.ROWS if cells > 1 or LEADER.search(line.text) else BlockKind.PARAGRAPH
 
 
@@ -127,6 +149,8 @@ def _continues(block: TextBlock, line: TextLine, kind: BlockKind, leading: float
         kind = BlockKind.PARAGRAPH
     if kind in (BlockKind.ROWS, BlockKind.ITEM) or not is_close or not _same_size(last, line):
         return False
+    if _LABEL.fullmatch(line.words[0].text) and _is_next_entry(block.lines[0], last, line):
+        return False
     if last.bold != line.bold and not line.text[0].islower():
         return False
     shift = (line.left - last.left) / line.size
@@ -145,32 +169,14 @@ def _wraps_before_number(last: TextLine, line: TextLine, edge: float) -> bool:
     return last.text[-1].isalpha() and edge - last.right < line.size and line.left < last.left + 1
 
 
+def _is_next_entry(first: TextLine, last: TextLine, line: TextLine) -> bool:
+    """Whether a label such as "b." or "[2]" begins an entry of a list, and is not part of a sentence."""
+    is_sibling = bool(_LABEL.fullmatch(first.words[0].text)) and line.left < first.left + INDENT * line.size
+    return is_sibling or last.text[-1] == ":"
+
+
 def _same_size(a: TextLine, b: TextLine) -> bool:
     return abs(a.size - b.size) <= SIZE_TOLERANCE * a.size or a.monospaced != b.monospaced
-
-
-def _is_heading(block: TextBlock, body_size: float) -> bool:
-    first = block.lines[0]
-    if block.kind is BlockKind.CODE or len(block.lines) > (
-        1 if block.kind is BlockKind.ROWS else MAX_HEADING_LINES
-    ):
-        return False
-    text = " ".join(line.text for line in block.lines)
-    if len(text) > MAX_HEADING_LENGTH or LEADER.search(text) or len(_LETTER.findall(text)) < 2:
-        return False
-    if block.kind is not BlockKind.PARAGRAPH and (len(cells_of(first)) > 2 or not text[0].isalnum()):
-        return False
-    if block.kind is BlockKind.ROWS and text[-1].isdigit():  # An entry in a table of contents.
-        return False
-    if min(word.size for word in (first, first.words[0])) >= HEADING_SIZE * body_size:
-        return True
-    return (
-        all(line.bold for line in block.lines)
-        and first.size >= (1 - SIZE_TOLERANCE) * body_size
-        and (block.kind is not BlockKind.ROWS or text[0].isdigit())
-        and len(text) <= MAX_BOLD_HEADING_LENGTH
-        and text[-1] not in ".,;:"
-    )
 
 
 def _runs_on(before: TextBlock, block: TextBlock) -> bool:
@@ -180,6 +186,7 @@ def _runs_on(before: TextBlock, block: TextBlock) -> bool:
         before.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM)
         and block.kind is BlockKind.PARAGRAPH
         and _same_size(last, line)
+        and last.bold == line.bold
         and last.text[-1] not in ".!?:。！？"
         and (line.text[0].islower() or bool(UNSPACED_SCRIPT.match(line.text)))
     )

@@ -12,6 +12,7 @@ MIN_COLUMN_LINES = 3
 MAX_SIDE_CHANGES = 3
 FULL_LINE = 0.75  # of the column's width
 PROSE_SHARE = 0.6
+TITLE_SIZE = 1.5  # times the text's
 # In ems:
 MIN_COLUMN_WIDTH = 6
 MIN_PROSE_WIDTH = 10
@@ -41,34 +42,31 @@ def _cut(lines: list[TextLine], edge: float) -> tuple[list[list[Phrase]], int]:
     """The lines divided at a column that starts at `edge`, and the number of phrases in columns."""
     parts: list[list[Phrase]] = [[]]
     gained = 0
-    for stretch in _stretches(lines, edge):
+    for stretch, is_free in _stretches(lines, edge):
         phrases = [phrase for line in stretch for phrase in line.phrases]
-        left = [phrase for phrase in phrases if _is_left(phrase, edge)]
-        right = [phrase for phrase in phrases if not _is_left(phrase, edge)]
-        if len(stretch) >= MIN_COLUMN_LINES and _are_columns(left, right):
-            parts += [left, right, []]
-            gained += len(phrases)
-        else:
-            parts[-1] += phrases
+        if is_free and len(stretch) >= MIN_COLUMN_LINES:
+            left = [p for p in phrases if p.left < edge - MIN_GUTTER * p.size]
+            right = [p for p in phrases if p.left >= edge - MIN_GUTTER * p.size]
+            if _are_columns(left, right):
+                parts += [left, right, []]
+                gained += len(phrases)
+                continue
+        parts[-1] += phrases
     return parts, gained
 
 
-def _is_left(phrase: Phrase, edge: float) -> bool:
-    return phrase.left < edge - MIN_GUTTER * phrase.size
-
-
-def _stretches(lines: list[TextLine], edge: float) -> Iterator[list[TextLine]]:
-    """Runs of lines that leave the gutter free, and the other lines one by one."""
+def _stretches(lines: list[TextLine], edge: float) -> Iterator[tuple[list[TextLine], bool]]:
+    """Runs of lines, and whether they leave the gutter free."""
 
     def crosses(line: TextLine) -> bool:
-        return any(phrase.left < edge - MIN_GUTTER * phrase.size < phrase.right for phrase in line.phrases)
+        return line.left < edge and any(p.left < edge - MIN_GUTTER * p.size < p.right for p in line.phrases)
 
     for crossing, group in groupby(lines, crosses):
         run = list(group)
-        if crossing:
-            yield from ([line] for line in run)
+        if crossing or len(run) < MIN_COLUMN_LINES:
+            yield run, False
         else:
-            yield from _trimmed(run, edge)
+            yield from ((part, True) for part in _trimmed(run, edge))
 
 
 def _trimmed(run: list[TextLine], edge: float) -> list[list[TextLine]]:
@@ -94,8 +92,15 @@ def _trimmed(run: list[TextLine], edge: float) -> list[list[TextLine]]:
 
 def _are_columns(left: list[Phrase], right: list[Phrase]) -> bool:
     """Tells columns of text, which are read downwards, from those of a table, which is read across."""
-    if len(left) < MIN_COLUMN_LINES or len(right) < 2:
+    if not left or len(right) < 2:
         return False
+    if len(left) < MIN_COLUMN_LINES:  # Only a title beside the text makes so short a column.
+        is_title = min(phrase.size for phrase in left) > TITLE_SIZE * max(phrase.size for phrase in right)
+        return (
+            is_title
+            and left[-1].baseline - left[0].baseline < SECTION_GAP * left[0].size
+            and _is_prose(right)
+        )
     if any(_width(side) < MIN_COLUMN_WIDTH * side[0].size for side in (left, right)):
         return False
     drawn = sorted([(phrase.drawn, 0) for phrase in left] + [(phrase.drawn, 1) for phrase in right])
@@ -108,7 +113,7 @@ def _are_columns(left: list[Phrase], right: list[Phrase]) -> bool:
 
 
 def _width(phrases: list[Phrase]) -> float:
-    return max(phrase.right for phrase in phrases) - min(phrase.left for phrase in phrases)
+    return max([phrase.right for phrase in phrases]) - min([phrase.left for phrase in phrases])
 
 
 def _is_prose(phrases: list[Phrase]) -> bool:

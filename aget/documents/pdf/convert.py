@@ -10,6 +10,7 @@ from aget.documents.ocr.pdf_pages import read_pictured
 from aget.documents.page_numbers import chosen_pages, name_pages
 from aget.documents.pdf.blocks import blocks_of
 from aget.documents.pdf.drawing import Drawing
+from aget.documents.pdf.headings import with_headings
 from aget.documents.pdf.info import head_of
 from aget.documents.pdf.layout import parts_of
 from aget.documents.pdf.margins import without_margins
@@ -24,8 +25,8 @@ MAX_PAGES = 10_000
 MAX_STAMP_LENGTH = 120
 
 
-def to_html(data: bytes, options: ContentOptions | None = None) -> tuple[str, list[str]]:
-    """An HTML document in which `<aget-page>` begins each page, and warnings."""
+def to_html(data: bytes, options: ContentOptions | None = None) -> tuple[str, list[str], list[str]]:
+    """An HTML document in which `<aget-page>` begins each page, warnings, and the lines in the margins."""
     options = options or ContentOptions()
     with closing(_open(data)) as pdf:
         numbers = chosen_pages(options, len(pdf))
@@ -44,8 +45,8 @@ def to_html(data: bytes, options: ContentOptions | None = None) -> tuple[str, li
     blank = [number for number in textless if number not in scans]
     damaged = [number for number, page in zip(numbers, pages, strict=True) if page is None]
     warnings = _check_for_text(bool(any(pages) or scans), blank, damaged) + notes
-    body = _body([page or [Layer([], Drawing())] for page in pages], numbers, scans)
-    return f"<html><head>{head}</head><body>{body}</body></html>", warnings
+    body, margins = _body([page or [Layer([], Drawing())] for page in pages], numbers, scans)
+    return f"<html><head>{head}</head><body>{body}</body></html>", warnings, margins
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
@@ -96,19 +97,19 @@ def _check_for_text(has_text: bool, blank: list[int], damaged: list[int]) -> lis
     return [f"The PDF has {problem} on {name_pages(numbers)}." for problem, numbers in problems if numbers]
 
 
-def _body(pages: list[list[Layer]], numbers: list[int], scans: dict[int, str]) -> str:
+def _body(pages: list[list[Layer]], numbers: list[int], scans: dict[int, str]) -> tuple[str, list[str]]:
     size = body_size(phrase for page in pages for phrase in page[0].phrases)
-    trimmed = without_margins([page[0].phrases for page in pages], size)
-    laid_out = [
-        blocks_of(
-            [part for layer in (Layer(main, page[0].drawing), *page[1:]) for part in parts_of(*layer)], size
-        )
-        for main, page in zip(trimmed, pages, strict=True)
-    ]
+    trimmed, margins = without_margins([page[0].phrases for page in pages], size)
+    laid_out = []
+    for main, page in zip(trimmed, pages, strict=True):
+        blocks = with_headings(blocks_of(list(parts_of(main, page[0].drawing)), size), size)
+        # Text that runs another way is a stamp or a label, and heads nothing.
+        laid_out.append(blocks + blocks_of([part for layer in page[1:] for part in parts_of(*layer)], size))
     writer = Writer([block for blocks in laid_out for block in blocks])
-    return "\n".join(
+    body = "\n".join(
         part
         for number, blocks in zip(numbers, laid_out, strict=True)
         for part in (f"<aget-page>{number}</aget-page>", *writer.write(blocks), scans.get(number))
         if part
     )
+    return body, margins

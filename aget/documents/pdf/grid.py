@@ -24,7 +24,7 @@ class Cell:
 
     @property
     def lines(self) -> list[TextLine]:
-        return lines_of(self.phrases)
+        return lines_of(self.phrases) if len(self.phrases) > 1 else [TextLine(self.phrases)]
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Table:
 
 def table_of(cells: list[Cell]) -> Table:
     """Drops the rows and columns in which no cell begins, and finds where the header ends."""
-    rows, columns = (sorted({getattr(cell, axis).start for cell in cells}) for axis in ("rows", "columns"))
+    rows, columns = sorted({c.rows.start for c in cells}), sorted({c.columns.start for c in cells})
 
     def among(starts: list[int], span: range) -> range:
         return range(bisect_left(starts, span.start), bisect_left(starts, span.stop))
@@ -74,8 +74,18 @@ def middle(text: Phrase | TextLine) -> float:
     return text.baseline - MIDDLE * text.size
 
 
+def within(area: Area, phrases: list[Phrase]) -> list[Phrase]:
+    """The phrases whose middles lie in the area."""
+    left, top, right, bottom = area
+    return [
+        p
+        for p in phrases
+        if top <= p.baseline - MIDDLE * p.size <= bottom and left <= (p.left + p.right) / 2 <= right
+    ]
+
+
 def text_of(phrases: list[Phrase]) -> str:
-    return " ".join(word.text for phrase in phrases for word in phrase.words)
+    return " ".join([word.text for phrase in phrases for word in phrase.words])
 
 
 def is_figure(phrases: list[Phrase]) -> bool:

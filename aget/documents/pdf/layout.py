@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from aget.documents.pdf.columns import in_reading_order
 from aget.documents.pdf.drawing import SNAP, Area, Drawing, Rule
-from aget.documents.pdf.grid import Table, middle
+from aget.documents.pdf.drop_caps import with_drop_caps
+from aget.documents.pdf.grid import Table, middle, within
 from aget.documents.pdf.ruled import ruled_tables
 from aget.documents.pdf.text import Phrase, TextLine, lines_of, phrase_of
-from aget.documents.pdf.unruled import with_tables
+from aget.documents.pdf.unruled import blank_table, with_tables
 
 MIN_RULES = 3
 HEADER_ROOM = 50  # points above the first rule, which may be the one under the header
@@ -16,6 +17,7 @@ MAX_PADDING = 2  # ems
 
 
 def parts_of(phrases: list[Phrase], drawing: Drawing) -> Iterator[list[TextLine] | Table]:
+    phrases = with_drop_caps(phrases)
     # Tables that lines mark out are taken first, so that their columns are not read as the page's.
     tables: dict[int, Table] = {}
     stand_ins = []
@@ -50,14 +52,18 @@ def _between_rules(phrases: list[Phrase], drawing: Drawing) -> Iterator[Table]:
     for rule in drawing.across:
         stacks[round(rule.start / SNAP), round(rule.end / SNAP)].append(rule)
     for rules in stacks.values():
-        if len(rules) < MIN_RULES:
+        if len(rules) < 2:
             continue
         area = Area(rules[0].start - SNAP, rules[0].at - HEADER_ROOM, rules[0].end + SNAP, rules[-1].at)
-        lines = lines_of(p for p in phrases if area.holds(p.left, middle(p)) and p.right <= area.right)
-        for part in with_tables(lines, drawing):
-            if isinstance(part, Table) and _is_enclosed(part, rules):
-                phrases = part.leaves(phrases)
-                yield part
+        lines = lines_of(p for p in within(area, phrases) if area.left <= p.left and p.right <= area.right)
+        parts = list(with_tables(lines, drawing)) if len(rules) >= MIN_RULES else []
+        tables = [part for part in parts if isinstance(part, Table)]
+        if not tables and (blank := blank_table([line for line in lines if middle(line) > rules[0].at])):
+            tables = [blank]
+        for table in tables:
+            if _is_enclosed(table, rules):
+                phrases = table.leaves(phrases)
+                yield table
 
 
 def _is_enclosed(table: Table, rules: list[Rule]) -> bool:

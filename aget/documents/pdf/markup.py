@@ -4,37 +4,32 @@ import re
 from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import groupby, pairwise, product
-from typing import NamedTuple
+from operator import itemgetter
 
 from aget.documents.pdf.blocks import INDENT, MARKER, BlockKind, TextBlock
 from aget.documents.pdf.direction import LEFT_TO_RIGHT, RIGHT_TO_LEFT, is_right_to_left
 from aget.documents.pdf.grid import Table
+from aget.documents.pdf.headings import levels_of
+from aget.documents.pdf.hyphens import HYPHENS, Spellings
 from aget.documents.pdf.text import SUPERSCRIPT_RISE, UNSPACED_SCRIPT, WORD_GAP, TextLine, Word, phrase_of
 
-DEEPEST_HEADING = 4
 MAX_CODE_COLUMN = 400
 MAX_LIST_DEPTH = 8
 BLANK_LINE = 1.6  # times the smallest step between lines
 
-_TERM = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _LEADER = re.compile(r"(?: ?\.){5,} ?")
-_HYPHENS = "-\u2010\u00ad"
 
 
-class _Piece(NamedTuple):
-    text: str
-    url: str | None
-    raised: bool = False
+# A text, the address that it links to, and whether it is raised.
+_Piece = tuple[str, str | None, bool]
 
 
 class Writer:
     """Knows the whole document's heading sizes and spellings."""
 
     def __init__(self, blocks: list[TextBlock]) -> None:
-        sizes = {round(block.lines[0].size) for block in blocks if block.kind is BlockKind.HEADING}
-        self._levels = {size: level for level, size in enumerate(sorted(sizes, reverse=True), 1)}
-        text = " ".join(line.text for block in blocks for line in block.lines)
-        self._terms = set(_TERM.findall(text.lower()))
+        self._levels = levels_of([block for block in blocks if block.kind is BlockKind.HEADING])
+        self._spellings = Spellings(line for block in blocks for line in block.lines)
 
     def write(self, blocks: list[TextBlock]) -> Iterator[str]:
         for kind, group in groupby(blocks, lambda block: block.kind):
@@ -50,9 +45,7 @@ class Writer:
             return f"<pre>{escape(_code(block.lines), quote=False)}</pre>"
         if block.kind is BlockKind.ROWS:
             return self._rows(block.lines)
-        tag = "p"
-        if block.kind is BlockKind.HEADING:
-            tag = f"h{min(self._levels[round(block.lines[0].size)], DEEPEST_HEADING)}"
+        tag = f"h{self._levels[id(block)]}" if block.kind is BlockKind.HEADING else "p"
         return f"<{tag}>{self._inline(block.lines)}</{tag}>"
 
     def _list(self, items: Iterable[TextBlock]) -> Iterator[str]:
@@ -98,54 +91,60 @@ class Writer:
         pieces: list[_Piece] = []
         before: Word | None = None
         for line in lines:
-            for index, word in enumerate(line.words[skip:]):
-                if before and not index and before.text[-1] in _HYPHENS and len(before.text) > 1:
-                    if self._is_hyphenation(before, word):
-                        pieces[-1] = pieces[-1]._replace(text=before.text[:-1])
-                elif before and _is_spaced(before, word, wrapped=not index):
-                    pieces.append(_Piece(" ", word.url if word.url == before.url else None))
-                pieces.append(_Piece(word.text, word.url, _is_raised(word, line)))
-                before = word
-            skip = 0
+            words, skip = line.words[skip:], 0
+            if before and before.text[-1] in HYPHENS and len(before.text) > 1:
+                if not before.monospaced and self._spellings.is_break(before.text, words[0].text):
+                    pieces[-1] = (pieces[-1][0][:-1], *pieces[-1][1:])
+            elif before and _is_spaced_at_break(before, words[0]):
+                pieces.append(_space(before, words[0]))
+            pieces += _pieces(words, line)
+            before = words[-1]
         written = []
-        for (url, raised), group in groupby(pieces, lambda piece: (piece.url, piece.raised)):
-            text = escape("".join(piece.text for piece in group).replace("\u00ad", ""), quote=False)
+        for (url, raised), group in groupby(pieces, itemgetter(1, 2)):
+            text = escape("".join([piece[0] for piece in group]).replace("\u00ad", ""), quote=False)
             text = f"<sup>{text}</sup>" if raised else text
             written.append(f'<a href="{escape(url)}">{text}</a>' if url else text)
         return "".join(written)
 
-    def _is_hyphenation(self, before: Word, word: Word) -> bool:
-        """Whether the hyphen that ends a line is there only for the break."""
-        heads, tail = _TERM.findall(before.text.lower()), _TERM.match(word.text.lower())
-        if not heads or not tail or not before.text[-2].isalpha() or before.monospaced or "/" in before.text:
-            return False
-        if heads[-1] + tail[0] in self._terms:
-            return True
-        is_compound = f"{heads[-1]}-{tail[0]}" in self._terms or "-" in heads[-1] + tail[0]
-        return not is_compound and word.text[0].islower()
+
+def _pieces(words: list[Word], line: TextLine) -> list[_Piece]:
+    size, raised_above = line.size, line.baseline - SUPERSCRIPT_RISE * line.size
+    plain = [w.text for w in words if w.size >= size and not w.url and (w.after_space or w is words[0])]
+    # Most lines are plain words with spaces between them, and are written whole.
+    if len(plain) == len(words) and ((text := " ".join(plain)).isascii() or not UNSPACED_SCRIPT.search(text)):
+        return [(text, None, False)]
+    pieces: list[_Piece] = []
+    before = None
+    for word in words:
+        if before and _is_spaced(before, word):
+            pieces.append(_space(before, word))
+        pieces.append((word.text, word.url, word.size < size and word.baseline < raised_above))
+        before = word
+    return pieces
 
 
-def _is_raised(word: Word, line: TextLine) -> bool:
-    return word.size < line.size and line.baseline - word.baseline > SUPERSCRIPT_RISE * line.size
+def _space(before: Word, word: Word) -> _Piece:
+    return " ", word.url if word.url == before.url else None, False
 
 
-def _is_spaced(before: Word, word: Word, wrapped: bool) -> bool:
-    if wrapped:
-        if word.url and word.url == before.url and before.text + word.text in word.url:
-            return False
-        return not (UNSPACED_SCRIPT.match(before.text[-1]) and UNSPACED_SCRIPT.match(word.text))
-    gap = max(word.left - before.right, before.left - word.right) / word.size
+def _is_spaced_at_break(before: Word, word: Word) -> bool:
+    if word.url and word.url == before.url and before.text + word.text in word.url:
+        return False
+    return not (UNSPACED_SCRIPT.match(before.text[-1]) and UNSPACED_SCRIPT.match(word.text))
+
+
+def _is_spaced(before: Word, word: Word) -> bool:
     if word.after_space and not UNSPACED_SCRIPT.match(word.text):
         return True
-    return gap > WORD_GAP
+    return max(word.left - before.right, before.left - word.right) / word.size > WORD_GAP
 
 
 def _runs_against_page(table: Table) -> bool:
     words = [word for phrase in table.phrases for word in phrase.words]
-    text = "".join(word.text for word in words)
+    text = "".join([word.text for word in words])
     if words[0].mirrored:
         return not RIGHT_TO_LEFT.search(text) and bool(LEFT_TO_RIGHT.search(text))
-    return is_right_to_left([text])
+    return not text.isascii() and is_right_to_left([text])
 
 
 def _code(lines: list[TextLine]) -> str:

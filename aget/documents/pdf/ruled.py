@@ -7,7 +7,17 @@ from itertools import pairwise, product
 
 from aget.documents.pdf.blocks import cells_of
 from aget.documents.pdf.drawing import SNAP, Area, Drawing, Rule
-from aget.documents.pdf.grid import LIST_MARK, Cell, Table, is_chart, is_figure, middle, split, table_of
+from aget.documents.pdf.grid import (
+    LIST_MARK,
+    Cell,
+    Table,
+    is_chart,
+    is_figure,
+    middle,
+    split,
+    table_of,
+    within,
+)
 from aget.documents.pdf.rows import Slots, rows_of
 from aget.documents.pdf.text import Phrase, lines_of
 
@@ -24,7 +34,7 @@ _Place = tuple[int, int]
 def ruled_tables(phrases: list[Phrase], drawing: Drawing) -> Iterator[Table]:
     for across, down in _meshes(drawing):
         mesh = _Mesh(across, down, drawing.shades)
-        inside = [p for p in phrases if mesh.area.holds((p.left + p.right) / 2, middle(p))]
+        inside = within(mesh.area, phrases)
         if inside and not is_chart(mesh.area, drawing) and (table := mesh.table(inside)):
             phrases = table.leaves(phrases)
             yield table
@@ -82,10 +92,13 @@ class _Mesh:
     def _cells(self, phrases: list[Phrase]) -> list[Cell]:
         boxes = self._boxes()
         for phrase in phrases:
-            row = self._place(phrase)[0]
+            place = self._place(phrase)
             crossed = range(bisect_left(self._xs, phrase.left), bisect_left(self._xs, phrase.right))
-            for part in split(phrase, [self._xs[edge] for edge in crossed if (edge, row) in self._walls], -1):
-                boxes[self._place(part)].phrases.append(part)
+            if walls := [self._xs[edge] for edge in crossed if (edge, place[0]) in self._walls]:
+                for part in split(phrase, walls, -1):
+                    boxes[self._place(part)].phrases.append(part)
+            else:
+                boxes[place].phrases.append(phrase)
         filled = {id(box): box for box in boxes.values() if box.phrases}
         return [cell for box in filled.values() for cell in self._divided(box)]
 
@@ -164,10 +177,10 @@ def _has_undrawn_columns(cells: list[Cell]) -> bool:
         for cell in cells
         if len(cell.phrases) > 1
         for line in cell.lines
-        if sum(not LIST_MARK.fullmatch(part.text) for part in cells_of(line)) > 1
+        if len(line.phrases) > 1 and sum(not LIST_MARK.fullmatch(part.text) for part in cells_of(line)) > 1
     }
-    lines = lines_of(phrase for cell in cells for phrase in cell.phrases)
-    return len(undivided) > max(1, MAX_UNDIVIDED * len(lines))
+    phrases = (phrase for cell in cells for phrase in cell.phrases)
+    return len(undivided) > 1 and len(undivided) > MAX_UNDIVIDED * len(lines_of(phrases))
 
 
 def _with_undrawn_rows(cells: list[Cell]) -> list[Cell]:
@@ -175,12 +188,13 @@ def _with_undrawn_rows(cells: list[Cell]) -> list[Cell]:
     bands: dict[int, list[Cell]] = defaultdict(list)
     for cell in cells:
         bands[cell.rows.start].append(cell)
+    last = max(bands)
     starts: dict[int, int] = {}
     kept, parts, count = [], [], 0
     for band in range(max(cell.rows.stop for cell in cells) + 1):
         starts[band] = count
         own = {cell.columns.start: cell for cell in bands[band] if len(cell.rows) == 1}
-        rows = _rows_in(own, is_body=len(own) > 1 and band == max(cell.rows.start for cell in cells) < 3)
+        rows = _rows_in(own, is_body=len(own) > 1 and band == last < 3)
         kept += [cell for cell in bands[band] if not rows or len(cell.rows) > 1]
         for number, row in enumerate(rows, count):
             for column in {column for line in row for column in line}:
@@ -220,7 +234,9 @@ def _is_plausible(table: Table) -> bool:
     height, width = max(cell.rows.stop for cell in cells), max(cell.columns.stop for cell in cells)
     filled = Counter(row for cell in cells for row in cell.rows)
     shared = sum(count > 1 for count in filled.values())
-    if height < 2 or width < 2 or shared < 1 + (width == 2):
+    # A header over labels is a table that is yet to be filled in.
+    is_blank = height > 2 and filled[0] == width and sum(cell.columns.start == 0 for cell in cells) == height
+    if height < 2 or width < 2 or shared < 1 + (width == 2 and not is_blank):
         return False
     if height <= 3 and any(len(cell.lines) > MAX_LINES_IN_A_BOX for cell in cells):
         return False

@@ -6,8 +6,7 @@ A right-to-left page is mirrored, so that its columns, lists and tables are foun
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from aget.documents.pdf.direction import RIGHT_TO_LEFT, is_right_to_left, reading_order, with_brackets_facing
@@ -19,6 +18,7 @@ BASELINE_SHIFT = 0.5
 SUPERSCRIPT_RISE = 0.2
 
 UNSPACED_SCRIPT = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+_LEFT, _RIGHT, _BASELINE = attrgetter("left"), attrgetter("right"), attrgetter("baseline")
 
 
 class Word(NamedTuple):
@@ -48,35 +48,52 @@ class Phrase(NamedTuple):
     drawn: int
 
 
-@dataclass
 class TextLine:
-    phrases: list[Phrase]
+    """Most lines are made only to try a layout, so their words are gathered when first needed."""
 
-    def __post_init__(self) -> None:
-        self.phrases.sort(key=lambda phrase: phrase.left)
-        longest = max(self.phrases, key=lambda phrase: phrase.right - phrase.left)
+    __slots__ = ("_text", "_words", "baseline", "left", "phrases", "right", "size")
+
+    def __init__(self, phrases: list[Phrase]) -> None:
+        longest = phrases[0]
+        self.right = longest.right
+        if len(phrases) > 1:
+            phrases.sort(key=_LEFT)
+            longest = phrases[0]
+            for phrase in phrases:
+                if phrase.right - phrase.left > longest.right - longest.left:
+                    longest = phrase
+            self.right = max(map(_RIGHT, phrases))
+        self.phrases, self.left = phrases, phrases[0].left
         self.baseline, self.size = longest.baseline, longest.size
-        self.left = self.phrases[0].left
-        self.right = max(phrase.right for phrase in self.phrases)
+        self._words: list[Word] = []
+        self._text = ""
 
-    @cached_property
+    @property
     def words(self) -> list[Word]:
-        words = [word for phrase in self.phrases for word in phrase.words]
-        if words[-1].mirrored or RIGHT_TO_LEFT.search("".join(word.text for word in words)):
-            return _in_reading_order(words)
-        return words
+        return self._words or self._read()[0]
 
-    @cached_property
+    @property
     def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+        return self._text or self._read()[1]
 
-    @cached_property
+    @property
     def bold(self) -> bool:
-        return all(word.bold for word in self.words)
+        return self.phrases[0].words[0].bold and all(word.bold for word in self.words)
 
-    @cached_property
+    @property
     def monospaced(self) -> bool:
-        return all(word.monospaced for word in self.words)
+        return self.phrases[0].words[0].monospaced and all(word.monospaced for word in self.words)
+
+    def _read(self) -> tuple[list[Word], str]:
+        words = self.phrases[0].words
+        if len(self.phrases) > 1:
+            words = [word for phrase in self.phrases for word in phrase.words]
+        text = " ".join([word.text for word in words])
+        if words[-1].mirrored or (not text.isascii() and RIGHT_TO_LEFT.search(text)):
+            words = _in_reading_order(words)
+            text = " ".join([word.text for word in words])
+        self._words, self._text = words, text
+        return words, text
 
 
 def phrases_of(words: Iterable[Word]) -> list[Phrase]:
@@ -107,10 +124,10 @@ def arranged(words: list[Word], mirrored: bool) -> list[Word]:
 def lines_of(phrases: Iterable[Phrase]) -> list[TextLine]:
     rows: list[list[Phrase]] = []
     baseline = size = 0.0
-    for phrase in sorted(phrases, key=lambda phrase: phrase.baseline):
-        if not rows or phrase.baseline - baseline > BASELINE_SHIFT * min(
-            max(size, phrase.size), 2 * min(size, phrase.size)
-        ):
+    for phrase in sorted(phrases, key=_BASELINE):
+        step = phrase.baseline - baseline
+        small, large = (size, phrase.size) if size < phrase.size else (phrase.size, size)
+        if not rows or step > BASELINE_SHIFT * large or step > 2 * BASELINE_SHIFT * small:
             rows.append([])
             size = 0
         rows[-1].append(phrase)

@@ -7,11 +7,13 @@ from itertools import pairwise
 from aget.documents.pdf.aligned import aligned_table
 from aget.documents.pdf.blocks import LEADER, cells_of
 from aget.documents.pdf.drawing import Drawing
-from aget.documents.pdf.grid import LIST_MARK, Table, is_figure, text_of
+from aget.documents.pdf.grid import LIST_MARK, Cell, Table, is_figure, split, text_of
 from aget.documents.pdf.text import Phrase, TextLine, phrase_of
 
 MAX_HEADER_LINES = 3
+MIN_BLANK_ROWS = 3
 SIZE_TOLERANCE = 0.25
+SAME_START = 0.5  # points
 # In ems:
 MAX_ROW_STEP = 4
 MAX_LABEL_STEP = 2.6
@@ -25,6 +27,7 @@ _CURRENCY = re.compile("[$€£¥₹]")
 def with_tables(lines: list[TextLine], drawing: Drawing) -> Iterator[list[TextLine] | Table]:
     """The tables among the lines of a column, and the lines between them."""
     rows = [_in_cells(line) for line in lines]
+    rows = [_cut_like(row, below) for row, below in pairwise(rows)] + rows[-1:]
     done = start = 0
     while start < len(rows):
         end = _end_of_run(rows, start) if _is_row(rows[start]) else start + 1
@@ -39,6 +42,28 @@ def with_tables(lines: list[TextLine], drawing: Drawing) -> Iterator[list[TextLi
         start = max(end, start + 1)
     if lines[done:]:
         yield lines[done:]
+
+
+def blank_table(lines: list[TextLine]) -> Table | None:
+    """A table that is yet to be filled in: a bold header, and labels that keep to its first column."""
+    if len(lines) < MIN_BLANK_ROWS or len(header := lines[0].phrases) < 2 or not lines[0].bold:
+        return None
+    if any(line.right >= header[1].left for line in lines[1:]):
+        return None
+    cells = [Cell(range(1), range(column, column + 1), [phrase]) for column, phrase in enumerate(header)]
+    cells += [Cell(range(row, row + 1), range(1), line.phrases) for row, line in enumerate(lines[1:], 1)]
+    return Table(cells, 1)
+
+
+def _cut_like(line: TextLine, below: TextLine) -> TextLine:
+    """Divides a row that is too tight to show its gaps, if words begin just where the cells below do."""
+    if len(below.phrases) <= max(len(line.phrases), 2) or line.monospaced:
+        return line
+    starts = [cell.left for cell in below.phrases]
+    if not all(any(abs(word.left - start) < SAME_START for word in line.words) for start in starts):
+        return line
+    edges = [start - SAME_START for start in starts[1:]]
+    return TextLine([part for phrase in line.phrases for part in split(phrase, edges)])
 
 
 def _in_cells(line: TextLine) -> TextLine:
@@ -61,7 +86,11 @@ def _is_row(line: TextLine) -> bool:
         return False
     if cells[0].words[0].monospaced and any(_COMMENT.match(text_of([cell])) for cell in cells[1:]):
         return False
-    return len(cells) > 2 or not LIST_MARK.fullmatch(text_of(cells[:1]))
+    if len(cells) > 2:
+        return True
+    label = text_of(cells[:1])
+    is_footnote = label.isdigit() and cells[0].size < (1 - SIZE_TOLERANCE) * cells[1].size
+    return not (is_footnote or LIST_MARK.fullmatch(label))
 
 
 def _end_of_run(rows: list[TextLine], start: int) -> int:
