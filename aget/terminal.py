@@ -6,11 +6,13 @@ import re
 import sys
 from typing import TextIO
 
-_CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]|\r(?=\r)")
+_LONE_RETURN = re.compile("\r(?!\n)")
 
 
 def harmless(text: str) -> str:
-    return _CONTROL.sub("", text)
+    """A lone carriage return ends a line in some files, and would overwrite that line on a terminal."""
+    return _LONE_RETURN.sub("\n", _CONTROL.sub("", text))
 
 
 def escaped(text: str) -> str:

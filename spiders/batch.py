@@ -1,6 +1,8 @@
-from aget.errors import usage_error
+from pathlib import Path
+
+from aget.errors import io_error, usage_error
 from aget.items import Page, Target
-from aget.jobs import addresses, inputs, url_lists
+from aget.jobs import addresses, inputs
 from aget.jobs.fetch import BatchJob
 
 from .base import PageSpider
@@ -15,7 +17,7 @@ class BatchSpider(PageSpider[BatchJob]):
     def start_targets(self) -> list[Target]:
         if self.job.resume:
             return []
-        listed = url_lists.read(inputs.read_text(file), file.name) if (file := self.job.file) else []
+        listed = _listed(self.job.file) if self.job.file else []
         if not self.job.urls and not listed:
             raise usage_error(
                 "There are no URLs to fetch.", "Give them as arguments, in --file or on --stdin."
@@ -35,3 +37,12 @@ class BatchSpider(PageSpider[BatchJob]):
     async def follow(self, page: Page) -> None:
         if self.job.fail_fast and page.status == "failed":
             self.run.skip(self.run.frontier.drain(), "fail_fast")
+
+
+def _listed(file: Path) -> list[str]:
+    from aget.documents import url_lists
+
+    try:
+        return url_lists.read(inputs.read_bytes(file), file.name)
+    except OSError as error:
+        raise io_error(error) from None

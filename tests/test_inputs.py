@@ -1,7 +1,8 @@
 import pytest
 
+from aget.documents import url_lists
 from aget.errors import AgetError
-from aget.jobs import inputs, url_lists
+from aget.jobs import inputs
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -9,7 +10,7 @@ from aget.jobs import inputs, url_lists
 def test_url_lists_as_editors_save_them(tmp_path, encoding, newline):
     path = tmp_path / "urls.txt"
     path.write_text(newline.join(["http://h/é", "", "  # note", " http://h/b#c\t"]), encoding, newline="")
-    assert url_lists.read(inputs.read_text(path), "the list") == ["http://h/é", "http://h/b#c"]
+    assert url_lists.read(path.read_bytes(), "the list") == ["http://h/é", "http://h/b#c"]
 
 
 def test_an_unknown_encoding_is_named_not_guessed():

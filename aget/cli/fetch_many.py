@@ -38,9 +38,9 @@ def batch_command(**given: Any) -> Result:
     if given.pop("stdin"):
         if given["urls"] or given["file"]:
             raise usage_error("--stdin combines with neither URLs nor --file.", "Give one source.")
-        from aget.jobs import url_lists
+        from aget.documents import url_lists
 
-        given["urls"] = url_lists.read(inputs.piped_text(), "standard input")
+        given["urls"] = url_lists.read(inputs.standard_input(), "standard input")
     return run_job(BatchJob, given)
 
 

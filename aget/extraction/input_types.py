@@ -9,6 +9,8 @@ from aget.errors import AgetError, Code
 from aget.extraction.media_types import media_type_of
 
 _SNIFFED_BYTES = 1024
+# The first heading of a README can follow a long block of badges.
+_MARKDOWN_BYTES = 16 * 1024
 _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
 _MEDIA = ("image/", "audio/", "video/", "font/")
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
@@ -21,6 +23,10 @@ _HTML_START = (
     rb"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|"
     rb"(?:html|head|body|meta|title|script|main|article|div|table|h1|p)[\s>])"
 )
+_WHOLE_PAGE = rb"(?i)(?:\s|<!--(?s:.*?)-->|<\?xml[^>]*>)*+<(?:!doctype|html|head|body|meta|title|script)\b"
+# A heading or a fence after a tag or a blank line. A README often starts with a comment or a centred logo.
+_MARKDOWN_BLOCK = rb"(?:>|\n)\r?\n(?:#{1,6} \S|```|\[!\[|[^\n<]+\n={3,}\r?\n)"
+_VERBATIM = rb"(?is)<!--.*?(?:-->|\Z)|<(pre|script|style|textarea)\b.*?(?:</\1|\Z)"
 
 
 class InputType(NamedTuple):
@@ -34,7 +40,11 @@ class Sample(NamedTuple):
     """What a body is known by."""
 
     media_type: str
-    start: bytes
+    body: bytes
+
+    @property
+    def start(self) -> bytes:
+        return self.body[:_SNIFFED_BYTES].removeprefix(codecs.BOM_UTF8)
 
     @property
     def is_text(self) -> bool:
@@ -53,8 +63,27 @@ def _is_html(body: Sample) -> bool:
     # A login page is often served under the type of the file that it guards.
     is_open = body.media_type in _UNDECLARED or re.match(_DOCUMENT_TYPE, body.media_type)
     return body.media_type in ("text/html", "application/xhtml+xml") or bool(
-        is_open and re.match(_HTML_START, body.start)
+        is_open and re.match(_HTML_START, body.start) and not _is_markdown(body.body)
     )
+
+
+def _is_markdown(body: bytes) -> bool:
+    start = body[:_MARKDOWN_BYTES].removeprefix(codecs.BOM_UTF8)
+    return not re.match(_WHOLE_PAGE, start) and bool(
+        re.search(_MARKDOWN_BLOCK, re.sub(_VERBATIM, b">", start))
+    )
+
+
+def is_markup(content_type: str | None, body: bytes) -> bool:
+    """Whether a body is HTML or XML, which can name its own encoding."""
+    media_type, start = media_type_of(content_type), body[:_SNIFFED_BYTES]
+    if "html" in media_type or "xml" in media_type:
+        return True
+    if media_type.startswith("text/"):
+        return "markdown" not in media_type and bool(
+            start.startswith(b"<?xml") or re.match(_WHOLE_PAGE, start)
+        )
+    return start.lstrip().startswith(b"<") and not _is_markdown(body)
 
 
 HTML = InputType("aget.html.convert", is_text=True)
@@ -77,7 +106,7 @@ TABLE: tuple[tuple[InputType, Callable[[Sample], bool]], ...] = (
 
 def recognise(content_type: str | None, body: bytes) -> InputType:
     media_type = media_type_of(content_type)
-    sample = Sample(media_type, body[:_SNIFFED_BYTES].removeprefix(codecs.BOM_UTF8))
+    sample = Sample(media_type, body)
     for input_type, knows in TABLE:
         if (sample.is_text or not input_type.is_text) and knows(sample):
             return input_type

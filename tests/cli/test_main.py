@@ -51,7 +51,7 @@ def test_an_http_error_still_gives_the_page(aget, site):
 
 def test_page_text_sends_no_control_sequence(aget, site):
     site["/"] = Reply("a\x1b]0;title\x07\x9b2J\rb", type="text/plain")
-    assert aget("get", site()).stdout == "a]0;title2Jb\n"
+    assert aget("get", site()).stdout == "a]0;title2J\nb\n"
     assert aget.data("get", site())["content"] == "a\x1b]0;title\x07\x9b2J\rb"
 
 

@@ -87,6 +87,23 @@ def test_csv_as_spreadsheets_save_it(text):
     assert (data.headers, data.rows) == (["a", "b", "c"], [["1,5", "x", "y"]])
 
 
+@pytest.mark.parametrize("end", ["\n", "\r"])
+@pytest.mark.parametrize(
+    "title", ["Generated on,2024-03-01,", "Account,Savings", "Report,,1 March 2024", "By:,Ann,\nUnit,kg,\n,,"]
+)
+def test_a_title_of_several_cells_is_no_header(title, end):
+    data = recognise(f"{title}\nRegion,Q1,Q2\nNorth,1,2\nSouth,3,4\n".replace("\n", end), "text/csv", "")
+    assert (data.headers, data.rows) == (["Region", "Q1", "Q2"], [["North", "1", "2"], ["South", "3", "4"]])
+
+
+@pytest.mark.parametrize("delimiter", "\t,;")
+@pytest.mark.parametrize("titles", [['"Weird Al', "Up"], ['"Weird Al', 'Single 12"'], ['"Heroes" live', '"']])
+def test_a_lone_quote_stays_in_its_cell(delimiter, titles):
+    rows = [["id", "title", "year"], *(["1", title, "1999"] for title in titles)]
+    text = "\n".join(map(delimiter.join, [*rows, ["2", '"two\nlines"', "2000"]]))
+    assert recognise(text, "text/csv", "").rows == [*rows[1:], ["2", "two\nlines", "2000"]]
+
+
 @pytest.mark.parametrize("text", ["Well, yes\nNo, never\nOh, dear\n", "a();\nb();\nc();\n", "[x](y)", "<a/>"])
 def test_other_text_is_not_data(text):
     assert recognise(text, "text/plain", "") is None

@@ -6,15 +6,14 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse
 
 from aget import urls
-from aget.engine.download.charsets import encoding_of
 from aget.errors import AgetError
-from aget.extraction import input_types
+from aget.extraction import charsets, input_types
 
 
 def text_of(response: Response) -> str:
     if isinstance(response, TextResponse):
         return response.text
-    return response.replace(cls=TextResponse, encoding=encoding_of(response)).text
+    return charsets.decode(header_of(response, "Content-Type"), response.body)
 
 
 def header_of(response: Response, name: str) -> str | None:

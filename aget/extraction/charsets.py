@@ -2,8 +2,9 @@
 
 import re
 
-from scrapy.http import Response
 from w3lib import encoding
+
+from aget.extraction.input_types import is_markup
 
 # UTF-8 with a stray byte is still UTF-8. Text in other encodings forms far fewer valid sequences by chance.
 MIN_UTF8_CHARS_PER_FAULT = 4
@@ -21,19 +22,22 @@ LEGACY_ENCODINGS = (
 _SHIFT_TO_JAPANESE = (b"\x1b$B", b"\x1b$@")
 # Tags say nothing of the language, and control characters make the detector see no text at all.
 _NOT_WORDS = re.compile(rb"<[ -;=?-~]*>|[\0-\x1f]")
+_C1_CONTROL = re.compile("[\x80-\x9f]")
 _LONG_ASCII_RUN = re.compile(rb"(?<![\0-\x7f])([\0-\x7f]{100})[\0-\x7f]+([\0-\x7f]{100})")
 
 
-def encoding_of(response: Response) -> str:
-    content_type, body = (response.headers.get("Content-Type") or b"").decode("latin-1"), response.body
-    # Plain text may quote a <meta> tag without meaning it.
-    is_markup = re.search("(?i)html|xml", content_type) or re.match(rb"\s*<", body)
+def encoding_of(content_type: str | None, body: bytes) -> str:
     return (
         encoding.read_bom(body)[0]
         or encoding.http_content_type_encoding(content_type)
-        or (encoding.html_body_declared_encoding(body) if is_markup else None)
+        # Plain text may quote a <meta> tag without meaning it.
+        or (encoding.html_body_declared_encoding(body) if is_markup(content_type, body) else None)
         or ("utf-8" if _is_utf8(body) else _guess(body))
     )
+
+
+def decode(content_type: str | None, body: bytes) -> str:
+    return encoding.html_to_unicode(f"charset={encoding_of(content_type, body)}", body)[1]
 
 
 def _is_utf8(body: bytes) -> bool:
@@ -53,6 +57,8 @@ def _guess(body: bytes) -> str:
     sample = body[max(0, first.start() - 100) :][:MAX_BYTES_GUESSED_FROM]
     sample = _LONG_ASCII_RUN.sub(rb"\1 \2", _NOT_WORDS.sub(b" ", sample))
     guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=LEGACY_ENCODINGS)
-    best = max(guesses, key=lambda each: each["confidence"] + WESTERN_LEAD * (each["encoding"] == WESTERN))
-    name = best["encoding"] or WESTERN
+    guesses.sort(key=lambda each: -each["confidence"] - WESTERN_LEAD * (each["encoding"] == WESTERN))
+    names = (each["encoding"] or WESTERN for each in guesses)
+    # Nobody writes these controls, so an encoding that gives them is the wrong one.
+    name = next((name for name in names if not _C1_CONTROL.search(sample.decode(name, "ignore"))), WESTERN)
     return encoding.resolve_encoding(name) or name
