@@ -42,6 +42,8 @@ def read(text, name="the list", encoding="utf-8"):
         f"{A},\n{B}",
         f"{A};\n{B};",
         f"{A} {B}",
+        f"{A} | Home\n{B} | Next",
+        f"name,url\nHome,{A} (old)\nNext,{B}",
         f"{A}, {B}",
         f"{A} - the start, in short\n{B} (old)",
         f"Home: {A}\nThen see {B}.",

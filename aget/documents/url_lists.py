@@ -26,6 +26,7 @@ _HEADING = re.compile(r"(?:\w+[ _])?(?:url|uri|link|href|address|page|site|websi
 # A rule, a fence, a bracket of a list, Excel's `sep=` line, or a comment. "#1," starts a row.
 _NO_ENTRY = re.compile(r"""[-:|=*_\s\[\]{},;]*|```\w*\s*|"?sep=."?|\s*#(?!\d*[,;\t]).*""")
 _NOTE = re.compile(r"\s\s|\t| (?:[-–—#|:→]+|//|<-+|[-=]+>)(?: |$)| [#(\[]")
+_JOINED_URLS = re.compile(r"[,;|](?=https?://)", re.IGNORECASE)
 _FILE_ENDING = re.compile(r"[^/]\.[a-zA-Z][a-zA-Z\d]{1,4}$")
 _DELIMITERS = "\t;,|"
 
@@ -124,22 +125,18 @@ def _urls_in(line: str, name: str) -> list[str]:
         return [line]
     bullet = _BULLET.match(line)
     line = line[bullet.end() if bullet else 0 :].strip(",; ")
+    line = line if "?" in line else _JOINED_URLS.sub(" ", line)
     first = line.split(maxsplit=1)[0] if line else ""
-    if urls.is_http(line) or lacks_only_scheme(first):
-        line = re.split(r"\s#\s", line)[0].rstrip()
-        rest = line[len(first) :]
-        others = _urls_in_prose(rest)
-        if rest and not others and not _ends_before_note(first, rest):
-            if not (bullet or _FILE_ENDING.search(line) or not urls.is_http(line)):
-                raise _unclear(line, name)
-            return [first if bullet and not _FILE_ENDING.search(line) else line]
-        # A label such as "Node.js:" only looks like a site.
-        return (
-            others
-            if others and not urls.is_http(first) and "/" not in first
-            else [first.rstrip(",;"), *others]
-        )
-    return _urls_in_prose(line) or [_unwrapped(line)]
+    if not urls.is_http(line):
+        # A label such as "Node.js" only looks like a site.
+        is_address = lacks_only_scheme(first.rstrip(",;")) and ("/" in first or "://" not in line)
+        return _urls_in_cell(line) if is_address else _urls_in_prose(line) or [_unwrapped(line)]
+    found = _urls_in_cell(re.split(r"\s#\s", line)[0].rstrip())
+    if len(found[0].split()) == 1 or _FILE_ENDING.search(found[0]):
+        return found
+    if not bullet or "/wiki/" in first:
+        raise _unclear(line, name)
+    return [first]
 
 
 def _ends_before_note(url: str, rest: str) -> bool:
@@ -163,7 +160,7 @@ def _urls_in_prose(text: str) -> list[str]:
             url = url.rstrip(".,;:!*")
             for opener, closer in ("()", "[]"):
                 url = url.removesuffix(closer) if url.count(closer) > url.count(opener) else url
-        found.append(url)
+        found.append(url.replace("&amp;", "&") if match.string.endswith("href=", 0, match.start()) else url)
     return found
 
 
@@ -179,45 +176,47 @@ def _table(lines: list[str], name: str) -> list[Row] | None:
         return None
     text = "\n".join(lines)
     tables = {mark: list(rows.read(text, mark)) for mark in _DELIMITERS if mark in text}
-    if shown := [table for mark, table in tables.items() if _shows_columns(table, mark, text)]:
+    spaced = {mark: _before_a_space(lines, mark) for mark in tables}
+    if shown := [table for mark, table in tables.items() if _shows_columns(table, mark, text, spaced[mark])]:
         return max(shown, key=_fit)
     # What is left are lines such as `https://example.com/a,12`, each of which could be one URL.
     is_csv = name.lower().endswith(".csv")
     for mark, table in tables.items():
-        wide = [
-            row
-            for row in table
-            if any(row[1:]) and _names_page(row[0]) and f"{row[0]}{mark} " not in text[:100_000]
-        ]
+        wide = [row for row in table if any(row[1:]) and row[0] not in spaced[mark] and _names_page(row[0])]
         with_values = [row for row in wide if " " not in row[0] and not _may_go_on(row)]
         is_even = len(wide) == len(table) and len({*map(len, table)}) == 1
         if is_csv and with_values and is_even:
             return table
-        if (is_csv and (with_values or (wide and mark == ","))) or (
-            with_values and is_even and len(table) > 1
-        ):
-            raise _unclear(mark.join((with_values or wide)[0]), name)
+        may_be_rows = with_values or (wide if is_csv and mark == "," else [])
+        if may_be_rows and (is_csv or (is_even and len(table) > 1)):
+            raise _unclear(mark.join(may_be_rows[0]), name)
     return None
 
 
-def _shows_columns(table: list[Row], delimiter: str, text: str) -> bool:
+def _before_a_space(lines: list[str], delimiter: str) -> set[str]:
+    """The first cells whose delimiter a space follows. That is how a note begins, and it ends any URL."""
+    parts = (line.partition(delimiter) for line in lines)
+    return {first.strip() for first, _, rest in parts if rest.startswith(" ")}
+
+
+def _shows_columns(table: list[Row], delimiter: str, text: str, spaced: set[str]) -> bool:
     wide = [row for row in table if len(row) > 1 and not urls.is_file(row[0])]
     if not any(_names_page(cell) for row in wide for cell in row):
         return False
-    if delimiter == "\t":
-        return True
-    has_header = len(table[0]) > 1 and not any(map(_names_page, table[0])) and "://" not in "".join(table[0])
-    if has_header or any(f'{row[0]}"{delimiter}' in text and any(row[1:]) for row in wide[:10]):
+    top = table[0]
+    has_header = len(top) > 1 and not any("://" in cell or _names_page(cell) for cell in top)
+    is_quoted = f'{wide[0][0]}"{delimiter}' in text and any(wide[0][1:])
+    if delimiter == "\t" or has_header or is_quoted:
         return True
     # A few lines with a note or a stray comma do not make a table of the others.
-    return 2 * len(wide) > len(table) and any(_is_no_single_url(row, delimiter, text) for row in wide[:100])
+    return 2 * len(wide) > len(table) and any(_is_no_single_url(row, spaced) for row in wide)
 
 
-def _is_no_single_url(row: Row, delimiter: str, text: str) -> bool:
+def _is_no_single_url(row: Row, spaced: set[str]) -> bool:
     first, *rest = row
     if not (urls.is_http(first) or lacks_only_scheme(first)):
         return "://" not in first
-    if " " in first or f"{first}{delimiter} " in text:
+    if " " in first or first in spaced:
         return False
     has_second_url = "?" not in first and any(map(urls.is_http, rest))
     return has_second_url or any(" " in cell and not _NOTE.search(cell) for cell in rest)
@@ -255,18 +254,26 @@ def _url_column(table: list[Row], name: str) -> list[str]:
     )
     width = len(table[first - 1]) if first else 0
     width = width if width > 1 else min(statistics.multimode(map(len, table[first:])))
+    is_ragged = any(len(row) == 1 and _names_page(row[0]) for row in table[first:])
     found = []
     for row, named in zip(table[first:], cells[first:], strict=True):
         url, following = named.get(column, ""), named.get(column + 1, "")
-        if len(row) > max(width, 2) and any(row[width:]) and following and " " not in following:
+        is_too_wide = len(row) > max(width, 2) and any(row[width:])
+        if following and " " not in following and (is_too_wide or (is_ragged and _may_go_on(row[column:]))):
             raise _unclear(",".join(row[column:]), name)
-        if urls.is_http(url) and len(several := _urls_in_prose(url)) > 1:
-            found += several
+        if _names_page(url):
+            found += _urls_in_cell(url)
         else:
-            found += (
-                [url] if _names_page(url) else _urls_in_prose(" ".join(row)) or [url or " ".join(row).strip()]
-            )
+            found += _urls_in_prose(" ".join(row)) or [url or " ".join(row).strip()]
     return found
+
+
+def _urls_in_cell(cell: str) -> list[str]:
+    """A cell's ends are known, so a space is a part of its URL unless a note or another URL follows."""
+    first = cell.split(maxsplit=1)[0]
+    rest = cell[len(first) :]
+    others = _urls_in_prose(rest)
+    return [first.rstrip(",;"), *others] if others or (rest and _ends_before_note(first, rest)) else [cell]
 
 
 def _url_key(records: Sequence[Mapping[Key, str]], naming: Callable[[list[Key]], str]) -> Key | None:

@@ -31,7 +31,7 @@ class ExtractionPool:
 
     async def extract(self, clock: pool.Clock, source: Source, options: ContentOptions) -> Document:
         document = await self.call(clock, tasks.extract_without_source, source, options)
-        if document.source_html is not None and isinstance(source.body, str):
+        if document.source_html == "" and isinstance(source.body, str):
             document.source_html = source.body
         return document
 

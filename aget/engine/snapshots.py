@@ -29,7 +29,10 @@ async def take_snapshot(response: Response, fetch: Fetch, run: Run, sheets: Link
         kind = input_types.recognise(header_of(file, "Content-Type"), file.body)
         body = text_of(file) if kind.is_text else file.body
         source = Source(final_url, inputs.base_url(final_url), kind, body, is_rendered, has_route=has_route)
-        if kind is input_types.HTML and source.base_url and not (is_rendered or run.is_raw):
+        is_local_page = kind is input_types.HTML and urls.is_file(source.base_url) and not is_rendered
+        if is_local_page and input_types.is_saved_page(source.text):
+            source = source._replace(kind=input_types.PAGE_FOLDER)
+        elif kind is input_types.HTML and source.base_url and not (is_rendered or run.is_raw):
             linked = sheets.of_page(source.text, source.base_url, fetch)
             source = source._replace(stylesheets=await run.stop_signal.unless_stopped(linked))
         takes_samples = isinstance(run.job, ManyPagesJob) and run.job.page.render != "never"

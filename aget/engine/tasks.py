@@ -25,7 +25,8 @@ def extract_without_source(source: Source, options: ContentOptions) -> Document:
     from aget.extraction.extract import extract
 
     document = extract(source, options)
-    document.source_html = document.source_html and ""
+    if document.source_html == source.body:
+        document.source_html = ""
     return document
 
 

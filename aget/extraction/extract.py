@@ -14,7 +14,7 @@ def extract(source: Source, options: ContentOptions) -> Document:
     converter = import_module(source.kind.converter)
     based = source._replace(base_url=options.backend.base_url or source.base_url)
     document: Document = converter.convert(based, options)
-    if source.kind != input_types.HTML and (options.selector or options.exclude_selector):
+    if source.kind not in input_types.PAGES and (options.selector or options.exclude_selector):
         document.warnings.append("The body is not HTML, so selectors do not apply.")
     if options.pages and source.kind not in (input_types.PDF, input_types.IMAGE):
         document.warnings.append(

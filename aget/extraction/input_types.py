@@ -27,6 +27,15 @@ _WHOLE_PAGE = rb"(?i)(?:\s|<!--(?s:.*?)-->|<\?xml[^>]*>)*+<(?:!doctype|html|head
 # A heading or a fence after a tag or a blank line. A README often starts with a comment or a centred logo.
 _MARKDOWN_BLOCK = rb"(?:>|\n)\r?\n(?:#{1,6} \S|```|\[!\[|[^\n<]+\n={3,}\r?\n)"
 _VERBATIM = rb"(?is)<!--.*?(?:-->|\Z)|<(pre|script|style|textarea)\b.*?(?:</\1|\Z)"
+_MESSAGE_TYPES = ("message/rfc822", "multipart/related", "application/x-mimearchive")
+_MESSAGE_START = rb"(?i)(?:Received|Return-Path|Delivered-To|MIME-Version|Message-ID|X-Mozilla-Status): "
+# Chrome and Internet Explorer write the first, and SingleFile the second.
+_SAVED_FROM = (
+    r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://[^\s/]+/\S*?)(?:\s|-->)"
+)
+_SAVED_FRAME = (
+    r"""(?i)<i?frame\s[^<>]{0,2000}?src=["'](?:\./)?[^"'/:<>]+[_.-](?:files|Dateien|fichiers|archivos)/"""
+)
 
 
 class InputType(NamedTuple):
@@ -74,6 +83,34 @@ def _is_markdown(body: bytes) -> bool:
     )
 
 
+def _is_message(body: Sample) -> bool:
+    if body.start.startswith(b"From: <Saved by "):
+        return True
+    if body.media_type in _MESSAGE_TYPES:
+        return bool(re.match(rb"From |[!-9;-~]+:", body.start))
+    if body.media_type not in _UNDECLARED or not re.match(rb"[\w-]+: ", body.start):
+        return False
+    headers = re.split(rb"\r?\n\r?\n", body.start)[0]
+    return bool(re.match(_MESSAGE_START, headers) or re.search(rb"(?im)^MIME-Version: ", headers))
+
+
+def _is_web_archive(body: Sample) -> bool:
+    is_list = body.start.startswith(b"bplist00") or (
+        body.start.startswith(b"<?xml") and b"<plist" in body.start
+    )
+    return is_list and b"WebMainResource" in body.start
+
+
+def saved_from(html: str) -> str | None:
+    """The address that a browser noted at the top of a page as it saved it."""
+    return mark[1] if (mark := re.search(_SAVED_FROM, html[:4096])) else None
+
+
+def is_saved_page(html: str) -> bool:
+    """Firefox notes no address. Its pages are read as any other file is, unless they have frames."""
+    return bool(saved_from(html) or re.search(_SAVED_FRAME, html))
+
+
 def is_markup(content_type: str | None, body: bytes) -> bool:
     """Whether a body is HTML or XML, which can name its own encoding."""
     media_type, start = media_type_of(content_type), body[:_SNIFFED_BYTES]
@@ -89,15 +126,22 @@ def is_markup(content_type: str | None, body: bytes) -> bool:
 HTML = InputType("aget.html.convert", is_text=True)
 IMAGE = InputType("aget.documents.converters.image", is_text=False)
 JSON = InputType("aget.documents.converters.json", is_text=True)
+MAIL = InputType("aget.documents.converters.mail", is_text=False)
 OFFICE = InputType("aget.documents.converters.office", is_text=False)
+PAGE_FOLDER = InputType("aget.documents.converters.page_folder", is_text=True)
 PDF = InputType("aget.documents.converters.pdf", is_text=False)
 TEXT = InputType("aget.documents.converters.text", is_text=True)
+WEB_ARCHIVE = InputType("aget.documents.converters.webarchive", is_text=False)
+# These are read as web pages are.
+PAGES = (HTML, MAIL, PAGE_FOLDER, WEB_ARCHIVE)
 
 # The first row that knows a body decides.
 TABLE: tuple[tuple[InputType, Callable[[Sample], bool]], ...] = (
     (PDF, _is_pdf),
     (OFFICE, lambda body: body.start.startswith(_OFFICE_SIGNATURES)),
     (IMAGE, lambda body: bool(re.match(_IMAGE_START, body.start))),
+    (MAIL, _is_message),
+    (WEB_ARCHIVE, _is_web_archive),
     (HTML, _is_html),
     (JSON, lambda body: body.media_type.endswith(("/json", "+json"))),
     (TEXT, lambda body: True),

@@ -12,6 +12,10 @@ _PROSE = (
     "application/epub",
     "application/vnd.openxml",
     "application/vnd.oasis",
+    "application/x-mimearchive",
+    "application/x-webarchive",
+    "message/rfc822",
+    "multipart/related",
     "image/",
 )
 

@@ -15,8 +15,8 @@ _HOST = r"""(?ix)(?: localhost | \d{1,3}(?:\.\d{1,3}){3} | \[[\da-f:.]+\] | [\w-
 # A few are top-level domains too, but a word that ends so is far more often a file.
 _FILE_ENDINGS = frozenset(
     """asp aspx atom bin bmp css csv dat doc docx eml epub gif gz htm html ipynb jpeg jpg js json jsonl jsp
-    log markdown md mhtml odp ods odt pdf php png ppt pptx py rss rst rtf svg tif tiff toml tsv txt webp xhtml
-    xls xlsb xlsm xlsx xml yaml yml zip""".split()
+    log markdown md mht mhtml odp ods odt pdf php png ppt pptx py rss rst rtf svg tif tiff toml tsv txt
+    webarchive webp xhtml xls xlsb xlsm xlsx xml yaml yml zip""".split()
 )
 
 

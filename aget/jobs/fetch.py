@@ -227,7 +227,7 @@ class ManyPagesJob:
 class BatchJob(ManyPagesJob):
     command: ClassVar[str] = "batch"
     urls: tuple[str, ...] = option("The pages.", default=(), form="operand", tools="batch")
-    file: Path | None = option("Read URLs from a list, a CSV file or a bookmarks export.", default=None)
+    file: Path | None = option("Read URLs from a list, a table, JSON or a bookmarks export.", default=None)
     fail_fast: bool = option("Start no more pages after a failure.", default=False)
     base: str | None = base()
 

@@ -23,6 +23,7 @@ MAX_REREADINGS = 10
 MAX_PADDED_CELLS = 1_000_000
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?(?:\r\n?|\n)')
+_FENCED = re.compile(r"```\w*\r?\n(.*\n)```\s*", re.DOTALL)
 _MARKDOWN_RULE = re.compile(r"^\| :?---", re.MULTILINE)
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _DATE = re.compile(r"\b\d{1,4}([-/.])\d\d?\1\d{1,4}|\b\d\d?,? (?:[^\W\d]{3,9}\.? )?\d{4}\b")
@@ -42,6 +43,7 @@ class Rows(Data):
     def parse(cls, text: str, is_declared: bool) -> Self | None:
         if _MARKDOWN_RULE.search(text, 0, SAMPLE_CHARS):  # A workbook that was served as CSV.
             return None
+        text = fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
         stated = _SEPARATOR_LINE.match(text)
         text = text[stated.end() :] if stated else text
         try:

@@ -14,28 +14,24 @@ from aget import urls
 from aget.engine.download.fetch import Fetch
 from aget.engine.download.responses import header_of, is_html
 from aget.engine.run import RunComponent
+from aget.extraction import css_imports
 from aget.jobs import inputs
 
 # For one page, with the sheets that others import.
 MAX_SHEETS = 40
-MAX_IMPORT_DEPTH = 4
 # For one sheet. Waiting out a site's delay is free, as it is for a page.
 MAX_SHEET_BYTES = 2 * 1024 * 1024
 MAX_SECONDS = 3.0
 MAX_REDIRECTS = 3
 # Past this much text, the sheets that were used longest ago are forgotten.
 MAX_KEPT_CHARS = 64 * 1024 * 1024
-# Links are looked for this far into a page, and imports this far into a sheet.
-MAX_SCANNED_CHARS, MAX_PRELUDE_CHARS = 1024 * 1024, 16 * 1024
+# Links are looked for this far into a page.
+MAX_SCANNED_CHARS = 1024 * 1024
 
 # Comments and scripts are matched only to pass over the tags inside them.
 _TAG = re.compile(
     r"<(?:!--[^-]*+(?:-(?!->)[^-]*+)*+"
     r"|(?i:((?:link|base)\s[^<>]{0,4000}>)|(script|noscript)\b)(?(2)[^<]*+(?:<(?!/(?i:\2))[^<]*+)*+))"
-)
-_IMPORT = re.compile(
-    r"""/\*.*?(?:\*/|\Z)|@import\s*+(?:url\(\s*+)?(?:"([^"]*)"|'([^']*)'|([^\s"');]++))\s*+\)?([^;{}]{0,200});""",
-    re.IGNORECASE | re.DOTALL,
 )
 
 
@@ -58,12 +54,12 @@ class LinkedSheets(RunComponent):
                 return ""
             # Other pages wait for the same download, so this one may not cancel it.
             final_url, text = await asyncio.shield(self._load(url, fetch))
-            if len(importers) >= MAX_IMPORT_DEPTH or not (imports := _imports(text[:MAX_PRELUDE_CHARS])):
+            if len(importers) >= css_imports.MAX_DEPTH or not (imports := css_imports.of(text)[:MAX_SHEETS]):
                 return text
             texts = await asyncio.gather(
                 *(whole(final_url, inner, (*importers, url)) for inner, _ in imports)
             )
-            return "".join(map(_under, texts, (media for _, media in imports))) + text
+            return "".join(map(css_imports.under, texts, (media for _, media in imports))) + text
 
         hrefs = list(dict.fromkeys(href for name, href in tags if name == "link"))[:MAX_SHEETS]
         texts = await asyncio.gather(*(whole(base_url, href, ()) for href in hrefs))
@@ -131,17 +127,6 @@ def _address(page_url: str, base_url: str, reference: str) -> str | None:
     if urls.is_file(page_url):
         return url if url.startswith("file:///") else None
     return urls.without_userinfo(url) if urls.is_http(url) else None
-
-
-@functools.lru_cache(maxsize=64)
-def _imports(prelude: str) -> list[tuple[str, str]]:
-    """Each address that a sheet imports, with the media that it is for."""
-    found = ((match[1] or match[2] or match[3], match[4]) for match in _IMPORT.finditer(prelude))
-    return [(reference, media.strip()) for reference, media in found if reference][:MAX_SHEETS]
-
-
-def _under(text: str, media: str) -> str:
-    return f"@media {media}{{{text}}}\n" if media and not media.startswith("layer") else f"{text}\n"
 
 
 def _is_sheet(response: Response) -> bool:
