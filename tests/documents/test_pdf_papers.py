@@ -107,6 +107,19 @@ def test_a_drop_capital_joins_its_word():
     assert blocks(page) == [" ".join(PROSE)]
 
 
+def test_a_high_superscript_stays_in_its_line():
+    page = text(72, 700, "Up to 10") + text(110, 705.4, "6", 7) + text(117, 700, "cells")
+    assert blocks(page) == ["Up to 10^6 cells"]
+
+
+def test_a_heading_without_a_number_ranks_with_the_numbered_ones():
+    assert headings(sections("2.1 Traps", "Sites", "2.1.1 Bait", font="bold")) == [
+        "# 2.1 Traps",
+        "# Sites",
+        "## 2.1.1 Bait",
+    ]
+
+
 def test_lettered_entries_begin_paragraphs():
     entries = ["a. The field of view shrinks", "b. The field becomes darker", "c. The image grows"]
     assert blocks(lines(72, 700, *entries)) == entries

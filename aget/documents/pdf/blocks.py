@@ -26,7 +26,7 @@ RAGGED_EDGE = 3
 MIN_MEASURE = 20
 
 MARKER = re.compile(r"[•◦▪▫■□●○‣⁃∙·*–-]|(?P<number>[0-9]{1,3})[.)]")
-LEADER = re.compile(r"(?:\. ?){5}")
+LEADER = re.compile(r"\.(?: ?\.){4}")
 _LABEL = re.compile(r"\[\d{1,3}\]|\(?(?:[a-z]|[ivx]{2,4})[.)]|\(\d{1,2}\)")
 
 
@@ -76,7 +76,8 @@ def _take_notes(blocks: list[TextBlock], size: float) -> list[TextBlock]:
     """Removes the small print that ends the blocks, if it lies under a paragraph of this size."""
     for index in reversed(range(len(blocks))):
         block = blocks[index]
-        if block.kind in (BlockKind.TABLE, BlockKind.CODE) or block.lines[0].size > NOTE_SIZE * size:
+        is_listing = block.kind is BlockKind.CODE and len(block.lines) > 1
+        if block.table or is_listing or block.lines[0].size > NOTE_SIZE * size:
             notes, last = blocks[index + 1 :], block.lines[-1]
             is_prose = block.kind is BlockKind.PARAGRAPH and len(block.lines) > 1 and last.size == size
             if is_prose and all(note.lines[0].baseline > last.baseline for note in notes):
@@ -89,9 +90,10 @@ def _take_notes(blocks: list[TextBlock], size: float) -> list[TextBlock]:
 def cells_of(line: TextLine, gap: float = CELL_GAP) -> list[TextLine]:
     cells = [[line.phrases[0]]]
     gap *= line.size
-    if sum([word.text[0].islower() for word in line.words]) >= max(MIN_WORDS_OF_PROSE, len(line.words) / 2):
+    words = line.words
+    if sum([word.text[0].islower() for word in words]) >= max(MIN_WORDS_OF_PROSE, len(words) / 2):
         # Justification widens every space, where a table widens only some.
-        spaces = median(b.left - a.right for a, b in pairwise(line.words))
+        spaces = median(b.left - a.right for a, b in pairwise(words))
         gap = max(gap, min(2 * spaces, MAX_JUSTIFIED_SPACE * line.size))
     for before, phrase in pairwise(line.phrases):
         if phrase.left - before.right > gap:
@@ -121,10 +123,10 @@ def _in_column(lines: list[TextLine]) -> list[TextBlock]:
 def _kind(line: TextLine) -> BlockKind:
     if line.monospaced:
         return BlockKind.CODE
-    cells = len(cells_of(line)) if len(line.phrases) > 1 else 1
-    if len(line.words) > 1 and MARKER.fullmatch(line.words[0].text) and cells <= 2:
+    cells, words = len(cells_of(line)) if len(line.phrases) > 1 else 1, line.words
+    if len(words) > 1 and cells <= 2 and MARKER.fullmatch(words[0].text):
         return BlockKind.ITEM
-    if cells == 2 and _LABEL.fullmatch(line.words[0].text):
+    if cells == 2 and _LABEL.fullmatch(words[0].text):
         return BlockKind.PARAGRAPH
     return BlockKind.ROWS if cells > 1 or LEADER.search(line.text) else BlockKind.PARAGRAPH
 

@@ -30,6 +30,8 @@ def in_reading_order(phrases: list[Phrase], cuts: int = MAX_CUTS) -> list[list[T
     best: list[list[Phrase]] = []
     most = 0
     for edge in gutters[:MAX_GUTTERS_TRIED] if cuts else []:
+        if most == len(phrases):
+            break
         parts, gained = _cut(lines, edge)
         if gained > most:
             best, most = parts, gained

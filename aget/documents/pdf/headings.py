@@ -48,9 +48,18 @@ def with_headings(blocks: list[TextBlock], body_size: float) -> list[TextBlock]:
 
 def levels_of(headings: list[TextBlock]) -> dict[int, int]:
     """The level of each heading, by its id. Size decides, and then the depth of the section's number."""
-    ranks = {id(block): (-round(block.lines[0].size), _depth(block.text)) for block in headings}
+    # A heading without a number ranks with the highest numbered ones of its size.
+    highest: dict[int, int] = {}
+    for block in headings:
+        if block.text[0].isdigit() or _NUMBER.match(block.text):
+            highest[_size(block)] = min(highest.get(_size(block), DEEPEST), _depth(block.text))
+    ranks = {id(b): (-_size(b), max(_depth(b.text), highest.get(_size(b), 0))) for b in headings}
     levels = {rank: level for level, rank in enumerate(sorted(set(ranks.values())), 1)}
     return {key: min(levels[rank], DEEPEST) for key, rank in ranks.items()}
+
+
+def _size(block: TextBlock) -> int:
+    return round(block.lines[0].size)
 
 
 def _depth(text: str) -> int:
@@ -107,7 +116,9 @@ def _is_in_capitals(text: str) -> bool:
 
 
 def _is_aside(block: TextBlock, above: TextBlock, below: TextBlock) -> bool:
-    """Whether the text gives the authors or date under a title, or names a part in a table of contents."""
+    """Whether the text is a title's authors or date, the end of a caption, or in a table of contents."""
+    if 0 < _step(above, block) < MIN_STEP_ABOVE and not above.lines[1:] and CAPTION.match(above.text):
+        return True
     if all(
         other.kind is BlockKind.ROWS and _ENTRY.fullmatch(other.lines[0].text) for other in (above, below)
     ):

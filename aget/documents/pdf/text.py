@@ -15,7 +15,8 @@ from aget.documents.pdf.direction import RIGHT_TO_LEFT, is_right_to_left, readin
 PHRASE_GAP = 0.85
 WORD_GAP = 0.15
 BASELINE_SHIFT = 0.5
-SUPERSCRIPT_RISE = 0.2
+SUPERSCRIPT_RISE, MAX_SUPERSCRIPT_RISE = 0.2, 0.6
+SMALL = 0.85  # times the size of the text beside it
 
 UNSPACED_SCRIPT = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 _LEFT, _RIGHT, _BASELINE = attrgetter("left"), attrgetter("right"), attrgetter("baseline")
@@ -127,7 +128,8 @@ def lines_of(phrases: Iterable[Phrase]) -> list[TextLine]:
     for phrase in sorted(phrases, key=_BASELINE):
         step = phrase.baseline - baseline
         small, large = (size, phrase.size) if size < phrase.size else (phrase.size, size)
-        if not rows or step > BASELINE_SHIFT * large or step > 2 * BASELINE_SHIFT * small:
+        shift = MAX_SUPERSCRIPT_RISE if size < SMALL * phrase.size else BASELINE_SHIFT
+        if not rows or step > shift * large or step > small:
             rows.append([])
             size = 0
         rows[-1].append(phrase)

@@ -21,11 +21,14 @@ MAX_HEADER_STEP = 2.2
 ALIGNED = 0.3
 
 _COMMENT = re.compile(r"#+ |// |/\* |%+ \w|; ")
-_CURRENCY = re.compile("[$€£¥₹]")
+_CURRENCIES = frozenset("$€£¥₹")
 
 
 def with_tables(lines: list[TextLine], drawing: Drawing) -> Iterator[list[TextLine] | Table]:
     """The tables among the lines of a column, and the lines between them."""
+    if sum(len(line.phrases) > 1 for line in lines) < 2:
+        yield from [lines] if lines else []
+        return
     rows = [_in_cells(line) for line in lines]
     rows = [_cut_like(row, below) for row, below in pairwise(rows)] + rows[-1:]
     done = start = 0
@@ -72,12 +75,17 @@ def _in_cells(line: TextLine) -> TextLine:
         return line
     cells: list[Phrase] = []
     for part in cells_of(line, gap=0):
+        first = part.phrases[0]
         words = [word for phrase in part.phrases for word in phrase.words]
         # Accounts set the currency at the far side of the cell.
-        if cells and _CURRENCY.fullmatch(text_of(cells[-1:])) and is_figure(part.phrases):
+        if cells and _is_currency(cells[-1]) and is_figure(part.phrases):
             words = cells.pop().words + words
-        cells.append(phrase_of(words, part.phrases[0].drawn))
+        cells.append(first if len(words) == len(first.words) else phrase_of(words, first.drawn))
     return TextLine(cells)
+
+
+def _is_currency(cell: Phrase) -> bool:
+    return len(cell.words) == 1 and cell.words[0].text in _CURRENCIES
 
 
 def _is_row(line: TextLine) -> bool:
