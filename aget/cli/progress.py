@@ -16,19 +16,22 @@ def progress(invocation: Invocation) -> Iterator[OnPage | None]:
     if invocation.quiet or invocation.verbose or invocation.envelope or not sys.stderr.isatty():
         yield None
         return
+    from aget.workers import pool
+
     statuses: Counter[str] = Counter()
 
     def show(page: Page, scheduled: int) -> None:
         statuses[page.status] += 1
         failed = f", {statuses['failed']} failed" if statuses["failed"] else ""
-        print(
-            f"{_CLEAR_LINE}{statuses.total()} of {scheduled} pages{failed}",
-            end="",
-            file=sys.stderr,
-            flush=True,
-        )
+        _write(f"{statuses.total()} of {scheduled} pages{failed}")
 
+    listening = pool.on_report.set(_write)
     try:
         yield show
     finally:
-        print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+        pool.on_report.reset(listening)
+        _write("")
+
+
+def _write(line: str) -> None:
+    print(_CLEAR_LINE + line, end="", file=sys.stderr, flush=True)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from aget.workers.child_main import progress_reporter
 from aget.workers.process import collect_rarely, using_environment
 
 is_this_process = False
@@ -28,6 +29,12 @@ def run(environment: dict[str, str], folder: str, function: Callable[..., Any], 
         os.chdir(folder)
     with using_environment(environment):
         return function(*arguments)
+
+
+def report(note: str) -> None:
+    """Say how far slow work has come."""
+    if is_this_process:
+        progress_reporter()(note)
 
 
 def _die_with_parent(lifeline: int) -> None:

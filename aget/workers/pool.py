@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from aget import limits
+from aget.envelope import Json
 from aget.errors import AgetError, Interrupted, Reason, timed_out
 from aget.workers import page_worker
 from aget.workers.child import Child, Function, pipe, value_of
@@ -30,6 +31,8 @@ SPARE_WORKERS = 2
 GRACE_SECONDS = 1
 
 is_cancelled = contextvars.ContextVar[Callable[[], bool]]("is_cancelled", default=bool)
+# Takes each note of `page_worker.report`.
+on_report = contextvars.ContextVar[Callable[[str], object]]("on_report", default=str)
 
 
 class Clock(Protocol):
@@ -72,6 +75,14 @@ class _PageWorker(Child):
             self._unanswered -= 1
             value_of(self.receive())
         return not self._unanswered
+
+    def reply_within(self, seconds: float) -> Json | None:
+        if not self.has_message(seconds):
+            return None
+        if "progress" not in (message := self.receive()):
+            return message
+        on_report.get()(*value_of(message))
+        return None
 
     def has_died(self) -> bool:
         try:
@@ -149,7 +160,7 @@ def call(
             allowed, started = max(timeout - clock.seconds_spent, GRACE_SECONDS), time.monotonic()
             worker.send_call(page_worker.run, dict(os.environ), _folder(), function, arguments)
             try:
-                while not worker.has_message(WATCH_SECONDS):
+                while not (reply := worker.reply_within(WATCH_SECONDS)):
                     _check_cancelled()
                     if (memory := worker.memory()) > max_bytes:
                         raise limits.out_of_memory(max_bytes)
@@ -164,7 +175,7 @@ def call(
             finally:
                 _slow.discard(worker)
                 clock.seconds_spent += time.monotonic() - started
-            if (reply := worker.receive()).get("type") == "MemoryError":
+            if reply.get("type") == "MemoryError":
                 raise limits.out_of_memory(max_bytes)
             is_reusable = memory < max_bytes / 4  # A swollen worker would stay so.
         except ConnectionError:

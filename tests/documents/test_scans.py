@@ -1,3 +1,4 @@
+import contextvars
 import gzip
 import io
 
@@ -6,11 +7,13 @@ import pytest
 
 from aget.documents.ocr.scans import MAX_OCR_PAGES
 from aget.documents.page_numbers import name_pages
+from aget.documents.pdf import to_html
 from aget.errors import AgetError, Code
 from aget.extraction import input_types
 from aget.extraction.document import Source
 from aget.extraction.extract import extract
 from aget.jobs.content import ContentOptions
+from aget.workers import pool
 from support.pdf import PICTURE, build, text
 from support.site import Reply
 
@@ -18,9 +21,9 @@ WORDS = "The harbour board met on Tuesday."
 TYPED = text(72, 700, "Typed.")
 
 
-def scan(form):
+def scan(form, rotation=0):
     page = pdfium.PdfDocument(build(text(72, 700, WORDS, 14)))[0]
-    page.render(scale=2).to_pil().save(buffer := io.BytesIO(), form)
+    page.render(scale=2, rotation=rotation).to_pil().save(buffer := io.BytesIO(), form)
     return buffer.getvalue()
 
 
@@ -33,7 +36,14 @@ def read(data, **options):
 def test_a_scan_is_read_with_a_note(form):
     document = read(scan(form))
     assert WORDS in document.content
-    assert document.warnings == ["The text of page 1 came from OCR, and may have mistakes."]
+    assert document.warnings == [
+        "Text on page 1 came from OCR with --ocr-language eng, and may have mistakes."
+    ]
+
+
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_a_short_scan_is_read_the_right_way_up(rotation):
+    assert WORDS in read(scan("PNG", rotation)).content
 
 
 def test_a_stamp_on_a_scan_does_not_stand_for_its_text():
@@ -44,7 +54,18 @@ def test_a_stamp_on_a_scan_does_not_stand_for_its_text():
     page.gen_content()
     pdf.save(buffer := io.BytesIO())
     assert "Filed" in read(buffer.getvalue(), ocr="never").content
-    assert WORDS in read(buffer.getvalue()).content
+    content = read(buffer.getvalue()).content
+    assert (content.count(WORDS), content.count("Filed")) == (1, 1)
+
+
+def test_ocr_reports_its_progress_from_a_worker():
+    notes, context = [], contextvars.copy_context()
+    context.run(pool.on_report.set, notes.append)
+    try:
+        assert WORDS in context.run(pool.call, to_html, scan("PDF"), timeout=600)[0]
+    finally:
+        pool.trim()
+    assert notes == ["OCR: 0 of 1 pages"]
 
 
 def test_without_tesseract_some_text_warns_and_none_fails(monkeypatch):

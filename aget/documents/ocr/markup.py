@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 # Out of 100. In a photograph, tesseract takes leaves and bricks for letters, but is not sure of them.
 MIN_CONFIDENCE = 40
+SURE = 75
+MIN_WORDS_TO_TURN = 150  # With as many, tesseract finds the right way up by itself.
 FULL_LINE = 0.85
 # In heights of the line:
 CELL_GAP = 2
@@ -63,12 +65,29 @@ class _SeenLine:
 
 def to_html(table: str) -> str:
     """Empty if the picture has no text."""
-    rows = (line.split("\t") for line in table.splitlines()[1:])
-    words = [_word(row) for row in rows if len(row) == 12 and row[11].strip()]
-    if not words or fmean((w.confidence for w in words), [len(w.text) for w in words]) < MIN_CONFIDENCE:
+    words = _words(table)
+    if _confidence(words) < MIN_CONFIDENCE:
         return ""
     paragraphs = groupby(_lines(words), lambda line: line.words[0].place[:2])
     return "\n".join(_paragraph(list(lines)) for _, lines in paragraphs)
+
+
+def may_be_turned(table: str) -> bool:
+    words = _words(table)
+    return len(words) < MIN_WORDS_TO_TURN and _confidence(words) < SURE
+
+
+def sure_letters(table: str) -> int:
+    return sum(len(word.text) for word in _words(table) if word.confidence >= SURE)
+
+
+def _words(table: str) -> list[_SeenWord]:
+    rows = (line.split("\t") for line in table.splitlines()[1:])
+    return [_word(row) for row in rows if len(row) == 12 and row[11].strip()]
+
+
+def _confidence(words: list[_SeenWord]) -> float:
+    return fmean((word.confidence for word in words), [len(word.text) for word in words]) if words else 0
 
 
 def _word(row: list[str]) -> _SeenWord:

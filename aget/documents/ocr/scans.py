@@ -11,6 +11,7 @@ from aget.documents.ocr import markup, tesseract
 from aget.documents.page_numbers import name_pages
 from aget.errors import AgetError, Code, Reason
 from aget.jobs.content import ContentOptions
+from aget.workers import page_worker
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 MAX_OCR_PAGES = 20
 MAX_SIDE = 5000  # pixels
 MAX_THREADS = 4
+# Paper has one light shade, which with those near it covers most of the picture.
+MIN_PAPER_SHADE = 150
+SHADE_RANGE = 40
+MIN_PAPER_SHARE = 0.75
 
 Draw = Callable[[int], "Image"]
 
@@ -38,10 +43,17 @@ def read_scans(
         if not has_text:
             raise
         return {}, [f"The pictures on {name_pages(numbers)} were not read. {error}"]
+    source = f"OCR with --ocr-language {options.ocr_language}"
     warnings = (
-        [f"The text of {name_pages(list(found))} came from OCR, and may have mistakes."] if found else []
+        [f"Text on {name_pages(list(found))} came from {source}, and may have mistakes."] if found else []
     )
     return found, warnings + ([str(_too_many(numbers, later[:MAX_OCR_PAGES]))] if later else [])
+
+
+def is_paper(picture: "Image") -> bool:
+    counts = picture.convert("L").histogram()
+    commonest = max(sum(counts[shade : shade + SHADE_RANGE]) for shade in range(MIN_PAPER_SHADE, 256))
+    return commonest >= MIN_PAPER_SHARE * sum(counts)
 
 
 def _too_many(numbers: list[int], part: list[int]) -> AgetError:
@@ -74,14 +86,23 @@ def _ready(options: ContentOptions) -> tuple[str, bool]:
 
 
 def _read(command: str, numbers: list[int], draw: Draw, language: str, finds_turn: bool) -> dict[int, str]:
-    def recognise(picture: bytes) -> str:
-        return markup.to_html(tesseract.words_of(command, picture, language, finds_turn))
+    def recognise(picture: "Image") -> str:
+        tables = [tesseract.words_of(command, _encoded(picture), language, finds_turn)]
+        # tesseract cannot tell which way up a few lines are.
+        if markup.may_be_turned(tables[0]) and is_paper(picture):
+            for angle in (180, 90, 270):
+                turned = _encoded(picture.rotate(angle, expand=True))
+                tables.append(tesseract.words_of(command, turned, language, finds_turn=False))
+                if not markup.may_be_turned(tables[-1]):
+                    break
+        return markup.to_html(max(tables, key=markup.sure_letters))
 
     threads, texts = min(os.cpu_count() or 1, MAX_THREADS), list[str]()
     # Drawn in this thread, as PDFium needs, and only a few at once.
-    pictures = (_encoded(draw(number)) for number in numbers)
+    pictures = map(draw, numbers)
     with ThreadPoolExecutor(threads) as pool:
         while batch := list(islice(pictures, threads)):
+            page_worker.report(f"OCR: {len(texts)} of {len(numbers)} pages")
             texts += pool.map(recognise, batch)
     return {number: text for number, text in zip(numbers, texts, strict=True) if text}
 

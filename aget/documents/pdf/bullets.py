@@ -1,8 +1,8 @@
 """Restores the list bullets that browsers print as shapes."""
 
-import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from aget.documents.pdf.objects import IDENTITY, Shape
 from aget.documents.pdf.text import Phrase
 
 MIN_DIAMETER, MAX_DIAMETER = 2, 7  # points
@@ -12,20 +12,18 @@ MAX_RISE = 0.6
 MAX_DOTS = 200  # More than this is a chart.
 
 
-def with_bullets(phrases: list[Phrase], page: pdfium.PdfPage) -> list[Phrase]:
-    dots = _dots(page)
+def with_bullets(phrases: list[Phrase], shapes: list[Shape]) -> list[Phrase]:
+    dots = _dots(shapes)
     return [_marked(phrase, dots) for phrase in phrases] if 0 < len(dots) <= MAX_DOTS else phrases
 
 
-def _dots(page: pdfium.PdfPage) -> list[tuple[float, float]]:
-    dots = []
-    for index in range(raw.FPDFPage_CountObjects(page)):
-        part = raw.FPDFPage_GetObject(page.raw, index)
-        if raw.FPDFPageObj_GetType(part) == raw.FPDF_PAGEOBJ_PATH:
-            left, bottom, right, top = pdfium.PdfObject(part, page=page).get_bounds()
-            if MIN_DIAMETER < right - left < MAX_DIAMETER and abs(right - left - top + bottom) < 1:
-                dots.append(((left + right) / 2, -(bottom + top) / 2))
-    return dots
+def _dots(shapes: list[Shape]) -> list[tuple[float, float]]:
+    return [
+        ((left + right) / 2, -(bottom + top) / 2)
+        for kind, _, _, (left, bottom, right, top), frame in shapes
+        if MIN_DIAMETER < right - left < MAX_DIAMETER and abs(right - left - top + bottom) < 1
+        if kind == raw.FPDF_PAGEOBJ_PATH and frame.matrix is IDENTITY
+    ]
 
 
 def _marked(phrase: Phrase, dots: list[tuple[float, float]]) -> Phrase:

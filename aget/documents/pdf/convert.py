@@ -1,34 +1,38 @@
 """The stages of reading a PDF, in order."""
 
-import re
 from contextlib import closing
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from aget.documents.ocr.pdf_pages import read_pictured
 from aget.documents.page_numbers import chosen_pages, name_pages
-from aget.documents.pdf.blocks import blocks_of
-from aget.documents.pdf.drawing import Drawing
+from aget.documents.pdf.annotations import Form
+from aget.documents.pdf.blocks import TextBlock, blocks_of
+from aget.documents.pdf.drawing import Drawing, turned
 from aget.documents.pdf.headings import with_headings
 from aget.documents.pdf.info import head_of
 from aget.documents.pdf.layout import parts_of
 from aget.documents.pdf.margins import without_margins
 from aget.documents.pdf.markup import Writer
-from aget.documents.pdf.reader import Layer, PageReader
+from aget.documents.pdf.pictures import Picture, without_repeated
+from aget.documents.pdf.reader import Layer, PageContent, PageReader
 from aget.documents.pdf.text import body_size
-from aget.documents.pdf.visibility import is_scan
 from aget.errors import AgetError, Code, damaged_file, locked_file
 from aget.jobs.content import ContentOptions
 
 MAX_PAGES = 10_000
-MAX_STAMP_LENGTH = 120
+# A page with so few typed words may be a scan, if pictures cover this share of it.
+MAX_TYPED_WORDS = 100
+MIN_SCAN_SHARE = 0.3
+MOSTLY = 0.5
+
+PICTURE = "<aget-picture></aget-picture>"
 
 
 def to_html(data: bytes, options: ContentOptions | None = None) -> tuple[str, list[str], list[str]]:
     """An HTML document in which `<aget-page>` begins each page, warnings, and the lines in the margins."""
     options = options or ContentOptions()
-    with closing(_open(data)) as pdf:
+    with closing(_open(data)) as pdf, Form(pdf) as form:
         numbers = chosen_pages(options, len(pdf))
         if len(numbers) > MAX_PAGES:
             raise AgetError(
@@ -37,15 +41,30 @@ def to_html(data: bytes, options: ContentOptions | None = None) -> tuple[str, li
                 "Read a part with --pages.",
             )
         head = head_of(pdf)
-        pages = [_read_page(pdf, number - 1) for number in numbers]
-        textless = [number for number, page in zip(numbers, pages, strict=True) if page == []]
-        scans, notes = read_pictured(
-            pdf, _stamped(pdf, numbers, pages) or textless, options, has_text=any(pages)
+        found = {number: _read_page(pdf, number - 1, form) for number in numbers}
+        pages = [page or PageContent([], [], has_image=False) for page in found.values()]
+        pictures = without_repeated([page.pictures for page in pages])
+        textless = {number: page for number, page in found.items() if page and not page.layers}
+        shares = {
+            number: sum(picture.share for picture in own)
+            for number, page, own in zip(numbers, pages, pictures, strict=True)
+            if 0 < page.word_count <= MAX_TYPED_WORDS
+        }
+        has_text = any(page.layers for page in pages)
+        scans, notes = _read_scans(
+            pdf,
+            [number for number, page in textless.items() if page.has_image or page.pictures],
+            [number for number, share in shares.items() if share >= MIN_SCAN_SHARE],
+            options,
+            has_text,
         )
     blank = [number for number in textless if number not in scans]
-    damaged = [number for number, page in zip(numbers, pages, strict=True) if page is None]
-    warnings = _check_for_text(bool(any(pages) or scans), blank, damaged) + notes
-    body, margins = _body([page or [Layer([], Drawing())] for page in pages], numbers, scans)
+    damaged = [number for number, page in found.items() if page is None]
+    warnings = _check_for_text(has_text or bool(scans), blank, damaged)
+    if unread := [number for number, share in shares.items() if share >= MOSTLY and number not in scans]:
+        warnings.append(f"The PDF has mostly pictures, which were not read, on {name_pages(unread)}.")
+    warnings += notes
+    body, margins = _body(pages, pictures, numbers, scans)
     return f"<html><head>{head}</head><body>{body}</body></html>", warnings, margins
 
 
@@ -59,29 +78,22 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         raise damaged_file("PDF") from None
 
 
-def _read_page(pdf: pdfium.PdfDocument, index: int) -> list[Layer] | None:
+def _read_page(pdf: pdfium.PdfDocument, index: int, form: Form) -> PageContent | None:
     try:
         with closing(pdf[index]) as page:
-            return PageReader(page).read()
+            return PageReader(page, form).read()
     except pdfium.PdfiumError:
         return None
 
 
-def _stamped(pdf: pdfium.PdfDocument, numbers: list[int], pages: list[list[Layer] | None]) -> list[int]:
-    """The scanned pages, if the only text is what a scanner or a court prints on each, with its number."""
-    stamps = {re.sub(r"\d", "", _letters(layers)) for layers in pages if layers}
-    if len(stamps) != 1 or len(stamps.pop()) > MAX_STAMP_LENGTH:
-        return []
-    scanned = []
-    for number, layers in zip(numbers, pages, strict=True):
-        if layers is not None:
-            with closing(pdf[number - 1]) as page:
-                scanned += [number] if not layers or is_scan(page) else []
-    return scanned
+def _read_scans(
+    pdf: pdfium.PdfDocument, textless: list[int], typed: list[int], options: ContentOptions, has_text: bool
+) -> tuple[dict[int, str], list[str]]:
+    if not textless and not typed:
+        return {}, []
+    from aget.documents.ocr.pdf_pages import read_pictured
 
-
-def _letters(layers: list[Layer]) -> str:
-    return "".join(word.text for layer in layers for phrase in layer.phrases for word in phrase.words)
+    return read_pictured(pdf, textless, typed, options, has_text)
 
 
 def _check_for_text(has_text: bool, blank: list[int], damaged: list[int]) -> list[str]:
@@ -97,7 +109,10 @@ def _check_for_text(has_text: bool, blank: list[int], damaged: list[int]) -> lis
     return [f"The PDF has {problem} on {name_pages(numbers)}." for problem, numbers in problems if numbers]
 
 
-def _body(pages: list[list[Layer]], numbers: list[int], scans: dict[int, str]) -> tuple[str, list[str]]:
+def _body(
+    contents: list[PageContent], pictures: list[list[Picture]], numbers: list[int], scans: dict[int, str]
+) -> tuple[str, list[str]]:
+    pages = [content.layers or [Layer([], Drawing())] for content in contents]
     size = body_size(phrase for page in pages for phrase in page[0].phrases)
     trimmed, margins = without_margins([page[0].phrases for page in pages], size)
     laid_out = []
@@ -106,10 +121,28 @@ def _body(pages: list[list[Layer]], numbers: list[int], scans: dict[int, str]) -
         # Text that runs another way is a stamp or a label, and heads nothing.
         laid_out.append(blocks + blocks_of([part for layer in page[1:] for part in parts_of(*layer)], size))
     writer = Writer([block for blocks in laid_out for block in blocks])
-    body = "\n".join(
-        part
-        for number, blocks in zip(numbers, laid_out, strict=True)
-        for part in (f"<aget-page>{number}</aget-page>", *writer.write(blocks), scans.get(number))
-        if part
-    )
-    return body, margins
+    parts = []
+    for number, blocks, content, own in zip(numbers, laid_out, contents, pictures, strict=True):
+        parts.append(f"<aget-page>{number}</aget-page>")
+        # What OCR has read takes the place of the page's largest picture.
+        by_size = sorted(own, key=lambda picture: -picture.share)
+        marks = {_place_of(picture, blocks, content.turns): PICTURE for picture in by_size}
+        if number in scans:
+            marks[_place_of(by_size[0], blocks, content.turns) if own else len(blocks)] = scans[number]
+        start = 0
+        for end in sorted(marks):
+            parts += *writer.write(blocks[start:end]), marks[end]
+            start = end
+        parts += writer.write(blocks[start:])
+    return "\n".join(filter(None, parts)), margins
+
+
+def _place_of(picture: Picture, blocks: list[TextBlock], turns: int) -> int:
+    """The index of the first block under it."""
+    left, top, right, bottom = turned(picture.box, turns)
+    for index, block in enumerate(blocks):
+        if block.lines and (line := block.lines[0]).baseline > (top + bottom) / 2:
+            start, end = (-line.right, -line.left) if line.words[0].mirrored else (line.left, line.right)
+            if start < right and left < end:
+                return index
+    return len(blocks)

@@ -1,19 +1,19 @@
 """The lines and shading that a page draws, in the coordinates of its text."""
 
-import ctypes
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import pairwise, repeat
+from typing import NamedTuple
 
-import pypdfium2 as pdfium
 from pypdfium2 import raw
+
+from aget.documents.pdf import calls
+from aget.documents.pdf.calls import Box, Handle, Matrix
+from aget.documents.pdf.objects import Shape, around, product
 
 PAPER = 253  # A fill this light shows no edge.
 # More than these is a map or a plot.
 MAX_SEGMENTS = 20_000
 MAX_RULES = 500
-MAX_FORM_DEPTH = 8
 # In points:
 MAX_THICKNESS = 3.5
 SNAP = 2.5
@@ -21,6 +21,8 @@ MIN_LENGTH = 5
 MIN_SLANT = 12  # Less is a rounded corner or an icon.
 
 Point = tuple[float, float]
+
+_TO_TEXT: list[Matrix] = [(1, 0, 0, -1, 0, 0), (0, 1, 1, 0, 0, 0), (-1, 0, 0, 1, 0, 0), (0, -1, -1, 0, 0, 0)]
 
 
 class Rule(NamedTuple):
@@ -49,93 +51,80 @@ class Drawing:
     slants: list[Point] = field(default_factory=list)
 
 
-def drawing_of(page: pdfium.PdfPage, turns: int, mirrored: bool) -> Drawing:
-    to_text = pdfium.PdfMatrix(*((1, 0, 0, -1), (0, 1, 1, 0), (-1, 0, 0, 1), (0, -1, -1, 0))[turns])
-    parts = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
-    tracer = _Tracer()
-    tracer.trace(parts, to_text.scale(-1, 1) if mirrored else to_text)
-    found = tracer.drawing
-    return Drawing(
-        _joined(found.across), _joined(found.down), _joined(found.shades), found.slants[:MAX_RULES]
-    )
+def turned(box: Box, turns: int) -> Box:
+    """A box of the page as left, top, right and bottom, for text that runs in that direction."""
+    left, bottom, right, top = box
+    if turns == 0:
+        return left, -top, right, -bottom
+    if turns == 1:
+        return bottom, left, top, right
+    return (-right, bottom, -left, top) if turns == 2 else (-top, -right, -bottom, -left)
 
 
-class _Tracer:
-    def __init__(self) -> None:
-        self.drawing = Drawing()
+class Tracing:
+    """The lines of a page, in the pieces that it draws."""
+
+    def __init__(self, shapes: list[Shape], turns: int) -> None:
+        self.pieces = Drawing()
         self._segments_left = MAX_SEGMENTS
+        for kind, handle, _, box, frame in shapes:
+            if kind == raw.FPDF_PAGEOBJ_SHADING or self._add_if_thin(*turned(box, turns)):
+                continue
+            if kind == raw.FPDF_PAGEOBJ_PATH:
+                self._path(handle, product(product(calls.matrix_of(handle), frame.matrix), _TO_TEXT[turns]))
 
-    def trace(self, parts: Iterator[Any], matrix: pdfium.PdfMatrix, depth: int = 0) -> None:
-        for part in parts:
-            kind = raw.FPDFPageObj_GetType(part)
-            if kind == raw.FPDF_PAGEOBJ_FORM and depth < MAX_FORM_DEPTH:
-                count = raw.FPDFFormObj_CountObjects(part)
-                inner = (raw.FPDFFormObj_GetObject(part, index) for index in range(count))
-                self.trace(inner, _matrix(part).multiply(matrix), depth + 1)
-            elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
-                bounds = [ctypes.c_float() for _ in range(4)]
-                raw.FPDFPageObj_GetBounds(part, *bounds)
-                left, bottom, right, top = (bound.value for bound in bounds)
-                area = _around([matrix.on_point(left, bottom), matrix.on_point(right, top)])
-                if not self._add_if_thin(area) and kind == raw.FPDF_PAGEOBJ_PATH:
-                    self._path(part, _matrix(part).multiply(matrix))
+    def drawing(self, mirrored: bool) -> Drawing:
+        across, down, shades = self.pieces.across, self.pieces.down, self.pieces.shades
+        slants = self.pieces.slants[:MAX_RULES]
+        if mirrored:
+            across, shades = (
+                [Rule(y, -end, -start) for y, start, end in rules] for rules in (across, shades)
+            )
+            down, slants = [rule._replace(at=-rule.at) for rule in down], [(-x, y) for x, y in slants]
+        return Drawing(_joined(across), _joined(down), _joined(shades), slants)
 
-    def _path(self, path: Any, matrix: pdfium.PdfMatrix) -> None:
-        count = raw.FPDFPath_CountSegments(path)
+    def _path(self, path: Handle, matrix: Matrix) -> None:
+        count = calls.count_segments(path)
         if count > self._segments_left:
             return
         self._segments_left -= count
-        filled, stroked = ctypes.c_int(), ctypes.c_int()
-        raw.FPDFPath_GetDrawMode(path, filled, stroked)
+        filled, stroked = calls.draw_mode(path)
+        colour = calls.fill_colour(path) if filled else None
+        is_tinted = colour and colour[3] and min(colour[:3]) < PAPER
         for points in _outlines(path, count, matrix):
-            area = _around(points)
-            if self._add_if_thin(area):
+            left, top, right, bottom = around(points)
+            if self._add_if_thin(left, top, right, bottom):
                 continue
-            for side in map(_around, pairwise(points)):
-                width, height = side.right - side.left, side.bottom - side.top
-                if min(width, height) > 1 and width + height > 2 * MIN_SLANT:
-                    self.drawing.slants.append((side.left + width / 2, side.top + height / 2))
-                elif stroked.value and min(width, height) <= 1:
-                    self._add_if_thin(side)
-            if filled.value and _is_tinted(path):
-                self.drawing.shades += [Rule(y, area.left, area.right) for y in (area.top, area.bottom)]
+            for (x0, y0), (x1, y1) in pairwise(points):
+                width, height = abs(x1 - x0), abs(y1 - y0)
+                if width > 1 and height > 1:
+                    if width + height > 2 * MIN_SLANT:
+                        self.pieces.slants.append(((x0 + x1) / 2, (y0 + y1) / 2))
+                elif stroked:
+                    self._add_if_thin(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+            if is_tinted:
+                self.pieces.shades += Rule(top, left, right), Rule(bottom, left, right)
 
-    def _add_if_thin(self, area: Area) -> bool:
-        width, height = area.right - area.left, area.bottom - area.top
+    def _add_if_thin(self, left: float, top: float, right: float, bottom: float) -> bool:
+        width, height = right - left, bottom - top
         if height <= MAX_THICKNESS and width > height:
-            self.drawing.across.append(Rule(area.top + height / 2, area.left, area.right))
+            self.pieces.across.append(Rule(top + height / 2, left, right))
         elif width <= MAX_THICKNESS:
-            self.drawing.down.append(Rule(area.left + width / 2, area.top, area.bottom))
-        return min(width, height) <= MAX_THICKNESS
+            self.pieces.down.append(Rule(left + width / 2, top, bottom))
+        else:
+            return False
+        return True
 
 
-def _matrix(part: Any) -> pdfium.PdfMatrix:
-    matrix = raw.FS_MATRIX()
-    raw.FPDFPageObj_GetMatrix(part, matrix)
-    return pdfium.PdfMatrix.from_raw(matrix)
-
-
-def _outlines(path: Any, count: int, matrix: pdfium.PdfMatrix) -> list[list[Point]]:
+def _outlines(path: Handle, count: int, matrix: Matrix) -> list[list[Point]]:
     outlines: list[list[Point]] = []
-    x, y = ctypes.c_float(), ctypes.c_float()
-    for index in range(count):
-        segment = raw.FPDFPath_GetPathSegment(path, index)
-        raw.FPDFPathSegment_GetPoint(segment, x, y)
-        if not outlines or raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_MOVETO:
+    a, b, c, d, e, f = matrix
+    for segment in map(calls.path_segment, repeat(path), range(count)):
+        x, y = calls.point_of(segment)
+        if not outlines or calls.segment_kind(segment) == raw.FPDF_SEGMENT_MOVETO:
             outlines.append([])
-        outlines[-1].append(matrix.on_point(x.value, y.value))
+        outlines[-1].append((a * x + c * y + e, b * x + d * y + f))
     return outlines
-
-
-def _is_tinted(path: Any) -> bool:
-    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
-    raw.FPDFPageObj_GetFillColor(path, red, green, blue, alpha)
-    return bool(alpha.value) and min(red.value, green.value, blue.value) < PAPER
-
-
-def _around(points: Sequence[Point]) -> Area:
-    xs, ys = zip(*points, strict=True)
-    return Area(min(xs), min(ys), max(xs), max(ys))
 
 
 def _joined(pieces: list[Rule]) -> list[Rule]:

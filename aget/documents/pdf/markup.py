@@ -20,8 +20,8 @@ BLANK_LINE = 1.6  # times the smallest step between lines
 _LEADER = re.compile(r"(?: ?\.){5,} ?")
 
 
-# A text, the address that it links to, and whether it is raised.
-_Piece = tuple[str, str | None, bool]
+# A text, the address that it links to, and whether it is raised and struck out.
+_Piece = tuple[str, str | None, bool, bool]
 
 
 class Writer:
@@ -100,31 +100,36 @@ class Writer:
             pieces += _pieces(words, line)
             before = words[-1]
         written = []
-        for (url, raised), group in groupby(pieces, itemgetter(1, 2)):
+        for (url, raised, struck), group in groupby(pieces, itemgetter(1, 2, 3)):
             text = escape("".join([piece[0] for piece in group]).replace("\u00ad", ""), quote=False)
             text = f"<sup>{text}</sup>" if raised else text
+            text = f"<del>{text}</del>" if struck else text
             written.append(f'<a href="{escape(url)}">{text}</a>' if url else text)
         return "".join(written)
 
 
 def _pieces(words: list[Word], line: TextLine) -> list[_Piece]:
     size, raised_above = line.size, line.baseline - SUPERSCRIPT_RISE * line.size
-    plain = [w.text for w in words if w.size >= size and not w.url and (w.after_space or w is words[0])]
+    plain = [
+        w.text
+        for w in words
+        if w.size >= size and not (w.url or w.struck) and (w.after_space or w is words[0])
+    ]
     # Most lines are plain words with spaces between them, and are written whole.
     if len(plain) == len(words) and ((text := " ".join(plain)).isascii() or not UNSPACED_SCRIPT.search(text)):
-        return [(text, None, False)]
+        return [(text, None, False, False)]
     pieces: list[_Piece] = []
     before = None
     for word in words:
         if before and _is_spaced(before, word):
             pieces.append(_space(before, word))
-        pieces.append((word.text, word.url, word.size < size and word.baseline < raised_above))
+        pieces.append((word.text, word.url, word.size < size and word.baseline < raised_above, word.struck))
         before = word
     return pieces
 
 
 def _space(before: Word, word: Word) -> _Piece:
-    return " ", word.url if word.url == before.url else None, False
+    return " ", word.url if word.url == before.url else None, False, word.struck and before.struck
 
 
 def _is_spaced_at_break(before: Word, word: Word) -> bool:
@@ -159,8 +164,9 @@ def _code(lines: list[TextLine]) -> str:
     for line, step in zip(lines, [0, *steps], strict=True):
         parts, position = ["\n" if step > blank else ""], margin
         for index, word in enumerate(line.words):
+            text = f"~~{word.text}~~" if word.struck else word.text
             spaces = min(round((word.left - position) / pitch), MAX_CODE_COLUMN)
-            parts += [" " * max(spaces, bool(index and word.after_space)), word.text]
+            parts += [" " * max(spaces, bool(index and word.after_space)), text]
             position = word.right
         written.append("".join(parts))
     return "\n".join(written)

@@ -4,19 +4,36 @@ import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby, repeat
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from aget.documents.pdf import calls
+from aget.documents.pdf.annotations import Annotations, Form
 from aget.documents.pdf.bullets import with_bullets
+from aget.documents.pdf.calls import Handle
+from aget.documents.pdf.characters import NON_JOINER, characters_of, non_joiners
 from aget.documents.pdf.direction import RIGHT_TO_LEFT, is_right_to_left, pieces_of
-from aget.documents.pdf.drawing import Drawing, drawing_of
-from aget.documents.pdf.text import SUPERSCRIPT_RISE, UNSPACED_SCRIPT, Phrase, Word, arranged, phrases_of
-from aget.documents.pdf.visibility import Box, Ink, Visibility, ink_of
+from aget.documents.pdf.drawing import Area, Drawing, Rule, Tracing, turned
+from aget.documents.pdf.entries import with_entries
+from aget.documents.pdf.objects import PageObjects, area_of, holds_middle, overlap, union
+from aget.documents.pdf.pictures import Picture, pictures_of
+from aget.documents.pdf.strikes import strikes_of
+from aget.documents.pdf.text import (
+    PHRASE_GAP,
+    SUPERSCRIPT_RISE,
+    UNSPACED_SCRIPT,
+    Phrase,
+    Word,
+    arranged,
+    phrases_of,
+)
+from aget.documents.pdf.visibility import MIN_LEGIBLE_HEIGHT, WHITE, Paint, Placed, Visibility, colour_of
 
-MAX_LINKS_PER_PAGE = 500
 MAX_GLYPH_WIDTH = 1.3  # ems
 MAX_GLYPH_HEIGHT = 3  # ems
 
@@ -27,6 +44,7 @@ _MONOSPACED = re.compile(
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|(cm|ec|sf)(ss)?bx|cmb\d|T[BZ]I?$", re.I)
 # PDFium puts U+0002 or U+FFFE for a hyphen at the end of a line, and no break after it.
 _WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")
+_DIGIT = re.compile(r"\d")
 _READABLE: dict[int, str | None] = {
     **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), 0xFEFF, 0xFFFF]),
     **dict.fromkeys([0x02, 0xFFFE], "-"),
@@ -46,148 +64,231 @@ class Layer(NamedTuple):
     drawing: Drawing
 
 
+class PageContent(NamedTuple):
+    layers: list[Layer]
+    """One for each direction that text runs in, starting with the main one."""
+    pictures: list[Picture]
+    has_image: bool
+    turns: int = 0
+    """Of the main layer."""
+
+    @property
+    def word_count(self) -> int:
+        return sum(map(_word_count, self.layers))
+
+
 class _Style(NamedTuple):
     turns: int
     baseline: float
     size: float
     bold: bool
     monospaced: bool
-    ink: Ink
+    paint: Paint
 
 
 class PageReader:
-    def __init__(self, page: pdfium.PdfPage) -> None:
+    def __init__(self, page: pdfium.PdfPage, form: Form) -> None:
         self._page = page
-        self._text = page.get_textpage()
-        self._handle = self._text.raw
-        self._rect = raw.FS_RECTF()
-        self._styles: dict[int, _Style] = {}
-        self._fonts: dict[bytes, tuple[bool, bool]] = {}
+        self._text_page = page.get_textpage()
+        self._text = calls.handle_of(self._text_page)
+        self._characters = characters_of(self._text_page)
+        self._objects = PageObjects(page)
+        self._annotations = Annotations(page, form)
+        self._visibility = Visibility(page, self._text, self._objects, self._annotations.covers)
+        self._styles: dict[int | None, _Style] = {}  # By the address of the text object.
+        self._fonts: dict[int, tuple[bool, bool, bool]] = {}
+        self._is_mixed = bool(RIGHT_TO_LEFT.search(self._characters))
+        self._non_joiners = list(non_joiners(self._objects)) if self._is_mixed else []
 
-    def read(self) -> list[Layer]:
-        """A layer for each direction that text runs in, starting with the main one."""
-        characters = self._characters()
-        found = [part for match in _WORD.finditer(characters) for part in self._place(*match.span())]
-        visibility = Visibility(self._page, [style.ink for _, _, style in found])
-        links = list(self._links())
-        is_mixed = bool(RIGHT_TO_LEFT.search(characters))
-        directions: dict[int, list[Word]] = {}
-        for span, box, style in found:
-            text = characters[span].translate(_READABLE)
-            if not text.isascii():
-                text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            if not text or not visibility.shows(box, style.size, style.ink):
-                continue
-            x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
-            url = next((url for (x0, y0, x1, y1), url in links if y0 <= y <= y1 and x0 <= x <= x1), None)
-            left, right = _extent(box, style.turns)
-            # Fonts for CJK and for OCR layers have a fixed pitch, but are not for code.
-            code = style.monospaced and style.ink is not Ink.NONE and not UNSPACED_SCRIPT.search(text)
-            spaced = characters[span.start - 1 : span.start] == " "
-            word = Word(text, left, right, style.baseline, style.size, style.bold, code, url, spaced)
+    def read(self) -> PageContent:
+        shown = self._visibility.shown(self._placed())
+        directions: dict[int, list[Placed]] = defaultdict(list)
+        for placed in shown:
+            directions[self._styles[placed.paint.handle.value].turns].append(placed)
+        if self._annotations.entries:
+            directions.setdefault(self._page.get_rotation() // 90, [])
+        layers = {turns: self._layer(placed, turns) for turns, placed in directions.items()}
+        order = sorted(layers, key=lambda turns: -_word_count(layers[turns]))
+        is_read = self._visibility.has_text_layer
+        return PageContent(
+            [layers[turns] for turns in order if layers[turns].phrases],
+            [] if is_read else pictures_of(self._objects, [word.box for word in shown]),
+            any(shape.kind == raw.FPDF_PAGEOBJ_IMAGE for shape in self._objects.shapes),
+            *order[:1],
+        )
+
+    def _layer(self, placed: list[Placed], turns: int) -> Layer:
+        tracing = Tracing(self._objects.shapes, turns)
+        words = self._words(placed, turns)
+        marked = [Area(*turned(box, turns)) for box in self._annotations.strikes]
+        strikes = strikes_of(words, tracing.pieces.across, marked)
+        if strikes or self._is_mixed:
+            words = [
+                piece
+                for index, word in enumerate(words)
+                for piece in self._divided(word, placed[index], turns, strikes.get(index, []))
+            ]
+            used = {rule for rules in strikes.values() for rule in rules}
+            tracing.pieces.across = [rule for rule in tracing.pieces.across if rule not in used]
+        words = [word for word in words if word.text]
+        if self._annotations.entries and turns == self._page.get_rotation() // 90:
+            entries = [
+                (Area(*turned(box, turns)), re.sub(r"\S+", lambda match: _readable(match[0]), text))
+                for box, text in self._annotations.entries
+                if area_of(overlap(box, self._objects.frame.window))
+            ]
+            words = with_entries(words, entries)
+        mirrored = self._is_mixed and is_right_to_left(word.text for word in words)
+        phrases = phrases_of(arranged(words, mirrored) if self._is_mixed else words)
+        phrases = phrases if turns else with_bullets(phrases, self._objects.shapes)
+        return Layer(phrases, tracing.drawing(mirrored))
+
+    def _words(self, placed: list[Placed], turns: int) -> list[Word]:
+        """One for each that is given, though it may have no text."""
+        characters, links, words = self._characters, self._annotations.links, []
+        for start, end, box, size, paint in placed:
+            _, baseline, _, bold, code, _ = self._styles[paint.handle.value]
+            text = characters[start:end]
+            if not (text.isascii() and text.isprintable()):
+                text = _readable(text)
+                code = code and not UNSPACED_SCRIPT.search(text)  # Fonts for CJK have a fixed pitch.
+            url = next((url for area, url in links if holds_middle(area, box)), None) if links else None
+            left, _, right, _ = turned(box, turns) if turns else box
+            spaced = characters[start - 1 : start] == " "
+            words.append(Word(text, left, right, baseline, size, bold, code, url, spaced))
+        return words
+
+    def _divided(self, word: Word, placed: Placed, turns: int, strikes: list[Rule]) -> list[Word]:
+        """The parts of a word that differ in their direction, or in being struck."""
+        if not strikes and not self._is_mixed:
+            return [word]
+        characters = self._characters[placed.start : placed.end]
+        boxes = calls.boxes_at(self._text, range(placed.start, placed.end))
+        glyphs = [(text, *turned(box, turns)[::2]) for text, box in zip(characters, boxes, strict=True)]
+        glyphs += [
+            (NON_JOINER, *turned(box, turns)[::2])
+            for box in self._non_joiners
+            if NON_JOINER not in characters and holds_middle(placed.box, box)
+        ]
+        parts: list[Word] = []
+        for struck, group in groupby(
+            glyphs, lambda glyph: any(rule.start <= (glyph[1] + glyph[2]) / 2 <= rule.end for rule in strikes)
+        ):
+            run = list(group)
+            whole = _readable("".join(text for text, _, _ in run))
+            pieces = [(whole, min(left for _, left, _ in run), max(right for _, _, right in run))]
             # Characters outside the basic plane take two indices, and are left as PDFium gives them.
-            in_pieces = is_mixed and max(text) <= "\uffff"
-            words = self._pieces(word, characters, span, style.turns) if in_pieces else [word]
-            directions.setdefault(style.turns, []).extend(words)
-        return [
-            self._layer(words, turns, is_mixed)
-            for turns, words in sorted(directions.items(), key=lambda entry: -len(entry[1]))
-        ]
+            if self._is_mixed and whole and max(whole) <= "\uffff":
+                pieces = list(pieces_of([(t, x0, x1) for text, x0, x1 in run if (t := _readable(text))]))
+            for text, left, right in pieces:
+                spaced = word.after_space and not parts
+                parts.append(
+                    word._replace(text=text, left=left, right=right, after_space=spaced, struck=struck)
+                )
+        return parts
 
-    def _pieces(self, word: Word, characters: str, span: slice, turns: int) -> list[Word]:
-        glyphs = [
-            (text, *_extent(self._box(index), turns))
-            for index, character in enumerate(characters[span], span.start)
-            if (text := character.translate(_READABLE)) and not "\ud800" <= text <= "\udfff"
-        ]
-        return [
-            word._replace(text=text, left=left, right=right, after_space=word.after_space and not index)
-            for index, (text, left, right) in enumerate(pieces_of(glyphs))
-            if text
-        ] or [word]
-
-    def _layer(self, words: list[Word], turns: int, is_mixed: bool) -> Layer:
-        mirrored = is_mixed and is_right_to_left(word.text for word in words)
-        phrases = phrases_of(arranged(words, mirrored) if is_mixed else words)
-        phrases = phrases if turns else with_bullets(phrases, self._page)
-        return Layer(phrases, drawing_of(self._page, turns, mirrored))
-
-    def _characters(self) -> str:
-        """The page's text, with one character for each of PDFium's indices."""
-        count = max(raw.FPDFText_CountChars(self._handle), 0)
-        units = (ctypes.c_ushort * (2 * count + 1))()
-        if raw.FPDFText_GetText(self._handle, 0, count, units) == count + 1:
-            return "".join(map(chr, units[:count]))
-        codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(count))
-        return "".join(chr(code if code <= 0x10FFFF else 0xFFFD) for code in codes)
-
-    def _place(self, start: int, end: int) -> Iterator[tuple[slice, Box, _Style]]:
-        style, last_style = self._style(start), self._style(end - 1)
-        first, last = self._box(start), self._box(end - 1)
-        box = min(first[0], last[0]), min(first[1], last[1]), max(first[2], last[2]), max(first[3], last[3])
-        if style and last_style:
-            left, right = _extent(box, style.turns)
-            if end - start == 1 or (
-                style.ink is last_style.ink
-                and abs(style.baseline - last_style.baseline) < SUPERSCRIPT_RISE * style.size
-                and right - left < MAX_GLYPH_WIDTH * style.size * (end - start)
+    def _placed(self) -> list[Placed]:
+        """Most words are known by their first and last characters."""
+        spans = [match.span() for match in _WORD.finditer(self._characters)]
+        starts, lasts = [start for start, _ in spans], [end - 1 for _, end in spans]
+        placed: list[Placed] = []
+        for (start, end), style, last_style, first, last in zip(
+            spans,
+            self._styles_at(starts),
+            self._styles_at(lasts),
+            calls.boxes_at(self._text, starts),
+            calls.boxes_at(self._text, lasts),
+            strict=True,
+        ):
+            if first[0] <= last[0] and first[2] <= last[2] and first[1] == last[1] and first[3] == last[3]:
+                box = first[0], first[1], last[2], last[3]
+            else:
+                box = union((first, last))
+            if (
+                style
+                and box[2 + style.turns % 2] - box[style.turns % 2]
+                < MAX_GLYPH_WIDTH * style.size * (end - start)
+                and (
+                    style is last_style
+                    # A raised figure may stand in the middle.
+                    or (_is_level(style, last_style) and not _DIGIT.search(self._characters, start, end))
+                )
             ):
-                yield slice(start, end), box, style
-                return
-        if end - start > 1:  # The word has a superscript, or PDFium left out a space between distant pieces.
-            middle = (start + end) // 2
-            yield from self._place(start, middle)
-            yield from self._place(middle, end)
+                placed.append(Placed(start, end, box, style.size, style.paint))
+            else:
+                placed += self._runs(range(start, end))
+        return placed
 
-    def _box(self, index: int) -> Box:
-        rect = self._rect
-        raw.FPDFText_GetLooseCharBox(self._handle, index, rect)
-        return rect.left, rect.bottom, rect.right, rect.top
+    def _runs(self, indices: range) -> Iterator[Placed]:
+        """The parts of a word that has a superscript, or in which PDFium left out a space."""
+        styles, boxes = self._styles_at(indices), calls.boxes_at(self._text, indices)
+        start = 0
+        for end in range(1, len(indices) + 1):
+            style = styles[start]
+            if style and end < len(indices) and _is_level(style, styles[end]):
+                one, other, axis = boxes[end - 1], boxes[end], style.turns % 2
+                if max(other[axis] - one[axis + 2], one[axis] - other[axis + 2]) < PHRASE_GAP * style.size:
+                    continue
+            if style:
+                yield Placed(
+                    indices[start], indices.start + end, union(boxes[start:end]), style.size, style.paint
+                )
+            start = end
 
-    def _style(self, index: int) -> _Style | None:
-        drawn = raw.FPDFText_GetTextObject(self._handle, index)
-        if not drawn:
-            return None
-        address = ctypes.addressof(drawn.contents)
-        if address not in self._styles:
-            matrix = raw.FS_MATRIX()
-            raw.FPDFText_GetMatrix(self._handle, index, matrix)
-            size = raw.FPDFText_GetFontSize(self._handle, index)
-            a, b = (matrix.a, matrix.b) if size >= 0 else (-matrix.a, -matrix.b)
-            turns = (0 if a >= 0 else 2) if abs(a) >= abs(b) else (1 if b > 0 else 3)
-            size = abs(size) * math.hypot(matrix.c, matrix.d)
-            _, bottom, _, top = self._box(index)
-            if turns == 0 and top - bottom > MAX_GLYPH_HEIGHT * size:
+    def _styles_at(self, indices: Sequence[int]) -> list[_Style | None]:
+        known, addresses = self._styles.get, map(calls.address_at, repeat(self._text), indices)
+        return [
+            known(address) or (self._style(address, index) if address else None)
+            for address, index in zip(addresses, indices, strict=True)
+        ]
+
+    def _style(self, address: int, index: int) -> _Style:
+        handle, order, frame = self._objects.texts.get(address) or (Handle(address), 0, self._objects.frame)
+        a, b, c, d, e, f = calls.matrix_at(self._text, index)
+        if (size := calls.font_size_at(self._text, index)) < 0:
+            a, b, size = -a, -b, -size
+        turns = (0 if a >= 0 else 2) if abs(a) >= abs(b) else (1 if b > 0 else 3)
+        size *= math.hypot(c, d)
+        font = calls.font_address(handle)
+        bold, fixed, is_bitmap = self._fonts.get(font) or self._font(font)
+        if turns == 0 and (is_bitmap or size < MIN_LEGIBLE_HEIGHT):
+            _, bottom, _, top = calls.boxes_at(self._text, [index])[0]
+            if top - bottom > MAX_GLYPH_HEIGHT * size:
                 size = top - bottom  # Bitmap fonts state no true size.
-            baseline = (-matrix.f, matrix.e, matrix.f, -matrix.e)[turns]
-            size = max(round(size, 1), 0.1)
-            self._styles[address] = _Style(turns, baseline, size, *self._font(drawn), ink_of(drawn))
-        return self._styles[address]
+        paint = Paint(handle, order, self._objects.window(handle, frame), colour_of(handle))
+        code = fixed and paint.colour is not None  # Fonts for OCR layers have a fixed pitch.
+        style = _Style(turns, (-f, e, f, -e)[turns], round(size, 1) or 0.1, bold, code, paint)
+        self._styles[address] = style
+        return style
 
-    def _font(self, drawn: Any) -> tuple[bool, bool]:
-        font = raw.FPDFTextObj_GetFont(drawn)
-        if (key := bytes(font)) not in self._fonts:
-            name = ctypes.create_string_buffer(256)
-            raw.FPDFFont_GetBaseFontName(font, name, len(name))
-            family = name.value.rpartition(b"+")[2]
-            fixed = max(raw.FPDFFont_GetFlags(font), 0) & _FIXED_PITCH
-            self._fonts[key] = bool(_BOLD.search(family)), bool(fixed or _MONOSPACED.search(family))
-        return self._fonts[key]
-
-    def _links(self) -> Iterator[tuple[Box, str]]:
-        position, link, rect = ctypes.c_int(), raw.FPDF_LINK(), self._rect
-        for _ in range(MAX_LINKS_PER_PAGE):
-            if not raw.FPDFLink_Enumerate(self._page, position, link):
-                return
-            action = raw.FPDFLink_GetAction(link)
-            length = raw.FPDFAction_GetURIPath(self._page.pdf, action, None, 0) if action else 0
-            if length > 1 and raw.FPDFLink_GetAnnotRect(link, rect):
-                url = ctypes.create_string_buffer(length)
-                raw.FPDFAction_GetURIPath(self._page.pdf, action, url, length)
-                (x0, x1), (y0, y1) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
-                yield (x0, y0, x1, y1), url.value.decode(errors="replace")
+    def _font(self, address: int) -> tuple[bool, bool, bool]:
+        """Whether it is bold, has a fixed pitch, and lacks a name, as bitmap fonts do."""
+        font, name = ctypes.cast(address, raw.FPDF_FONT), ctypes.create_string_buffer(256)
+        raw.FPDFFont_GetBaseFontName(font, name, len(name))
+        family = name.value.rpartition(b"+")[2]
+        fixed = max(raw.FPDFFont_GetFlags(font), 0) & _FIXED_PITCH
+        self._fonts[address] = (
+            bool(_BOLD.search(family)),
+            bool(fixed or _MONOSPACED.search(family)),
+            not family,
+        )
+        return self._fonts[address]
 
 
-def _extent(box: Box, turns: int) -> tuple[float, float]:
-    start, end = box[turns % 2], box[turns % 2 + 2]
-    return (start, end) if turns < 2 else (-end, -start)
+def _word_count(layer: Layer) -> int:
+    return sum(len(phrase.words) for phrase in layer.phrases)
+
+
+def _is_level(style: _Style, other: _Style | None) -> bool:
+    return (
+        other is not None
+        and (
+            style.paint.colour == other.paint.colour
+            or not {style.paint.colour, other.paint.colour} & {None, WHITE}
+        )
+        and abs(style.baseline - other.baseline) < SUPERSCRIPT_RISE * style.size
+    )
+
+
+def _readable(text: str) -> str:
+    return text.translate(_READABLE).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -33,6 +33,7 @@ class Word(NamedTuple):
     url: str | None
     after_space: bool
     mirrored: bool = False
+    struck: bool = False
 
     def flipped(self) -> "Word":
         return self._replace(left=-self.right, right=-self.left, mirrored=not self.mirrored)
@@ -174,7 +175,7 @@ def _in_reading_order(pieces: list[Word]) -> list[Word]:
             < WORD_GAP * piece.size
         ):
             last = words[-1]
-            if (last.size, last.url) == (piece.size, piece.url):
+            if (last.size, last.url, last.struck) == (piece.size, piece.url, piece.struck):
                 left, right = min(last.left, piece.left), max(last.right, piece.right)
                 words[-1] = last._replace(text=last.text + piece.text, left=left, right=right)
             else:

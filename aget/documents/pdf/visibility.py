@@ -1,83 +1,239 @@
-"""Tells the text that a reader sees from hidden text, which is a way to plant instructions for agents."""
+"""Tells the text that a reader sees from hidden text, which is a way to plant instructions for agents.
+
+Shapes and colours only raise a doubt. To settle it, that part of the page is drawn with the text and
+without: text that changes nothing is hidden.
+"""
 
 import ctypes
+from collections import defaultdict
+from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cached_property
-from typing import Any
+from operator import sub
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-NEARLY_WHITE = 245
-MIN_LEGIBLE_HEIGHT = 1.5  # points
+from aget.documents.pdf import calls
+from aget.documents.pdf.calls import Box, Colour, Handle
+from aget.documents.pdf.objects import PageObjects, area_of, holds_middle, overlap, union
+
+MIN_CONTRAST = 10  # of 255
 MIN_SCAN_COVERAGE = 0.5
-PREVIEW_PIXELS = 600
+MAX_FILLS = 500
+MAX_COVER_SEGMENTS = 40  # More may be the outlines of the letters themselves.
+RECTANGLE_SEGMENTS = 5
+PIXELS_A_POINT = 1.5
+MAX_PIXELS = 2000
+# In points:
+MIN_LEGIBLE_HEIGHT = 1.5
+MIN_FILL_SIDE = 4
+BAND = 16
 
-Box = tuple[float, float, float, float]  # Left, bottom, right and top, in the page's own coordinates.
+WHITE: Colour = (255, 255, 255, 255)
+BLACK: Colour = (0, 0, 0, 255)
+_MAX_BANDS = 1000
 
 
-class Ink(Enum):
-    NONE = auto()
-    WHITE = auto()
-    COLOURED = auto()
+class Paint(NamedTuple):
+    """How one text object is painted."""
+
+    handle: Handle
+    order: int
+    window: Box
+    colour: Colour | None
+    """None if it leaves no ink."""
 
 
-def ink_of(drawn: Any) -> Ink:
-    mode = raw.FPDFTextObj_GetTextRenderMode(drawn)
+class Placed(NamedTuple):
+    """The characters of a word, by PDFium's indices."""
+
+    start: int
+    end: int
+    box: Box
+    size: float
+    paint: Paint
+
+
+class _Fill(NamedTuple):
+    order: float
+    box: Box
+    colour: Colour | None = None
+    is_plain: bool = False
+    """Whether all of its box has its colour."""
+    may_cover: bool = True
+    is_picture: bool = False
+
+
+class _Doubt(Enum):
+    COVERED = auto()
+    FAINT = auto()
+    CLIPPED = auto()
+
+
+def colour_of(text: Handle) -> Colour | None:
+    mode = calls.render_mode(text)
     if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-        return Ink.NONE
+        return None
     if mode == raw.FPDF_TEXTRENDERMODE_CLIP:  # Like white text, it shows only where something is painted.
-        return Ink.WHITE
-    red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
-    if mode != raw.FPDF_TEXTRENDERMODE_FILL or not raw.FPDFPageObj_GetFillColor(
-        drawn, red, green, blue, alpha
-    ):
-        return Ink.COLOURED
-    if not alpha.value:
-        return Ink.NONE
-    return Ink.WHITE if min(red.value, green.value, blue.value) >= NEARLY_WHITE else Ink.COLOURED
-
-
-def is_scan(page: pdfium.PdfPage) -> bool:
-    covered = 0.0
-    for part in page.get_objects(max_depth=1):
-        if part.type == raw.FPDF_PAGEOBJ_IMAGE or (
-            part.type == raw.FPDF_PAGEOBJ_FORM and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], form=part))
-        ):
-            left, bottom, right, top = part.get_bounds()
-            covered += (right - left) * (top - bottom)
-    return bool(covered >= MIN_SCAN_COVERAGE * page.get_width() * page.get_height())
+        return WHITE
+    colour = calls.fill_colour(text) or BLACK
+    return colour if colour[3] or mode != raw.FPDF_TEXTRENDERMODE_FILL else None
 
 
 class Visibility:
-    def __init__(self, page: pdfium.PdfPage, inks: list[Ink]) -> None:
+    def __init__(self, page: pdfium.PdfPage, text: Handle, objects: PageObjects, covers: list[Box]) -> None:
+        """`covers` are the annotations that may lie over text."""
+        self._page, self._text, self._bounds = page, text, objects.frame.window
+        fills = sorted(_fills(objects), key=lambda fill: -area_of(fill.box))[:MAX_FILLS]
+        fills = sorted(fills, key=lambda fill: fill.order) + [_Fill(float("inf"), box) for box in covers]
+        pictured = sum(area_of(fill.box) for fill in fills if fill.is_picture)
+        self._is_scan = pictured >= MIN_SCAN_COVERAGE * area_of(self._bounds)
+        self._bands: dict[float, list[_Fill]] = defaultdict(list)
+        for fill in fills:
+            _, bottom, _, top = overlap(fill.box, self._bounds)
+            for band in range(int(bottom // BAND), int(top // BAND) + 1)[:_MAX_BANDS]:
+                self._bands[band].append(fill)
+        self.has_text_layer = False
+
+    def shown(self, words: list[Placed]) -> list[Placed]:
+        """The words, or the parts of them, that a reader sees."""
+        doubts: dict[_Doubt, list[Placed]] = defaultdict(list)
+        changed: dict[int, list[Placed]] = {}  # By a word's start, what is left of it.
+        inkless, covers = [], {}
+        page_left, page_bottom, page_right, page_top = self._bounds
+        pale = {
+            colour for colour in {word.paint.colour for word in words} if colour and _alike(colour, WHITE)
+        }
+        for word in words:
+            start, _, box, size, (_, _, window, colour) = word
+            left, bottom, right, top = box
+            if (right < page_left or left > page_right or top < page_bottom or bottom > page_top) or (
+                # Both are asked, since the size of a bitmap font can be wrong and the box of a dot is small.
+                size < MIN_LEGIBLE_HEIGHT and min(right - left, top - bottom) < MIN_LEGIBLE_HEIGHT
+            ):
+                changed[start] = []
+            elif not colour:
+                inkless.append(word)
+            elif window is not self._bounds and not holds_middle(window, box):
+                doubts[_Doubt.CLIPPED].append(word)
+            elif fills := self._bands.get((bottom + top) / 2 // BAND):
+                under, over = _layers(word, fills)
+                if over:
+                    covers[start] = over
+                    doubts[_Doubt.COVERED].append(word)
+                elif (under and under.colour and _alike(colour, under.colour)) or (
+                    colour in pale and not (under and under.is_plain)
+                ):
+                    doubts[_Doubt.FAINT].append(word)
+            elif colour in pale:
+                doubts[_Doubt.FAINT].append(word)
+        # A scan's text has no ink, or lies under the picture. A few words may show, such as a stamp.
+        pictured = {start for start, over in covers.items() if over[-1].is_picture}
+        self.has_text_layer = self._is_scan and 2 * (len(inkless) + len(pictured)) > len(words)
+        if self.has_text_layer:
+            doubts[_Doubt.COVERED] = [word for word in doubts[_Doubt.COVERED] if word.start not in pictured]
+        else:
+            changed |= {word.start: [] for word in inkless}
+        # Each kind is tried apart, since a label on a cover would pass for the text under it.
+        for doubted in filter(None, doubts.values()):
+            trial = _Trial(self._page, doubted, self._bounds)
+            for word in doubted:
+                if word.start in covers:
+                    changed[word.start] = self._uncovered(word, covers[word.start], trial)
+                elif not trial.shows(word.box):
+                    changed[word.start] = []
+        return [part for word in words for part in changed.get(word.start, (word,))] if changed else words
+
+    def _uncovered(self, word: Placed, covers: list[_Fill], trial: "_Trial") -> list[Placed]:
+        boxes = calls.boxes_at(self._text, range(word.start, word.end))
+        under = [i for i, box in enumerate(boxes) if any(holds_middle(fill.box, box) for fill in covers)]
+        if not under:
+            return [word]
+        first, last = under[0], under[-1] + 1
+        # A cover that is drawn by hand may leave the tips of the letters.
+        left, bottom, right, top = overlap(union(boxes[first:last]), union(fill.box for fill in covers))
+        if trial.shows((left + 1, bottom + 1, right - 1, top - 1)):
+            return [word]
+        return [
+            word._replace(start=word.start + start, end=word.start + end, box=union(boxes[start:end]))
+            for start, end in ((0, first), (last, len(boxes)))
+            if start < end
+        ]
+
+
+def _fills(objects: PageObjects) -> Iterator[_Fill]:
+    for kind, handle, order, box, frame in objects.shapes:
+        if box[2] - box[0] < MIN_FILL_SIDE or box[3] - box[1] < MIN_FILL_SIDE:
+            continue
+        if kind != raw.FPDF_PAGEOBJ_PATH:
+            box = overlap(box, objects.window(handle, frame))
+            yield _Fill(order, box, is_picture=kind == raw.FPDF_PAGEOBJ_IMAGE)
+        elif calls.draw_mode(handle)[0]:
+            colour, segments = calls.fill_colour(handle), calls.count_segments(handle)
+            is_opaque = not colour or colour[3] == 255
+            is_plain = bool(colour) and is_opaque and segments <= RECTANGLE_SEGMENTS
+            box = overlap(box, objects.window(handle, frame))
+            yield _Fill(order, box, colour, is_plain, is_opaque and segments <= MAX_COVER_SEGMENTS)
+
+
+def _layers(word: Placed, fills: list[_Fill]) -> tuple[_Fill | None, list[_Fill]]:
+    """The word's background, and what is painted over some of it."""
+    left, bottom, right, top = word.box
+    x, y, order = (left + right) / 2, (bottom + top) / 2, word.paint.order
+    under, over = None, []
+    for fill in fills:
+        start, low, end, high = fill.box
+        if end > left and start < right and low <= y <= high:
+            if fill.order < order:
+                under = fill if start <= x <= end else under
+            elif fill.may_cover and min(end, right) - max(start, left) > min(word.size, right - left) / 2:
+                over.append(fill)
+    return under, over
+
+
+def _alike(ink: Colour, ground: Colour) -> bool:
+    contrast = max(abs(ink[0] - ground[0]), abs(ink[1] - ground[1]), abs(ink[2] - ground[2]))
+    return contrast * ink[3] <= MIN_CONTRAST * 255
+
+
+class _Trial:
+    """The part of a page around some words, drawn with them and without."""
+
+    def __init__(self, page: pdfium.PdfPage, words: list[Placed], bounds: Box) -> None:
         self._page = page
-        self._bounds: Box = page.get_bbox()
-        # A scan may carry a few visible words, such as a stamp.
-        self._is_ocr = 2 * inks.count(Ink.NONE) > len(inks) and is_scan(page)
+        width, height = page.get_size()
+        scale = min(PIXELS_A_POINT, MAX_PIXELS / max(width, height, 1))
+        self._view = 0, 0, round(width * scale), round(height * scale)
+        left, top, right, bottom = self._pixels(overlap(union(word.box for word in words), bounds))
+        self._view = -left, -top, *self._view[2:]
+        self._width, self._height = min(right - left, MAX_PIXELS) + 1, min(bottom - top, MAX_PIXELS) + 1
+        self._with = self._draw()
+        for word in words:
+            calls.set_active(word.paint.handle, False)
+        self._without = self._draw()
+        for word in words:
+            calls.set_active(word.paint.handle, True)
 
-    def shows(self, box: Box, size: float, ink: Ink) -> bool:
-        left, bottom, right, top = self._bounds
-        if box[2] < left or box[0] > right or box[3] < bottom or box[1] > top:
-            return False
-        # Both are asked, since the size of a bitmap font can be wrong and the box of a dot is small.
-        if max(size, min(box[2] - box[0], box[3] - box[1])) < MIN_LEGIBLE_HEIGHT:
-            return False
-        if ink is Ink.WHITE:
-            return self._has_background(box)
-        return ink is Ink.COLOURED or self._is_ocr
+    def shows(self, box: Box) -> bool:
+        left, top, right, bottom = self._pixels(box)
+        for row in range(max(top, 0), min(bottom + 1, self._height)):
+            start = row * self._width
+            span = slice(4 * (start + max(left, 0)), 4 * (start + max(min(right + 1, self._width), 0)))
+            one, other = self._with[span], self._without[span]
+            if one != other and max(map(abs, map(sub, one, other))) > MIN_CONTRAST:
+                return True
+        return False
 
-    def _has_background(self, box: Box) -> bool:
-        preview, pixels = self._preview
-        x, y = preview.get_posconv(self._page).to_bitmap((box[0] + box[2]) / 2, (box[1] + box[3]) / 2)
-        reach = 2  # The middle pixel may fall on the white glyph itself.
-        return any(
-            pixels[row * preview.stride + column] < NEARLY_WHITE
-            for row in range(max(y - reach, 0), min(y + reach + 1, preview.height))
-            for column in range(max(x - reach, 0), min(x + reach + 1, preview.width))
-        )
+    def _draw(self) -> bytes:
+        bitmap = pdfium.PdfBitmap.new_native(self._width, self._height, raw.FPDFBitmap_BGRx)
+        bitmap.fill_rect(WHITE, 0, 0, self._width, self._height)
+        raw.FPDF_RenderPageBitmap(bitmap, self._page, *self._view, 0, raw.FPDF_ANNOT)
+        return bytes(bitmap.buffer)
 
-    @cached_property
-    def _preview(self) -> tuple[pdfium.PdfBitmap, bytes]:
-        preview = self._page.render(scale=PREVIEW_PIXELS / max(self._page.get_size()), grayscale=True)
-        return preview, bytes(preview.buffer)
+    def _pixels(self, box: Box) -> tuple[int, int, int, int]:
+        x, y, other_x, other_y = (ctypes.c_int() for _ in range(4))
+        raw.FPDF_PageToDevice(self._page, *self._view, 0, box[0], box[1], x, y)
+        raw.FPDF_PageToDevice(self._page, *self._view, 0, box[2], box[3], other_x, other_y)
+        (left, right), (top, bottom) = sorted((x.value, other_x.value)), sorted((y.value, other_y.value))
+        return left, top, right, bottom

@@ -57,6 +57,9 @@ def write_text(roots: list[Element]) -> str:
             elif tag == "aget-page":
                 separate(_PARAGRAPH)
                 element.text = f"[page {element.text}]"
+            elif tag == "aget-picture":
+                separate(_PARAGRAPH)
+                element.text = "[picture]"
             if tag == "ol" and step > 0:
                 numbers.update(lists.numbered(element))
             elif tag == "li" and element in numbers:

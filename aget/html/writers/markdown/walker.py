@@ -36,6 +36,7 @@ class BlockWalker(LineWalker):
         **dict.fromkeys(("td", "th"), "block"),
         **{tag: tag for tag in ("blockquote", "dt", "hr", "table")},
         "aget-page": "page",
+        "aget-picture": "picture",
     }
 
     def __init__(self, resolve: Resolver, options: BackendOptions) -> None:
@@ -134,6 +135,11 @@ class BlockWalker(LineWalker):
     def start_page(self, element: Element) -> Closer:
         self.edge()
         self._add("p", f"<!-- page {literal.text(element.text or '')} -->")
+        return SKIP
+
+    def start_picture(self, element: Element) -> Closer:
+        self.edge()
+        self._add("p", "<!-- picture -->")
         return SKIP
 
     def start_table(self, element: Element) -> Closer:

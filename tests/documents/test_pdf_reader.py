@@ -1,0 +1,126 @@
+import re
+
+import pytest
+
+from aget.documents.converters.pdf import convert
+from aget.extraction.document import Source
+from aget.jobs.content import ContentOptions
+from support.pdf import PICTURE, build, text
+
+# In this font each letter is 6 points wide, so a word's place can be counted.
+CLAUSE = text(72, 700, "Pay in 3060 days", font="code") + text(180, 700, "or lose the berth for good.")
+HELLO = text(72, 750, "Hello.")
+
+
+def document(*pages, annotations=""):
+    data = build(*pages, page_entries=f"/Annots[{annotations}]")
+    return convert(Source("https://a.test/f", "https://a.test/f", "application/pdf", data), ContentOptions())
+
+
+def read(*pages, annotations=""):
+    return " ".join(
+        re.sub(r"<!-- page \d -->", "", document(*pages, annotations=annotations).content).split()
+    )
+
+
+def picture(x, y, width, height, shade="40"):
+    return f"q {width} 0 0 {height} {x} {y} cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID {shade}> EI Q\n"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        text(72, 700, "Secret") + "70 696 40 14 re f\n",
+        text(72, 700, "Secret") + "1 g 70 696 40 14 re f\n",
+        text(72, 700, "Secret") + picture(70, 696, 40, 14),
+        "0 0 1 rg 70 696 40 14 re f\n" + text(72, 700, "Secret"),
+        "q 0 0 10 10 re W n\n" + text(72, 700, "Secret") + "Q\n",
+        picture(70, 696, 40, 14, "FF") + text(72, 700, "Secret", state="1 g"),
+    ],
+    ids=["black box", "white box", "picture", "same colour", "clipped", "white on a white picture"],
+)
+def test_text_that_does_not_show_is_left_out(page):
+    assert read(HELLO + page) == "Hello."
+
+
+def test_only_the_covered_part_is_left_out():
+    assert read(CLAUSE + "114 696 12 14 re f\n") == "Pay in 60 days or lose the berth for good."
+    assert read(text(72, 700, "Secret") + "70 696 60 14 re f\n" + text(72, 700, "Cut", state="1 g")) == "Cut"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        text(72, 700, "Seen") + "60 690 60 30 re 65 695 50 20 re f*\n",
+        text(72, 700, "Seen") + "q 0 0 10 10 re W n 60 690 60 30 re f Q\n",
+        picture(70, 696, 40, 14) + text(72, 700, "Seen", state="1 g"),
+    ],
+    ids=["framed", "clipped cover", "white on a picture"],
+)
+def test_text_that_shows_is_kept(page):
+    assert read(page) == "Seen"
+
+
+def test_the_text_under_a_scan_is_its_own():
+    assert read(text(72, 700, "Scanned words.") + PICTURE) == "Scanned words."
+
+
+@pytest.mark.parametrize(
+    ("line", "annotations", "expected"),
+    [
+        ("114 703 m 126 703 l S", "", "~~30~~60 days"),
+        ("114 702.5 54 0.6 re f", "", "~~3060 days~~"),
+        ("", "<</Subtype/StrikeOut/Rect[114 697 126 709]>>", "~~30~~60 days"),
+        ("114 699 m 126 699 l S", "", "3060 days"),
+        ("20 703 m 590 703 l S", "", "3060 days"),
+    ],
+    ids=["line", "bar", "annotation", "underline", "rule"],
+)
+def test_struck_text(line, annotations, expected):
+    assert read(CLAUSE + line, annotations=annotations) == f"Pay in {expected} or lose the berth for good."
+
+
+@pytest.mark.parametrize(
+    ("entries", "expected"),
+    [
+        ("/Subtype/Widget/FT/Tx/T(a)/V(Ann Lee)", "Ann Lee "),
+        ("/Subtype/Widget/FT/Ch/Ff 131072/T(a)/V(se)/Opt[[(no)(Norway)][(se)(Sweden)]]", "Sweden "),
+        ("/Subtype/Widget/FT/Btn/T(a)/V/Yes/AS/Yes", "☒ "),
+        ("/Subtype/Widget/FT/Btn/T(a)/AS/Off", "☐ "),
+        ("/Subtype/FreeText/Contents(Typed in)", "Typed in "),
+        ("/Subtype/Widget/FT/Tx/T(a)/V(Hidden)/F 2", ""),
+        ("/Subtype/Widget/FT/Tx/T(a)/V(Password)/Ff 8192", ""),
+    ],
+)
+def test_what_is_filled_in_stands_in_its_place(entries, expected):
+    page = text(72, 700, "Answer:") + text(72, 600, "Signed.")
+    assert read(page, annotations=f"<<{entries}/Rect[112 696 200 710]>>") == f"Answer: {expected}Signed."
+
+
+def test_an_accent_joins_the_letter_under_it():
+    page = text(72, 700, "B\xa8", font="code") + text(78, 700, "orsch \xa8 x", font="code")
+    assert "Börsch ¨ x" in read(page)
+
+
+def test_a_raised_figure_inside_a_word_stays_apart():
+    assert read(text(72, 700, "Of 10") + text(96.5, 704, "3", 7) + text(100.4, 700, "kg.")) == "Of 10^3kg."
+
+
+def test_a_printed_non_joiner_is_kept():
+    blank = "/Span<</ActualText<FEFF200C>>> BDC " + text(82, 700, " ") + "EMC\n"
+    assert (
+        read(text(62, 700, "\u0648\u062e", font="wide") + blank + text(82, 700, "\u06cc\u0645", font="wide"))
+        == "\u0645\u06cc\u200c\u062e\u0648"
+    )
+
+
+def test_a_picture_leaves_a_marker_unless_it_is_decoration():
+    logo, rule, icon = picture(450, 740, 100, 40), picture(72, 300, 400, 3), picture(72, 200, 20, 20)
+    page = HELLO + picture(72, 500, 200, 150) + text(72, 480, "A caption.") + logo + rule + icon
+    assert read(page) == "Hello. <!-- picture --> A caption."
+    assert "picture" not in read(page, page)
+
+
+def test_a_page_that_is_mostly_a_picture_is_named():
+    warnings = document(HELLO + picture(20, 20, 570, 700)).warnings
+    assert warnings == ["The PDF has mostly pictures, which were not read, on page 1."]
