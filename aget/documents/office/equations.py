@@ -31,6 +31,7 @@ _ALPHABETS = {"double-struck": "mathbb", "script": "mathcal", "fraktur": "mathfr
 _FUNCTIONS = frozenset(
     "sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan log ln lg exp lim min max det".split()
 )
+_FUNCTION_AS_TEXT = re.compile(rf"\\text\{{ ({'|'.join(_FUNCTIONS)}) \}}")
 _SPARE_SPACE = re.compile(r"(\\[A-Za-z]+) (?![A-Za-z])")
 _OFF = ("0", "false", "off")
 
@@ -38,8 +39,10 @@ _OFF = ("0", "false", "off")
 def mathml_to_tex(math: Element) -> str:
     math = deepcopy(math)
     for element in math.iter("*"):
-        element.tag = name_of(element)
-    return to_tex(math)
+        is_word = name_of(element) == "mi" and len((element.text or "").strip()) > 1
+        element.tag = "mtext" if is_word else name_of(element)
+    tex = "".join(sign if sign.isascii() else sign.translate(_COMMANDS) for sign in to_tex(math))
+    return _SPARE_SPACE.sub(r"\1", _FUNCTION_AS_TEXT.sub(r"\\\1 ", tex))
 
 
 def omml_to_tex(math: Element) -> str:

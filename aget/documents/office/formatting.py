@@ -3,6 +3,8 @@
 import re
 
 MIN_POINTS = 1.5  # Smaller text cannot be read.
+MIN_SHIFT = 0.2  # Of its size. Text that is less far off its line is only being aligned.
+ANY_PAGE = "#"  # A header stores the number of whichever page was drawn last.
 TICKED, UNTICKED = "☑", "☐"
 
 QUOTE_STYLES = frozenset(("quote", "intense quote", "block text", "quotations", "block quote", "blockquote"))

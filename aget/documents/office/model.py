@@ -38,6 +38,7 @@ class Comment(NamedTuple):
 class Image(NamedTuple):
     description: str
     url: str = ""  # Only for a picture outside the file.
+    link: str = ""
 
 
 class Formula(NamedTuple):
@@ -109,6 +110,9 @@ class Document:
     headers: list[list[Block]] = field(default_factory=list)  # Of pages. Each is written once, at the end.
     footers: list[list[Block]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    held: str = (
+        ""  # The text that the file stores, found without the reader. What the runs lack is warned of.
+    )
 
 
 def paragraph(text: str, heading: int = 0) -> Paragraph:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from aget.documents.office import formatting
+from aget.documents.office.drawing_text import bullet
 from aget.documents.office.labels import MAX_LABEL, numeral
 from aget.documents.office.model import Font
 from aget.documents.office.package import attribute, attributes, integer, name_of
@@ -13,6 +14,7 @@ from aget.html.tree import Element
 MAX_LEVELS = 10
 
 _MAX_PARENTS = 50
+_PLACE = re.compile(r"%([0-9]{1,2})%")
 _NUMBER = re.compile(r"-?[0-9]*\.?[0-9]+")
 
 
@@ -85,13 +87,17 @@ class Styles:
         levels = self._lists.get(list_style, {})
         settings = levels.get(level, {})
         if "num-format" not in settings:
-            return ""
+            sign = settings.get("bullet-char", "")
+            return None if sign.isspace() else bullet(sign, "")
+
+        def number(place: int) -> str:
+            count = counts.get(place, self.start(list_style, place))
+            return _numeral(count, levels[place]) if levels.get(place, {}).get("num-format") else ""
+
+        if pattern := settings.get("num-list-format"):
+            return _PLACE.sub(lambda found: number(int(found[1])), pattern[:MAX_LABEL]).strip() or None
         shown = min(integer(settings.get("display-levels", ""), 1), level) if settings["num-format"] else 0
-        numbers = (
-            _numeral(counts.get(each, self.start(list_style, each)), levels[each])
-            for each in range(level - shown + 1, level + 1)
-            if levels.get(each, {}).get("num-format")
-        )
+        numbers = filter(None, map(number, range(level - shown + 1, level + 1)))
         label = f"{settings.get('num-prefix', '')}{'.'.join(numbers)}{settings.get('num-suffix', '')}"
         return label[:MAX_LABEL].strip() or None
 
@@ -114,8 +120,8 @@ class Styles:
         if line := settings.get("text-line-through-style") or settings.get("text-line-through-type"):
             font = font._replace(struck=line != "none")
         if position := settings.get("text-position"):
-            shift = 1 if "super" in position else -1 if "sub" in position else _number(position)
-            font = font._replace(raised=shift > 0, lowered=shift < 0)
+            shift = 1 if "super" in position else -1 if "sub" in position else _number(position) / 100
+            font = font._replace(raised=shift >= formatting.MIN_SHIFT, lowered=shift <= -formatting.MIN_SHIFT)
         if display := settings.get("display"):
             font = font._replace(hidden=display == "none")
         if family := settings.get("font-name") or settings.get("font-family"):

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from aget.documents.office import formatting
+from aget.documents.office import embedded, formatting
+from aget.documents.office.charts import open_chart
 from aget.documents.office.equations import mathml_to_tex
 from aget.documents.office.model import (
     Anchor,
@@ -48,7 +49,9 @@ class TextReader:
         self.styles = styles or Styles(package.xml("styles.xml"), content)
         self._counts: dict[str, dict[int, int]] = {}  # By a list's id, and by its style for the latest.
         self._objects: set[str] = set()
+        self._comments: dict[str, Comment] = {}  # Each waits for the end of the words that it is about.
         self._repeated = 0
+        self.warnings: list[str] = []
 
     def blocks(self, parent: Iterable[Element], look: Look = _PLAIN) -> list[Block]:
         """Of an element's children, or of a list of elements."""
@@ -89,14 +92,14 @@ class TextReader:
         look, names = self.styles.styled(look, "paragraph", style), self.styles.names("paragraph", style)
         if len(element) and any(map(_is_hidden, element.iterchildren("{*}hidden-paragraph"))):
             look = look._replace(is_removed=True)
-        paragraph = Paragraph([], heading=formatting.heading_level(names[0]) if names else 0)
+        paragraph = Paragraph([])
         if name_of(element) == "h":
             paragraph.heading = min(max(integer(attribute(element, "outline-level")), 1), MAX_LEVELS)
             is_numbered = self.styles.settings("paragraph", style).get("list-style-name") != ""
             if is_numbered and next(element.iterancestors("{*}list"), None) is None:
                 paragraph.item = self._heading_number(element, paragraph.heading)
-        elif "title" in names[:2]:
-            paragraph.heading = int("subtitle" not in names)
+        elif "subtitle" not in names:  # The first name may be that of an automatic style.
+            paragraph.heading = max(map(formatting.heading_level, names[:2]), default=0)
         paragraph.is_quote = not formatting.QUOTE_STYLES.isdisjoint(names)
         paragraph.is_code = not formatting.CODE_STYLES.isdisjoint(names)
         blocks: list[Block] = [paragraph]
@@ -193,7 +196,7 @@ class TextReader:
 
     def _inline(self, element: Element, look: Look, inlines: list[Inline], after: list[Block]) -> None:
         name, font = name_of(element), look.shown_font
-        if font.hidden and (name in ("note", "annotation") or _is_drawing(element)):
+        if font.hidden and (name == "note" or _is_drawing(element)):
             inlines += (Run(str(text), font) for text in element.itertext())
             return
         match name:
@@ -212,7 +215,17 @@ class TextReader:
             case "note":
                 inlines.append(Note(self.blocks(element, _PLAIN)))
             case "annotation":
-                inlines.append(Comment(element.findtext("{*}creator") or "", self.blocks(element)))
+                comment = Comment(element.findtext("{*}creator") or "", self.blocks(element))
+                if (key := attribute(element, "name")) and key in self._comment_ends:
+                    self._comments[key] = comment
+                else:
+                    inlines.append(comment)
+            case "annotation-end" if (key := attribute(element, "name")) in self._comments:
+                inlines.append(self._comments.pop(key))
+            case "page-number" | "page-count" if (
+                next(element.iterancestors("{*}master-page"), None) is not None
+            ):
+                inlines.append(Run(formatting.ANY_PAGE, font))
             case "ruby-text":
                 inlines.append(Run(f"({''.join(map(str, element.itertext()))})", font, look.link))
             case "hidden-text":
@@ -228,18 +241,21 @@ class TextReader:
             case "frame":
                 self._frame(element, look, inlines, after)
             case _ if _is_drawing(element):
+                if not any(text.strip() for each in element.iter("{*}p") for text in each.itertext()):
+                    _add_picture(element, "", look, inlines, after)
                 self._inlines(element, Look(link=look.link), inlines, after)
             case _ if is_shown(element):
                 self._inlines(element, look, inlines, after)
 
     def _frame(self, frame: Element, look: Look, inlines: list[Inline], after: list[Block]) -> None:
         """Its children are forms of one thing, with the best first."""
-        description = frame.findtext("{*}desc") or frame.findtext("{*}title") or ""
         content = next(filter(is_shown, frame), frame)
         match name_of(content):
             case "image":
                 address = attribute(content, "href")
-                inlines.append(Image(description, address if address.startswith(("http:", "https:")) else ""))
+                _add_picture(
+                    frame, address if address.startswith(("http:", "https:")) else "", look, inlines, after
+                )
                 after += self.blocks(content)
             case "object" | "object-ole":
                 self._object(content, inlines, after)
@@ -255,8 +271,16 @@ class TextReader:
         root = self._package.xml(f"{folder}/content.xml") if is_new and folder != "." else element
         if (math := next(root.iter("{*}math"), None)) is not None:
             inlines.append(Formula(mathml_to_tex(math)))
+        elif root.find(".//{*}body/{*}chart") is not None:
+            after += open_chart(root)
+        elif is_new and (blocks := embedded.open_document(self._package, folder, root, self.warnings)):
+            after += blocks
         else:
             inlines.append(Unread("embedded object"))
+
+    @cached_property
+    def _comment_ends(self) -> set[str]:
+        return {attribute(end, "name") for end in self._content.iter("{*}annotation-end")}
 
     @cached_property
     def _controls(self) -> dict[str, str]:
@@ -275,6 +299,14 @@ def is_shown(element: Element) -> bool:
 
 def _is_drawing(element: Element) -> bool:
     return str(element.tag).startswith(_DRAWING)
+
+
+def _add_picture(shape: Element, url: str, look: Look, inlines: list[Inline], after: list[Block]) -> None:
+    image = Image(shape.findtext("{*}desc") or shape.findtext("{*}title") or "", url, look.link)
+    if attribute(shape, "anchor-type") in ("as-char", ""):
+        inlines.append(image)
+    else:
+        after.append(Paragraph([image]))
 
 
 def _is_hidden(element: Element) -> bool:

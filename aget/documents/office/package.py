@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from aget.errors import AgetError, Code, locked_file
+from aget.errors import AgetError, Code, damaged_file, locked_file
 from aget.html.tree import Element
 
 MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_PARTS = 50_000
+MAX_TAGS = 10_000_000
 
 _ENCRYPTED_FLAG = 1
 _INTEGER = re.compile(r"-?[0-9]{1,9}")
@@ -27,7 +28,9 @@ class Additions(NamedTuple):
 
 
 class Package:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, outer: "Package | None" = None) -> None:
+        """An embedded file counts against the limit of the file around it."""
+        self.outer = outer
         self._data = data
         self._archive = zipfile.ZipFile(io.BytesIO(data))
         self._parts = {part.filename: part for part in self._archive.infolist()}
@@ -35,7 +38,10 @@ class Package:
         parts = self._archive.infolist()
         if len(parts) > MAX_PARTS:
             raise too_large(f"The file has {len(parts):,} parts, and the limit is {MAX_PARTS:,}.")
-        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+        self._size = 0
+        counted = outer or self
+        counted._size += sum(part.file_size for part in parts)
+        if counted._size > MAX_UNPACKED_BYTES:
             raise too_large(f"Unpacked, the file is larger than {MAX_UNPACKED_BYTES // 2**20} MB.")
         if any(part.flag_bits & _ENCRYPTED_FLAG for part in parts):
             raise locked_file("file")
@@ -52,17 +58,32 @@ class Package:
             return part.read(self._parts[name].file_size)  # The stated size may be a lie.
 
     def xml(self, name: str) -> Element:
-        """An empty element for a missing or malformed part: anydoc judges whether that is fatal."""
+        """An empty element for a missing or malformed part."""
+        if (data := self.read(name)).count(b"<") > MAX_TAGS:
+            raise too_large(f"A part of the file has more than {MAX_TAGS:,} XML tags.")
         try:
-            return etree.fromstring(self.read(name), etree.XMLParser(resolve_entities=False, no_network=True))
+            return etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
         except etree.XMLSyntaxError:
             return etree.Element("missing")
 
+    def whole_xml(self, name: str) -> Element:
+        """For a part without which the file is damaged."""
+        if (root := self.xml(name)).tag == "missing":
+            raise damaged_file("file")
+        return root
+
+    def part_for(self, name: str, kind: str) -> str:
+        """The first part of a kind, such as "styles", that a part refers to. "" names the whole file."""
+        keys = (link.get("Id", "") for link in self._links(name) if link.get("Type", "").endswith(f"/{kind}"))
+        return self.related(name).get(next(keys, "\0"), "")
+
+    def _links(self, name: str) -> list[Element]:
+        folder, file = posixpath.split(name)
+        return list(self.xml(posixpath.join(folder, "_rels", f"{file}.rels")).iter("{*}Relationship"))
+
     def targets(self, name: str) -> dict[str, str]:
         """What a part refers to, as written, by the id of the reference."""
-        folder, file = posixpath.split(name)
-        links = self.xml(posixpath.join(folder, "_rels", f"{file}.rels")).iter("{*}Relationship")
-        return {link.get("Id", ""): link.get("Target", "") for link in links}
+        return {link.get("Id", ""): link.get("Target", "") for link in self._links(name)}
 
     def related(self, name: str) -> dict[str, str]:
         """The same, as names of parts."""

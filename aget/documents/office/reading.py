@@ -7,7 +7,8 @@ from importlib import import_module
 # Only `to_markdown` and `to_markdown_bytes` have a hosted mode. `to_document` is compiled code with none.
 from anydoc import ConvertError, EncryptedError, ResourceLimitError, format_from_bytes, to_document
 
-from aget.documents.office import books, open_sheets, opendocument, rich_text, sheets, slides, word
+from aget.documents.office import books, open_sheets, opendocument, rich_text, sheets, slides
+from aget.documents.office.check import missing_text
 from aget.documents.office.info import head_of
 from aget.documents.office.markup import ModelWriter
 from aget.documents.office.package import Additions, Package, too_large
@@ -17,13 +18,14 @@ from aget.errors import AgetError, Code, damaged_file, locked_file
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # The module that reads each kind. Its `read` takes a `Package`, or the bytes of a file that is no ZIP
 # archive, and gives a `model.Document`.
-_READERS: dict[str, str] = {}
+_READERS = {
+    "docx": "word",
+    "odt": "open_text",
+}
 # Each puts into the file's text what anydoc would pass over.
 _PREPARERS = {
-    "docx": word.prepare,
     "pptx": slides.prepare,
     "xlsx": sheets.prepare,
-    "odt": opendocument.prepare,
     "odp": opendocument.prepare,
     "ods": open_sheets.prepare,
     "epub": books.prepare,
@@ -32,18 +34,26 @@ _PREPARERS = {
 
 def to_html(data: bytes) -> tuple[str, list[str]]:
     """An HTML document, and warnings."""
+    head, body, warnings = read_file(data)
+    return f"<html><head>{head}</head><body>{body}</body></html>", warnings
+
+
+def read_file(data: bytes, outer: Package | None = None) -> tuple[str, str, list[str]]:
+    """The HTML of the head and of the body, and warnings. An embedded file has an `outer` one."""
     try:
-        return _read(data)
+        return _read(data, outer)
     except EncryptedError:
         raise locked_file("file") from None
     except ResourceLimitError as error:
         raise too_large(f"The file is too large to read: {error}.") from None
+    except RecursionError:
+        raise too_large("The file's content is nested too deeply to read.") from None
     except (ConvertError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError):
         raise damaged_file("file") from None
 
 
-def _read(data: bytes) -> tuple[str, list[str]]:
-    package = Package(data) if data.startswith(b"PK") else None
+def _read(data: bytes, outer: Package | None) -> tuple[str, str, list[str]]:
+    package = Package(data, outer) if data.startswith(b"PK") else None
     kind = format_from_bytes(data)
     if kind is None or kind == "pdf":
         if _ENCRYPTED_STREAM in data:
@@ -55,8 +65,9 @@ def _read(data: bytes) -> tuple[str, list[str]]:
         )
     head, more = head_of(package) if package else "", Additions()
     if reader := _READERS.get(kind):
-        body, warnings = Writer().write(import_module(f"{__package__}.{reader}").read(package or data))
-        return f"<html><head>{head}</head><body>{body}</body></html>", warnings
+        document = import_module(f"{__package__}.{reader}").read(package or data)
+        body, warnings = Writer().write(document)
+        return head, body, warnings + missing_text(document)
     if package:
         if prepare := _PREPARERS.get(kind):
             more = prepare(package)
@@ -64,5 +75,4 @@ def _read(data: bytes) -> tuple[str, list[str]]:
     elif kind == "rtf":
         data = rich_text.prepared(data)
     body = ModelWriter(to_document(data, kind), kind).write()
-    markup = f"<html><head>{head}</head><body>{body and more.before}{body}{more.after}</body></html>"
-    return markup, list(more.warnings)
+    return head, f"{body and more.before}{body}{more.after}", list(more.warnings)

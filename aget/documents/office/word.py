@@ -1,63 +1,87 @@
-"""What anydoc passes over in a DOCX file: hidden and raised text, comments, headers and footers."""
+"""Reads a DOCX file: its body, notes and comments, and the headers and footers of its pages."""
 
 from lxml import etree
 
-from aget.documents.office import marks
-from aget.documents.office.package import Additions, Package, attribute
+from aget.documents.office import formatting
+from aget.documents.office.model import Document
+from aget.documents.office.package import Package, attribute
+from aget.documents.office.word_lists import Numbering
+from aget.documents.office.word_styles import WordStyles, is_on, settings_of
+from aget.documents.office.word_text import REMOVED, Part, WordFile
+from aget.errors import damaged_file
 from aget.html.tree import Element
 
-_MAIN = "word/document.xml"
-_OFF = ("0", "false", "off")
+_NOTES = ("footnote", "endnote", "comment")
 
 
-def prepare(package: Package) -> Additions:
-    for name in (_MAIN, "word/footnotes.xml", "word/endnotes.xml"):
-        if not len(root := package.xml(name)):
-            continue
-        _show_as_word_does(root)
-        if (body := root.find("{*}body")) is not None:
-            _add_comments(body, package.xml("word/comments.xml"))
-            _add_margins(body, package)
-        package.replace(name, root)
-    return Additions()
+def read(package: Package) -> Document:
+    main = package.part_for("", "officeDocument") or "word/document.xml"
+    root = package.whole_xml(main)
+    if root.find("{*}body") is None:
+        raise damaged_file("file")
+
+    def part_for(kind: str) -> str:
+        return package.part_for(main, kind) or f"word/{kind}.xml"
+
+    margins = _margins(package, main, root, package.xml(part_for("settings")))
+    styles = WordStyles(package.xml(part_for("styles")))
+    is_white = not any(map(_has_backdrop, [root, *(each for _, each in margins.values())]))
+    file = WordFile(package, styles, Numbering(package.xml(part_for("numbering")), styles), is_white)
+    for kind in _NOTES:
+        if (name := part_for(f"{kind}s")) in package.names:
+            part = Part(file, name)
+            for note in package.whole_xml(name).iterchildren(f"{{*}}{kind}"):
+                file.notes[f"{kind}Reference", attribute(note, "id")] = part, note
+    notes = {key: note for key, (_, note) in file.notes.items()}
+    document = Document(
+        Part(file, main).blocks(root.iterchildren("{*}body"), is_white), warnings=file.warnings
+    )
+    for name, (kind, margin) in margins.items():
+        (document.headers if kind == "header" else document.footers).append(
+            Part(file, name, is_margin=True).blocks(margin)
+        )
+    document.held = _held([root, *(margin for _, margin in margins.values())], notes)
+    return document
 
 
-def _show_as_word_does(root: Element) -> None:
-    for setting in root.iterfind(".//{*}r/{*}rPr/{*}vanish"):
-        if attribute(setting, "val") not in _OFF:
-            for text in next(setting.iterancestors("{*}r")).iter("{*}t"):
-                text.text = ""
-    for setting in root.iterfind(".//{*}r/{*}rPr/{*}vertAlign"):
-        for text in next(setting.iterancestors("{*}r")).iter("{*}t"):
-            text.text = marks.shifted(text.text, attribute(setting, "val"))
+def _margins(package: Package, main: str, root: Element, settings: Element) -> dict[str, tuple[str, Element]]:
+    """The headers and footers that some page shows, by the names of their parts."""
+    sections = list(root.iter("{*}sectPr"))
+    is_used = {
+        "first": any(is_on(settings_of(section), "titlePg") for section in sections),
+        "even": is_on(settings_of(settings), "evenAndOddHeaders"),
+    }
+    related = package.related(main)
+    kinds = {
+        related.get(attribute(link, "id"), ""): kind
+        for kind in ("header", "footer")
+        for section in sections
+        for link in section.iterchildren(f"{{*}}{kind}Reference")
+        if is_used.get(attribute(link, "type"), True)
+    }
+    return {name: (kind, package.xml(name)) for name, kind in kinds.items()}
 
 
-def _add_comments(body: Element, comments: Element) -> None:
-    """Each follows the words that it is about."""
-    by_id = {attribute(comment, "id"): comment for comment in comments.iter("{*}comment")}
-    for reference in list(body.iter("{*}commentReference")):
-        if (comment := by_id.pop(attribute(reference, "id"), None)) is not None:
-            text = etree.Element(etree.QName(etree.QName(body).namespace, "t"))
-            text.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
-            text.text = marks.comment(attribute(comment, "author"), _text_of(comment))
-            reference.addnext(text)
+def _has_backdrop(root: Element) -> bool:
+    """Whether a page's colour, a picture or a shape may lie behind text, so that white letters show."""
+    if any(
+        len(each) or formatting.is_coloured(attribute(each, "color")) for each in root.iter("{*}background")
+    ):
+        return True
+    if any(each.find("{*}wrapNone") is not None for each in root.iter("{*}anchor")):
+        return True
+    return any("absolute" in shape.get("style", "") for each in root.iter("{*}pict") for shape in each)
 
 
-def _add_margins(body: Element, package: Package) -> None:
-    """Each different header and footer, once. They often hold a file's number, or "Confidential"."""
-    related, space = package.related(_MAIN), etree.QName(body).namespace
-    for kind in ("header", "footer"):
-        parts = (related.get(attribute(link, "id"), "") for link in body.iter(f"{{*}}{kind}Reference"))
-        for words in dict.fromkeys(_text_of(package.xml(part)) for part in dict.fromkeys(parts)):
-            if any(map(str.isalpha, words)):
-                element = body
-                for tag in "prt":
-                    element = etree.SubElement(element, etree.QName(space, tag))
-                element.text = f"Page {kind}: {words}"
-
-
-def _text_of(root: Element) -> str:
-    _show_as_word_does(root)
-    etree.strip_elements(root, "{*}Fallback")  # A second copy of each text box.
-    pieces = (part.text or " " for part in root.iter("{*}p", "{*}t", "{*}tab", "{*}br"))
-    return " ".join("".join(pieces).split())
+def _held(roots: list[Element], notes: dict[tuple[str, str], Element]) -> str:
+    """All text that the file stores for its pages, found without the reader. This spoils the trees."""
+    texts: list[str] = []
+    for root in roots:  # The notes that it refers to are added.
+        for mark in root.findall(".//{*}trPr/{*}del"):
+            next(mark.iterancestors("{*}tr"), mark).tag = "del"
+        etree.strip_elements(root, *(f"{{*}}{name}" for name in (*REMOVED, "Fallback", "oMath")))
+        texts += (each.text or "" for each in root.iter("{*}t"))
+        for tag in (f"{kind}Reference" for kind in _NOTES):
+            keys = ((tag, attribute(each, "id")) for each in root.iter(f"{{*}}{tag}"))
+            roots += (notes.pop(key) for key in keys if key in notes)
+    return " ".join(texts)

@@ -30,12 +30,14 @@ from aget.documents.office.model import (
 _TAGS = {"code": "code", "raised": "sup", "lowered": "sub", "struck": "del", "italic": "em", "bold": "strong"}
 _PLAIN = Font()
 _COUNTED = re.compile(r"([1-9][0-9]{0,8})\.")
-_SOFT_HYPHEN = "\xad"
+_PAGE_NUMBER = re.compile(r"\W*+(?:page\W*+)?\d{0,3}\s*+(?:(?:/|of)\W*+\d{0,4})?\W*+", re.IGNORECASE)
+_SOFT_HYPHEN, _NO_BREAK_HYPHEN = "\xad", "\u2011"
 
 
 class Writer:
     def __init__(self) -> None:
         self._notes: list[Note] = []
+        self._numbers: dict[int, int] = {}  # By a note's identity, since text may refer to it twice.
         self._unread: Counter[str] = Counter()
 
     def write(self, document: Document) -> tuple[str, list[str]]:
@@ -43,7 +45,9 @@ class Writer:
         parts = [self.blocks(document.blocks)]
         for name, margins in (("header", document.headers), ("footer", document.footers)):
             # They often hold a file's number, or "Confidential". A page number alone says nothing.
-            lines = (self._line(blocks) for blocks in margins if any(map(str.isalnum, plain_text(blocks))))
+            lines = (
+                self._line(blocks) for blocks in margins if not _PAGE_NUMBER.fullmatch(plain_text(blocks))
+            )
             parts += (f"<p>Page {name}: {line}</p>" for line in dict.fromkeys(lines))
         for number, note in enumerate(self._notes, 1):  # A note may add to the list.
             parts.append(_labelled(f"[{number}]", self.blocks(note.blocks)))
@@ -71,9 +75,11 @@ class Writer:
 
     def inlines(self, inlines: Iterable[Inline]) -> str:
         parts = []
-        for link, group in groupby(_visible(inlines), lambda each: isinstance(each, Run) and each.link):
+        for link, group in groupby(
+            _visible(inlines), lambda each: isinstance(each, Run | Image) and each.link
+        ):
             markup = "".join(map(self._inline, _joined(group)))
-            parts.append(f'<a href="{escape(link)}">{markup}</a>' if link else markup)
+            parts.append(f'<a href="{escape(link)}">{markup}</a>' if link and markup else markup)
         return "".join(parts)
 
     def _block(self, block: Block) -> str:
@@ -127,8 +133,9 @@ class Writer:
     def _table(self, table: Table) -> str:
         if len(table.rows) == 1 and len(table.rows[0]) == 1:  # A frame around text.
             return self.blocks(table.rows[0][0].blocks)
+        header_rows = table.header_rows or int(len(table.rows) > 1 and _names_columns(table.rows[0]))
         rows = (
-            "".join(self._cell(cell, "th" if number < table.header_rows else "td") for cell in row)
+            "".join(self._cell(cell, "th" if number < header_rows else "td") for cell in row)
             for number, row in enumerate(table.rows)
         )
         return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
@@ -156,8 +163,9 @@ class Writer:
                             text = f"<{tag}>{text}</{tag}>"
                 return text
             case Note():
-                self._notes.append(inline)
-                return f"[{len(self._notes)}]"
+                if id(inline) not in self._numbers:
+                    self._notes.append(inline)
+                return f"[{self._numbers.setdefault(id(inline), len(self._notes))}]"
             case Comment(author, blocks):
                 return f" (Comment{author and f' by {escape(author)}'}: {self._line(blocks)})"
             case Image(description, url):
@@ -197,7 +205,11 @@ def _visible(inlines: Iterable[Inline]) -> Iterator[Inline]:
         if not isinstance(inline, Run):
             yield inline
         elif inline.text and not (font := inline.font).hidden:
-            text = symbols.translated(inline.text, font.family).replace(_SOFT_HYPHEN, "")
+            text = (
+                symbols.translated(inline.text, font.family)
+                .replace(_SOFT_HYPHEN, "")
+                .replace(_NO_BREAK_HYPHEN, "-")
+            )
             yield Run(text, Font(*font[:-1]) if font.family else font, inline.link)
 
 
@@ -216,12 +228,26 @@ def _unstressed(inline: Inline) -> Inline:
     return inline
 
 
+def _names_columns(row: Sequence[Cell]) -> bool:
+    """Few authors mark a table's header row."""
+    texts = [plain_text(cell.blocks).strip() for cell in row]
+    is_plain = all(cell.rows == 1 and len(cell.blocks) <= 1 for cell in row)
+    return len(row) > 1 and is_plain and all(texts[1:]) and any(map(str.isalpha, "".join(texts)))
+
+
 def _is_shown(block: Block) -> bool:
     if not isinstance(block, Paragraph) or block.is_code:
         return True
-    return any(
-        each.text.strip() and not each.font.hidden if isinstance(each, Run) else not isinstance(each, Anchor)
-        for each in block.inlines
+    return any(map(_is_seen, block.inlines))
+
+
+def _is_seen(inline: Inline) -> bool:
+    if isinstance(inline, Run):
+        return not inline.font.hidden and bool(inline.text.strip())
+    return (
+        bool(inline.description or inline.url)
+        if isinstance(inline, Image)
+        else not isinstance(inline, Anchor)
     )
 
 
