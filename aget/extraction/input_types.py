@@ -15,8 +15,10 @@ _UNDECLARED = ("", "application/octet-stream", "binary/octet-stream", "applicati
 _MEDIA = ("image/", "audio/", "video/", "font/")
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _BINARY_SIGNATURES = (b"\x1f\x8b\x08", b"\x7fELF")
+# The first record of an Excel file that has no container, for each version.
+BARE_WORKBOOKS = (b"\t\0\4\0", b"\t\2\6\0", b"\t\4\6\0", b"\t\x08\x08\0", b"\t\x08\x10\0")
 # A ZIP archive, the container of older Microsoft files, and RTF. The converter tells their kinds apart.
-_OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf")
+_OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf", *BARE_WORKBOOKS)
 _DOCUMENT_TYPE = r"application/(?:pdf|msword|rtf|epub|vnd\.(?:ms-|openxml|oasis))"
 _IMAGE_START = rb"(?s)\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0"
 _HTML_START = (

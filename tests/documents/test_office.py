@@ -66,25 +66,6 @@ def test_slides_are_numbered_and_keep_their_notes():
     ]
 
 
-@pytest.mark.parametrize(
-    ("code", "shown"),
-    [
-        (r"d\ mmm\ yyyy", "1 Mar 2024"),
-        ("[$-409]dddd, mmmm d, yyyy;@", "Friday, March 1, 2024"),
-        ("mmm-yy", "Mar-24"),
-        ("DD.MM.YYYY HH:MM", "01.03.2024 18:05"),
-        ("h:mm:ss AM/PM", "6:05:07 PM"),
-        ("mm:ss", "05:07"),
-        ('yyyy"年"m"月"d"日"', "2024年3月1日"),
-        ("[$-407]d. mmmm yyyy", "2024-03-01"),
-        ('0" days"', "45353 days"),
-    ],
-)
-def test_a_date_is_written_as_its_format_shows_it(code, shown):
-    moment = 45352 + (18 * 3600 + 5 * 60 + 7) / 86400
-    assert f"| a | {shown} |" in read(xlsx(code, Days=[["Item", "Due"], ["a", (moment, 23)]])).content
-
-
 def test_opendocument_text_keeps_what_its_reader_sees():
     styles = "".join(
         f'<style:style style:name="{name}"><style:text-properties {setting}/></style:style>'

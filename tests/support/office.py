@@ -76,6 +76,43 @@ def xlsx(own_format="0", **sheets):
     return _package("xl/workbook.xml", _part("workbook", f"<sheets>{entries}</sheets>"), related)
 
 
+def workbook(sheet, related=None, more=None, head=""):
+    """An XLSX file with one sheet, S, from its XML. `related` maps the kind of each further part to its XML."""
+    parts = {(kind, f"{kind}.xml"): _part("root", inner) for kind, inner in (related or {}).items()}
+    beside = {f"xl/{kind}.xml": _part("root", inner) for kind, inner in (more or {}).items()}
+    beside["xl/_rels/s.xml.rels"] = _relations((kind, f"{kind}.xml") for kind in more or {})
+    main = _part("workbook", f'{head}<sheets><sheet name="S" r:id="s.xml"/></sheets>')
+    return _package(
+        "xl/workbook.xml", main, parts | {("worksheet", "s.xml"): _part("worksheet", sheet)}, beside
+    )
+
+
+def binary_workbook(sheet, **related):
+    """An XLSB file with one sheet, S. A part is a list of records, each a kind and its bytes."""
+
+    def part(records):
+        def number(value):
+            return bytes([value]) if value < 128 else bytes([value & 127 | 128, value >> 7])
+
+        return b"".join(number(kind) + number(len(data)) + data for kind, data in records)
+
+    parts = {
+        (kind, f"{kind}.bin"): part(records) for kind, records in (related | {"worksheet": sheet}).items()
+    }
+    main = [
+        (131, b""),
+        (143, b""),
+        (156, bytes(8) + wide("worksheet.bin") + wide("S")),
+        (144, b""),
+        (132, b""),
+    ]
+    return _package("xl/workbook.bin", part(main), parts)
+
+
+def wide(text):
+    return len(text).to_bytes(4, "little") + text.encode("utf-16-le")
+
+
 def pptx(*slides):
     """Each slide is a title, a text and notes."""
 

@@ -11,7 +11,6 @@ _MARKS = str.maketrans(
     dict(zip(marks.RAISED + marks.LOWERED, ("<sup>", "</sup>", "<sub>", "</sub>"), strict=True))
 )
 _STYLES = (("code", "code"), ("strike", "del"), ("italic", "em"), ("bold", "strong"))
-MAX_TITLE_ROWS = 5
 
 # What stands in a slide's notes for its number.
 _NUMBER_FIELD = re.compile(r"<p>(?:\*|&lt;number&gt;)</p>$")
@@ -22,7 +21,7 @@ _NEEDLESSLY_UPRIGHT = re.compile(r"\\mathrm\{((?:[^A-Za-z{}\\]|\\(?:times|circ|c
 class ModelWriter:
     def __init__(self, document: Document, kind: str) -> None:
         self._document = document
-        self._has_slides, self._has_sheets = kind in ("ppt", "pptx", "odp"), kind in ("xlsx", "ods")
+        self._has_slides = kind in ("ppt", "pptx", "odp")
         self._notes = document.notes
         self._numbers = {note.id: number for number, note in enumerate(self._notes, 1)}
 
@@ -89,24 +88,12 @@ class ModelWriter:
         grid = [[cell for slot in row if (cell := slot.cell)] for row in table.grid]
         if table.kind == "layout":
             return "".join(self._blocks(cell.blocks) for row in grid for cell in row)
-        titles = self._take_titles(grid) if self._has_sheets else ""
-        headers = table.header_rows or int(self._has_sheets)
+        headers = table.header_rows
         rows = (
             "".join(self._cell(cell, "th" if number < headers else "td") for cell in row)
             for number, row in enumerate(grid)
         )
-        return f"{titles}<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
-
-    def _take_titles(self, grid: list[list[Cell]]) -> str:
-        """Removes a sheet's first rows that have text only at the left, so that its header is on top."""
-        for count, row in enumerate(grid[: MAX_TITLE_ROWS + 1]):
-            if any(self._compact(cell.blocks) for cell in row[1:]):
-                titles = "".join(self._blocks(cell.blocks) for above in grid[:count] for cell in above[:1])
-                del grid[:count]
-                return titles
-            if any(cell.row_span > 1 for cell in row):
-                break
-        return ""
+        return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
     def _cell(self, cell: Cell, tag: str) -> str:
         columns, rows = cell.col_span, cell.row_span

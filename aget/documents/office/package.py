@@ -4,7 +4,7 @@ import io
 import posixpath
 import re
 import zipfile
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from lxml import etree
 
@@ -57,6 +57,10 @@ class Package:
         with self._archive.open(name) as part:
             return part.read(self._parts[name].file_size)  # The stated size may be a lie.
 
+    def open(self, name: str) -> IO[bytes]:
+        """For a part too large to hold. It gives no more than its stated size."""
+        return self._archive.open(name)
+
     def xml(self, name: str) -> Element:
         """An empty element for a missing or malformed part."""
         if (data := self.read(name)).count(b"<") > MAX_TAGS:
@@ -74,8 +78,12 @@ class Package:
 
     def part_for(self, name: str, kind: str) -> str:
         """The first part of a kind, such as "styles", that a part refers to. "" names the whole file."""
-        keys = (link.get("Id", "") for link in self._links(name) if link.get("Type", "").endswith(f"/{kind}"))
-        return self.related(name).get(next(keys, "\0"), "")
+        return next(iter(self.parts_for(name, kind)), "")
+
+    def parts_for(self, name: str, kind: str) -> list[str]:
+        links = (link for link in self._links(name) if link.get("Type", "").endswith(f"/{kind}"))
+        related = self.related(name)
+        return [related[link.get("Id", "")] for link in links]
 
     def _links(self, name: str) -> list[Element]:
         folder, file = posixpath.split(name)

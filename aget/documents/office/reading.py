@@ -7,13 +7,14 @@ from importlib import import_module
 # Only `to_markdown` and `to_markdown_bytes` have a hosted mode. `to_document` is compiled code with none.
 from anydoc import ConvertError, EncryptedError, ResourceLimitError, format_from_bytes, to_document
 
-from aget.documents.office import books, open_sheets, opendocument, rich_text, sheets, slides
+from aget.documents.office import books, opendocument, rich_text, slides
 from aget.documents.office.check import missing_text
 from aget.documents.office.info import head_of
 from aget.documents.office.markup import ModelWriter
 from aget.documents.office.package import Additions, Package, too_large
 from aget.documents.office.writer import Writer
 from aget.errors import AgetError, Code, damaged_file, locked_file
+from aget.extraction.input_types import BARE_WORKBOOKS
 
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # The module that reads each kind. Its `read` takes a `Package`, or the bytes of a file that is no ZIP
@@ -21,13 +22,13 @@ _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 _READERS = {
     "docx": "word",
     "odt": "open_text",
+    "ods": "workbooks.reading",
+    "xlsx": "workbooks.reading",
 }
 # Each puts into the file's text what anydoc would pass over.
 _PREPARERS = {
     "pptx": slides.prepare,
-    "xlsx": sheets.prepare,
     "odp": opendocument.prepare,
-    "ods": open_sheets.prepare,
     "epub": books.prepare,
 }
 
@@ -54,7 +55,7 @@ def read_file(data: bytes, outer: Package | None = None) -> tuple[str, str, list
 
 def _read(data: bytes, outer: Package | None) -> tuple[str, str, list[str]]:
     package = Package(data, outer) if data.startswith(b"PK") else None
-    kind = format_from_bytes(data)
+    kind = "xlsx" if data.startswith(BARE_WORKBOOKS) else format_from_bytes(data)
     if kind is None or kind == "pdf":
         if _ENCRYPTED_STREAM in data:
             raise locked_file("file")

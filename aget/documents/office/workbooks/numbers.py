@@ -80,10 +80,10 @@ def general(value: float) -> str:
 def formatter(code: str, is_1904: bool) -> Callable[[float], str]:
     if code.lower() in ("", "general", "@") or len(code) > MAX_CODE_CHARS:
         return general
-    return _Format(code, is_1904).show
+    return _NumberFormat(code, is_1904).show
 
 
-class _Format:
+class _NumberFormat:
     """Up to three sections: for positive numbers, negative ones and zero, or for stated conditions."""
 
     def __init__(self, code: str, is_1904: bool) -> None:
@@ -93,7 +93,7 @@ class _Format:
                 parts.append([])
             else:
                 parts[-1].append(token)
-        self._sections = [_Section(part, is_1904) for part in parts[:3] if "@" not in part]
+        self._sections = [_FormatSection(part, is_1904) for part in parts[:3] if "@" not in part]
 
     def show(self, value: float) -> str:
         if not math.isfinite(value):
@@ -102,26 +102,31 @@ class _Format:
         for number, section in enumerate(sections):
             if section.condition:
                 test, bound = section.condition
-                if test(value, bound):
-                    only_negative = not test(0, bound) and not test(math.inf, bound) and bound <= 0
-                    return section.show(value, not only_negative)
-            elif number == len(sections) - 1 or (
-                value < 0 if number else value > 0 or (value == 0 and len(sections) == 2)
-            ):
-                first = sections[0]
-                if (
-                    value >= 0
-                    or number != 1
-                    or (first.condition and len(sections) == 2 and first.condition[1])
-                ):
-                    return section.show(value, True)
-                text = section.show(value, False)
-                # Text has no colour, so a number that is only red needs its sign.
-                return section.show(value, True) if text == first.show(-value, False) else text
+                applies = test(value, bound)
+            elif number == len(sections) - 1:
+                applies = True
+            else:
+                applies = value < 0 if number else value > 0 or (value == 0 and len(sections) == 2)
+            if applies:
+                return section.show(value, value < 0 and not self._says_negative(number))
         return general(value)
 
+    def _says_negative(self, number: int) -> bool:
+        """Whether a section is for negative numbers alone, and marks them by more than a colour."""
+        first, section = self._sections[0], self._sections[number]
+        if section.condition:
+            test, bound = section.condition
+            is_for_negative = bound <= 0 and not test(1e-300, bound)
+        elif first.condition:
+            test, bound = first.condition
+            is_for_negative = number == 1 and bound == 0 and test(1, bound)
+        else:
+            is_for_negative = number == 1
+        others = first.signs if number else self._sections[-1].signs if self._sections[1:] else set()
+        return is_for_negative and not section.signs <= others
 
-class _Section:
+
+class _FormatSection:
     def __init__(self, tokens: list[str], is_1904: bool) -> None:
         self.condition: tuple[Callable[[float, float], bool], float] | None = None
         # Text stands behind a double quote, so that it is never taken for a sign of the format.
@@ -146,6 +151,7 @@ class _Section:
                 self._tokens.append(
                     token if lower in ("e+", "e-") or token in "0123456789#?.,%/" else f'"{token}'
                 )
+        self.signs = {sign for token in self._tokens if token[0] == '"' for sign in token[1:]} - {" "}
         self._date = None
         # Letters beside digits, as in `0.0 m`, are a unit that some program left without quotes.
         bare = re.sub(r"(?<=s)\]?\.0+", "", "".join(token for token in self._tokens if token[0] != '"'))
@@ -188,7 +194,7 @@ class _Section:
             text = self._decimal(size, self._tokens)
         if " " in text:
             text = " ".join(text.split())
-        return f"-{text}" if is_signed and value < 0 and re.search("[1-9]", text) else text
+        return f"-{text}" if is_signed and re.match("[^/]*[1-9]", text) else text
 
     def _decimal(self, size: Decimal, tokens: list[str]) -> str:
         before, after = _around_point(tokens)
@@ -196,10 +202,10 @@ class _Section:
         text = _whole(whole.lstrip("0"), before, self._is_grouped)
         digits = iter(decimals.rstrip("0"))
         rest = "".join(next(digits, _PADDING[t]) if t in _DIGITS else _text(t) for t in after)
-        return f"{text}.{rest}" if len(before) < len(tokens) else text
+        return f"{text}.{rest}" if "0" in after or decimals.strip("0") else text + rest
 
     def _scientific(self, size: Decimal) -> str:
-        mantissa, (letter, sign) = self._tokens[: self._exponent], self._tokens[self._exponent]
+        mantissa, mark = self._tokens[: self._exponent], self._tokens[self._exponent]
         before, after = _around_point(mantissa)
         width = _count(before)
 
@@ -212,8 +218,8 @@ class _Section:
         if size:  # Rounding may carry into another digit.
             power = power_of(_rounded(size.scaleb(-power), _count(after)).scaleb(power))
         exponent = _whole(str(abs(power)), self._tokens[self._exponent + 1 :])
-        sign = "-" if power < 0 else sign.strip("-")
-        return f"{self._decimal(size.scaleb(-power), mantissa)}{letter}{sign}{exponent}"
+        sign = "-" if power < 0 else mark[1].strip("-")
+        return f"{self._decimal(size.scaleb(-power), mantissa)}{mark[0]}{sign}{exponent}"
 
     def _fraction(self, size: Decimal) -> str:
         tokens, start, end = self._tokens, self._slash, self._slash + 1

@@ -1,0 +1,55 @@
+"""Chooses the reader for a workbook."""
+
+import struct
+import zipfile
+import zlib
+
+from lxml import etree
+
+from aget.documents.office.model import Document
+from aget.documents.office.package import Package
+from aget.documents.office.workbooks import layout, ods, xlsb, xlsx
+from aget.documents.office.workbooks.model import Workbook, text_of
+from aget.errors import damaged_file
+
+# What a reader meets where a part or a record is missing, cut off or malformed.
+_DAMAGE = (
+    etree.XMLSyntaxError,
+    struct.error,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    ValueError,
+)
+
+
+def read(source: Package | bytes) -> Document:
+    return layout.lay_out(_workbook(source))
+
+
+def rows_of(data: bytes) -> list[list[list[str]]]:
+    """For each sheet, the text of the rows and columns that show and hold something."""
+    book, sheets = _workbook(data), []
+    for sheet in book.sheets:
+        layout.leave_out_hidden(book, sheet)
+        columns = layout.used_columns(book, sheet)
+        sheets.append(
+            [[text_of(cells.get(column, "")) for column in columns] for cells in sheet.rows.values()]
+        )
+    return sheets
+
+
+def _workbook(source: Package | bytes) -> Workbook:
+    try:
+        if isinstance(source, bytes) and not source.startswith(b"PK"):
+            from aget.documents.office.workbooks import xls
+
+            return xls.read(source)
+        package = Package(source) if isinstance(source, bytes) else source
+        if "content.xml" in package.names:
+            return ods.read(package)
+        main = package.part_for("", "officeDocument") or "xl/workbook.xml"
+        return (xlsb.read if main.endswith(".bin") else xlsx.read)(package, main)
+    except _DAMAGE:
+        raise damaged_file("file") from None
