@@ -81,14 +81,35 @@ def test_a_waterfall_chart():
     assert shown(drawing_chart(root)) == ["Chart", [["", "Cash"], ["Tax", "-3.0"]]]
 
 
-def test_an_opendocument_chart():
-    root = etree.fromstring(
-        '<chart xmlns:o="o" o:class="bar"><title><p>Sales</p></title><table>'
-        "<table-row><table-cell/><table-cell><p>Tea</p></table-cell></table-row>"
-        '<table-row><table-cell><p>May</p></table-cell><table-cell o:value="4.5"/></table-row>'
-        '<table-row><table-cell><p>June</p></table-cell><table-cell o:value="NaN"/></table-row></table></chart>'
+def open_chart_of(series, *rows, styles=""):
+    def cell(value):
+        return f"<cell><p>{value}</p></cell>" if isinstance(value, str) else f'<cell o:value="{value}"/>'
+
+    table = "".join(f"<table-row>{''.join(map(cell, row))}</table-row>" for row in rows)
+    inner = f"<title><p>Sales</p></title><plot-area>{series}</plot-area><table>{table}</table>"
+    root = (
+        f'<content xmlns:o="o"><automatic-styles>{styles}</automatic-styles>'
+        f"<body><chart><chart>{inner}</chart></chart></body></content>"
     )
-    assert shown(open_chart(root)) == ["Chart: Sales", [["", "Tea"], ["May", "4.5"], ["June", ""]]]
+    return shown(open_chart(etree.fromstring(root)))
+
+
+def test_an_opendocument_chart_with_no_known_ranges_gives_its_whole_table():
+    found = open_chart_of("", ["", "Tea"], ["May", 4.5], ["June", float("nan")])
+    assert found == ["Chart: Sales", [["", "Tea"], ["May", "4.5"], ["June", ""]]]
+
+
+def test_an_opendocument_series_has_its_own_x_values_and_format():
+    styles = (
+        '<style o:name="s" o:data-style-name="n"/>'
+        '<percentage-style o:name="n"><number o:decimal-places="1"/><text>%</text></percentage-style>'
+    )
+    series = (
+        '<series o:style-name="s" o:values-cell-range-address="local-table.$B$2:.$B$2" '
+        'o:label-cell-address="local-table.$B$1"><domain o:cell-range-address="local-table.$C$2:.$C$2"/></series>'
+    )
+    found = open_chart_of(series, ["", "Tea", "Series2"], ["", 0.256, 7], styles=styles)
+    assert found[1] == [["", "Tea"], ["7", "25.6%"]]
 
 
 def test_a_diagram_is_a_nested_list_even_with_a_loop():

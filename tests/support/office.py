@@ -134,6 +134,26 @@ def pptx(*slides):
     return _package("ppt/presentation.xml", main, related, more)
 
 
+def deck(*slides, layout="", master=("", ""), settings="", comments=""):
+    """A PPTX file from the shapes of each slide. The master is its shapes and its styles."""
+
+    def page(tag, shapes, after=""):
+        return f"<{tag} {_SPACES} {settings}><p:cSld><p:spTree>{shapes}</p:spTree></p:cSld>{after}</{tag}>"
+
+    related = {("slide", f"s{number}.xml"): page("p:sld", shapes) for number, shapes in enumerate(slides)}
+    links = _relations([("slideLayout", "layout.xml"), ("comments", "comments.xml")])
+    more = {f"ppt/_rels/{name}.rels": links for _, name in related} | {
+        "ppt/layout.xml": page("p:sldLayout", layout),
+        "ppt/_rels/layout.xml.rels": _relations([("slideMaster", "master.xml")]),
+        "ppt/master.xml": page("p:sldMaster", *master),
+        "ppt/comments.xml": _part("p:cmLst", comments),
+    }
+    entries = "".join(f'<p:sldId r:id="{name}"/>' for _, name in related)
+    related["commentAuthors", "authors.xml"] = _part("p:cmAuthorLst", '<p:cmAuthor id="0" name="Ann"/>')
+    main = _part("p:presentation", f'<p:sldIdLst>{entries}</p:sldIdLst><p:sldSz cx="200" cy="100"/>')
+    return _package("ppt/presentation.xml", main, related, more)
+
+
 def opendocument(kind, body, styles=""):
     """The kind is text, spreadsheet or presentation."""
     names = {name: name for name in ("office", "text", "table", "style", "presentation")} | {

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ _Points = dict[int, str]
 
 _MAX_REPEATS = 256
 _MAX_PLACES = 15
-_COLUMN = re.compile(r"local-table\.\$([B-Z])\$[0-9]+(?::\.\$\1\$|$)")
+_LOCAL_COLUMN = re.compile(r"local-table\.\$([A-Z])\$([12])(?::\.\$\1\$[0-9]+)?")
 
 
 class _Series(NamedTuple):
@@ -45,62 +46,86 @@ def drawing_chart(root: Element, lookup: Lookup | None = None) -> list[Block]:
 
 
 def open_chart(root: Element) -> list[Block]:
-    """From any element around an OpenDocument chart, such as the root of its content.xml."""
-
-    def text(element: Element | None) -> str:
-        lines = () if element is None else element.iter("{*}p")
-        return " ".join(" ".join("".join(map(str, line.itertext())) for line in lines).split())
-
-    chart = next((found for found in root.iter("{*}chart") if attribute(found, "class")), root)
-    titles = [("chart", _plain(text(title))) for title in chart.iterchildren("{*}title", "{*}subtitle")]
+    """From the root of an OpenDocument chart's content.xml."""
+    chart = next(root.iterfind(".//{*}body/{*}chart/{*}chart"), root)
+    titles = [("chart", _plain(_text(title))) for title in chart.iterchildren("{*}title", "{*}subtitle")]
     for axis in chart.iterfind("{*}plot-area/{*}axis"):
-        titles.append(
-            ("x" if attribute(axis, "dimension") == "x" else "y", _plain(text(axis.find("{*}title"))))
-        )
-    codes = _open_codes(root, chart)
-    rows: list[list[str]] = []
-    for row in chart.iter("{*}table-row"):
-        cells: list[str] = []
-        for cell in row.iterchildren("{*}table-cell"):
-            value = attribute(cell, "value")
-            shown = _shown(value, codes.get(len(cells), ""), False) if value and rows else value or text(cell)
-            cells += [shown] * min(integer(attribute(cell, "number-columns-repeated"), 1), _MAX_REPEATS)
-        rows.append(cells)
-    head, *body = rows or [[]]
-    categories = {place: row[0] for place, row in enumerate(body) if row}
-    columns: list[_Points] = [{} for _ in head]
-    for place, cells in enumerate(body):
-        for column, shown in zip(columns, cells, strict=False):
-            column[place] = shown
-    return _blocks(titles, [_Series(n, categories, v) for n, v in zip(head[1:], columns[1:], strict=True)])
+        way = "x" if attribute(axis, "dimension") == "x" else "y"
+        titles += ((way, _plain(_text(title))) for title in axis.iterfind("{*}title"))
+    return _blocks(titles, list(_OpenChartData(root, chart).series()))
 
 
-def _open_codes(root: Element, chart: Element) -> dict[int, str]:
-    """The number format of each column of the chart's table, as a spreadsheet's code."""
-    styles = {attribute(style, "name"): style for style in root.iterfind("{*}automatic-styles/*")}
+class _OpenChartData:
+    def __init__(self, root: Element, chart: Element) -> None:
+        self._chart = chart
+        self._styles = {attribute(style, "name"): style for style in root.iterfind("{*}automatic-styles/*")}
+        self._columns: defaultdict[int, dict[int, Element]] = defaultdict(dict)
+        # A chart on a sheet notes the range that each column of its table is a copy of.
+        self._copies: dict[str, tuple[int, int]] = {}
+        for y, row in enumerate(chart.iter("{*}table-row")):
+            x = 0
+            for cell in row:
+                self._copies.update((note.text or "", (x, y)) for note in cell.iter("{*}desc"))
+                count = min(integer(attribute(cell, "number-columns-repeated"), 1), _MAX_REPEATS)
+                for column in range(x, x + count) if len(cell) or attribute(cell, "value") else ():
+                    self._columns[column][y] = cell
+                x += count
 
-    def parts(element: Element) -> list[Element]:
-        style = styles.get(attribute(element, "style-name"), element)
-        return list(styles.get(attribute(style, "data-style-name"), ()))
+    def series(self) -> Iterator[_Series]:
+        axis = next(self._chart.iterfind("{*}plot-area/{*}axis[{*}categories]"), self._chart)
+        is_dates = any(name_of(part) in ("day", "month", "year") for part in self._format(axis))
+        categories = self._column(0, "yyyy-mm-dd" if is_dates else "")
+        found = []
+        for number, series in enumerate(self._chart.iterfind("{*}plot-area/{*}series"), 1):
+            name = self._range(attribute(series, "label-cell-address")).get(0) or f"Series {number}"
+            values = self._range(attribute(series, "values-cell-range-address"), self._code(series))
+            # The last domain is x. A bubble has its y before that, and its size as its value.
+            domains = [self._range(attribute(d, "cell-range-address")) for d in series.iterfind("{*}domain")]
+            across = domains.pop() if domains else categories
+            found += [_Series(name, across, heights) for heights in domains]
+            found.append(_Series(f"{name} (size)" if domains else name, across, values))
+        if found and all(each.values for each in found):
+            yield from found
+            return
+        for x in sorted(self._columns.keys() - {0}):
+            head = self._columns[x].get(0)
+            yield _Series("" if head is None else _text(head), categories, self._column(x))
 
-    codes = {}
-    for axis in chart.iterfind("{*}plot-area/{*}axis[{*}categories]"):
-        if any(name_of(part) in ("day", "month", "year") for part in parts(axis)):
-            codes[0] = "yyyy-mm-dd"
-    for series in chart.iterfind("{*}plot-area/{*}series"):
-        code = ""
-        for part in parts(series):
+    def _range(self, address: str, code: str = "") -> _Points:
+        """Empty unless the address names a column of the chart's table, or its head."""
+        if found := _LOCAL_COLUMN.fullmatch(address):
+            x, y = ord(found[1]) - ord("A"), int(found[2]) - 1
+        else:
+            x, y = self._copies.get(address, (-1, 0))
+        if y:
+            return self._column(x, code)
+        head = self._columns.get(x, {}).get(0)
+        return {} if head is None else {0: _text(head)}
+
+    def _column(self, x: int, code: str = "") -> _Points:
+        return {
+            y - 1: _shown(value, code, False) if (value := attribute(cell, "value")) else _text(cell)
+            for y, cell in self._columns.get(x, {}).items()
+            if y
+        }
+
+    def _format(self, element: Element) -> list[Element]:
+        style = self._styles.get(attribute(element, "style-name"), element)
+        return list(self._styles.get(attribute(style, "data-style-name"), ()))
+
+    def _code(self, series: Element) -> str:
+        """A number format, as a spreadsheet's code."""
+        code, has_figures = "", False
+        for part in self._format(series):
             if name_of(part) in ("text", "currency-symbol"):
                 code += "".join(sign if sign == "%" else f"\\{sign}" for sign in part.text or "")
-            elif places := attribute(part, "decimal-places"):
+            elif name_of(part) == "number" and (places := attribute(part, "decimal-places")):
                 code += "#,##0" if attribute(part, "grouping") == "true" else "0"
                 code += f".{'0' * min(integer(places), _MAX_PLACES)}".rstrip(".")
-                code += "E+00" * (name_of(part) == "scientific-number")
-        if (column := _COLUMN.match(attribute(series, "values-cell-range-address"))) and re.search(
-            r"(?<!\\)0", code
-        ):
-            codes[ord(column[1]) - ord("A")] = code
-    return codes
+                has_figures = True
+        # Where a style hands positive numbers on to another, its own sign is for the negative ones.
+        is_whole = not any(name_of(part) == "map" for part in self._format(series))
+        return code if has_figures and is_whole else ""
 
 
 class _ChartData:
@@ -168,6 +193,10 @@ def _title(title: Element | None) -> list[Inline]:
     if title is None:
         return []
     return one_line(text_blocks(title.find(".//{*}rich"))) or _plain(title.findtext(".//{*}v") or "")
+
+
+def _text(element: Element) -> str:
+    return " ".join(" ".join("".join(map(str, line.itertext())) for line in element.iter("{*}p")).split())
 
 
 def _plain(text: str) -> list[Inline]:

@@ -1,6 +1,5 @@
 """Noncharacters that carry through anydoc's text what its model has no place for."""
 
-SLIDE = "\ufdd0"
 RAISED = "\ufdd1", "\ufdd2"
 LOWERED = "\ufdd3", "\ufdd4"
 
@@ -10,7 +9,3 @@ def shifted(text: str | None, shift: str) -> str | None:
     if not text or not shift.strip("0%") or shift == "baseline":
         return text
     return text.join(LOWERED if shift.startswith(("-", "sub")) else RAISED)
-
-
-def comment(author: str, text: str) -> str:
-    return f" (Comment{author and f' by {author}'}: {text})"

@@ -21,7 +21,7 @@ _NEEDLESSLY_UPRIGHT = re.compile(r"\\mathrm\{((?:[^A-Za-z{}\\]|\\(?:times|circ|c
 class ModelWriter:
     def __init__(self, document: Document, kind: str) -> None:
         self._document = document
-        self._has_slides = kind in ("ppt", "pptx", "odp")
+        self._has_slides = kind == "ppt"
         self._notes = document.notes
         self._numbers = {note.id: number for number, note in enumerate(self._notes, 1)}
 
@@ -32,20 +32,7 @@ class ModelWriter:
         return "".join(parts)
 
     def _blocks(self, blocks: list[Block]) -> str:
-        parts: list[str] = []
-        slide = None  # The heading of the slide that has just begun.
-        for block in blocks:
-            part = self._block(block)
-            if self._has_slides and marks.SLIDE in part:
-                slide = part.rpartition(marks.SLIDE)[2].partition("<")[0]
-                parts.append(f"<h2>{slide}</h2>")
-                continue
-            if slide and block.kind == "heading":
-                parts[-1] = f"<h2{_id(block.anchor)}>{slide}: {self._inlines(block.content)}</h2>"
-            else:
-                parts.append(part)
-            slide = None
-        return "".join(parts)
+        return "".join(map(self._block, blocks))
 
     def _block(self, block: Block) -> str:
         match block.kind:

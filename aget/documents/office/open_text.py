@@ -12,10 +12,14 @@ from aget.html.tree import Element
 _NOT_ON_PAGES = "tracked-changes forms binary-data object script number note-citation".split()
 
 
-def read(package: Package) -> Document:
+def content_of(package: Package) -> Element:
     if package.xml("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
         raise locked_file("file")
-    content, common = package.whole_xml("content.xml"), package.xml("styles.xml")
+    return package.whole_xml("content.xml")
+
+
+def read(package: Package) -> Document:
+    content, common = content_of(package), package.xml("styles.xml")
     if (body := content.find("{*}body")) is None:
         raise damaged_file("file")
     styles = Styles(common, content)
@@ -28,7 +32,7 @@ def read(package: Package) -> Document:
     margins = [each for page in pages for each in page if attribute(each, "display") != "false"]
     for kind, found in (("header", document.headers), ("footer", document.footers)):
         found += (reader.blocks(each) for each in margins if name_of(each).startswith(kind))
-    document.held = _held(body)
+    document.held = held_text(body)
     return document
 
 
@@ -62,7 +66,7 @@ def _has_backdrop(body: Element, pages: list[Element], common: Element, styles: 
     return any(attribute(each, "anchor-type") != "as-char" for each in drawings)
 
 
-def _held(body: Element) -> str:
+def held_text(body: Element) -> str:
     """All text that the body's paragraphs store, found without the reader. This spoils the tree."""
     etree.strip_elements(body, *(f"{{*}}{name}" for name in _NOT_ON_PAGES), with_tail=False)
     about = [*body.iterfind(".//{*}annotation/*"), *body.iter("{*}desc", "{*}title")]

@@ -7,7 +7,7 @@ from importlib import import_module
 # Only `to_markdown` and `to_markdown_bytes` have a hosted mode. `to_document` is compiled code with none.
 from anydoc import ConvertError, EncryptedError, ResourceLimitError, format_from_bytes, to_document
 
-from aget.documents.office import books, opendocument, rich_text, slides
+from aget.documents.office import books, rich_text
 from aget.documents.office.check import missing_text
 from aget.documents.office.info import head_of
 from aget.documents.office.markup import ModelWriter
@@ -22,13 +22,13 @@ _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 _READERS = {
     "docx": "word",
     "odt": "open_text",
+    "pptx": "pptx",
+    "odp": "odp",
     "ods": "workbooks.reading",
     "xlsx": "workbooks.reading",
 }
 # Each puts into the file's text what anydoc would pass over.
 _PREPARERS = {
-    "pptx": slides.prepare,
-    "odp": opendocument.prepare,
     "epub": books.prepare,
 }
 

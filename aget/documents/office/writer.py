@@ -59,7 +59,7 @@ class Writer:
 
     def blocks(self, blocks: Iterable[Block]) -> str:
         parts: list[str] = []
-        for kind, group in groupby(filter(_is_shown, blocks), _kind_of):
+        for kind, group in groupby(filter(is_shown, blocks), _kind_of):
             if kind == "block":
                 parts += map(self._block, group)
                 continue
@@ -235,7 +235,7 @@ def _names_columns(row: Sequence[Cell]) -> bool:
     return len(row) > 1 and is_plain and all(texts[1:]) and any(map(str.isalpha, "".join(texts)))
 
 
-def _is_shown(block: Block) -> bool:
+def is_shown(block: Block) -> bool:
     if not isinstance(block, Paragraph) or block.is_code:
         return True
     return any(map(_is_seen, block.inlines))
