@@ -2,6 +2,7 @@ import pytest
 
 from aget.documents import url_lists
 from aget.errors import AgetError
+from support.office import docx, opendocument, paragraph, run
 
 A, B = "https://example.com/a", "https://example.com/b?x=1"
 
@@ -116,3 +117,22 @@ def test_a_windows_encoding_is_guessed_for_notes_but_not_for_urls():
     assert read(f"Name,URL\r\nCafé,{A}\r\nŒuf,{B}\r\n", encoding="cp1252") == [A, B]
     with pytest.raises(AgetError, match=r"not UTF-8.*example\.com/a/caf"):
         read(f"{A}/café", encoding="cp1252")
+
+
+def test_a_workbook_gives_the_urls_of_each_sheet_as_text_or_as_links():
+    link = f'<text:a xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="{B}">Next</text:a>'
+    cell = "<table:table-cell><text:p>{}</text:p></table:table-cell>".format
+    sheets = [[["name", "url"], ["Home", f"{A},1"]], [["Notes"]], [["Page"], [link]]]
+    written = (
+        "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+        for rows in sheets
+    )
+    data = opendocument(
+        "spreadsheet", "".join(f'<table:table table:name="S">{rows}</table:table>' for rows in written)
+    )
+    assert url_lists.read(data, "urls.ods") == [f"{A},1", B]
+
+
+def test_another_office_file_is_no_list():
+    with pytest.raises(AgetError, match="neither text nor a whole workbook"):
+        url_lists.read(docx(paragraph(run(A))), "urls.docx")

@@ -9,7 +9,7 @@ from w3lib.encoding import read_bom
 
 from aget import urls
 from aget.documents.data import json_values, rows
-from aget.errors import AgetError, usage_error
+from aget.errors import AgetError, Reason, usage_error
 from aget.extraction import charsets, input_types
 from aget.jobs.addresses import lacks_only_scheme
 
@@ -40,8 +40,10 @@ def read(data: bytes, name: str) -> list[str]:
         kind = input_types.recognise(None, data)
     except AgetError:
         kind = None
+    if kind is input_types.OFFICE:
+        return _in_workbook(data, name)
     if not (kind and kind.is_text):
-        raise usage_error(f"{name} is no list that aget can read.", "Save it as UTF-8 text, CSV or XLSX.")
+        raise _no_list(name)
     text = charsets.decode(None, data)
     found = _in_text(text, name)
     # A guess at the encoding will do for the notes, but not for an address.
@@ -54,6 +56,22 @@ def read(data: bytes, name: str) -> list[str]:
             f"{name} is not UTF-8, so the letters of {_shown(url)} are unclear.", "Save it as UTF-8."
         )
     return found
+
+
+def _no_list(name: str) -> AgetError:
+    return usage_error(f"{name} is neither text nor a whole workbook.", "Save it as UTF-8 text, CSV or XLSX.")
+
+
+def _in_workbook(data: bytes, name: str) -> list[str]:
+    from aget.documents.office.workbooks.reading import rows_of
+
+    try:
+        sheets = rows_of(data)
+    except AgetError as error:
+        raise _no_list(name) if error.kind is Reason.DAMAGED_FILE else error from None
+    if not sheets:
+        raise _no_list(name)
+    return [url for table in sheets for url in _url_column(table, name)]
 
 
 def _in_text(text: str, name: str) -> list[str]:

@@ -3,6 +3,7 @@
 import struct
 import zipfile
 import zlib
+from html import escape
 
 from lxml import etree
 
@@ -29,10 +30,16 @@ def read(source: Package | bytes) -> Document:
 
 
 def rows_of(data: bytes) -> list[list[list[str]]]:
-    """For each sheet, the text of the rows and columns that show and hold something."""
+    """For each sheet, the text of the rows and columns that show and hold something.
+
+    On a sheet that spells out no URL, a cell that is a link gives its address.
+    """
     book, sheets = _workbook(data), []
     for sheet in book.sheets:
         layout.leave_out_hidden(book, sheet)
+        if not any("://" in text for cells in sheet.rows.values() for text in cells.values()):
+            for link in (each for each in sheet.remarks if each.is_link and each.row in sheet.rows):
+                sheet.rows[link.row][link.column] = escape(link.text)
         columns = layout.used_columns(book, sheet)
         sheets.append(
             [[text_of(cells.get(column, "")) for column in columns] for cells in sheet.rows.values()]
