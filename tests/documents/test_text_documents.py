@@ -100,7 +100,7 @@ def test_styles_are_inherited_and_two_of_them_toggle():
 
 def test_a_strict_file_may_name_its_main_part_freely():
     parts = {
-        name.replace("document.xml", "main.xml"): data.replace(b"document.xml", b"main.xml").replace(
+        name.replace("document.xml", "main.xml"): data.replace(b"document.xml", b"Main.xml").replace(
             b"schemas.openxmlformats.org/wordprocessingml/2006", b"purl.oclc.org/ooxml/wordprocessingml"
         )
         for name, data in parts_of(docx(paragraph(run("a"), run("b", "<w:vanish/>")))).items()
@@ -152,6 +152,10 @@ def test_a_table_keeps_its_columns_and_loses_its_deleted_rows():
     ]
 
 
+def test_struck_text_in_a_code_style_stays_struck():
+    assert text(docx(paragraph(run("a", "<w:strike/>"), settings='<w:pStyle w:val="Code"/>'))) == "~~a~~"
+
+
 def test_a_margin_names_no_page():
     links = (
         '<w:sectPr><w:headerReference r:id="header.xml"/><w:footerReference r:id="footer.xml"/></w:sectPr>'
@@ -200,6 +204,8 @@ def test_text_that_the_reader_misses_is_warned_of(monkeypatch):
 def test_a_cut_or_huge_part_is_refused(monkeypatch):
     with pytest.raises(AgetError, match="damaged"):
         read(docx("<w:p>"))
+    with pytest.raises(AgetError, match="damaged"):
+        read(docx(paragraph(run("a")), styles="<w:style>"))
     monkeypatch.setattr(package, "MAX_TAGS", 100)
     with pytest.raises(AgetError, match="100 XML tags"):
         read(docx("<w:p/>" * 100))

@@ -19,7 +19,7 @@ def content_of(package: Package) -> Element:
 
 
 def read(package: Package) -> Document:
-    content, common = content_of(package), package.xml("styles.xml")
+    content, common = content_of(package), package.whole_xml("styles.xml", is_optional=True)
     if (body := content.find("{*}body")) is None:
         raise damaged_file("file")
     styles = Styles(common, content)

@@ -5,6 +5,7 @@ import posixpath
 import re
 import zipfile
 from typing import IO, NamedTuple
+from urllib.parse import unquote
 
 from lxml import etree
 
@@ -34,6 +35,7 @@ class Package:
         self._data = data
         self._archive = zipfile.ZipFile(io.BytesIO(data))
         self._parts = {part.filename: part for part in self._archive.infolist()}
+        self._spellings = {unquote(name).lower(): name for name in self._parts}  # Case does not count.
         self._changed: dict[str, bytes] = {}
         parts = self._archive.infolist()
         if len(parts) > MAX_PARTS:
@@ -66,13 +68,13 @@ class Package:
         if (data := self.read(name)).count(b"<") > MAX_TAGS:
             raise too_large(f"A part of the file has more than {MAX_TAGS:,} XML tags.")
         try:
-            return etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
+            return etree.fromstring(data.lstrip(), etree.XMLParser(resolve_entities=False, no_network=True))
         except etree.XMLSyntaxError:
             return etree.Element("missing")
 
-    def whole_xml(self, name: str) -> Element:
-        """For a part without which the file is damaged."""
-        if (root := self.xml(name)).tag == "missing":
+    def whole_xml(self, name: str, is_optional: bool = False) -> Element:
+        """For a part whose loss would change the text. An optional one may be missing, but not cut short."""
+        if (root := self.xml(name)).tag == "missing" and (not is_optional or self.read(name)):
             raise damaged_file("file")
         return root
 
@@ -96,10 +98,11 @@ class Package:
     def related(self, name: str) -> dict[str, str]:
         """The same, as names of parts."""
         folder = posixpath.dirname(name)
-        return {
-            key: posixpath.normpath(posixpath.join("/", folder, target))[1:]
+        paths = {
+            key: posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/")))[1:]
             for key, target in self.targets(name).items()
         }
+        return {key: self._spellings.get(unquote(path).lower(), path) for key, path in paths.items()}
 
     def replace(self, name: str, root: Element) -> None:
         self.write(name, etree.tostring(root, encoding="utf-8"))

@@ -24,14 +24,18 @@ def read(package: Package) -> Document:
         return package.part_for(main, kind) or f"word/{kind}.xml"
 
     margins = _margins(package, main, root, package.xml(part_for("settings")))
-    styles = WordStyles(package.xml(part_for("styles")))
+    styles = WordStyles(package.whole_xml(part_for("styles"), is_optional=True))
     is_white = not any(map(_has_backdrop, [root, *(each for _, each in margins.values())]))
-    file = WordFile(package, styles, Numbering(package.xml(part_for("numbering")), styles), is_white)
+    file = WordFile(
+        package,
+        styles,
+        Numbering(package.whole_xml(part_for("numbering"), is_optional=True), styles),
+        is_white,
+    )
     for kind in _NOTES:
-        if (name := part_for(f"{kind}s")) in package.names:
-            part = Part(file, name)
-            for note in package.whole_xml(name).iterchildren(f"{{*}}{kind}"):
-                file.notes[f"{kind}Reference", attribute(note, "id")] = part, note
+        part = Part(file, name := part_for(f"{kind}s"))
+        for note in package.whole_xml(name, is_optional=True).iterchildren(f"{{*}}{kind}"):
+            file.notes[f"{kind}Reference", attribute(note, "id")] = part, note
     notes = {key: note for key, (_, note) in file.notes.items()}
     document = Document(
         Part(file, main).blocks(root.iterchildren("{*}body"), is_white), warnings=file.warnings
@@ -59,7 +63,7 @@ def _margins(package: Package, main: str, root: Element, settings: Element) -> d
         for link in section.iterchildren(f"{{*}}{kind}Reference")
         if is_used.get(attribute(link, "type"), True)
     }
-    return {name: (kind, package.xml(name)) for name, kind in kinds.items()}
+    return {name: (kind, package.whole_xml(name, is_optional=True)) for name, kind in kinds.items()}
 
 
 def _has_backdrop(root: Element) -> bool:

@@ -256,9 +256,15 @@ def _kind_of(block: Block) -> str:
         return "block"
     if block.item:
         return "list"
-    if block.is_code and all(isinstance(each, Run | Anchor) for each in block.inlines):
+    if block.is_code and all(map(_fits_in_code, block.inlines)):
         return "code"
     return "quote" if block.is_quote else "block"
+
+
+def _fits_in_code(inline: Inline) -> bool:
+    if isinstance(inline, Run):
+        return not (inline.font.struck or inline.font.raised or inline.font.lowered)
+    return isinstance(inline, Anchor)
 
 
 def _labelled(label: str, markup: str) -> str:
