@@ -232,6 +232,7 @@ ITEM = "<text:list-item><text:p>{}</text:p></text:list-item>".format
         (f'<text:list text:style-name="L">{ITEM("a")}</text:list><text:p>b</text:p><text:list text:style-name="L" text:continue-numbering="true">{ITEM("c")}</text:list>', "- I) a\n\nb\n\n- II) c"),
         ("<text:p>a<draw:frame><draw:text-box><text:p>b</text:p></draw:text-box></draw:frame><text:new>c</text:new></text:p>", "ac\n\nb"),
         ('<office:forms><checkbox text:id="k" text:current-state="checked" text:label="Yes"/></office:forms><text:p><draw:control draw:control="k"/></text:p>', "☑ Yes"),
+        ('<text:p><content-control text:checkbox="true" text:checked="true">☒</content-control></text:p>', "☑"),
         ("<text:p><draw:frame><draw:object><math><mi>sin</mi><mi>α</mi></math></draw:object></draw:frame></text:p>", r"$\sin\alpha$"),
     ],
 )  # fmt: skip

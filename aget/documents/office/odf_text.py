@@ -234,6 +234,10 @@ class TextReader:
                 )
             case "fieldmark" | "fieldmark-start":
                 inlines.append(Run(_field_value(element), font._replace(family="")))
+            case "content-control" if attribute(element, "checkbox") == "true" and not font.hidden:
+                self._inlines(element, look._replace(is_removed=True), inlines, after)
+                is_ticked = attribute(element, "checked") == "true"
+                inlines.append(Run(formatting.TICKED if is_ticked else formatting.UNTICKED))
             case "control":
                 inlines.append(Run(self._controls.get(attribute(element, "control"), "")))
             case "p" | "h" | "list" | "table" | "section":
