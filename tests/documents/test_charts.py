@@ -4,7 +4,7 @@ from lxml import etree
 
 from aget.documents.office.charts import drawing_chart, open_chart
 from aget.documents.office.graphics import graphic_blocks
-from aget.documents.office.model import Table
+from aget.documents.office.model import OfficeTable
 from aget.documents.office.package import Package
 from aget.documents.office.writer import plain_text
 from support.office import archive
@@ -13,7 +13,7 @@ from support.office import archive
 def shown(blocks):
     return [
         [[plain_text(cell.blocks) for cell in row] for row in block.rows]
-        if isinstance(block, Table)
+        if isinstance(block, OfficeTable)
         else plain_text([block])
         for block in blocks
     ]

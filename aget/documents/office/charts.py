@@ -7,7 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from aget.documents.office.drawing_text import TRUE, one_line, text_blocks
-from aget.documents.office.model import Block, Cell, Inline, Paragraph, Run, Table, Unread, paragraph
+from aget.documents.office.model import (
+    Block,
+    Inline,
+    OfficeCell,
+    OfficeTable,
+    Paragraph,
+    TextRun,
+    Unread,
+    paragraph,
+)
 from aget.documents.office.package import attribute, integer, name_of
 from aget.documents.office.workbooks.numbers import formatter
 from aget.html.tree import Element
@@ -200,7 +209,7 @@ def _text(element: Element) -> str:
 
 
 def _plain(text: str) -> list[Inline]:
-    return [Run(text)] if text else []
+    return [TextRun(text)] if text else []
 
 
 def _shown(text: str, code: str, is_1904: bool) -> str:
@@ -217,8 +226,8 @@ def _blocks(titles: list[tuple[str, list[Inline]]], series: list[_Series]) -> li
         one_line([Paragraph(title) for of, title in titles if of == wanted and title], ", ")
         for wanted in ("chart", "x", "y")
     )
-    unit = [Run(" (values: "), *y, Run(")")] if y else []
-    blocks: list[Block] = [Paragraph([Run("Chart: " if chart else "Chart"), *chart, *unit])]
+    unit = [TextRun(" (values: "), *y, TextRun(")")] if y else []
+    blocks: list[Block] = [Paragraph([TextRun("Chart: " if chart else "Chart"), *chart, *unit])]
     tables: dict[tuple[tuple[int, str], ...], list[_Series]] = {}
     for each in series:
         if any(each.values.values()):
@@ -226,10 +235,10 @@ def _blocks(titles: list[tuple[str, list[Inline]]], series: list[_Series]) -> li
             tables.setdefault(tuple((each.categories or series[0].categories).items()), []).append(each)
     for key, group in tables.items():
         categories = dict(key)
-        rows = [[Cell([Paragraph(x)]), *(Cell([paragraph(each.name)]) for each in group)]]
+        rows = [[OfficeCell([Paragraph(x)]), *(OfficeCell([paragraph(each.name)]) for each in group)]]
         for place in sorted(set(categories).union(*(each.values for each in group))):
             label = categories.get(place, "") if categories else str(place + 1)
             if any(texts := [label, *(each.values.get(place, "") for each in group)]):
-                rows.append([Cell([paragraph(text)]) for text in texts])
-        blocks.append(Table(rows, header_rows=1))
+                rows.append([OfficeCell([paragraph(text)]) for text in texts])
+        blocks.append(OfficeTable(rows, header_rows=1))
     return blocks if tables else [*blocks, Paragraph([Unread("chart's data")])]

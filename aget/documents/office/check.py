@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from aget.documents.office.model import Block, Comment, Document, Note, Run
+from aget.documents.office.model import Block, Comment, Note, OfficeDocument, TextRun
 from aget.documents.office.writer import paragraphs_of
 
 _EXAMPLES = 5
 _WORD = re.compile(r"\S{1,40}")
 
 
-def missing_text(document: Document) -> list[str]:
+def missing_text(document: OfficeDocument) -> list[str]:
     """A warning, if a stored character is neither in the document nor known to be hidden."""
     if not document.held:
         return []
@@ -28,7 +28,7 @@ def missing_text(document: Document) -> list[str]:
 def _texts(blocks: Iterable[Block], seen: set[int]) -> Iterator[str]:
     for paragraph in paragraphs_of(blocks):
         for inline in paragraph.inlines:
-            if isinstance(inline, Run):
+            if isinstance(inline, TextRun):
                 yield inline.text
             elif isinstance(inline, Note | Comment) and id(inline) not in seen:
                 seen.add(id(inline))

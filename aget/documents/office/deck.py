@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 from aget.documents.office.check import missing_text
 from aget.documents.office.drawing_text import one_line
-from aget.documents.office.model import Anchor, Block, Comment, Document, Html, Paragraph, Quote, Run
+from aget.documents.office.model import (
+    Anchor,
+    Block,
+    Comment,
+    Html,
+    OfficeDocument,
+    Paragraph,
+    Quote,
+    TextRun,
+)
 from aget.documents.office.slide_order import Bounds, reading_order
 from aget.documents.office.writer import is_shown, plain_text
 
@@ -44,8 +53,8 @@ def corners_of(start: complex, size: complex) -> list[complex]:
     return [start, start + size.real, start + size.imag * 1j, start + size]
 
 
-def document_of(slides: Iterable[Slide], warnings: list[str]) -> Document:
-    document = Document([], warnings=warnings)
+def document_of(slides: Iterable[Slide], warnings: list[str]) -> OfficeDocument:
+    document = OfficeDocument([], warnings=warnings)
     # The check takes in what is left out on purpose.
     found: list[Block] = []
     held = []
@@ -60,10 +69,10 @@ def document_of(slides: Iterable[Slide], warnings: list[str]) -> Document:
         shapes = _shown(slide.shapes, given)
         title = next((shape for shape in shapes if shape.is_title), None)
         name = f"Slide {number}{' (hidden)' * slide.is_hidden}"
-        words = [Run(": "), *one_line(title.blocks)] if title else []
+        words = [TextRun(": "), *one_line(title.blocks)] if title else []
         shapes = [shape for shape in shapes if shape is not title]
         document.blocks += (
-            Paragraph([Anchor(f"slide-{number}"), Run(name), *words], heading=2),
+            Paragraph([Anchor(f"slide-{number}"), TextRun(name), *words], heading=2),
             *_in_order([shape for shape in shapes if not _is_off(shape.box, *slide.size)]),
             Quote(
                 _in_order([shape for shape in shapes if _is_off(shape.box, *slide.size)]), "Off the slide:"
@@ -77,7 +86,7 @@ def document_of(slides: Iterable[Slide], warnings: list[str]) -> Document:
         )
         where = f"slide{'s' * (len(with_hidden) > 1)} {named}"
         document.warnings.append(f"The text of hidden shapes is left out, on {where}.")
-    document.warnings += missing_text(Document(found, held=" ".join(held)))
+    document.warnings += missing_text(OfficeDocument(found, held=" ".join(held)))
     return document
 
 
@@ -114,6 +123,6 @@ def _in_order(shapes: list[Shape]) -> list[Block]:
 def _look(first: Block, text: str) -> Hashable:
     if not isinstance(first, Paragraph):
         return None
-    is_bold = all(each.font.bold for each in first.inlines if isinstance(each, Run) and each.text.strip())
+    is_bold = all(each.font.bold for each in first.inlines if isinstance(each, TextRun) and each.text.strip())
     is_figure = sum(map(str.isdigit, text)) > sum(map(str.isalpha, text)) / 2
     return is_bold, is_figure, first.item is None, "\n" in text

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from aget.documents.office import symbols
 from aget.documents.office.equations import omml_to_tex
 from aget.documents.office.labels import numeral
-from aget.documents.office.model import Block, Font, Formula, Inline, Item, Paragraph, Run
+from aget.documents.office.model import Block, Font, Formula, Inline, Item, Paragraph, TextRun
 from aget.documents.office.package import attribute, integer, name_of
 from aget.documents.office.writer import paragraphs_of
 from aget.html.tree import Element
@@ -41,9 +41,11 @@ def bullet(sign: str, family: str) -> str:
 def one_line(blocks: list[Block], between: str = " ") -> list[Inline]:
     line: list[Inline] = []
     for paragraph in paragraphs_of(blocks):
-        line += [Run(between)] if line else []
+        line += [TextRun(between)] if line else []
         for each in paragraph.inlines:
-            line.append(each._replace(text=each.text.replace("\n", " ")) if isinstance(each, Run) else each)
+            line.append(
+                each._replace(text=each.text.replace("\n", " ")) if isinstance(each, TextRun) else each
+            )
     return line
 
 
@@ -72,7 +74,7 @@ def text_blocks(
         for child in children(paragraph):
             clicks = (attribute(click, "id") for click in child.iterfind("{*}rPr/{*}hlinkClick"))
             inlines += _inlines(child, defaults, (links or {}).get(next(clicks, ""), link), number)
-        if any(not isinstance(each, Run) or each.text.strip() for each in inlines):
+        if any(not isinstance(each, TextRun) or each.text.strip() for each in inlines):
             blocks.append(Paragraph(inlines, item=_item([*own, *inherited], level, counts)))
     return blocks
 
@@ -98,7 +100,7 @@ def _item(settings: list[Element], level: int, counts: dict[int, tuple[tuple[str
 
 def _inlines(element: Element, defaults: list[Element], link: str, number: str) -> Iterator[Inline]:
     if name_of(element) == "br":
-        yield Run("\n")
+        yield TextRun("\n")
         return
     if formulas := list(element.iter("{*}oMath")):
         is_block = next(element.iter("{*}oMathPara"), None) is not None
@@ -128,4 +130,4 @@ def _inlines(element: Element, defaults: list[Element], link: str, number: str) 
     for place, part in enumerate(_PRIVATE.split(text)):
         if part:
             drawn_in = (place % 2 and family("{*}sym")) or family("{*}latin")
-            yield Run(part, font._replace(family=drawn_in), link)
+            yield TextRun(part, font._replace(family=drawn_in), link)

@@ -16,7 +16,7 @@ class Font(NamedTuple):
     family: str = ""  # The writer translates the letters of Symbol and Wingdings.
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """Text, in which "\\n" breaks the line. A link to a place in the file begins with "#"."""
 
     text: str
@@ -56,7 +56,7 @@ class Unread(NamedTuple):
     what: str
 
 
-Inline: TypeAlias = Run | Note | Comment | Image | Formula | Anchor | Unread
+Inline: TypeAlias = TextRun | Note | Comment | Image | Formula | Anchor | Unread
 
 
 class Item(NamedTuple):
@@ -76,15 +76,15 @@ class Paragraph:
 
 
 @dataclass(slots=True)
-class Cell:
+class OfficeCell:
     blocks: "list[Block]"
     columns: int = 1
     rows: int = 1
 
 
 @dataclass(slots=True)
-class Table:
-    rows: Sequence[Sequence[Cell]]  # As in HTML, a place that another cell spans has no cell.
+class OfficeTable:
+    rows: Sequence[Sequence[OfficeCell]]  # As in HTML, a place that another cell spans has no cell.
     header_rows: int = 0
 
 
@@ -101,11 +101,11 @@ class Html(NamedTuple):
     markup: str
 
 
-Block: TypeAlias = Paragraph | Table | Quote | Html
+Block: TypeAlias = Paragraph | OfficeTable | Quote | Html
 
 
 @dataclass(slots=True)
-class Document:
+class OfficeDocument:
     blocks: list[Block]
     headers: list[list[Block]] = field(default_factory=list)  # Of pages. Each is written once, at the end.
     footers: list[list[Block]] = field(default_factory=list)
@@ -116,4 +116,4 @@ class Document:
 
 
 def paragraph(text: str, heading: int = 0) -> Paragraph:
-    return Paragraph([Run(text)], heading)
+    return Paragraph([TextRun(text)], heading)

@@ -11,16 +11,16 @@ from aget.documents.office.equations import mathml_to_tex
 from aget.documents.office.model import (
     Anchor,
     Block,
-    Cell,
     Comment,
     Formula,
     Image,
     Inline,
     Item,
     Note,
+    OfficeCell,
+    OfficeTable,
     Paragraph,
-    Run,
-    Table,
+    TextRun,
     Unread,
 )
 from aget.documents.office.odf_styles import MAX_LEVELS, Look, Styles
@@ -155,11 +155,11 @@ class TextReader:
             del counts[below]
         return self.styles.label(style, level, counts)
 
-    def _table(self, element: Element, look: Look) -> Table:
-        rows: list[list[Cell]] = []
+    def _table(self, element: Element, look: Look) -> OfficeTable:
+        rows: list[list[OfficeCell]] = []
         header_rows = 0
         for row, is_header in _rows_of(element, False):
-            cells: list[Cell] = []
+            cells: list[OfficeCell] = []
             row_look = self._styled(look, "table-row", row)
             for cell in row.iterchildren("{*}table-cell", "{*}covered-table-cell"):
                 own = attributes(cell)
@@ -168,13 +168,13 @@ class TextReader:
                     spans = (
                         max(integer(own.get(f"number-{way}-spanned", "")), 1) for way in ("columns", "rows")
                     )
-                    cells += [Cell(blocks, *spans)] * self._repeats(cell, "columns", 1)
+                    cells += [OfficeCell(blocks, *spans)] * self._repeats(cell, "columns", 1)
                 elif cells:
                     cells[-1].blocks += blocks
             rows += [cells] * self._repeats(row, "rows", len(cells))
             if is_header:
                 header_rows = len(rows)
-        return Table(rows, header_rows)
+        return OfficeTable(rows, header_rows)
 
     def _repeats(self, element: Element, way: str, cells: int) -> int:
         count = max(integer(attribute(element, f"number-{way}-repeated")), 1)
@@ -188,26 +188,26 @@ class TextReader:
     def _inlines(self, parent: Element, look: Look, inlines: list[Inline], after: list[Block]) -> None:
         font = look.shown_font
         if parent.text:
-            inlines.append(Run(_SPACES.sub(" ", parent.text), font, look.link))
+            inlines.append(TextRun(_SPACES.sub(" ", parent.text), font, look.link))
         for child in parent:
             self._inline(child, look, inlines, after)
             if child.tail:
-                inlines.append(Run(_SPACES.sub(" ", child.tail), font, look.link))
+                inlines.append(TextRun(_SPACES.sub(" ", child.tail), font, look.link))
 
     def _inline(self, element: Element, look: Look, inlines: list[Inline], after: list[Block]) -> None:
         name, font = name_of(element), look.shown_font
         if font.hidden and (name == "note" or _is_drawing(element)):
-            inlines += (Run(str(text), font) for text in element.itertext())
+            inlines += (TextRun(str(text), font) for text in element.itertext())
             return
         match name:
             case "span":
                 self._inlines(element, self._styled(look, "text", element), inlines, after)
             case "s":
                 inlines.append(
-                    Run(" " * min(integer(attribute(element, "c"), 1), _MAX_SPACES), font, look.link)
+                    TextRun(" " * min(integer(attribute(element, "c"), 1), _MAX_SPACES), font, look.link)
                 )
             case "tab" | "line-break":
-                inlines.append(Run(_SIGNS[name], font, look.link))
+                inlines.append(TextRun(_SIGNS[name], font, look.link))
             case "a":
                 self._inlines(element, look._replace(link=_address(element)), inlines, after)
             case "bookmark" | "bookmark-start" | "reference-mark" | "reference-mark-start":
@@ -225,21 +225,21 @@ class TextReader:
             case "page-number" | "page-count" if (
                 next(element.iterancestors("{*}master-page"), None) is not None
             ):
-                inlines.append(Run(formatting.ANY_PAGE, font))
+                inlines.append(TextRun(formatting.ANY_PAGE, font))
             case "ruby-text":
-                inlines.append(Run(f"({''.join(map(str, element.itertext()))})", font, look.link))
+                inlines.append(TextRun(f"({''.join(map(str, element.itertext()))})", font, look.link))
             case "hidden-text":
                 self._inlines(
                     element, look._replace(is_removed=font.hidden or _is_hidden(element)), inlines, after
                 )
             case "fieldmark" | "fieldmark-start":
-                inlines.append(Run(_field_value(element), font._replace(family="")))
+                inlines.append(TextRun(_field_value(element), font._replace(family="")))
             case "content-control" if attribute(element, "checkbox") == "true" and not font.hidden:
                 self._inlines(element, look._replace(is_removed=True), inlines, after)
                 is_ticked = attribute(element, "checked") == "true"
-                inlines.append(Run(formatting.TICKED if is_ticked else formatting.UNTICKED))
+                inlines.append(TextRun(formatting.TICKED if is_ticked else formatting.UNTICKED))
             case "control":
-                inlines.append(Run(self._controls.get(attribute(element, "control"), "")))
+                inlines.append(TextRun(self._controls.get(attribute(element, "control"), "")))
             case "p" | "h" | "list" | "table" | "section":
                 after += self.blocks([element], look)
             case "frame":

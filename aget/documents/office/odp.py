@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from aget.documents.office.deck import Shape, Slide, box_around, corners_of, document_of
-from aget.documents.office.model import Block, Comment, Document, Image, Paragraph, paragraph
+from aget.documents.office.model import Block, Comment, Image, OfficeDocument, Paragraph, paragraph
 from aget.documents.office.odf_styles import Look
 from aget.documents.office.odf_text import TextReader
 from aget.documents.office.open_text import content_of, held_text
@@ -23,7 +23,7 @@ _STEP = re.compile(r"(rotate|translate) ?\(([^()]*)\)")
 _UNSEEN = ("none", "printer")
 
 
-def read(package: Package) -> Document:
+def read(package: Package) -> OfficeDocument:
     reader = _OdpReader(package)
     return document_of(reader.slides(), reader.warnings)
 

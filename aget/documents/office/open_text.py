@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from aget.documents.office.model import Document
+from aget.documents.office.model import OfficeDocument
 from aget.documents.office.odf_styles import Styles, has_background
 from aget.documents.office.odf_text import TextReader
 from aget.documents.office.package import Package, attribute, attributes, name_of
@@ -18,7 +18,7 @@ def content_of(package: Package) -> Element:
     return package.whole_xml("content.xml")
 
 
-def read(package: Package) -> Document:
+def read(package: Package) -> OfficeDocument:
     content, common = content_of(package), package.whole_xml("styles.xml", is_optional=True)
     if (body := content.find("{*}body")) is None:
         raise damaged_file("file")
@@ -26,7 +26,7 @@ def read(package: Package) -> Document:
     pages = _pages(body, common, styles)
     look = styles.default_look()._replace(is_on_white=not _has_backdrop(body, pages, common, styles))
     reader = TextReader(package, content, styles)
-    document = Document(reader.blocks(body, look), warnings=reader.warnings)
+    document = OfficeDocument(reader.blocks(body, look), warnings=reader.warnings)
     # The automatic styles of each part are its own, though their names are the same.
     reader = TextReader(package, common, Styles(common))
     margins = [each for page in pages for each in page if attribute(each, "display") != "false"]

@@ -14,12 +14,12 @@ from aget.documents.office.drawing_text import TRUE, children, text_blocks
 from aget.documents.office.graphics import graphic_blocks
 from aget.documents.office.model import (
     Block,
-    Cell,
     Comment,
-    Document,
     Image,
+    OfficeCell,
+    OfficeDocument,
+    OfficeTable,
     Paragraph,
-    Table,
     Unread,
     paragraph,
 )
@@ -51,7 +51,7 @@ class _SlidePart(NamedTuple):
     placeholders: Mapping[str, Element]  # By index, and by kind.
 
 
-def read(package: Package) -> Document:
+def read(package: Package) -> OfficeDocument:
     reader = _PptxReader(package)
     return document_of(reader.slides(), reader.warnings)
 
@@ -204,10 +204,10 @@ class _Canvas(NamedTuple):
             return [Paragraph([Image(description, address)])]
         return [Paragraph([Unread("drawing")])] if name_of(shape) in ("graphicFrame", "contentPart") else []
 
-    def _table(self, table: Element) -> Table:
+    def _table(self, table: Element) -> OfficeTable:
         rows = [
             [
-                Cell(
+                OfficeCell(
                     text_blocks(cell.find("{*}txBody"), self.part.links, number=self.number),
                     *(max(integer(cell.get(span, "")), 1) for span in ("gridSpan", "rowSpan")),
                 )
@@ -216,7 +216,7 @@ class _Canvas(NamedTuple):
             ]
             for row in table.iterchildren("{*}tr")
         ]
-        return Table(
+        return OfficeTable(
             rows, header_rows=any(each.get("firstRow") in TRUE for each in table.iterfind("{*}tblPr"))
         )
 

@@ -12,13 +12,13 @@ from aget.documents.office.check import missing_text
 from aget.documents.office.info import head_of
 from aget.documents.office.markup import ModelWriter
 from aget.documents.office.package import Additions, Package, too_large
-from aget.documents.office.writer import Writer
+from aget.documents.office.writer import OfficeWriter
 from aget.errors import AgetError, Code, damaged_file, locked_file
 from aget.extraction.input_types import BARE_WORKBOOKS
 
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # The module that reads each kind. Its `read` takes a `Package`, or the bytes of a file that is no ZIP
-# archive, and gives a `model.Document`.
+# archive, and gives an `OfficeDocument`.
 _READERS = {
     "docx": "word",
     "odt": "open_text",
@@ -67,7 +67,7 @@ def _read(data: bytes, outer: Package | None) -> tuple[str, str, list[str]]:
     head, more = head_of(package) if package else "", Additions()
     if reader := _READERS.get(kind):
         document = import_module(f"{__package__}.{reader}").read(package or data)
-        body, warnings = Writer().write(document)
+        body, warnings = OfficeWriter().write(document)
         return head, body, warnings + missing_text(document)
     if package:
         if prepare := _PREPARERS.get(kind):

@@ -3,7 +3,7 @@
 from lxml import etree
 
 from aget.documents.office import formatting
-from aget.documents.office.model import Document
+from aget.documents.office.model import OfficeDocument
 from aget.documents.office.package import Package, attribute
 from aget.documents.office.word_lists import Numbering
 from aget.documents.office.word_styles import WordStyles, is_on, settings_of
@@ -14,7 +14,7 @@ from aget.html.tree import Element
 _NOTES = ("footnote", "endnote", "comment")
 
 
-def read(package: Package) -> Document:
+def read(package: Package) -> OfficeDocument:
     main = package.part_for("", "officeDocument") or "word/document.xml"
     root = package.whole_xml(main)
     if root.find("{*}body") is None:
@@ -37,7 +37,7 @@ def read(package: Package) -> Document:
         for note in package.whole_xml(name, is_optional=True).iterchildren(f"{{*}}{kind}"):
             file.notes[f"{kind}Reference", attribute(note, "id")] = part, note
     notes = {key: note for key, (_, note) in file.notes.items()}
-    document = Document(
+    document = OfficeDocument(
         Part(file, main).blocks(root.iterchildren("{*}body"), is_white), warnings=file.warnings
     )
     for name, (kind, margin) in margins.items():

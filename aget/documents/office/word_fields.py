@@ -3,7 +3,7 @@
 import re
 
 from aget.documents.office import symbols
-from aget.documents.office.model import Font, Run
+from aget.documents.office.model import Font, TextRun
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _RUBY = re.compile(r"\\o(?:\\a[a-z])?\(\\s\\up ?[0-9]+\(([^()]*)\)[,;]([^()]*)\)")
@@ -23,21 +23,21 @@ def counts_pages(instruction: str) -> bool:
     return _parsed(instruction)[0] in ("PAGE", "NUMPAGES", "SECTIONPAGES")
 
 
-def shown_by(instruction: str, font: Font) -> list[Run]:
+def shown_by(instruction: str, font: Font) -> list[TextRun]:
     """Some fields store no result, since Word draws them from the instruction."""
     kind, words, switches = _parsed(instruction)
     if kind == "SYMBOL" and words and _CODE.fullmatch(words[0]):
         return [symbol(int(words[0], 0), switches.get("\\f", font.family), font)]
     if kind in ("MACROBUTTON", "GOTOBUTTON"):
-        return [Run(text, font) for text in instruction.split(None, 2)[2:]]
+        return [TextRun(text, font) for text in instruction.split(None, 2)[2:]]
     if kind == "EQ" and (ruby := _RUBY.search(instruction)):
-        return [Run(f"{ruby[2]}({ruby[1]})", font)]
-    return [Run(instruction.strip(), font._replace(code=True))] if kind == "EQ" else []
+        return [TextRun(f"{ruby[2]}({ruby[1]})", font)]
+    return [TextRun(instruction.strip(), font._replace(code=True))] if kind == "EQ" else []
 
 
-def symbol(code: int, family: str, font: Font) -> Run:
+def symbol(code: int, family: str, font: Font) -> TextRun:
     is_known = 0 < code < 0x110000 and (symbols.is_symbol_font(family) or chr(code).isprintable())
-    return Run(chr(code) if is_known else symbols.UNKNOWN, font._replace(family=family))
+    return TextRun(chr(code) if is_known else symbols.UNKNOWN, font._replace(family=family))
 
 
 def _parsed(instruction: str) -> tuple[str, list[str], dict[str, str]]:

@@ -11,16 +11,16 @@ from aget.documents.office.graphics import graphic_blocks
 from aget.documents.office.model import (
     Anchor,
     Block,
-    Cell,
     Comment,
     Font,
     Formula,
     Image,
     Inline,
     Note,
+    OfficeCell,
+    OfficeTable,
     Paragraph,
-    Run,
-    Table,
+    TextRun,
     Unread,
 )
 from aget.documents.office.package import Package, attribute, integer, name_of
@@ -65,7 +65,7 @@ class _Context(NamedTuple):
 @dataclass
 class _OpenField:
     link: str
-    stand_in: list[Run]  # Shown if the field stores no result.
+    stand_in: list[TextRun]  # Shown if the field stores no result.
     instruction: list[str] = field(default_factory=list)
     has_result: bool = False
     is_stale: bool = False  # Its stored result is not what the page shows.
@@ -115,7 +115,7 @@ class Part:
         level = integer(settings.get("outlineLvl", ""), _BODY_LEVEL)
         is_counted = "numId" in settings and not (
             self._styles.font(key, mark, False).hidden
-            and all(each.font.hidden for each in context.inlines if isinstance(each, Run))
+            and all(each.font.hidden for each in context.inlines if isinstance(each, TextRun))
         )
         return Paragraph(
             context.inlines,
@@ -125,22 +125,22 @@ class Part:
             is_code=not formatting.CODE_STYLES.isdisjoint(style.names),
         )
 
-    def _table(self, table: Element, is_on_white: bool) -> Table:
+    def _table(self, table: Element, is_on_white: bool) -> OfficeTable:
         settings = settings_of(table.find("{*}tblPr"))
         is_on_white &= not (settings.get("shd") or self._styles[settings.get("tblStyle", "")].is_shaded)
-        rows: list[list[Cell]] = []
+        rows: list[list[OfficeCell]] = []
         header_rows = 0
-        above: dict[int, Cell] = {}  # By column.
+        above: dict[int, OfficeCell] = {}  # By column.
         for row in _within(table, ("tr",)):
             settings = settings_of(row.find("{*}trPr")) | settings_of(row.find("{*}tblPrEx"))
             if "del" in settings:
                 continue
             column = _columns(settings, "gridBefore", 0)
-            cells, starts = [Cell([], column)] if column else [], {}
+            cells, starts = [OfficeCell([], column)] if column else [], {}
             for element in _within(row, ("tc",)):
                 own = settings_of(element.find("{*}tcPr"))
                 blocks = self.blocks(element, is_on_white and not (settings | own).get("shd"))
-                cell = Cell(blocks, width := _columns(own, "gridSpan", 1))
+                cell = OfficeCell(blocks, width := _columns(own, "gridSpan", 1))
                 if own.get("vMerge", "restart") != "restart" and column in above:
                     cell = above[column]
                     cell.rows += 1
@@ -155,7 +155,7 @@ class Part:
             above = starts
             header_rows += is_on(settings, "tblHeader") and header_rows == len(rows)
             rows.append(cells)
-        return Table(rows, header_rows)
+        return OfficeTable(rows, header_rows)
 
     def _inlines(self, parent: Iterable[Element], context: _Context) -> None:
         for element in parent:
@@ -169,11 +169,11 @@ class Part:
                 )
                 self._inlines(element, _Context(*context[:-1], font))
             case "t":
-                self._add(Run((element.text or "").replace("\n", " "), context.font), context)
+                self._add(TextRun((element.text or "").replace("\n", " "), context.font), context)
             case _ if name in _SKIPPED:
                 pass
             case _ if name in _SIGNS:
-                self._add(Run(_SIGNS[name], context.font._replace(family="")), context)
+                self._add(TextRun(_SIGNS[name], context.font._replace(family="")), context)
             case "sym" | "symEx":
                 code = int(digits, 16) if _HEX.fullmatch(digits := attribute(element, "char")) else 0
                 self._add(word_fields.symbol(code, attribute(element, "font"), context.font), context)
@@ -196,7 +196,8 @@ class Part:
                 self._end_field(context)
             case "ruby":
                 self._inlines(element.iterchildren("{*}rubyBase"), context)
-                self._add(Run(f"({''.join(_texts(element.iterchildren('{*}rt')))})", context.font), context)
+                reading = "".join(_texts(element.iterchildren("{*}rt")))
+                self._add(TextRun(f"({reading})", context.font), context)
             case "sdt" if (box := element.find("{*}sdtPr/{*}checkbox")) is not None:
                 self._tick(element, is_on(settings_of(box), "checked"), context)
             case "footnoteReference" | "endnoteReference" | "commentReference":
@@ -210,7 +211,7 @@ class Part:
             case "tbl":
                 context.after.append(self._table(element, context.is_on_white))
             case "drawing" | "pict" | "object" if context.font.hidden:
-                context.inlines.extend(Run(text, context.font) for text in _texts([element]))
+                context.inlines.extend(TextRun(text, context.font) for text in _texts([element]))
             case _:
                 self._picture(element, name, context)
 
@@ -226,7 +227,7 @@ class Part:
             case "shape" if element.find("{*}imagedata") is not None:
                 context.inlines.append(Image(element.get("alt", ""), link=context.link))
             case "textpath" if text := element.get("string"):  # WordArt, or a watermark.
-                context.inlines.append(Run(f" {text} "))
+                context.inlines.append(TextRun(f" {text} "))
             case "graphicData" if element.get("uri", "").endswith(("chart", "chartex", "diagram")):
                 if self._is_new("".join(attribute(each, "id") + attribute(each, "dm") for each in element)):
                     context.after.extend(graphic_blocks(self._file.package, self._related, element))
@@ -264,7 +265,7 @@ class Part:
         self._drawn.add(part)
         return is_new
 
-    def _add(self, run: Run, context: _Context) -> None:
+    def _add(self, run: TextRun, context: _Context) -> None:
         link = context.link
         if self._fields:
             if self._fields[-1].is_stale:
@@ -278,25 +279,25 @@ class Part:
         """The sign that the file draws may be any letter of any font."""
         drawn: list[Inline] = []
         self._inlines(control, context._replace(inlines=drawn))
-        runs = [each for each in drawn if isinstance(each, Run)]
+        runs = [each for each in drawn if isinstance(each, TextRun)]
         if sum(len(run.text.strip()) for run in runs) <= 1:
-            sign = Run(formatting.TICKED if is_ticked else formatting.UNTICKED)
+            sign = TextRun(formatting.TICKED if is_ticked else formatting.UNTICKED)
             is_hidden = any(run.font.hidden for run in runs)
-            drawn = [*(Run(run.text, Font(hidden=True)) for run in runs), *([] if is_hidden else [sign])]
+            drawn = [*(TextRun(run.text, Font(hidden=True)) for run in runs), *([] if is_hidden else [sign])]
         context.inlines.extend(drawn)
 
     def _field_mark(self, mark: Element, context: _Context) -> None:
         kind = attribute(mark, "fldCharType")
         if kind == "begin":
             value = _form_value(mark)
-            stand_in = [Run(value, context.font._replace(family=""))] if value else []
+            stand_in = [TextRun(value, context.font._replace(family=""))] if value else []
             self._begin_field(stand_in, [])
         elif self._fields:
             self._follow_instruction(context)
             if kind == "end":
                 self._end_field(context)
 
-    def _begin_field(self, stand_in: list[Run], instruction: list[str]) -> None:
+    def _begin_field(self, stand_in: list[TextRun], instruction: list[str]) -> None:
         self._fields.append(_OpenField(self._fields[-1].link if self._fields else "", stand_in, instruction))
 
     def _follow_instruction(self, context: _Context) -> None:
@@ -306,7 +307,7 @@ class Part:
         current.link = word_fields.link_of(instruction) or current.link
         current.stand_in += word_fields.shown_by(instruction, context.font)
         if self._is_margin and word_fields.counts_pages(instruction):
-            current.is_stale, current.stand_in = True, [Run(formatting.ANY_PAGE, context.font)]
+            current.is_stale, current.stand_in = True, [TextRun(formatting.ANY_PAGE, context.font)]
 
     def _end_field(self, context: _Context) -> None:
         if self._fields and not (ended := self._fields.pop()).has_result:
@@ -319,7 +320,7 @@ class Part:
             if key[0] == "commentReference":
                 context.inlines.append(Comment(attribute(element, "author"), part.blocks(element)))
             elif context.font.hidden:
-                context.inlines.extend(Run(text, context.font) for text in _texts([element]))
+                context.inlines.extend(TextRun(text, context.font) for text in _texts([element]))
             else:
                 self._notes[key] = Note(part.blocks(element, self._file.is_white))
         if key in self._notes:

@@ -10,9 +10,7 @@ from aget.documents.office import symbols
 from aget.documents.office.model import (
     Anchor,
     Block,
-    Cell,
     Comment,
-    Document,
     Font,
     Formula,
     Html,
@@ -20,10 +18,12 @@ from aget.documents.office.model import (
     Inline,
     Item,
     Note,
+    OfficeCell,
+    OfficeDocument,
+    OfficeTable,
     Paragraph,
     Quote,
-    Run,
-    Table,
+    TextRun,
     Unread,
 )
 
@@ -34,13 +34,13 @@ _PAGE_NUMBER = re.compile(r"\W*+(?:page\W*+)?\d{0,3}\s*+(?:(?:/|of)\W*+\d{0,4})?
 _SOFT_HYPHEN, _NO_BREAK_HYPHEN = "\xad", "\u2011"
 
 
-class Writer:
+class OfficeWriter:
     def __init__(self) -> None:
         self._notes: list[Note] = []
         self._numbers: dict[int, int] = {}  # By a note's identity, since text may refer to it twice.
         self._unread: Counter[str] = Counter()
 
-    def write(self, document: Document) -> tuple[str, list[str]]:
+    def write(self, document: OfficeDocument) -> tuple[str, list[str]]:
         """The body's HTML, and warnings."""
         parts = [self.blocks(document.blocks)]
         for name, margins in (("header", document.headers), ("footer", document.footers)):
@@ -76,7 +76,7 @@ class Writer:
     def inlines(self, inlines: Iterable[Inline]) -> str:
         parts = []
         for link, group in groupby(
-            _visible(inlines), lambda each: isinstance(each, Run | Image) and each.link
+            _visible(inlines), lambda each: isinstance(each, TextRun | Image) and each.link
         ):
             markup = "".join(map(self._inline, _joined(group)))
             parts.append(f'<a href="{escape(link)}">{markup}</a>' if link and markup else markup)
@@ -93,7 +93,7 @@ class Writer:
                 return f"<{tag}{name}>{label}{text}</{tag}>"
             case Paragraph(inlines):
                 return f"<p>{self.inlines(inlines)}</p>"
-            case Table():
+            case OfficeTable():
                 return self._table(block)
             case Quote(blocks, label):
                 inner = self.blocks(blocks)
@@ -130,7 +130,7 @@ class Writer:
             close()
         return "".join(parts)
 
-    def _table(self, table: Table) -> str:
+    def _table(self, table: OfficeTable) -> str:
         if len(table.rows) == 1 and len(table.rows[0]) == 1:  # A frame around text.
             return self.blocks(table.rows[0][0].blocks)
         header_rows = table.header_rows or int(len(table.rows) > 1 and _names_columns(table.rows[0]))
@@ -140,7 +140,7 @@ class Writer:
         )
         return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
-    def _cell(self, cell: Cell, tag: str) -> str:
+    def _cell(self, cell: OfficeCell, tag: str) -> str:
         spans = f' colspan="{cell.columns}" rowspan="{cell.rows}"' if cell.columns * cell.rows > 1 else ""
         markup = self.blocks(cell.blocks)
         if markup.startswith("<p>") and markup.find("</p>") == len(markup) - 4:
@@ -153,7 +153,7 @@ class Writer:
 
     def _inline(self, inline: Inline) -> str:
         match inline:
-            case Run(text, font):
+            case TextRun(text, font):
                 if unknown := text.count(symbols.UNKNOWN):
                     self._unread["symbol"] += unknown
                 text = escape(text, quote=False).replace("\n", "<br>")
@@ -185,7 +185,7 @@ def paragraphs_of(blocks: Iterable[Block]) -> Iterator[Paragraph]:
     for block in blocks:
         if isinstance(block, Paragraph):
             yield block
-        elif isinstance(block, Table):
+        elif isinstance(block, OfficeTable):
             yield from paragraphs_of(each for row in block.rows for cell in row for each in cell.blocks)
         elif isinstance(block, Quote):
             yield from paragraphs_of(block.blocks)
@@ -197,12 +197,12 @@ def plain_text(blocks: Iterable[Block]) -> str:
 
 
 def _text_of(inlines: Iterable[Inline]) -> str:
-    return "".join(each.text for each in _visible(inlines) if isinstance(each, Run))
+    return "".join(each.text for each in _visible(inlines) if isinstance(each, TextRun))
 
 
 def _visible(inlines: Iterable[Inline]) -> Iterator[Inline]:
     for inline in inlines:
-        if not isinstance(inline, Run):
+        if not isinstance(inline, TextRun):
             yield inline
         elif inline.text and not (font := inline.font).hidden:
             text = (
@@ -210,25 +210,25 @@ def _visible(inlines: Iterable[Inline]) -> Iterator[Inline]:
                 .replace(_SOFT_HYPHEN, "")
                 .replace(_NO_BREAK_HYPHEN, "-")
             )
-            yield Run(text, Font(*font[:-1]) if font.family else font, inline.link)
+            yield TextRun(text, Font(*font[:-1]) if font.family else font, inline.link)
 
 
 def _joined(inlines: Iterable[Inline]) -> Iterator[Inline]:
     """Editors split runs anywhere, even within a raised number."""
-    for font, group in groupby(inlines, lambda each: each.font if isinstance(each, Run) else None):
+    for font, group in groupby(inlines, lambda each: each.font if isinstance(each, TextRun) else None):
         if font is None:
             yield from group
         else:
-            yield Run("".join(each.text for each in group if isinstance(each, Run)), font)
+            yield TextRun("".join(each.text for each in group if isinstance(each, TextRun)), font)
 
 
 def _unstressed(inline: Inline) -> Inline:
-    if isinstance(inline, Run) and (inline.font.bold or inline.font.italic):
+    if isinstance(inline, TextRun) and (inline.font.bold or inline.font.italic):
         return inline._replace(font=inline.font._replace(bold=False, italic=False))
     return inline
 
 
-def _names_columns(row: Sequence[Cell]) -> bool:
+def _names_columns(row: Sequence[OfficeCell]) -> bool:
     """Few authors mark a table's header row."""
     texts = [plain_text(cell.blocks).strip() for cell in row]
     is_plain = all(cell.rows == 1 and len(cell.blocks) <= 1 for cell in row)
@@ -242,7 +242,7 @@ def is_shown(block: Block) -> bool:
 
 
 def _is_seen(inline: Inline) -> bool:
-    if isinstance(inline, Run):
+    if isinstance(inline, TextRun):
         return not inline.font.hidden and bool(inline.text.strip())
     return (
         bool(inline.description or inline.url)
@@ -262,7 +262,7 @@ def _kind_of(block: Block) -> str:
 
 
 def _fits_in_code(inline: Inline) -> bool:
-    if isinstance(inline, Run):
+    if isinstance(inline, TextRun):
         return not (inline.font.struck or inline.font.raised or inline.font.lowered)
     return isinstance(inline, Anchor)
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from aget.documents.office import long_tables
-from aget.documents.office.model import Block, Document, Html, Item, Paragraph, Run, paragraph
+from aget.documents.office.model import Block, Html, Item, OfficeDocument, Paragraph, TextRun, paragraph
 from aget.documents.office.package import too_large
 from aget.documents.office.workbooks.model import FILTERED, HIDDEN_CELLS, Sheet, Workbook, cell_name
 from aget.html.writers.markdown.tables import MAX_CHARS_REPEATED_SIDEWAYS, MAX_REPEATED_CHARS
@@ -19,7 +19,7 @@ _AMOUNT = re.compile(r"\W*\d[\d.,]*\W*")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
-def lay_out(book: Workbook) -> Document:
+def lay_out(book: Workbook) -> OfficeDocument:
     blocks: list[Block] = []
     remarks: list[Block] = []
     for sheet in book.sheets:
@@ -32,7 +32,7 @@ def lay_out(book: Workbook) -> Document:
         remarks += _remarks(sheet)
     if remarks:
         blocks += [paragraph("Comments and links in cells", 2), *remarks]
-    return Document(blocks, warnings=book.warnings)
+    return OfficeDocument(blocks, warnings=book.warnings)
 
 
 def leave_out_hidden(book: Workbook, sheet: Sheet) -> None:
@@ -137,6 +137,6 @@ def _remarks(sheet: Sheet) -> Iterator[Block]:
     ):
         # Excel begins a note with its author's name.
         name = f"{author}: " if author and not text.startswith(f"{author}:") else ""
-        place = Run(f"{sheet.name} {cell_name(row, column)}: {name}")
+        place = TextRun(f"{sheet.name} {cell_name(row, column)}: {name}")
         if text.strip():
-            yield Paragraph([place, Run(" ".join(text.split()), link=text * is_link)], item=Item())
+            yield Paragraph([place, TextRun(" ".join(text.split()), link=text * is_link)], item=Item())

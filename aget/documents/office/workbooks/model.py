@@ -7,10 +7,10 @@ from html import escape, unescape
 from typing import NamedTuple, TypeAlias
 
 from aget.documents.office import symbols
-from aget.documents.office.model import Block, Document, Font, Inline, Run
+from aget.documents.office.model import Block, Font, Inline, OfficeDocument, TextRun
 from aget.documents.office.package import too_large
 from aget.documents.office.workbooks.numbers import general
-from aget.documents.office.writer import Writer
+from aget.documents.office.writer import OfficeWriter
 
 MAX_CELLS = 5_000_000
 MAX_CHARS = 100_000_000
@@ -69,7 +69,7 @@ class Workbook:
     def __init__(self) -> None:
         self.sheets: list[Sheet] = []
         self._warnings: dict[str, None] = {}
-        self._writer = Writer()
+        self._writer = OfficeWriter()
         self._cells = self._chars = self.places = 0
 
     def warn(self, warning: str) -> None:
@@ -77,7 +77,7 @@ class Workbook:
 
     @property
     def warnings(self) -> list[str]:
-        return self._writer.write(Document([], warnings=list(self._warnings)))[1]
+        return self._writer.write(OfficeDocument([], warnings=list(self._warnings)))[1]
 
     def add_sheet(self, name: str) -> Sheet:
         self.sheets.append(sheet := Sheet(name))
@@ -100,7 +100,7 @@ class Workbook:
             markup = escape(value.strip(), False)
         else:
             pieces = [(value, None)] if isinstance(value, str) else value
-            markup = self.markup(Run(text, font or style.font) for text, font in pieces)
+            markup = self.markup(TextRun(text, font or style.font) for text, font in pieces)
         if markup:
             self.count(1, len(markup))
             sheet.rows.setdefault(row, {})[column] = markup

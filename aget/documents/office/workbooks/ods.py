@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from html import escape
 
-from aget.documents.office.model import Comment, Font, Inline, Run
+from aget.documents.office.model import Comment, Font, Inline, TextRun
 from aget.documents.office.odf_styles import Look
 from aget.documents.office.odf_text import TextReader
 from aget.documents.office.package import Package, attribute, integer, name_of
@@ -128,11 +128,11 @@ class _SheetReader:
         if len(cell) == 1 and font is PLAIN and (line := cell[0]).tag == _P and not len(line) and line.text:
             return escape(" ".join(_number(value, line.text, is_general).split()), False)
         inlines = list(self._inlines(cell, column, font))
-        text = "".join(each.text for each in inlines if isinstance(each, Run))
+        text = "".join(each.text for each in inlines if isinstance(each, TextRun))
         if not inlines and cell.find(_P) is None:
             text = next(filter(None, map(cell.get, _VALUES)), "")
         if (shown := _number(value, text, is_general)) != text or not inlines:
-            inlines = [Run(shown, font)]
+            inlines = [TextRun(shown, font)]
         return self._book.markup(inlines) if text else ""
 
     def _inlines(self, cell: Element, column: int, font: Font) -> Iterator[Inline]:
@@ -151,16 +151,19 @@ class _SheetReader:
                         if isinstance(each, Comment)
                     )
                 else:
-                    yield from () if is_first else [Run("\n")]
+                    yield from () if is_first else [TextRun("\n")]
                     is_first = False
                     yield from self._without_links(paragraph.inlines, column)
 
     def _without_links(self, inlines: list[Inline], column: int) -> Iterator[Inline]:
-        links = dict.fromkeys(each.link for each in inlines if isinstance(each, Run))
+        links = dict.fromkeys(each.link for each in inlines if isinstance(each, TextRun))
         self._sheet.remarks += (
             Remark(self._row, column, link, is_link=True) for link in links if link and link[0] != "#"
         )
-        return (Run(each.text, _meaningful(each.font)) if isinstance(each, Run) else each for each in inlines)
+        return (
+            TextRun(each.text, _meaningful(each.font)) if isinstance(each, TextRun) else each
+            for each in inlines
+        )
 
 
 def _number(value: str | None, text: str, is_general: bool) -> str:

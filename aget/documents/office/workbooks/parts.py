@@ -6,7 +6,7 @@ from lxml import etree
 
 from aget.documents.office.drawing_text import TRUE, children, text_blocks
 from aget.documents.office.graphics import graphic_blocks
-from aget.documents.office.model import Block, Image, Paragraph, Run
+from aget.documents.office.model import Block, Image, Paragraph, TextRun
 from aget.documents.office.package import Package, attribute, name_of
 from aget.documents.office.workbooks.model import CellRange, Remark, Sheet, Workbook, area_of
 from aget.html.tree import Element
@@ -67,7 +67,7 @@ def drawings(package: Package, part: str, book: Workbook) -> list[Block]:
                     click = shape.find("../*/{*}cNvPr/{*}hlinkClick")
                     address = "" if click is None else links.get(attribute(click, "id"), "")
                     blocks += text_blocks(shape, links)
-                    blocks += [Paragraph([Run(address, link=address)])] if address[:1] != "#" else []
+                    blocks += [Paragraph([TextRun(address, link=address)])] if address[:1] != "#" else []
                 case "graphicFrame":
                     blocks += graphic_blocks(package, related, shape, book.cells_at)
                 case "pic" if settings is not None:

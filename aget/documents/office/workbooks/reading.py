@@ -7,7 +7,7 @@ from html import escape
 
 from lxml import etree
 
-from aget.documents.office.model import Document
+from aget.documents.office.model import OfficeDocument
 from aget.documents.office.package import Package
 from aget.documents.office.workbooks import layout, ods, xlsb, xlsx
 from aget.documents.office.workbooks.model import Workbook, text_of
@@ -25,7 +25,7 @@ _DAMAGE = (
 )
 
 
-def read(source: Package | bytes) -> Document:
+def read(source: Package | bytes) -> OfficeDocument:
     return layout.lay_out(_workbook(source))
 
 
