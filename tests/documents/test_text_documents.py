@@ -177,10 +177,19 @@ def test_a_margin_names_no_page():
     ids=["page", "archive", "Word"],
 )  # fmt: skip
 def test_an_inserted_part_is_read(name, content):
+    assert text(inserting(name, content)) == "Café **open**\n\nEnd"
+
+
+def test_an_inserted_page_keeps_its_spans_and_numbers():
+    page = "<table><tr><th>A<th>B<tr><td rowspan=2>a<td>1<tr><td>2</table><ol start=4><li>b</ol>"
+    assert "| a | 2 |\n\n4. b" in text(inserting("a.html", page))
+
+
+def inserting(name, content):
     parts = parts_of(docx('<w:altChunk r:id="chunk.xml"/>', paragraph(run("End")), chunk=""))
     links = "word/_rels/document.xml.rels"
     parts[links] = parts[links].replace(b'Target="chunk.xml', f'Target="{name}'.encode())
-    assert text(archive(parts | {f"word/{name}": content})) == "Café **open**\n\nEnd"
+    return archive(parts | {f"word/{name}": content})
 
 
 def test_what_is_not_understood_is_marked():

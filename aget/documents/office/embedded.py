@@ -60,4 +60,6 @@ def inserted(package: Package, part: str, warnings: list[str]) -> list[Block]:
     if part.lower().endswith(".txt"):
         return [paragraph(line) for line in text.splitlines()]
     source = Source("", "", input_types.HTML, text)
-    return [Html(extract(source, ContentOptions(full_page=True, content_format="html")).content)]
+    kept = ("aget.keep_attrs=colspan,rowspan,start,type,value",)
+    options = ContentOptions(full_page=True, content_format="html", backend_option=kept)
+    return [Html(extract(source, options).content)]
