@@ -1,4 +1,7 @@
-"""How the CPU time for a document grows with ten times the pages, rows, slides or paragraphs."""
+"""How the CPU time for a document grows with ten times the pages, rows, slides or paragraphs.
+
+Given a folder, it compares the CPU time for its PDFs with that of liteparse, which must be installed.
+"""
 
 import sys
 import time
@@ -52,14 +55,35 @@ GROWING = {
 
 def cpu(data: bytes) -> float:
     started = time.process_time()
-    extract(Source(URL, URL, input_types.recognise(None, data), data), ContentOptions())
+    extract(Source(URL, URL, input_types.recognise(None, data), data), ContentOptions(ocr="never"))
     return time.process_time() - started
 
 
-if __name__ == "__main__":
-    collect_rarely()  # As in aget's own processes.
+def beside_liteparse(folder: Path) -> None:
+    from liteparse import LiteParse
+
+    parser = LiteParse(ocr_enabled=False, output_format="markdown", quiet=True)
+    files = [path.read_bytes() for path in sorted(folder.glob("*.pdf"))]
+    ours = theirs = 0.0
+    for data in files:  # In turn, so that a change of load falls on both.
+        ours += cpu(data)
+        started = time.process_time()
+        parser.parse(data)
+        theirs += time.process_time() - started
+    print(f"{len(files)} PDFs: aget {ours:.2f} s, liteparse {theirs:.2f} s, {ours / theirs:.2f}x")
+
+
+def growth() -> None:
     for name, (count, build) in GROWING.items():
         files = build(count), build(10 * count)
         cpu(files[0])
         small, large = map(median, zip(*(map(cpu, files) for _ in range(5)), strict=True))
         print(f"{count:,} {name}: {small:.3f} s; ten times as many: {large:.2f} s, {large / small:.1f}x")
+
+
+if __name__ == "__main__":
+    collect_rarely()  # As in aget's own processes.
+    if sys.argv[1:]:
+        beside_liteparse(Path(sys.argv[1]))
+    else:
+        growth()

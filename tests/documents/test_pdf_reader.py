@@ -121,6 +121,16 @@ def test_a_picture_leaves_a_marker_unless_it_is_decoration():
     assert "picture" not in read(page, page)
 
 
+def test_characters_without_names_leave_a_mark_and_a_warning():
+    found = document(text(72, 700, "\x04\x05 \x06\x07", font="drawn"))
+    assert "\ufffd\ufffd" in found.content
+    assert found.warnings == ["The PDF's fonts do not name their characters, so page 1 came out wrong."]
+
+
+def test_ligatures_and_dashes_of_tex_bitmap_fonts():
+    assert read(text(72, 700, "o\x1ece 5\x1510 \x0cne", font="drawn")) == "office 5\u201310 fine"
+
+
 def test_a_page_that_is_mostly_a_picture_is_named():
     warnings = document(HELLO + picture(20, 20, 570, 700)).warnings
     assert warnings == ["The PDF has mostly pictures, which were not read, on page 1."]

@@ -32,6 +32,12 @@ def build(*pages: str, info: str = "", page_entries: str = "", password: str | N
         "/DescendantFonts[<</Type/Font/Subtype/CIDFontType2/BaseFont/Wide/DW 1000"
         "/FontDescriptor<</Flags 4/Ascent 880/Descent -120/FontBBox[0 -120 1000 880]>>>>]>>"
     )
+    # A font of boxes that names no characters, like TeX's bitmap fonts.
+    fonts += (
+        "/drawn <</Type/Font/Subtype/Type3/FontMatrix[.001 0 0 .001 0 0]/FontBBox[0 0 500 700]"
+        f"/FirstChar 0/LastChar 127/Widths[{'500 ' * 128}]/Encoding<</Differences[0{'/g0' * 128}]>>"
+        f"/CharProcs<</g0 {5 + 2 * len(pages)} 0 R>>>>"
+    )
     kids = " ".join(f"{5 + 2 * index} 0 R" for index in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -48,6 +54,8 @@ def build(*pages: str, info: str = "", page_entries: str = "", password: str | N
             f"{page_entries}>>",
             f"<</Length {len(stream)}>>\nstream\n{stream.decode('latin-1')}\nendstream",
         ]
+    glyph = "500 0 0 0 500 700 d1 0 0 500 700 re f"
+    objects.append(f"<</Length {len(glyph)}>>\nstream\n{glyph}\nendstream")
     file, table = bytearray(b"%PDF-1.4\n"), f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
         table += f"{len(file):010} 00000 n \n"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 # Out of 100. In a photograph, tesseract takes leaves and bricks for letters, but is not sure of them.
 MIN_CONFIDENCE = 40
-SURE = 75
+DOUBTFUL, SURE = 65, 75
 MIN_WORDS_TO_TURN = 150  # With as many, tesseract finds the right way up by itself.
 FULL_LINE = 0.85
 # In heights of the line:
@@ -74,7 +74,7 @@ def to_html(table: str) -> str:
 
 def may_be_turned(table: str) -> bool:
     words = _words(table)
-    return len(words) < MIN_WORDS_TO_TURN and _confidence(words) < SURE
+    return len(words) < MIN_WORDS_TO_TURN and _confidence(words) < DOUBTFUL
 
 
 def sure_letters(table: str) -> int:

@@ -2,7 +2,7 @@
 
 from pypdfium2 import raw
 
-from aget.documents.pdf.objects import IDENTITY, Shape
+from aget.documents.pdf.objects import IDENTITY, Graphic
 from aget.documents.pdf.text import Phrase
 
 MIN_DIAMETER, MAX_DIAMETER = 2, 7  # points
@@ -12,12 +12,12 @@ MAX_RISE = 0.6
 MAX_DOTS = 200  # More than this is a chart.
 
 
-def with_bullets(phrases: list[Phrase], shapes: list[Shape]) -> list[Phrase]:
+def with_bullets(phrases: list[Phrase], shapes: list[Graphic]) -> list[Phrase]:
     dots = _dots(shapes)
     return [_marked(phrase, dots) for phrase in phrases] if 0 < len(dots) <= MAX_DOTS else phrases
 
 
-def _dots(shapes: list[Shape]) -> list[tuple[float, float]]:
+def _dots(shapes: list[Graphic]) -> list[tuple[float, float]]:
     return [
         ((left + right) / 2, -(bottom + top) / 2)
         for kind, _, _, (left, bottom, right, top), frame in shapes

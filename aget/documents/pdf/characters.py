@@ -15,7 +15,9 @@ from aget.documents.pdf.objects import PageObjects, moved
 
 ACCENT_REACH = 120  # PDFium may give an accent at the end of its letter's line.
 MAX_ACCENTS = 2000
+MIN_INK_HEIGHT = 0.2  # points
 NON_JOINER = "\u200c"
+UNREADABLE = "\ufffd"
 GONE = "\ufeff"  # It keeps the index of a character that has joined another.
 
 _ACCENTS = dict(
@@ -35,6 +37,7 @@ _TEX_CODES = dict(
         strict=True,
     )
 )
+_UNNAMED = re.compile("[\x00\x01\x03-\x08\x0b\x0c\x0e-\x1f]")
 _TEX_CODE = re.compile("[\x0b\x0c\x0e-\x11\x15\x16\x1b-\x1f]|\r(?!\n)")
 
 
@@ -46,8 +49,18 @@ def characters_of(text: pdfium.PdfTextPage) -> str:
     characters = bytes(units)[: 2 * count].decode("utf-16-le", "surrogatepass")
     if not is_whole or len(characters) != count:
         codes = map(calls.code_at, repeat(handle), range(count))
-        characters = "".join([chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes])
-    return _with_accents(_with_tex_codes(characters, text), handle)
+        characters = "".join([chr(code) if code <= 0x10FFFF else UNREADABLE for code in codes])
+    characters = _UNNAMED.sub(
+        lambda match: UNREADABLE if _is_unnamed(text, match.start()) else match[0],
+        _with_tex_codes(characters, text),
+    )
+    return _with_accents(characters, handle)
+
+
+def _is_unnamed(text: pdfium.PdfTextPage, index: int) -> bool:
+    """Whether something is drawn there for which the font names no character."""
+    _, bottom, _, top = text.get_charbox(index)
+    return bool(raw.FPDFText_HasUnicodeMapError(text, index) == 1 and top - bottom > MIN_INK_HEIGHT)
 
 
 def _with_tex_codes(characters: str, text: pdfium.PdfTextPage) -> str:

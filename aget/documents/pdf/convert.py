@@ -1,5 +1,7 @@
 """The stages of reading a PDF, in order."""
 
+from collections import deque
+from collections.abc import Iterator
 from contextlib import closing
 
 import pypdfium2 as pdfium
@@ -21,10 +23,14 @@ from aget.errors import AgetError, Code, damaged_file, locked_file
 from aget.jobs.content import ContentOptions
 
 MAX_PAGES = 10_000
+OPEN_PAGES = 3  # PDFium loads a font anew unless an open page has it.
 # A page with so few typed words may be a scan, if pictures cover this share of it.
 MAX_TYPED_WORDS = 100
 MIN_SCAN_SHARE = 0.3
 MOSTLY = 0.5
+# Pictures that fill less of such a page are often charts or screenshots, and OCR of them all would be slow.
+WHOLE_PAGE = 0.85
+MAX_PARTLY_SCANNED = 4
 
 PICTURE = "<aget-picture></aget-picture>"
 
@@ -32,7 +38,7 @@ PICTURE = "<aget-picture></aget-picture>"
 def to_html(data: bytes, options: ContentOptions | None = None) -> tuple[str, list[str], list[str]]:
     """An HTML document in which `<aget-page>` begins each page, warnings, and the lines in the margins."""
     options = options or ContentOptions()
-    with closing(_open(data)) as pdf, Form(pdf) as form:
+    with closing(_open(data)) as pdf:
         numbers = chosen_pages(options, len(pdf))
         if len(numbers) > MAX_PAGES:
             raise AgetError(
@@ -41,7 +47,7 @@ def to_html(data: bytes, options: ContentOptions | None = None) -> tuple[str, li
                 "Read a part with --pages.",
             )
         head = head_of(pdf)
-        found = {number: _read_page(pdf, number - 1, form) for number in numbers}
+        found = dict(zip(numbers, _read_pages(pdf, numbers), strict=True))
         pages = [page or PageContent([], [], has_image=False) for page in found.values()]
         pictures = without_repeated([page.pictures for page in pages])
         textless = {number: page for number, page in found.items() if page and not page.layers}
@@ -50,19 +56,31 @@ def to_html(data: bytes, options: ContentOptions | None = None) -> tuple[str, li
             for number, page, own in zip(numbers, pages, pictures, strict=True)
             if 0 < page.word_count <= MAX_TYPED_WORDS
         }
+        partly = [number for number, share in shares.items() if MIN_SCAN_SHARE <= share < WHOLE_PAGE]
+        later = partly[MAX_PARTLY_SCANNED:]
         has_text = any(page.layers for page in pages)
         scans, notes = _read_scans(
             pdf,
             [number for number, page in textless.items() if page.has_image or page.pictures],
-            [number for number, share in shares.items() if share >= MIN_SCAN_SHARE],
+            [number for number, share in shares.items() if share >= WHOLE_PAGE] + partly[:MAX_PARTLY_SCANNED],
             options,
             has_text,
         )
     blank = [number for number in textless if number not in scans]
     damaged = [number for number, page in found.items() if page is None]
     warnings = _check_for_text(has_text or bool(scans), blank, damaged)
-    if unread := [number for number, share in shares.items() if share >= MOSTLY and number not in scans]:
-        warnings.append(f"The PDF has mostly pictures, which were not read, on {name_pages(unread)}.")
+    unread = [number for number, share in shares.items() if share >= MOSTLY and number not in scans]
+    if unread := sorted({*unread, *later}):
+        retry = (
+            f" OCR tries {MAX_PARTLY_SCANNED} such pages at a time: choose them with --pages."
+            if later
+            else ""
+        )
+        warnings.append(f"The PDF has mostly pictures, which were not read, on {name_pages(unread)}.{retry}")
+    if garbled := [number for number, page in found.items() if page and page.is_garbled]:
+        warnings.append(
+            f"The PDF's fonts do not name their characters, so {name_pages(garbled)} came out wrong."
+        )
     warnings += notes
     body, margins = _body(pages, pictures, numbers, scans)
     return f"<html><head>{head}</head><body>{body}</body></html>", warnings, margins
@@ -78,12 +96,20 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         raise damaged_file("PDF") from None
 
 
-def _read_page(pdf: pdfium.PdfDocument, index: int, form: Form) -> PageContent | None:
-    try:
-        with closing(pdf[index]) as page:
-            return PageReader(page, form).read()
-    except pdfium.PdfiumError:
-        return None
+def _read_pages(pdf: pdfium.PdfDocument, numbers: list[int]) -> Iterator[PageContent | None]:
+    """None for a damaged page."""
+    opened: deque[pdfium.PdfPage] = deque()
+    with Form(pdf) as form:
+        for number in numbers:
+            try:
+                opened.append(pdf[number - 1])
+                yield PageReader(opened[-1], form).read()
+            except pdfium.PdfiumError:
+                yield None
+            if len(opened) > OPEN_PAGES:
+                opened.popleft().close()
+    for page in opened:
+        page.close()
 
 
 def _read_scans(

@@ -8,12 +8,13 @@ from pypdfium2 import raw
 
 from aget.documents.pdf import calls
 from aget.documents.pdf.calls import Box, Handle, Matrix
-from aget.documents.pdf.objects import Shape, around, product
+from aget.documents.pdf.objects import Graphic, around, is_glyph, product
 
 PAPER = 253  # A fill this light shows no edge.
 # More than these is a map or a plot.
 MAX_SEGMENTS = 20_000
 MAX_RULES = 500
+MAX_CURVE_SEGMENTS = 60  # The start of an illustration is enough to show that it is one.
 # In points:
 MAX_THICKNESS = 3.5
 SNAP = 2.5
@@ -64,13 +65,14 @@ def turned(box: Box, turns: int) -> Box:
 class Tracing:
     """The lines of a page, in the pieces that it draws."""
 
-    def __init__(self, shapes: list[Shape], turns: int) -> None:
+    def __init__(self, shapes: list[Graphic], turns: int) -> None:
         self.pieces = Drawing()
         self._segments_left = MAX_SEGMENTS
-        for kind, handle, _, box, frame in shapes:
+        for shape in shapes:
+            kind, handle, _, box, frame = shape
             if kind == raw.FPDF_PAGEOBJ_SHADING or self._add_if_thin(*turned(box, turns)):
                 continue
-            if kind == raw.FPDF_PAGEOBJ_PATH:
+            if kind == raw.FPDF_PAGEOBJ_PATH and not is_glyph(shape):
                 self._path(handle, product(product(calls.matrix_of(handle), frame.matrix), _TO_TEXT[turns]))
 
     def drawing(self, mirrored: bool) -> Drawing:
@@ -85,6 +87,8 @@ class Tracing:
 
     def _path(self, path: Handle, matrix: Matrix) -> None:
         count = calls.count_segments(path)
+        if count > MAX_CURVE_SEGMENTS and _starts_curved(path):
+            count = MAX_CURVE_SEGMENTS
         if count > self._segments_left:
             return
         self._segments_left -= count
@@ -114,6 +118,11 @@ class Tracing:
         else:
             return False
         return True
+
+
+def _starts_curved(path: Handle) -> bool:
+    kinds = list(map(calls.segment_kind, map(calls.path_segment, repeat(path), range(MAX_CURVE_SEGMENTS))))
+    return 2 * kinds.count(raw.FPDF_SEGMENT_BEZIERTO) > len(kinds)
 
 
 def _outlines(path: Handle, count: int, matrix: Matrix) -> list[list[Point]]:

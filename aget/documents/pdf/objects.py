@@ -11,6 +11,8 @@ from aget.documents.pdf import calls
 from aget.documents.pdf.calls import Box, Handle, Matrix
 
 MAX_FORM_DEPTH = 8
+MAX_GLYPH = 30  # points
+MIN_GLYPH_SEGMENTS = 8
 IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
 EVERYWHERE: Box = (-1e9, -1e9, 1e9, 1e9)
 
@@ -22,7 +24,7 @@ class Frame(NamedTuple):
     window: Box
 
 
-class Shape(NamedTuple):
+class Graphic(NamedTuple):
     """A path, a picture or a gradient."""
 
     kind: int
@@ -34,7 +36,7 @@ class Shape(NamedTuple):
 
 class PageObjects:
     def __init__(self, page: pdfium.PdfPage) -> None:
-        self.shapes: list[Shape] = []
+        self.shapes: list[Graphic] = []
         self.texts: dict[int | None, tuple[Handle, int, Frame]] = {}  # By address, each with its order.
         self._order = 0
         self._clips: dict[tuple[int | None, Matrix], Box] = {}
@@ -50,7 +52,7 @@ class PageObjects:
                 self.texts[part.value] = part, self._order, frame
             elif kind != raw.FPDF_PAGEOBJ_FORM:
                 box = moved(calls.bounds_of(part), frame.matrix) if depth else calls.bounds_of(part)
-                self.shapes.append(Shape(kind, part, self._order, box, frame))
+                self.shapes.append(Graphic(kind, part, self._order, box, frame))
             elif depth < MAX_FORM_DEPTH:
                 indices = range(calls.count_form_objects(part))
                 inner = Frame(product(calls.matrix_of(part), frame.matrix), self.window(part, frame))
@@ -67,6 +69,18 @@ class PageObjects:
                 self._clips[key] = moved(around(points), frame.matrix) if points else EVERYWHERE
             window = overlap(window, self._clips[key])
         return window
+
+
+def is_glyph(shape: Graphic) -> bool:
+    """Whether it may be the outline of a letter."""
+    kind, handle, _, (left, bottom, right, top), _ = shape
+    return (
+        right - left < MAX_GLYPH
+        and top - bottom < MAX_GLYPH
+        and kind == raw.FPDF_PAGEOBJ_PATH
+        and calls.count_segments(handle) >= MIN_GLYPH_SEGMENTS
+        and bool(calls.draw_mode(handle)[0])
+    )
 
 
 def product(first: Matrix, then: Matrix) -> Matrix:

@@ -7,17 +7,14 @@ from typing import NamedTuple
 
 from pypdfium2 import raw
 
-from aget.documents.pdf import calls
 from aget.documents.pdf.calls import Box
-from aget.documents.pdf.objects import PageObjects, Shape, area_of, holds_middle, overlap, union
+from aget.documents.pdf.objects import Graphic, PageObjects, area_of, holds_middle, is_glyph, overlap, union
 
 MAX_PICTURES = 200  # on a page
-MIN_GLYPH_SEGMENTS = 8
 MIN_GLYPHS = 5
 MIN_REPEATS = 2
 MAX_WORDS_ON_PICTURE = 80  # With more, it is their background.
 # In points:
-MAX_GLYPH = 30
 GAP = 8
 MIN_SIDE = 8
 MIN_LENGTH = 60
@@ -37,7 +34,7 @@ class Picture(NamedTuple):
 
 def pictures_of(objects: PageObjects, words: list[Box]) -> list[Picture]:
     """Without rules, icons, backgrounds, and logos at the head or foot."""
-    page, pieces = objects.frame.window, list[tuple[Box, Shape]]()
+    page, pieces = objects.frame.window, list[tuple[Box, Graphic]]()
     for shape in objects.shapes:
         kind, handle, _, box, frame = shape
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
@@ -69,28 +66,17 @@ def without_repeated(pages: list[list[Picture]]) -> list[list[Picture]]:
     return [[picture for picture in page if counts[picture.identity] < MIN_REPEATS] for page in pages]
 
 
-def is_glyph(shape: Shape) -> bool:
-    kind, handle, _, (left, bottom, right, top), _ = shape
-    return (
-        right - left < MAX_GLYPH
-        and top - bottom < MAX_GLYPH
-        and kind == raw.FPDF_PAGEOBJ_PATH
-        and calls.count_segments(handle) >= MIN_GLYPH_SEGMENTS
-        and bool(calls.draw_mode(handle)[0])
-    )
-
-
 def _is_background(box: Box, words: list[Box]) -> bool:
     return sum(holds_middle(box, word) for word in words) > MAX_WORDS_ON_PICTURE
 
 
-def _length(image: Shape) -> int:
+def _length(image: Graphic) -> int:
     return int(raw.FPDFImageObj_GetImageDataRaw(ctypes.cast(image.handle, raw.FPDF_PAGEOBJECT), None, 0))
 
 
-def _grouped(pieces: Iterable[tuple[Box, Shape]]) -> list[tuple[Box, list[Shape]]]:
+def _grouped(pieces: Iterable[tuple[Box, Graphic]]) -> list[tuple[Box, list[Graphic]]]:
     """Pieces that nearly touch are one picture, as are the strips of a scan."""
-    groups: list[tuple[Box, list[Shape]]] = []
+    groups: list[tuple[Box, list[Graphic]]] = []
     for box, shape in pieces:
         left, bottom, right, top = box[0] - GAP, box[1] - GAP, box[2] + GAP, box[3] + GAP
         near = [

@@ -16,7 +16,7 @@ from aget.documents.pdf import calls
 from aget.documents.pdf.annotations import Annotations, Form
 from aget.documents.pdf.bullets import with_bullets
 from aget.documents.pdf.calls import Handle
-from aget.documents.pdf.characters import NON_JOINER, characters_of, non_joiners
+from aget.documents.pdf.characters import NON_JOINER, UNREADABLE, characters_of, non_joiners
 from aget.documents.pdf.direction import RIGHT_TO_LEFT, is_right_to_left, pieces_of
 from aget.documents.pdf.drawing import Area, Drawing, Rule, Tracing, turned
 from aget.documents.pdf.entries import with_entries
@@ -32,7 +32,7 @@ from aget.documents.pdf.text import (
     arranged,
     phrases_of,
 )
-from aget.documents.pdf.visibility import MIN_LEGIBLE_HEIGHT, WHITE, Paint, Placed, Visibility, colour_of
+from aget.documents.pdf.visibility import MIN_LEGIBLE_HEIGHT, WHITE, Paint, Visibility, WordSpan, colour_of
 
 MAX_GLYPH_WIDTH = 1.3  # ems
 MAX_GLYPH_HEIGHT = 3  # ems
@@ -69,6 +69,8 @@ class PageContent(NamedTuple):
     """One for each direction that text runs in, starting with the main one."""
     pictures: list[Picture]
     has_image: bool
+    is_garbled: bool = False
+    """Whether most words have a character that cannot be read."""
     turns: int = 0
     """Of the main layer."""
 
@@ -102,22 +104,26 @@ class PageReader:
 
     def read(self) -> PageContent:
         shown = self._visibility.shown(self._placed())
-        directions: dict[int, list[Placed]] = defaultdict(list)
+        directions: dict[int, list[WordSpan]] = defaultdict(list)
         for placed in shown:
             directions[self._styles[placed.paint.handle.value].turns].append(placed)
         if self._annotations.entries:
             directions.setdefault(self._page.get_rotation() // 90, [])
         layers = {turns: self._layer(placed, turns) for turns, placed in directions.items()}
         order = sorted(layers, key=lambda turns: -_word_count(layers[turns]))
+        unreadable = UNREADABLE in self._characters and sum(
+            UNREADABLE in self._characters[word.start : word.end] for word in shown
+        )
         is_read = self._visibility.has_text_layer
         return PageContent(
             [layers[turns] for turns in order if layers[turns].phrases],
             [] if is_read else pictures_of(self._objects, [word.box for word in shown]),
             any(shape.kind == raw.FPDF_PAGEOBJ_IMAGE for shape in self._objects.shapes),
+            2 * unreadable > len(shown),
             *order[:1],
         )
 
-    def _layer(self, placed: list[Placed], turns: int) -> Layer:
+    def _layer(self, placed: list[WordSpan], turns: int) -> Layer:
         tracing = Tracing(self._objects.shapes, turns)
         words = self._words(placed, turns)
         marked = [Area(*turned(box, turns)) for box in self._annotations.strikes]
@@ -143,7 +149,7 @@ class PageReader:
         phrases = phrases if turns else with_bullets(phrases, self._objects.shapes)
         return Layer(phrases, tracing.drawing(mirrored))
 
-    def _words(self, placed: list[Placed], turns: int) -> list[Word]:
+    def _words(self, placed: list[WordSpan], turns: int) -> list[Word]:
         """One for each that is given, though it may have no text."""
         characters, links, words = self._characters, self._annotations.links, []
         for start, end, box, size, paint in placed:
@@ -158,7 +164,7 @@ class PageReader:
             words.append(Word(text, left, right, baseline, size, bold, code, url, spaced))
         return words
 
-    def _divided(self, word: Word, placed: Placed, turns: int, strikes: list[Rule]) -> list[Word]:
+    def _divided(self, word: Word, placed: WordSpan, turns: int, strikes: list[Rule]) -> list[Word]:
         """The parts of a word that differ in their direction, or in being struck."""
         if not strikes and not self._is_mixed:
             return [word]
@@ -187,11 +193,11 @@ class PageReader:
                 )
         return parts
 
-    def _placed(self) -> list[Placed]:
+    def _placed(self) -> list[WordSpan]:
         """Most words are known by their first and last characters."""
         spans = [match.span() for match in _WORD.finditer(self._characters)]
         starts, lasts = [start for start, _ in spans], [end - 1 for _, end in spans]
-        placed: list[Placed] = []
+        placed: list[WordSpan] = []
         for (start, end), style, last_style, first, last in zip(
             spans,
             self._styles_at(starts),
@@ -214,12 +220,12 @@ class PageReader:
                     or (_is_level(style, last_style) and not _DIGIT.search(self._characters, start, end))
                 )
             ):
-                placed.append(Placed(start, end, box, style.size, style.paint))
+                placed.append(WordSpan(start, end, box, style.size, style.paint))
             else:
                 placed += self._runs(range(start, end))
         return placed
 
-    def _runs(self, indices: range) -> Iterator[Placed]:
+    def _runs(self, indices: range) -> Iterator[WordSpan]:
         """The parts of a word that has a superscript, or in which PDFium left out a space."""
         styles, boxes = self._styles_at(indices), calls.boxes_at(self._text, indices)
         start = 0
@@ -230,7 +236,7 @@ class PageReader:
                 if max(other[axis] - one[axis + 2], one[axis] - other[axis + 2]) < PHRASE_GAP * style.size:
                     continue
             if style:
-                yield Placed(
+                yield WordSpan(
                     indices[start], indices.start + end, union(boxes[start:end]), style.size, style.paint
                 )
             start = end

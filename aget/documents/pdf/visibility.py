@@ -45,7 +45,7 @@ class Paint(NamedTuple):
     """None if it leaves no ink."""
 
 
-class Placed(NamedTuple):
+class WordSpan(NamedTuple):
     """The characters of a word, by PDFium's indices."""
 
     start: int
@@ -65,7 +65,7 @@ class _Fill(NamedTuple):
     is_picture: bool = False
 
 
-class _Doubt(Enum):
+class _Suspicion(Enum):
     COVERED = auto()
     FAINT = auto()
     CLIPPED = auto()
@@ -96,10 +96,10 @@ class Visibility:
                 self._bands[band].append(fill)
         self.has_text_layer = False
 
-    def shown(self, words: list[Placed]) -> list[Placed]:
+    def shown(self, words: list[WordSpan]) -> list[WordSpan]:
         """The words, or the parts of them, that a reader sees."""
-        doubts: dict[_Doubt, list[Placed]] = defaultdict(list)
-        changed: dict[int, list[Placed]] = {}  # By a word's start, what is left of it.
+        doubts: dict[_Suspicion, list[WordSpan]] = defaultdict(list)
+        changed: dict[int, list[WordSpan]] = {}  # By a word's start, what is left of it.
         inkless, covers = [], {}
         page_left, page_bottom, page_right, page_top = self._bounds
         pale = {
@@ -116,23 +116,25 @@ class Visibility:
             elif not colour:
                 inkless.append(word)
             elif window is not self._bounds and not holds_middle(window, box):
-                doubts[_Doubt.CLIPPED].append(word)
+                doubts[_Suspicion.CLIPPED].append(word)
             elif fills := self._bands.get((bottom + top) / 2 // BAND):
                 under, over = _layers(word, fills)
                 if over:
                     covers[start] = over
-                    doubts[_Doubt.COVERED].append(word)
+                    doubts[_Suspicion.COVERED].append(word)
                 elif (under and under.colour and _alike(colour, under.colour)) or (
                     colour in pale and not (under and under.is_plain)
                 ):
-                    doubts[_Doubt.FAINT].append(word)
+                    doubts[_Suspicion.FAINT].append(word)
             elif colour in pale:
-                doubts[_Doubt.FAINT].append(word)
+                doubts[_Suspicion.FAINT].append(word)
         # A scan's text has no ink, or lies under the picture. A few words may show, such as a stamp.
         pictured = {start for start, over in covers.items() if over[-1].is_picture}
         self.has_text_layer = self._is_scan and 2 * (len(inkless) + len(pictured)) > len(words)
         if self.has_text_layer:
-            doubts[_Doubt.COVERED] = [word for word in doubts[_Doubt.COVERED] if word.start not in pictured]
+            doubts[_Suspicion.COVERED] = [
+                word for word in doubts[_Suspicion.COVERED] if word.start not in pictured
+            ]
         else:
             changed |= {word.start: [] for word in inkless}
         # Each kind is tried apart, since a label on a cover would pass for the text under it.
@@ -145,7 +147,7 @@ class Visibility:
                     changed[word.start] = []
         return [part for word in words for part in changed.get(word.start, (word,))] if changed else words
 
-    def _uncovered(self, word: Placed, covers: list[_Fill], trial: "_Trial") -> list[Placed]:
+    def _uncovered(self, word: WordSpan, covers: list[_Fill], trial: "_Trial") -> list[WordSpan]:
         boxes = calls.boxes_at(self._text, range(word.start, word.end))
         under = [i for i, box in enumerate(boxes) if any(holds_middle(fill.box, box) for fill in covers)]
         if not under:
@@ -177,7 +179,7 @@ def _fills(objects: PageObjects) -> Iterator[_Fill]:
             yield _Fill(order, box, colour, is_plain, is_opaque and segments <= MAX_COVER_SEGMENTS)
 
 
-def _layers(word: Placed, fills: list[_Fill]) -> tuple[_Fill | None, list[_Fill]]:
+def _layers(word: WordSpan, fills: list[_Fill]) -> tuple[_Fill | None, list[_Fill]]:
     """The word's background, and what is painted over some of it."""
     left, bottom, right, top = word.box
     x, y, order = (left + right) / 2, (bottom + top) / 2, word.paint.order
@@ -200,7 +202,7 @@ def _alike(ink: Colour, ground: Colour) -> bool:
 class _Trial:
     """The part of a page around some words, drawn with them and without."""
 
-    def __init__(self, page: pdfium.PdfPage, words: list[Placed], bounds: Box) -> None:
+    def __init__(self, page: pdfium.PdfPage, words: list[WordSpan], bounds: Box) -> None:
         self._page = page
         width, height = page.get_size()
         scale = min(PIXELS_A_POINT, MAX_PIXELS / max(width, height, 1))
