@@ -25,7 +25,7 @@ NOWHERE = Bounds(0, 0, 0, 0)
 _MAX_NAMED_SLIDES = 20
 
 
-class Shape(NamedTuple):
+class SlideShape(NamedTuple):
     blocks: list[Block]
     box: Bounds = NOWHERE
     is_title: bool = False
@@ -35,11 +35,11 @@ class Shape(NamedTuple):
 
 @dataclass(slots=True)
 class Slide:
-    shapes: list[Shape]
+    shapes: list[SlideShape]
     size: tuple[float, float]
     held: str = ""  # The text that the file stores for it.
     is_hidden: bool = False
-    notes: list[Shape] = field(default_factory=list)
+    notes: list[SlideShape] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
 
 
@@ -90,7 +90,7 @@ def document_of(slides: Iterable[Slide], warnings: list[str]) -> OfficeDocument:
     return document
 
 
-def _shown(shapes: list[Shape], given: set[str]) -> list[Shape]:
+def _shown(shapes: list[SlideShape], given: set[str]) -> list[SlideShape]:
     """`given` gathers the texts that repeat, so that each is given only once."""
     shown = []
     for shape in shapes:
@@ -111,7 +111,7 @@ def _is_off(box: Bounds, width: float, height: float) -> bool:
     return is_past or box.left + box.width < 0 or box.top + box.height < 0
 
 
-def _in_order(shapes: list[Shape]) -> list[Block]:
+def _in_order(shapes: list[SlideShape]) -> list[Block]:
     texts = [plain_text(shape.blocks) for shape in shapes]
     ways = [unicodedata.bidirectional(letter) for text in texts if not text.isascii() for letter in text]
     from_right = 2 * (ways.count("R") + ways.count("AL")) > sum(map(str.isalpha, "".join(texts)))

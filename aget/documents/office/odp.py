@@ -4,7 +4,7 @@ import cmath
 import re
 from collections.abc import Iterable, Iterator
 
-from aget.documents.office.deck import Shape, Slide, box_around, corners_of, document_of
+from aget.documents.office.deck import Slide, SlideShape, box_around, corners_of, document_of
 from aget.documents.office.model import Block, Comment, Image, OfficeDocument, Paragraph, paragraph
 from aget.documents.office.odf_styles import Look
 from aget.documents.office.odf_text import TextReader
@@ -64,7 +64,7 @@ class _OdpReader:
                     if kind in _MARGINS and settings.get(f"display-{kind}") != "false":
                         declared = margins.get(attribute(page, f"use-{kind}-name"))
                         text = "" if declared is None else declared.text or ""
-                        shapes.append(Shape([paragraph(text)], _box(frame), is_repeated=True))
+                        shapes.append(SlideShape([paragraph(text)], _box(frame), is_repeated=True))
             slide = Slide(shapes, (_length(size.get("page-width", "")), _length(size.get("page-height", ""))))
             slide.is_hidden = settings.get("visibility") == "hidden"
             for notes in page.iterfind("{*}notes"):
@@ -89,7 +89,7 @@ class _OdpReader:
             for field in page.iter("{*}page-number", "{*}page-count"):
                 field.text = str(number if name_of(field) == "page-number" else number and len(pages))
 
-    def _shapes(self, parent: Element, text: TextReader, is_hidden: bool = False) -> Iterator[Shape]:
+    def _shapes(self, parent: Element, text: TextReader, is_hidden: bool = False) -> Iterator[SlideShape]:
         is_master = text is self._master_text
         for shape in parent.iterchildren(f"{_DRAWING}*"):
             own = attributes(shape)
@@ -100,7 +100,7 @@ class _OdpReader:
             # Every placeholder of a master holds a prompt.
             elif not (_is_prompt(shape) or (is_master and (kind or hides))):
                 is_repeated = is_master or kind in _MARGINS
-                yield Shape(_blocks(shape, text), _box(shape), kind == "title", hides, is_repeated)
+                yield SlideShape(_blocks(shape, text), _box(shape), kind == "title", hides, is_repeated)
 
 
 def _is_prompt(shape: Element) -> bool:

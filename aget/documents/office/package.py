@@ -4,6 +4,7 @@ import io
 import posixpath
 import re
 import zipfile
+from functools import lru_cache
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 
@@ -37,6 +38,7 @@ class Package:
         self._parts = {part.filename: part for part in self._archive.infolist()}
         self._spellings = {unquote(name).lower(): name for name in self._parts}  # Case does not count.
         self._changed: dict[str, bytes] = {}
+        self._links = lru_cache(16)(self._read_links)
         parts = self._archive.infolist()
         if len(parts) > MAX_PARTS:
             raise too_large(f"The file has {len(parts):,} parts, and the limit is {MAX_PARTS:,}.")
@@ -87,7 +89,7 @@ class Package:
         related = self.related(name)
         return [related[link.get("Id", "")] for link in links]
 
-    def _links(self, name: str) -> list[Element]:
+    def _read_links(self, name: str) -> list[Element]:
         folder, file = posixpath.split(name)
         return list(self.xml(posixpath.join(folder, "_rels", f"{file}.rels")).iter("{*}Relationship"))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from aget.documents.office import embedded
-from aget.documents.office.deck import NOWHERE, Shape, Slide, box_around, corners_of, document_of
+from aget.documents.office.deck import NOWHERE, Slide, SlideShape, box_around, corners_of, document_of
 from aget.documents.office.drawing_text import TRUE, children, text_blocks
 from aget.documents.office.graphics import graphic_blocks
 from aget.documents.office.model import (
@@ -86,7 +86,7 @@ class _PptxReader:
                 _Canvas(self._package, self.warnings, slide, (layout, master), str(number)).shapes()
             )
             if slide.root.find("{*}cSld") is None:
-                shapes = [Shape([Paragraph([Unread("damaged slide")])])]
+                shapes = [SlideShape([Paragraph([Unread("damaged slide")])])]
             for above, below in ((slide, layout), (layout, master)):
                 if above.root.get("showMasterSp") in _FALSE:
                     break
@@ -135,11 +135,11 @@ class _Canvas(NamedTuple):
     parents: tuple[_SlidePart, ...]
     number: str
 
-    def shapes(self) -> Iterator[Shape]:
+    def shapes(self) -> Iterator[SlideShape]:
         for tree in self.part.root.iterfind("{*}cSld/{*}spTree"):
             yield from self._group(tree, complex, is_hidden=False)
 
-    def _group(self, group: Element, move: _Move, is_hidden: bool) -> Iterator[Shape]:
+    def _group(self, group: Element, move: _Move, is_hidden: bool) -> Iterator[SlideShape]:
         for shape in children(group):
             hides = is_hidden or any(each.get("hidden") in TRUE for each in shape.iterfind("*/{*}cNvPr"))
             if name_of(shape) == "grpSp":
@@ -158,7 +158,7 @@ class _Canvas(NamedTuple):
             )
             frame = next((each for each in frames if each is not None), None)
             corners = corners_of(_point(frame, "x", "y", "off"), _point(frame, "cx", "cy", "ext"))
-            yield Shape(
+            yield SlideShape(
                 self._blocks(shape, self._styles(kind, inherited)),
                 NOWHERE if frame is None else box_around(move(_turned(frame, each)) for each in corners),
                 is_title=kind == "title",

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 _MAX_CUTS = 12
+_MAX_COLUMNS = 24
 # Boxes are often drawn larger than their text, so ever less of each counts until a gap shows.
 _SHARES = (0.9, 0.6, 0.3)
 
@@ -16,24 +17,24 @@ class Bounds(NamedTuple):
     height: float
 
 
-class _Placed(NamedTuple):
+class _SlideBox(NamedTuple):
     number: int
     box: Bounds
     look: Hashable
 
 
-_Boxes = list[_Placed]
+_Boxes = list[_SlideBox]
 
 
 def reading_order(boxes: list[Bounds], looks: list[Hashable], from_right: bool = False) -> list[int]:
     """Indexes into `boxes`. Those that play the same part, such as two headings, have equal looks."""
     if from_right:
         boxes = [box._replace(left=-box.left - box.width) for box in boxes]
-    items = [_Placed(number, box, looks[number]) for number, box in enumerate(boxes)]
+    items = [_SlideBox(number, box, looks[number]) for number, box in enumerate(boxes)]
     return [item.number for item in _ordered(list(_trimmed(items)), _MAX_CUTS)]
 
 
-def _trimmed(items: _Boxes) -> Iterator[_Placed]:
+def _trimmed(items: _Boxes) -> Iterator[_SlideBox]:
     """A box whose far half runs under its neighbour ends where that begins."""
     for row in _split(items, _SHARES[-1], across=False):
         row.sort(key=lambda item: item.box.left)
@@ -57,7 +58,7 @@ def _ordered(items: _Boxes, cuts: int) -> _Boxes:
 def _split(items: _Boxes, share: float, across: bool) -> list[_Boxes]:
     """Columns if `across`, or else rows."""
 
-    def span(item: _Placed) -> tuple[float, float]:
+    def span(item: _SlideBox) -> tuple[float, float]:
         box = item.box
         start, size = (box.left, box.width) if across else (box.top, box.height)
         return start, start + size * share
@@ -81,7 +82,7 @@ def _sections(rows: list[_Boxes], share: float) -> list[_Boxes]:
     columns: _Boxes = []  # One item as wide as each column of the last run.
     for row in rows:
         joined = [_around(column) for column in _split(columns + row, share, across=True)]
-        goes_on = len(joined) >= max(len(columns), 2) and (len(columns) > 1 or len(row) == 1)
+        goes_on = max(len(columns), 2) <= len(joined) <= _MAX_COLUMNS and (len(columns) > 1 or len(row) == 1)
         if runs and goes_on and not _starts_again(runs[-1], row, is_last=row is rows[-1]):
             runs[-1].append(row)
             columns = joined
@@ -95,10 +96,10 @@ def _sections(rows: list[_Boxes], share: float) -> list[_Boxes]:
     return parts
 
 
-def _around(column: _Boxes) -> _Placed:
+def _around(column: _Boxes) -> _SlideBox:
     left = min(item.box.left for item in column)
     right = max(item.box.left + item.box.width for item in column)
-    return _Placed(0, Bounds(left, 0, right - left, 0), None)
+    return _SlideBox(0, Bounds(left, 0, right - left, 0), None)
 
 
 def _starts_again(run: list[_Boxes], row: _Boxes, is_last: bool) -> bool:
