@@ -1,3 +1,5 @@
+import io
+import zipfile
 from struct import pack
 
 import pytest
@@ -11,7 +13,7 @@ from aget.extraction.document import Source
 from aget.extraction.extract import extract
 from aget.jobs.backend import BackendOptions
 from aget.jobs.content import ContentOptions
-from support.office import binary_workbook, opendocument, wide, workbook, xlsx
+from support.office import archive, binary_workbook, opendocument, wide, workbook, xlsx
 
 FONTS = "<fonts><font/><font><strike/></font><font><name val='Symbol'/></font></fonts>"
 STYLES = f"{FONTS}<cellXfs><xf/><xf fontId='1'/><xf fontId='2'/><xf numFmtId='14'/></cellXfs>"
@@ -85,7 +87,11 @@ def test_a_filtered_row_is_kept_and_a_hidden_one_is_not():
         open_row("kept", 1, setting='table:visibility="filter"'),
         open_row("unseen", setting='table:visibility="collapse"'),
     )
-    for data in (workbook(rows + search), workbook(rows, more={"table": search}), saved):
+    for data in (
+        workbook(f"<sheetData>{rows}</sheetData>{search}"),
+        workbook(rows, more={"table": search}),
+        saved,
+    ):
         document = read(data)
         assert document.content == "## S\n\n| a | b |\n|---|---|\n| kept | 1 |"
         assert document.warnings == [model.FILTERED, model.HIDDEN_CELLS]
@@ -104,6 +110,21 @@ def test_a_thread_replaces_its_note_and_a_text_box_follows_the_table():
         "## Comments and links in cells",
         "- S A1: Ann: Sure?\n- S B1: Old",
     ]
+
+
+def test_a_check_box_gives_its_tick_and_what_is_not_read_is_told():
+    label = "<txBody><a:p><a:r><a:t>Paid</a:t></a:r></a:p></txBody>"
+    more = {"drawing": f'<sp><nvSpPr><cNvPr id="7" hidden="1"/></nvSpPr>{label}</sp>', "ctrlProp": ""}
+    data = workbook(
+        '<control shapeId="7" r:id="ctrlProp.xml"/>', more=more | {"package": "", "comments": "<"}
+    )
+    with zipfile.ZipFile(io.BytesIO(data)) as file:
+        parts = {name: file.read(name) for name in file.namelist()}
+    document = read(archive(parts | {"xl/ctrlProp.xml": '<c objectType="CheckBox" checked="Checked"/>'}))
+    assert document.content == "## S\n\n☑ Paid\n\n(Not read: embedded object)"
+    assert "comments, drawings or filters are damaged" in document.warnings[0]
+    with pytest.raises(AgetError, match="damaged"):
+        read(archive(parts | {"xl/_rels/s.xml.rels": "<Relat"}))
 
 
 def test_the_binary_formats_give_the_same_text():

@@ -91,7 +91,8 @@ class Package:
 
     def _read_links(self, name: str) -> list[Element]:
         folder, file = posixpath.split(name)
-        return list(self.xml(posixpath.join(folder, "_rels", f"{file}.rels")).iter("{*}Relationship"))
+        part = posixpath.join(folder, "_rels", f"{file}.rels")
+        return list(self.whole_xml(part).iter("{*}Relationship")) if self.read(part) else []
 
     def targets(self, name: str) -> dict[str, str]:
         """What a part refers to, as written, by the id of the reference."""

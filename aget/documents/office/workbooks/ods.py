@@ -101,12 +101,14 @@ class _SheetReader:
         cells: dict[int, str] = {}
         column, row_style = 0, element.get(_DEFAULT_STYLE)
         for cell in element.iterchildren("*"):
-            own, count = dict(cell.items()), _count(cell, _COLUMNS)
+            own = dict(cell.items())
+            count = _count(cell, _COLUMNS) if _COLUMNS in own else 1
             if _ACROSS in own or _DOWN in own:
                 rows = range(self._row, self._row + _count(cell, _DOWN))
                 sheet.merged.append(CellRange(rows, range(column, column + _count(cell, _ACROSS))))
             style = own.get(_STYLE) or row_style or self._styles[bisect(self._ends, column)]
-            if markup := self._markup(cell, column, style):
+            value = own.get(_VALUE) if own.get(_TYPE) in _NUMBERS else None
+            if markup := self._markup(cell, column, style, value):
                 book.count(count * repeats, count * repeats * len(markup))
                 for place in range(column, column + count):
                     cells[place] = markup
@@ -122,9 +124,8 @@ class _SheetReader:
             elif visibility == "filter":
                 book.warn(FILTERED)
 
-    def _markup(self, cell: Element, column: int, style: str) -> str:
+    def _markup(self, cell: Element, column: int, style: str, value: str | None) -> str:
         font, is_general = self._reader.cell_style(style)
-        value = cell.get(_VALUE) if cell.get(_TYPE) in _NUMBERS else None
         if len(cell) == 1 and font is PLAIN and (line := cell[0]).tag == _P and not len(line) and line.text:
             return escape(" ".join(_number(value, line.text, is_general).split()), False)
         inlines = list(self._inlines(cell, column, font))

@@ -1,14 +1,14 @@
 """What XLSX and XLSB share: the parts that are XML in both, and how a large part is read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from lxml import etree
 
-from aget.documents.office.drawing_text import TRUE, children, text_blocks
+from aget.documents.office.drawing_text import TRUE, children, one_line, text_blocks
 from aget.documents.office.graphics import graphic_blocks
-from aget.documents.office.model import Block, Image, Paragraph, TextRun
+from aget.documents.office.model import Block, Image, Paragraph, TextRun, Unread
 from aget.documents.office.package import Package, attribute, name_of
-from aget.documents.office.workbooks.model import CellRange, Remark, Sheet, Workbook, area_of
+from aget.documents.office.workbooks.model import CellRange, Remark, Workbook, area_of
 from aget.html.tree import Element
 
 _SHAPES = ("sp", "grpSp", "pic", "graphicFrame")
@@ -27,6 +27,14 @@ def stream(package: Package, name: str, *tags: str) -> Iterator[Element]:
             used = element
 
 
+def beside(package: Package, owner: str, kind: str, book: Workbook) -> Iterator[tuple[str, Element]]:
+    """The name and root of each part of a kind. The cells can do without one that is damaged."""
+    for name in package.parts_for(owner, kind):
+        if (root := package.xml(name)).tag == "missing" and package.read(name):
+            book.warn("A sheet's comments, drawings or filters are damaged, and are left out.")
+        yield name, root
+
+
 def link(area: CellRange, address: str, fragment: str) -> Remark:
     url = f"{address}#{fragment}" if fragment else address
     return Remark(area.rows.start, area.columns.start, url, is_link=True)
@@ -37,29 +45,35 @@ def people(package: Package, main: str) -> dict[str | None, str]:
     return {each.get("id"): each.get("displayName", "") for root in lists for each in root.iter("{*}person")}
 
 
-def add_comments(
-    package: Package, part: str, sheet: Sheet, notes: list[Remark], names: dict[str | None, str]
-) -> None:
+def comments(
+    package: Package, part: str, book: Workbook, notes: list[Remark], names: dict[str | None, str]
+) -> list[Remark]:
     """A thread also has a note, which is only a copy for old versions of Excel."""
     threads = []
-    for name in package.parts_for(part, "threadedComment"):
-        for comment in package.xml(name).iter("{*}threadedComment"):
+    for _, root in beside(package, part, "threadedComment", book):
+        for comment in root.iter("{*}threadedComment"):
             rows, columns = area_of(comment.get("ref", ""))
             text, author = comment.findtext("{*}text", ""), names.get(comment.get("personId"), "")
             threads.append(Remark(rows.start, columns.start, text, author))
     places = {comment[:2] for comment in threads}
-    sheet.remarks += [*threads, *(note for note in notes if note[:2] not in places)]
+    return [*threads, *(note for note in notes if note[:2] not in places)]
 
 
-def drawings(package: Package, part: str, book: Workbook) -> list[Block]:
-    """Text boxes, charts, diagrams and the descriptions of pictures."""
+def drawings(package: Package, part: str, book: Workbook, ticks: Mapping[str | None, str]) -> list[Block]:
+    """Text boxes, charts, diagrams and the descriptions of pictures. `ticks` are by their shapes' ids."""
     blocks: list[Block] = []
-    for name in package.parts_for(part, "drawing"):
+    for name, root in beside(package, part, "drawing", book):
         related, links = package.related(name), package.targets(name)
-        waiting = [package.xml(name)]
+        waiting = [root]
         while waiting:
             shape = waiting.pop()
             settings = shape.find("*/{*}cNvPr") if name_of(shape) in _SHAPES else None
+            # A control's shape is always marked as hidden, since an older part draws it.
+            if settings is not None and (tick := ticks.get(settings.get("id"))):
+                blocks.append(
+                    Paragraph([TextRun(f"{tick} "), *one_line(text_blocks(shape.find("{*}txBody")))])
+                )
+                continue
             if settings is not None and settings.get("hidden") in TRUE:
                 continue
             match name_of(shape):
@@ -74,4 +88,5 @@ def drawings(package: Package, part: str, book: Workbook) -> list[Block]:
                     blocks.append(Paragraph([Image(settings.get("descr", ""))]))
                 case _:
                     waiting += reversed(list(children(shape)))
-    return blocks
+    embedded = package.parts_for(part, "oleObject") + package.parts_for(part, "package")
+    return blocks + [Paragraph([Unread("embedded object")]) for _ in embedded]

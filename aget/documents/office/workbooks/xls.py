@@ -7,6 +7,7 @@ from struct import unpack_from
 import xlrd
 from xlrd.compdoc import CompDocError
 
+from aget.documents.office.formatting import TICKED, UNTICKED
 from aget.documents.office.model import Paragraph, Unread, paragraph
 from aget.documents.office.workbooks import parts
 from aget.documents.office.workbooks.model import (
@@ -26,7 +27,7 @@ from aget.errors import damaged_file, locked_file
 
 _END, _CONTINUE, _OBJECT, _FILTER_MODE, _TEXT_BOX, _CHART_TEXT = 0xA, 0x3C, 0x5D, 0x9B, 0x1B6, 0x100D
 _BEGIN, _CHART = 0x809, 0x1002
-_NOTE_OBJECT = 0x19
+_NOTE_OBJECT, _EMBEDDED, _TICK, _LIBREOFFICE_TICK = 0x19, 0x9, 0x12, 0xA
 _EXCEL_97 = 80
 
 
@@ -97,17 +98,21 @@ class _XlsReader:
                 sheet.remarks.append(parts.link(place, address.rstrip("\0"), link.textmark))
 
     def _read_records(self, sheet: Sheet, number: int) -> None:
-        is_note, text, missing = False, "", 0
+        is_note, tick, text, missing = False, "", "", 0
         for kind, data in _records(self._file.mem, self._file._sh_abs_posn[number]):
             if kind == _FILTER_MODE:
                 sheet.filtered_rows = [self._filtered(number)]
             elif kind == _OBJECT:
-                is_note = data[4] == _NOTE_OBJECT
+                is_note, settings = data[4] == _NOTE_OBJECT, dict(_settings(data))
+                state = settings.get(_TICK) or settings.get(_LIBREOFFICE_TICK)
+                tick = f"{TICKED if state[0] == 1 else UNTICKED} " if state else ""
+                if _EMBEDDED in settings:
+                    sheet.drawings.append(Paragraph([Unread("embedded object")]))
             elif kind == _TEXT_BOX and not is_note:
                 text, missing = "", unpack_from("<H", data, 10)[0]
             elif kind == _CONTINUE and missing > len(text):
                 if missing <= len(text := text + _characters(data)) or not data[1:]:
-                    sheet.drawings += map(paragraph, text.splitlines())
+                    sheet.drawings += map(paragraph, (tick + text).splitlines())
             elif kind == _CHART:
                 sheet.drawings.append(Paragraph([Unread("chart")]))
             elif kind == _CHART_TEXT:
@@ -130,6 +135,14 @@ def _records(data: bytes, place: int) -> Iterator[tuple[int, bytes]]:
         yield kind, data[place + 4 : (place := place + 4 + size)]
         if not (depth := depth + (kind == _BEGIN) - (kind == _END)):
             return
+
+
+def _settings(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """The records within that of a drawn object."""
+    while len(data) > 4:
+        kind, size = unpack_from("<HH", data)
+        yield kind, data[4 : 4 + size]
+        data = data[4 + size :]
 
 
 def _characters(data: bytes) -> str:

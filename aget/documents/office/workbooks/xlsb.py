@@ -54,8 +54,8 @@ class _XlsbReader:
             elif key:
                 sheet, part = self.book.add_sheet(_string(data, end)[0]), related[key]
                 self._read_sheet(sheet, part)
-                parts.add_comments(package, part, sheet, list(self._notes(part)), people)
-                sheet.drawings = parts.drawings(package, part, self.book)
+                sheet.remarks += parts.comments(package, part, self.book, list(self._notes(part)), people)
+                sheet.drawings = parts.drawings(package, part, self.book, {})
 
     def _related(self, owner: str, kind: str) -> Iterator[tuple[int, bytes]]:
         for part in self._package.parts_for(owner, kind):

@@ -4,12 +4,15 @@ import re
 from datetime import datetime
 from functools import cache
 
+from aget.documents.office.drawing_text import TRUE, children
+from aget.documents.office.formatting import TICKED, UNTICKED
 from aget.documents.office.model import Font
 from aget.documents.office.package import Package, attribute, name_of
 from aget.documents.office.workbooks import parts
 from aget.documents.office.workbooks.model import (
     HIDDEN_SHEETS,
     NO_RESULT,
+    PLAIN,
     CellStyle,
     Remark,
     Sheet,
@@ -22,7 +25,6 @@ from aget.documents.office.workbooks.model import (
 from aget.documents.office.workbooks.numbers import BUILT_IN, formatter
 from aget.html.tree import Element
 
-_TRUE = ("1", "true")
 _SHIFTS = {"superscript": 1, "subscript": 2}
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _column = cache(column_number)
@@ -36,7 +38,7 @@ class _XlsxReader:
     def __init__(self, package: Package, main: str) -> None:
         self.book, self._package = Workbook(), package
         root, related = package.whole_xml(main), package.related(main)
-        self._is_1904 = any(each.get("date1904") in _TRUE for each in root.iter("{*}workbookPr"))
+        self._is_1904 = any(each.get("date1904") in TRUE for each in root.iter("{*}workbookPr"))
         self._people = parts.people(package, main)
         self._styles: dict[str | None, CellStyle] = {}
         for part in package.parts_for(main, "styles"):
@@ -44,40 +46,40 @@ class _XlsxReader:
         self._strings = [
             _text(item)
             for part in package.parts_for(main, "sharedStrings")
+            if part in package.names  # Some programs refer to it even if there are none.
             for item in parts.stream(package, part, "{*}si")
         ]
-        sheets = {}
+        sheets = []
         for entry in root.iterfind("{*}sheets/{*}sheet"):
             if entry.get("state", "visible") != "visible":
                 self.book.warn(HIDDEN_SHEETS)
             elif key := attribute(entry, "id"):  # A module of macros has none.
-                sheet = sheets[related[key]] = self.book.add_sheet(_unescaped(entry.get("name", "")))
-                self._read_sheet(sheet, related[key])
-        for part, sheet in sheets.items():  # A chart may draw on a later sheet.
-            sheet.drawings = parts.drawings(package, part, self.book)
+                sheet = self.book.add_sheet(_unescaped(entry.get("name", "")))
+                sheets.append((sheet, related[key], self._read_sheet(sheet, related[key])))
+        for sheet, part, ticks in sheets:  # A chart may draw on a later sheet.
+            sheet.drawings = parts.drawings(package, part, self.book, ticks)
 
     def _read_styles(self, root: Element) -> None:
         own = {int(e.get("numFmtId", "")): e.get("formatCode", "") for e in root.iterfind("{*}numFmts/*")}
         codes = BUILT_IN | own
-        fonts = dict(enumerate(_font(font) for font in root.iterfind("{*}fonts/*")))
-        for number, style in enumerate(root.iterfind("{*}cellXfs//{*}xf")):
+        fonts = dict(enumerate(_font(font) for font in _listed(root, "fonts")))
+        for number, style in enumerate(_listed(root, "cellXfs")):
             show = formatter(codes.get(int(style.get("numFmtId", 0)), ""), self._is_1904)
-            self._styles[str(number)] = CellStyle(
-                show, fonts.get(int(style.get("fontId", 0)), CellStyle().font)
-            )
+            self._styles[str(number)] = CellStyle(show, fonts.get(int(style.get("fontId", 0)), PLAIN))
 
-    def _read_sheet(self, sheet: Sheet, part: str) -> None:
-        package, row = self._package, -1
-        targets = package.targets(part)
-        tags = ("row", "col", "mergeCell", "hyperlink", "autoFilter")
+    def _read_sheet(self, sheet: Sheet, part: str) -> dict[str | None, str]:
+        """Gives the sign of each check box and option button, by its shape's id."""
+        package, row, ticks = self._package, -1, {}
+        targets, related = package.targets(part), package.related(part)
+        tags = ("row", "col", "mergeCell", "hyperlink", "autoFilter", "control")
         for element in parts.stream(package, part, *(f"{{*}}{tag}" for tag in tags)):
             match name_of(element):
                 case "row":
                     row = int(element.get("r", row + 2)) - 1
-                    if element.get("hidden") in _TRUE:
+                    if element.get("hidden") in TRUE:
                         sheet.hidden_rows.add(row)
                     self._read_row(sheet, row, element)
-                case "col" if element.get("hidden") in _TRUE:
+                case "col" if element.get("hidden") in TRUE:
                     sheet.hidden_columns.append(
                         range(int(element.get("min", 1)) - 1, int(element.get("max", 0)))
                     )
@@ -87,13 +89,22 @@ class _XlsxReader:
                     sheet.remarks.append(
                         parts.link(area_of(element.get("ref", "")), address, element.get("location", ""))
                     )
-                case "autoFilter":
+                case "autoFilter" if element.find("../{*}sheetData") is not None:  # Not a saved view's.
                     _note_filter(sheet, element)
-        for table in package.parts_for(part, "table"):
-            for element in package.xml(table).iter("{*}autoFilter"):
+                case "control":
+                    control = package.xml(related.get(attribute(element, "id"), ""))
+                    if control.get("objectType") in ("CheckBox", "Radio"):
+                        ticks[element.get("shapeId")] = (
+                            TICKED if control.get("checked") == "Checked" else UNTICKED
+                        )
+        for _, table in parts.beside(package, part, "table", self.book):
+            for element in table.iter("{*}autoFilter"):
                 _note_filter(sheet, element)
-        notes = [note for name in package.parts_for(part, "comments") for note in _notes(package.xml(name))]
-        parts.add_comments(package, part, sheet, notes, self._people)
+        notes = [
+            note for _, root in parts.beside(package, part, "comments", self.book) for note in _notes(root)
+        ]
+        sheet.remarks += parts.comments(package, part, self.book, notes, self._people)
+        return ticks
 
     def _read_row(self, sheet: Sheet, row: int, cells: Element) -> None:
         column, book, plain = -1, self.book, CellStyle()
@@ -121,7 +132,7 @@ class _XlsxReader:
         if kind == "s":
             return self._strings[int(stored)]
         if kind == "b":
-            return stored.strip() in _TRUE
+            return stored.strip() in TRUE
         try:
             if kind == "d":
                 return self._days(stored)
@@ -135,6 +146,10 @@ class _XlsxReader:
         whole = moment if "-" in moment[:5] else f"{start:%Y-%m-%d}T{moment.lstrip('T')}"
         days = (datetime.fromisoformat(whole).replace(tzinfo=None) - start).total_seconds() / 86_400
         return days - (not self._is_1904 and 2 <= days < 61)  # Excel counts a 29 February 1900.
+
+
+def _listed(root: Element, name: str) -> list[Element]:
+    return [each for group in root.iterfind(f"{{*}}{name}") for each in children(group)]
 
 
 def _note_filter(sheet: Sheet, element: Element) -> None:
@@ -156,7 +171,7 @@ def _notes(root: Element) -> list[Remark]:
 def _font(element: Element) -> Font:
     values = {name_of(child): child.get("val", "1") for child in element}
     family = values.get("name") or values.get("rFont", "")
-    return font_of(values.get("strike") in _TRUE, _SHIFTS.get(values.get("vertAlign", ""), 0), family)
+    return font_of(values.get("strike") in TRUE, _SHIFTS.get(values.get("vertAlign", ""), 0), family)
 
 
 def _text(item: Element) -> Text:
