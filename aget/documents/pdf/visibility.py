@@ -65,7 +65,7 @@ class _Fill(NamedTuple):
     is_picture: bool = False
 
 
-class _Suspicion(Enum):
+class _Hiding(Enum):
     COVERED = auto()
     FAINT = auto()
     CLIPPED = auto()
@@ -98,7 +98,7 @@ class Visibility:
 
     def shown(self, words: list[WordSpan]) -> list[WordSpan]:
         """The words, or the parts of them, that a reader sees."""
-        doubts: dict[_Suspicion, list[WordSpan]] = defaultdict(list)
+        doubts: dict[_Hiding, list[WordSpan]] = defaultdict(list)
         changed: dict[int, list[WordSpan]] = {}  # By a word's start, what is left of it.
         inkless, covers = [], {}
         page_left, page_bottom, page_right, page_top = self._bounds
@@ -116,25 +116,23 @@ class Visibility:
             elif not colour:
                 inkless.append(word)
             elif window is not self._bounds and not holds_middle(window, box):
-                doubts[_Suspicion.CLIPPED].append(word)
+                doubts[_Hiding.CLIPPED].append(word)
             elif fills := self._bands.get((bottom + top) / 2 // BAND):
                 under, over = _layers(word, fills)
                 if over:
                     covers[start] = over
-                    doubts[_Suspicion.COVERED].append(word)
+                    doubts[_Hiding.COVERED].append(word)
                 elif (under and under.colour and _alike(colour, under.colour)) or (
                     colour in pale and not (under and under.is_plain)
                 ):
-                    doubts[_Suspicion.FAINT].append(word)
+                    doubts[_Hiding.FAINT].append(word)
             elif colour in pale:
-                doubts[_Suspicion.FAINT].append(word)
+                doubts[_Hiding.FAINT].append(word)
         # A scan's text has no ink, or lies under the picture. A few words may show, such as a stamp.
         pictured = {start for start, over in covers.items() if over[-1].is_picture}
         self.has_text_layer = self._is_scan and 2 * (len(inkless) + len(pictured)) > len(words)
         if self.has_text_layer:
-            doubts[_Suspicion.COVERED] = [
-                word for word in doubts[_Suspicion.COVERED] if word.start not in pictured
-            ]
+            doubts[_Hiding.COVERED] = [word for word in doubts[_Hiding.COVERED] if word.start not in pictured]
         else:
             changed |= {word.start: [] for word in inkless}
         # Each kind is tried apart, since a label on a cover would pass for the text under it.
