@@ -72,6 +72,8 @@ def text_blocks(
         defaults = [found for each in inherited for found in each.iterfind("{*}defRPr")]
         inlines: list[Inline] = []
         for child in children(paragraph):
+            if name_of(child) in ("pPr", "endParaRPr"):
+                continue
             clicks = (attribute(click, "id") for click in child.iterfind("{*}rPr/{*}hlinkClick"))
             inlines += _inlines(child, defaults, (links or {}).get(next(clicks, ""), link), number)
         if any(not isinstance(each, TextRun) or each.text.strip() for each in inlines):

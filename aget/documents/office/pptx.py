@@ -243,6 +243,8 @@ def _point(element: Element | None, x: str, y: str, child: str = "") -> complex:
 
 def _turned(frame: Element, point: complex) -> complex:
     """A frame is flipped and then rotated about its centre."""
+    if not frame.keys():
+        return point
     centre = _point(frame, "x", "y", "off") + _point(frame, "cx", "cy", "ext") / 2
     point -= centre
     point = -point.conjugate() if frame.get("flipH") in TRUE else point
