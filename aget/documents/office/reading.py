@@ -7,7 +7,7 @@ from importlib import import_module
 # Only `to_markdown` and `to_markdown_bytes` have a hosted mode. `to_document` is compiled code with none.
 from anydoc import ConvertError, EncryptedError, ResourceLimitError, format_from_bytes, to_document
 
-from aget.documents.office import books, rich_text
+from aget.documents.office import books
 from aget.documents.office.check import missing_text
 from aget.documents.office.info import head_of
 from aget.documents.office.markup import ModelWriter
@@ -20,6 +20,9 @@ _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # The module that reads each kind. Its `read` takes a `Package`, or the bytes of a file that is no ZIP
 # archive, and gives an `OfficeDocument`.
 _READERS = {
+    "doc": "legacy.doc",
+    "ppt": "legacy.ppt",
+    "rtf": "legacy.rtf",
     "docx": "word",
     "odt": "open_text",
     "pptx": "pptx",
@@ -73,7 +76,5 @@ def _read(data: bytes, outer: Package | None) -> tuple[str, str, list[str]]:
         if prepare := _PREPARERS.get(kind):
             more = prepare(package)
         data = package.to_bytes()
-    elif kind == "rtf":
-        data = rich_text.prepared(data)
     body = ModelWriter(to_document(data, kind), kind).write()
     return head, f"{body and more.before}{body}{more.after}", list(more.warnings)

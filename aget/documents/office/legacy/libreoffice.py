@@ -1,4 +1,4 @@
-"""Has an installed LibreOffice save a file of the early 1990s in a format that aget reads."""
+"""Has an installed LibreOffice save a file of Word 6 or 95 as DOCX."""
 
 import contextlib
 import hashlib
@@ -16,19 +16,17 @@ from aget.workers.sweeper import sweep_later
 VARIABLE = "AGET_LIBREOFFICE_COMMAND"
 
 # Without a named filter, LibreOffice would guess, and read a damaged file as plain text.
-_FILTERS = {"docx": "MS WinWord 6.0", "xlsx": "MS Excel 4.0", "pptx": "MS PowerPoint 97"}
+_FILTER = "--infilter=MS WinWord 6.0"
 _SETTINGS = (
     ("Common/Security/Scripting", "DisableMacrosExecution", "true"),
     ("Common/Security/Scripting", "DisableActiveContent", "true"),
     ("Common/Security/Scripting", "BlockUntrustedRefererLinks", "true"),
-    # Each program has its own number for "never update links".
-    ("Writer/Content/Update", "Link", "2"),
-    ("Calc/Content/Update", "Link", "1"),
+    ("Writer/Content/Update", "Link", "2"),  # Never.
 )
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT")
 
 
-def find() -> str | None:
+def _find() -> str | None:
     if command := os.environ.get(VARIABLE):
         return shutil.which(str(Path(command).expanduser()))
     installed: list[str] = []
@@ -39,24 +37,21 @@ def find() -> str | None:
     return next(filter(None, map(shutil.which, ["soffice", "libreoffice", *installed])), None)
 
 
-def converted(data: bytes, extension: str, old_format: str) -> bytes:
-    """The file as "docx", "xlsx" or "pptx". `old_format`, such as "Excel 4", is for the refusal.
-
-    LibreOffice stays in the page worker's process group, so that it is killed at the worker's deadline.
-    """
-    if not (command := find()):
+def as_docx(data: bytes) -> bytes:
+    """LibreOffice stays in the page worker's process group, so that it is killed at the worker's deadline."""
+    if not (command := _find()):
         raise AgetError(
             Code.UNSUPPORTED_CONTENT,
-            f"The file is in the format of {old_format}, which aget reads only through LibreOffice.",
-            f"Install LibreOffice or name it in {VARIABLE}, or save the file as {extension.upper()}.",
+            "The file is in the format of Word 6 or 95, which aget reads only through LibreOffice.",
+            f"Install LibreOffice or name it in {VARIABLE}, or save the file as DOCX.",
         )
     with _profile() as folder:
         (source := folder / "file").write_bytes(data)
         environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
         environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(folder))
-        options = [f"-env:UserInstallation={folder.as_uri()}", f"--infilter={_FILTERS[extension]}"]
+        options = [f"-env:UserInstallation={folder.as_uri()}", _FILTER]
         subprocess.run(
-            [command, *options, "--headless", "--convert-to", extension, "--outdir", folder, source],
+            [command, *options, "--headless", "--convert-to", "docx", "--outdir", folder, source],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -65,11 +60,11 @@ def converted(data: bytes, extension: str, old_format: str) -> bytes:
             check=False,  # It exits with 0 even when it fails.
         )
         try:
-            return source.with_suffix(f".{extension}").read_bytes()
+            return source.with_suffix(".docx").read_bytes()
         except FileNotFoundError:
             raise AgetError(
                 Reason.DAMAGED_FILE,
-                f"LibreOffice could not open this file of {old_format}. It may be damaged or locked.",
+                "LibreOffice could not open this file of Word 6 or 95. It may be damaged or locked.",
                 "Get another copy, or check that LibreOffice opens it.",
             ) from None
 

@@ -1,0 +1,1 @@
+"""RTF, DOC and PPT: the formats that came before XML."""
