@@ -36,8 +36,9 @@ def picture(x, y, width, height, shade="40"):
         "0 0 1 rg 70 696 40 14 re f\n" + text(72, 700, "Secret"),
         "q 0 0 10 10 re W n\n" + text(72, 700, "Secret") + "Q\n",
         picture(70, 696, 40, 14, "FF") + text(72, 700, "Secret", state="1 g"),
+        picture(70, 696, 40, 14) + text(72, 700, "Secret", state="3 Tr"),
     ],
-    ids=["black box", "white box", "picture", "same colour", "clipped", "white on a white picture"],
+    ids=["black box", "white box", "picture", "same colour", "clipped", "white on white", "on a plain strip"],
 )
 def test_text_that_does_not_show_is_left_out(page):
     assert read(HELLO + page) == "Hello."
@@ -54,8 +55,10 @@ def test_only_the_covered_part_is_left_out():
         text(72, 700, "Seen") + "60 690 60 30 re 65 695 50 20 re f*\n",
         text(72, 700, "Seen") + "q 0 0 10 10 re W n 60 690 60 30 re f Q\n",
         picture(70, 696, 40, 14) + text(72, 700, "Seen", state="1 g"),
+        "q 40 0 0 14 70 696 cm BI /W 8 /H 1 /BPC 1 /CS /G /F /AHx ID 55> EI Q\n"
+        + text(72, 700, "Seen", state="3 Tr"),
     ],
-    ids=["framed", "clipped cover", "white on a picture"],
+    ids=["framed", "clipped cover", "white on a picture", "drawn as a picture"],
 )
 def test_text_that_shows_is_kept(page):
     assert read(page) == "Seen"

@@ -161,3 +161,9 @@ def test_a_local_pages_links_are_paths_that_a_renderer_accepts(aget, tmp_path):
         aget("get", (tmp_path / "a.html").as_uri()).stdout
         == f"See [b]({tmp_path}/b.html) and [c](https://h.example/c).\n"
     )
+
+
+def test_a_list_in_a_cell_keeps_its_numbers():
+    lists = "<ol start=4><li>Stop<ul><li>Wait</ul><li value=9>Go</ol>"
+    content = markdown(f"<table><tr><th>Step<th>How<tr><td>One<td>{lists}</table>")
+    assert "| One | 4. Stop<br>• Wait<br>9. Go |" in content

@@ -21,6 +21,7 @@ from aget.documents.pdf.objects import PageObjects, area_of, holds_middle, overl
 MIN_CONTRAST = 10  # of 255
 MIN_SCAN_COVERAGE = 0.5
 MAX_FILLS = 500
+MAX_STRIP_LINES = 1.5
 MAX_COVER_SEGMENTS = 40  # More may be the outlines of the letters themselves.
 RECTANGLE_SEGMENTS = 5
 PIXELS_A_POINT = 1.5
@@ -134,7 +135,8 @@ class Visibility:
         if self.has_text_layer:
             doubts[_Hiding.COVERED] = [word for word in doubts[_Hiding.COVERED] if word.start not in pictured]
         else:
-            changed |= {word.start: [] for word in inkless}
+            traced = self._traced(inkless, words)
+            changed |= {word.start: [] for word in inkless if word.start not in traced}
         # Each kind is tried apart, since a label on a cover would pass for the text under it.
         for doubted in filter(None, doubts.values()):
             trial = _Trial(self._page, doubted, self._bounds)
@@ -144,6 +146,17 @@ class Visibility:
                 elif not trial.shows(word.box):
                     changed[word.start] = []
         return [part for word in words for part in changed.get(word.start, (word,))] if changed else words
+
+    def _traced(self, inkless: list[WordSpan], words: list[WordSpan]) -> set[int]:
+        """A line with a gradient or a shadow is drawn as a picture, with its text laid over it in no ink."""
+        on_strips = []
+        for word in inkless:
+            _, bottom, _, top = word.box
+            under, _ = _layers(word, self._bands.get((bottom + top) / 2 // BAND, []))
+            if under and under.box[3] - under.box[1] <= MAX_STRIP_LINES * (top - bottom):
+                on_strips.append(word)
+        trial = _Trial(self._page, words, self._bounds) if on_strips else None
+        return {word.start for word in on_strips if trial and trial.has_strokes(word.box)}
 
     def _uncovered(self, word: WordSpan, covers: list[_Fill], trial: "_Trial") -> list[WordSpan]:
         boxes = calls.boxes_at(self._text, range(word.start, word.end))
@@ -216,14 +229,22 @@ class _Trial:
             calls.set_active(word.paint.handle, True)
 
     def shows(self, box: Box) -> bool:
-        left, top, right, bottom = self._pixels(box)
-        for row in range(max(top, 0), min(bottom + 1, self._height)):
-            start = row * self._width
-            span = slice(4 * (start + max(left, 0)), 4 * (start + max(min(right + 1, self._width), 0)))
+        for span in self._rows(box):
             one, other = self._with[span], self._without[span]
             if one != other and max(map(abs, map(sub, one, other))) > MIN_CONTRAST:
                 return True
         return False
+
+    def has_strokes(self, box: Box) -> bool:
+        """Whether the drawing without the words has sharp edges there, as letters have and fills lack."""
+        rows = (self._without[span] for span in self._rows((box[0] + 1, box[1], box[2] - 1, box[3])))
+        return any(max(map(abs, map(sub, row, row[4:])), default=0) > 2 * MIN_CONTRAST for row in rows)
+
+    def _rows(self, box: Box) -> Iterator[slice]:
+        left, top, right, bottom = self._pixels(box)
+        for row in range(max(top, 0), min(bottom + 1, self._height)):
+            start = row * self._width
+            yield slice(4 * (start + max(left, 0)), 4 * (start + max(min(right + 1, self._width), 0)))
 
     def _draw(self) -> bytes:
         bitmap = pdfium.PdfBitmap.new_native(self._width, self._height, raw.FPDFBitmap_BGRx)

@@ -10,6 +10,7 @@ from lxml import etree
 from aget.extraction import literal
 from aget.html import tree
 from aget.html.links import Resolver
+from aget.html.model import lists
 from aget.html.tree import Element
 from aget.html.writers.markdown import inline
 from aget.html.writers.markdown.inline import BREAK, CODE, LINK, Mark
@@ -55,6 +56,7 @@ class LineWalker:
         self.marks: list[Mark] = []
         """The open ones, outermost first. Code always lies inside them all."""
         self._code_depth = 0
+        self._numbers: dict[Element, int] = {}
         self._starts = dict(self._methods())
         ignored = [*_EMPHASIS] if options.ignore_emphasis else []
         ignored += ["a"] if options.ignore_links or options.ignore_anchors else []
@@ -148,7 +150,10 @@ class LineWalker:
 
     def start_li(self, element: Element) -> Closer:
         self.edge()
-        self.pieces.append("• ")
+        items = element.getparent()
+        if items is not None and items.tag == "ol" and element not in self._numbers:
+            self._numbers.update(lists.numbered(items))
+        self.pieces.append(f"{self._numbers[element]}. " if element in self._numbers else "• ")
         # The item's first paragraph belongs on the line of its bullet.
         if len(element) and element[0].tag == "p" and not (element.text or "").strip():
             element[0].tag, element[0].tail = "span", " " + (element[0].tail or "")
