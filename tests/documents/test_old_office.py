@@ -62,6 +62,7 @@ def rtf(body):
         (r"a{\*\atnauthor Ann}{\*\annotation Why?}", "a (Comment by Ann: Why?)"),
         (r"{\header p. {\field{\*\fldinst PAGE}{\fldrslt 2}}}{\headerf unused}a", "a\n\nPage header: p. #"),
         (r"{\mmath{\*\moMath{\mf{\mnum{\mr 1}}{\mden{\mr 2}}}}{\mmathPict x}}", r"$\frac{1}{2}$"),
+        (r"\cf1 All white", "All white"),
         (r"one} two", "one two"),
     ],
 )

@@ -23,6 +23,15 @@ _SETTINGS = (
     ("Common/Security/Scripting", "BlockUntrustedRefererLinks", "true"),
     ("Writer/Content/Update", "Link", "2"),  # Never.
 )
+# It would still ask a server whether a linked picture exists, so it keeps only these URL schemes.
+_SCHEMES = {
+    "file": "File",
+    "vnd.sun.star.expand": "Expand",
+    "vnd.sun.star.pkg": "Package",
+    "vnd.sun.star.zip": "Package",
+    "vnd.sun.star.tdoc": "TransientDocuments",
+    "vnd.sun.star.extension": "Extension",
+}
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT")
 
 
@@ -75,16 +84,31 @@ def _profile() -> Iterator[Path]:
         folder = Path(name).resolve()
         if os.name == "posix":
             cleanup.callback(os.close, sweep_later(name, _socket_of(folder)))
-        items = "".join(
-            f'<item oor:path="/org.openoffice.Office.{path}">'
-            f'<prop oor:name="{key}" oor:op="fuse"><value>{value}</value></prop></item>'
-            for path, key, value in _SETTINGS
-        )
         (folder / "user").mkdir()
-        (folder / "user/registrymodifications.xcu").write_text(
-            f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
-        )
+        (folder / "user/registrymodifications.xcu").write_text(_registry())
         yield folder
+
+
+def _registry() -> str:
+    def setting(key: str, value: str) -> str:
+        return f'<prop oor:name="{key}" oor:op="fuse"><value>{value}</value></prop>'
+
+    items = "".join(
+        f'<item oor:path="/org.openoffice.Office.{path}">{setting(key, value)}</item>'
+        for path, key, value in _SETTINGS
+    )
+    providers = "".join(
+        f'<node oor:name="{scheme}" oor:op="replace">{setting("URLTemplate", scheme)}'
+        f"{setting('Arguments', '')}"
+        f"{setting('ServiceName', f'com.sun.star.ucb.{name}ContentProvider')}</node>"
+        for scheme, name in _SCHEMES.items()
+    )
+    return (
+        f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}'
+        '<item oor:path="/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys">'
+        f'<node oor:name="Office" oor:op="replace"><node oor:name="ProviderData">{providers}</node></node>'
+        "</item></oor:items>"
+    )
 
 
 def _socket_of(profile: Path) -> str:

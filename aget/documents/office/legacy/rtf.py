@@ -71,9 +71,16 @@ class _RowDefinition:
 
 
 def read(data: bytes) -> OfficeDocument:
-    root, document = parse(data), OfficeDocument([])
+    root = parse(data)
     # A shape or the page's colour may lie behind white letters.
     is_white = not any(root.find("shp", "shpgrp", "do", "background"))
+    document = _read(root, is_white)
+    # An editor with a dark theme saves white letters, and not its background.
+    return _read(root, False) if is_white and not plain_text(document.blocks).strip() else document
+
+
+def _read(root: RtfGroup, is_white: bool) -> OfficeDocument:
+    document = OfficeDocument([])
     document.blocks = _RtfReader(RtfTables(root), document, is_white).blocks(root)
     return document
 
