@@ -94,6 +94,11 @@ def test_doc():
     assert read(REPORT) == f"10^3 in 60 days[1], 5-10 μg [😀](https://b.test/)\n\n{TABLE}\n\n[1] Or so."
 
 
+def test_the_names_of_streams_may_be_in_capitals():
+    name = "WordDocument"
+    assert read(REPORT.replace(name.encode("utf-16-le"), name.upper().encode("utf-16-le"))) == read(REPORT)
+
+
 POWER = pack("<IHI", 4, 0, 0) + pack("<2I", 2, 0) + pack("<2Ih", 2, 0x80000, 30)
 COUNTED = record(5000, record(5002, record(5003, record(4012, pack("<I3H2I", 0x3000000, 1, 3, 4, 0, 0)))))
 DECK = ppt(

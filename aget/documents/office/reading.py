@@ -16,6 +16,7 @@ from aget.documents.office.writer import OfficeWriter
 from aget.errors import AgetError, Code, damaged_file, locked_file
 from aget.extraction.input_types import BARE_WORKBOOKS
 
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 # The module that reads each kind. Its `read` takes a `Package`, or the bytes of a file that is no ZIP
 # archive, and gives an `OfficeDocument`.
@@ -56,9 +57,17 @@ def read_file(data: bytes, outer: Package | None = None) -> tuple[str, str, list
         raise damaged_file("file") from None
 
 
+def _kind_of(data: bytes) -> str | None:
+    if data.startswith(_COMPOUND_FILE):
+        from aget.documents.office.legacy.compound import kind_of
+
+        return kind_of(data)
+    return "xlsx" if data.startswith(BARE_WORKBOOKS) else format_from_bytes(data)
+
+
 def _read(data: bytes, outer: Package | None) -> tuple[str, str, list[str]]:
     package = Package(data, outer) if data.startswith(b"PK") else None
-    kind = "xlsx" if data.startswith(BARE_WORKBOOKS) else format_from_bytes(data)
+    kind = _kind_of(data)
     if kind is None or kind == "pdf":
         if _ENCRYPTED_STREAM in data:
             raise locked_file("file")
@@ -76,5 +85,5 @@ def _read(data: bytes, outer: Package | None) -> tuple[str, str, list[str]]:
         if prepare := _PREPARERS.get(kind):
             more = prepare(package)
         data = package.to_bytes()
-    body = ModelWriter(to_document(data, kind), kind).write()
+    body = ModelWriter(to_document(data), kind).write()
     return head, f"{body and more.before}{body}{more.after}", list(more.warnings)
