@@ -69,6 +69,19 @@ class ActionKind(NamedTuple):
     effect: PageEffect
 
 
+KINDS: dict[str, ActionKind] = {}
+
+
+def kind(name: str, effect: PageEffect) -> Callable[[Callable[[Attempt], Awaitable[None]]], ActionKind]:
+    return lambda function: KINDS.setdefault(name, ActionKind(function, effect))
+
+
+async def field_of(element: ElementHandle) -> ElementHandle:
+    """A label stands for its field."""
+    field = await element.evaluate_handle("(node) => node instanceof HTMLLabelElement && node.control")
+    return field.as_element() or element
+
+
 async def perform(kind: ActionKind, tab: TabSession, action: Action, record: ActionRecord) -> None:
     """Call it through `tab.navigation.run`, which raises what the guards refuse meanwhile."""
     effect = kind.effect

@@ -1,0 +1,52 @@
+"""The actions of the keyboard."""
+
+from playwright.async_api import Error
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from aget.browser.errors import is_stale
+from aget.browser.tab.perform import Attempt, PageEffect, field_of, kind
+from aget.browser.tab.refusals import check_element, not_supported
+from aget.jobs import keys
+
+_HAS_FOCUS = "(node) => node.matches(':focus-within') || node.getRootNode().activeElement === node"
+
+
+@kind("type", PageEffect.CHANGES)
+async def type_text(attempt: Attempt) -> None:
+    action, field = attempt.action, await field_of(await attempt.element())
+    if action.is_sensitive:
+        await attempt.tab.targets.mask(field)
+    await check_element(field, "type", text=action.get("text"))
+    if action.get("submit"):  # If Enter would be refused, nothing is typed.
+        await check_element(field, "press", key="Enter", consent=attempt.tab.consent)
+    await field.wait_for_element_state("visible", timeout=attempt.ms_left)
+    # Text goes wherever the focus is, and a script may move the focus on.
+    await field.focus()
+    await check_element(field, "focused")
+    try:
+        await field.fill(action.get("text"), timeout=attempt.ms_left)
+    except Error as error:
+        if isinstance(error, PlaywrightTimeout) or is_stale(error):
+            raise
+        retry = "Check its type, such as number or date."
+        raise not_supported("The field does not take this text.", retry) from None
+    if action.get("submit"):
+        await _press(attempt, "Enter")
+
+
+@kind("press", PageEffect.CHANGES)
+async def press(attempt: Attempt) -> None:
+    if element := await attempt.element_if_named():
+        field = await field_of(element)
+        await field.focus()
+        if not await field.evaluate(_HAS_FOCUS):
+            raise not_supported("The element takes no keys.", "Click it, or press the key with no target.")
+    await _press(attempt, keys.spelled(attempt.action.get("key")))
+
+
+async def _press(attempt: Attempt, key: str) -> None:
+    """A key goes wherever the focus is, so that element is the one to check."""
+    focused = await attempt.tab.targets.focused()
+    await attempt.tab.navigation.guard_frame_of(focused)
+    await check_element(focused, "press", key=key, consent=attempt.tab.consent)
+    await attempt.tab.page.keyboard.press(key)
