@@ -1,12 +1,8 @@
-import ast
 import subprocess
 import sys
-from pathlib import Path
 
-import anydoc
 import pytest
 
-from aget import extraction
 from aget.documents.office import package
 from aget.errors import AgetError, Code
 from aget.extraction import input_types
@@ -14,6 +10,7 @@ from aget.extraction.document import Source
 from aget.extraction.extract import extract
 from aget.jobs.content import ContentOptions
 from support.office import archive, docx, epub, opendocument, paragraph, pptx, run, xlsx
+from support.old_office import compound
 from support.pdf import PICTURE, build
 from support.site import Reply, page
 
@@ -130,18 +127,15 @@ def test_a_book_fetches_nothing_that_it_refers_to(site):
     assert not site.paths
 
 
-def test_only_the_compiled_parser_of_anydoc_is_used():
-    """Its hosted mode is written in Python, around the parser."""
-    names = set()
-    for path in Path(extraction.__file__).parents[1].rglob("*.py"):
-        if "anydoc" in (code := path.read_text()):
-            for node in ast.walk(ast.parse(code)):
-                if isinstance(node, ast.Import):
-                    assert "anydoc" not in ast.unparse(node)
-                elif isinstance(node, ast.ImportFrom) and node.module.startswith("anydoc"):
-                    names.update(alias.name for alias in node.names)
-    assert "to_document" in names
-    assert [name for name in names if getattr(anydoc, name) is not getattr(anydoc._anydoc, name, None)] == []
+def test_a_book_reads_as_its_pages_show():
+    chapter = (
+        '<link rel="stylesheet" href="s%201.css"/><title/><a id="top"/><p>10<sup><i>3</i></sup>&nbsp;m</p>'
+        '<p class="off">Planted</p><p><img src="i.png" alt="Map"/>See<br/><a href="a.xhtml#top">the top</a>.</p>'
+        "<p><m:math><m:msup><m:mi>x</m:mi><m:mn>2</m:mn></m:msup></m:math></p>"
+    )
+    content = read(epub("Tides", chapter, {"s 1.css": ".off { display: none }"})).content
+    see = "(Image: Map) See  \n[the top](https://a.test/f#c1-top)."
+    assert content.split("\n\n") == ["# Tides", "10^3 m", see, "$x^{2}$"]
 
 
 def test_a_scan_is_never_sent_to_the_hosted_mode(site, monkeypatch):
@@ -158,7 +152,7 @@ def test_a_scan_is_never_sent_to_the_hosted_mode(site, monkeypatch):
     [
         (BUDGET[:400], "damaged"),
         (archive({"a.txt": "a"}), "archive"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16-le"), "password"),
+        (compound({"EncryptedPackage": b"x"}), "password"),
         (rb"{\rtf1 {\b The first} half of", "damaged"),
         (epub("A", "", {"META-INF/encryption.xml": '<e><CipherReference URI="a.xhtml"/></e>'}), "locked"),
     ],
@@ -202,4 +196,4 @@ def test_a_web_page_imports_no_reader_of_documents():
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
     assert "aget.html.convert" in loaded
-    assert not {"anydoc", "pypdfium2", "aget.documents.office", "aget.documents.ocr"} & set(loaded)
+    assert not {"olefile", "pypdfium2", "aget.documents.office", "aget.documents.ocr"} & set(loaded)

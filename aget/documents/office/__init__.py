@@ -1,1 +1,1 @@
-"""Office files and books. anydoc parses them; these modules guard it and write what it finds as HTML."""
+"""Office files and books. Each format's reader fills one model, and one writer makes HTML of it."""

@@ -5,7 +5,7 @@ import posixpath
 import re
 import zipfile
 from functools import lru_cache
-from typing import IO, NamedTuple
+from typing import IO
 from urllib.parse import unquote
 
 from lxml import etree
@@ -18,26 +18,18 @@ MAX_PARTS = 50_000
 MAX_TAGS = 10_000_000
 
 _ENCRYPTED_FLAG = 1
+_START_BYTES = 4096
+_ROOT = re.compile(rb"<(?:\w+:)?(\w+)[\s/>]")
 _INTEGER = re.compile(r"-?[0-9]{1,9}")
-
-
-class Additions(NamedTuple):
-    """HTML to put around what anydoc reads, and warnings."""
-
-    before: str = ""
-    after: str = ""
-    warnings: tuple[str, ...] = ()
 
 
 class Package:
     def __init__(self, data: bytes, outer: "Package | None" = None) -> None:
         """An embedded file counts against the limit of the file around it."""
         self.outer = outer
-        self._data = data
         self._archive = zipfile.ZipFile(io.BytesIO(data))
         self._parts = {part.filename: part for part in self._archive.infolist()}
         self._spellings = {unquote(name).lower(): name for name in self._parts}  # Case does not count.
-        self._changed: dict[str, bytes] = {}
         self._links = lru_cache(16)(self._read_links)
         parts = self._archive.infolist()
         if len(parts) > MAX_PARTS:
@@ -50,9 +42,16 @@ class Package:
         if any(part.flag_bits & _ENCRYPTED_FLAG for part in parts):
             raise locked_file("file")
 
-    @property
-    def names(self) -> list[str]:
-        return list(self._parts)
+    def has(self, name: str) -> bool:
+        return name in self._parts
+
+    def root_name(self, name: str) -> str:
+        """The tag of a part's first element, with no namespace. Only the part's start is read."""
+        if not self.has(name):
+            return ""
+        with self.open(name) as part:
+            found = _ROOT.search(part.read(_START_BYTES).replace(b"\0", b""))
+        return found[1].decode() if found else ""
 
     def read(self, name: str) -> bytes:
         """Empty for a missing part."""
@@ -101,26 +100,14 @@ class Package:
     def related(self, name: str) -> dict[str, str]:
         """The same, as names of parts."""
         folder = posixpath.dirname(name)
-        paths = {
-            key: posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/")))[1:]
-            for key, target in self.targets(name).items()
+        return {
+            key: self.name_of(posixpath.join(folder, target)) for key, target in self.targets(name).items()
         }
-        return {key: self._spellings.get(unquote(path).lower(), path) for key, path in paths.items()}
 
-    def replace(self, name: str, root: Element) -> None:
-        self.write(name, etree.tostring(root, encoding="utf-8"))
-
-    def write(self, name: str, content: bytes) -> None:
-        """Shows in `to_bytes`, and not in `read`."""
-        self._changed[name] = content
-
-    def to_bytes(self) -> bytes:
-        if not self._changed:
-            return self._data
-        with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-            for name in self._parts:
-                archive.writestr(name, self._changed.get(name) or self.read(name))
-        return buffer.getvalue()
+    def name_of(self, path: str) -> str:
+        """The part that a path leads to, as the archive spells it."""
+        path = posixpath.normpath(posixpath.join("/", path.replace("\\", "/"))).lstrip("/")
+        return self._spellings.get(unquote(path).lower(), path)
 
 
 def attribute(element: Element, name: str) -> str:

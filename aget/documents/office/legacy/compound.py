@@ -9,17 +9,17 @@ import olefile
 
 from aget.errors import damaged_file
 
-# The stream that marks each kind of file, in any case.
-_KINDS = {"WordDocument": "doc", "PowerPoint Document": "ppt", "Workbook": "xlsx", "Book": "xlsx"}
-_FAULTS = (OSError, TypeError, ValueError, OverflowError, IndexError, struct.error)
+_DAMAGE = (OSError, TypeError, ValueError, OverflowError, IndexError, struct.error)
 
 
-def kind_of(data: bytes) -> str | None:
+def stream_names(data: bytes) -> set[str]:
+    """In lower case, and without those of embedded files."""
+    if not data.startswith(olefile.MAGIC):
+        return set()
     try:
-        file = olefile.OleFileIO(io.BytesIO(data))
-    except _FAULTS:
-        return None
-    return next((kind for name, kind in _KINDS.items() if file.exists(name)), None)
+        return {path[0].lower() for path in olefile.OleFileIO(io.BytesIO(data)).listdir() if len(path) == 1}
+    except _DAMAGE:
+        raise damaged_file("file") from None
 
 
 @contextlib.contextmanager
@@ -31,7 +31,7 @@ def streams(data: bytes, *names: str) -> Iterator[list[bytes]]:
         if any(size > len(data) for size in sizes.values()):
             raise damaged_file("file")
         found = {name: file.openstream(name).read() for name in sizes}
-    except _FAULTS:
+    except _DAMAGE:
         raise damaged_file("file") from None
     if any(len(found[name]) < size for name, size in sizes.items()):
         raise damaged_file("file")

@@ -54,7 +54,7 @@ def _workbook(source: Package | bytes) -> Workbook:
 
             return xls.read(source)
         package = Package(source) if isinstance(source, bytes) else source
-        if "content.xml" in package.names:
+        if package.has("content.xml"):
             return ods.read(package)
         main = package.part_for("", "officeDocument") or "xl/workbook.xml"
         return (xlsb.read if main.endswith(".bin") else xlsx.read)(package, main)

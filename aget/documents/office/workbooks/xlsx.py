@@ -46,7 +46,7 @@ class _XlsxReader:
         self._strings = [
             _text(item)
             for part in package.parts_for(main, "sharedStrings")
-            if part in package.names  # Some programs refer to it even if there are none.
+            if package.has(part)  # Some programs refer to it even if there are none.
             for item in parts.stream(package, part, "{*}si")
         ]
         sheets = []
