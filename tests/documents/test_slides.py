@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from aget.documents.office.slide_order import Bounds, reading_order
+from aget.documents.office.slides.order import Bounds, reading_order
 from aget.extraction import input_types
 from aget.extraction.document import Source
 from aget.extraction.extract import extract

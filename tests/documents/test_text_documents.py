@@ -5,7 +5,8 @@ import zipfile
 
 import pytest
 
-from aget.documents.office import package, word_text
+from aget.documents.office import package
+from aget.documents.office.word import text as word_text
 from aget.errors import AgetError, Code
 from aget.extraction import input_types
 from aget.extraction.document import Source

@@ -17,10 +17,10 @@ _READERS = {
     "doc": "legacy.doc",
     "ppt": "legacy.ppt",
     "rtf": "legacy.rtf",
-    "docx": "word",
-    "odt": "open_text",
-    "pptx": "pptx",
-    "odp": "odp",
+    "docx": "word.docx",
+    "odt": "opendocument.odt",
+    "pptx": "slides.pptx",
+    "odp": "slides.odp",
     "workbook": "workbooks.reading",
 }
 

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 
-from aget.documents.office import formatting, word, word_fields
+from aget.documents.office import formatting
 from aget.documents.office.legacy import libreoffice, records
 from aget.documents.office.legacy.compound import streams
 from aget.documents.office.legacy.doc_file import DocFile, DocPart, Settings, Sprm, counted_text, settings_in
@@ -16,6 +16,7 @@ from aget.documents.office.legacy.records import BinaryRecord, ShapeOptions, num
 from aget.documents.office.legacy.story import Story, TextSettings
 from aget.documents.office.model import Anchor, Block, Comment, Font, Image, Note, OfficeDocument, TextRun
 from aget.documents.office.package import Package
+from aget.documents.office.word import docx, fields
 from aget.errors import damaged_file, locked_file
 
 _LAST_OLD_VERSION = 105
@@ -41,7 +42,7 @@ def read(data: bytes) -> OfficeDocument:
         if (flags := number(main, 10, 2)) & _ENCRYPTED:
             raise locked_file("file")
         if number(main, 2, 2) <= _LAST_OLD_VERSION:
-            return word.read(Package(libreoffice.as_docx(data)))
+            return docx.read(Package(libreoffice.as_docx(data)))
         return _DocReader(DocFile(main, second if flags & _USES_SECOND_TABLE else first, extra)).read()
 
 
@@ -172,7 +173,7 @@ class _DocReader:
                 elif symbol := settings.get(Sprm.SYMBOL):
                     family = self._file.fonts.get(number(symbol, 0, 2), "")
                     for _ in text:
-                        story.add(word_fields.symbol(number(symbol, 2, 2), family, font))
+                        story.add(fields.symbol(number(symbol, 2, 2), family, font))
                 else:
                     story.add(TextRun(paired(text), font))
                 if token.start() in self._notes:  # Its mark may be any text.

@@ -5,7 +5,7 @@ import io
 from aget.documents.office.legacy.doc_file import DocFile, DocPart, Sprm, settings_in
 from aget.documents.office.legacy.lists import Change, ListLevel, numbering
 from aget.documents.office.legacy.records import number
-from aget.documents.office.word_lists import Numbering
+from aget.documents.office.word.lists import Numbering
 
 
 def numbering_of(file: DocFile) -> Numbering:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from aget.documents.office.word_lists import Numbering
-from aget.documents.office.word_styles import WordStyles
+from aget.documents.office.word.lists import Numbering
+from aget.documents.office.word.styles import WordStyles
 from aget.html.tree import Element
 
 _FORMATS = dict(enumerate("decimal upperRoman lowerRoman upperLetter lowerLetter ordinal".split()))

@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from enum import IntEnum
 
-from aget.documents.office.deck import NOWHERE, Slide, SlideShape, document_of
 from aget.documents.office.legacy import ppt_text
 from aget.documents.office.legacy.compound import streams
 from aget.documents.office.legacy.grid import lines_of
@@ -30,7 +29,8 @@ from aget.documents.office.model import (
     Unread,
     paragraph,
 )
-from aget.documents.office.slide_order import Bounds
+from aget.documents.office.slides.deck import NOWHERE, Slide, SlideShape, document_of
+from aget.documents.office.slides.order import Bounds
 from aget.errors import AgetError, Code, damaged_file, locked_file
 
 

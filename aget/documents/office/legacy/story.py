@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from aget.documents.office import formatting, symbols, word_fields
+from aget.documents.office import formatting, symbols
 from aget.documents.office.legacy.grid import Row, table_of
 from aget.documents.office.model import Block, Font, Inline, Item, Paragraph, TextRun, Unread
+from aget.documents.office.word import fields
 from aget.documents.office.writer import plain_text
 from aget.errors import damaged_file
 
@@ -112,9 +113,9 @@ class Story:
     def begin_result(self) -> None:
         for current in self._fields[-1:]:
             instruction = "".join(current.instruction)
-            current.link = word_fields.link_of(instruction) or current.link
+            current.link = fields.link_of(instruction) or current.link
             # The stored number is that of one page, so it is passed over with the instruction.
-            current.is_in_instruction = self._is_margin and word_fields.counts_pages(instruction)
+            current.is_in_instruction = self._is_margin and fields.counts_pages(instruction)
             if current.is_in_instruction:
                 current.value = formatting.ANY_PAGE
 
@@ -130,7 +131,7 @@ class Story:
             self.add(TextRun(ended.value, font._replace(family="")))
         elif instruction.startswith("EMBED ") and not font.hidden:
             self.add(unread_object(instruction))
-        for run in word_fields.shown_by(instruction, font):
+        for run in fields.shown_by(instruction, font):
             self.add(run)
 
     def end_paragraph(self, depth: int, styles: list[str], outline: int, item: Item | None) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from html import escape
 
 from aget.documents.office.model import Comment, Font, Inline, TextRun
-from aget.documents.office.odf_styles import Look
-from aget.documents.office.odf_text import TextReader
+from aget.documents.office.opendocument.styles import Look
+from aget.documents.office.opendocument.text import TextReader
 from aget.documents.office.package import Package, attribute, integer, name_of
 from aget.documents.office.workbooks import parts
 from aget.documents.office.workbooks.model import (

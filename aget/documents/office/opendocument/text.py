@@ -23,7 +23,7 @@ from aget.documents.office.model import (
     TextRun,
     Unread,
 )
-from aget.documents.office.odf_styles import MAX_LEVELS, Look, Styles
+from aget.documents.office.opendocument.styles import MAX_LEVELS, Look, Styles
 from aget.documents.office.package import Package, attribute, attributes, integer, name_of, too_large
 from aget.html.tree import Element
 

@@ -3,8 +3,8 @@
 from lxml import etree
 
 from aget.documents.office.model import OfficeDocument
-from aget.documents.office.odf_styles import Styles, has_background
-from aget.documents.office.odf_text import TextReader
+from aget.documents.office.opendocument.styles import Styles, has_background
+from aget.documents.office.opendocument.text import TextReader
 from aget.documents.office.package import Package, attribute, attributes, name_of
 from aget.errors import damaged_file, locked_file
 from aget.html.tree import Element

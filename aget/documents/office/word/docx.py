@@ -5,9 +5,9 @@ from lxml import etree
 from aget.documents.office import formatting
 from aget.documents.office.model import OfficeDocument
 from aget.documents.office.package import Package, attribute
-from aget.documents.office.word_lists import Numbering
-from aget.documents.office.word_styles import WordStyles, is_on, settings_of
-from aget.documents.office.word_text import REMOVED, Part, WordFile
+from aget.documents.office.word.lists import Numbering
+from aget.documents.office.word.styles import WordStyles, is_on, settings_of
+from aget.documents.office.word.text import REMOVED, Part, WordFile
 from aget.errors import damaged_file
 from aget.html.tree import Element
 

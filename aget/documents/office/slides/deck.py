@@ -17,7 +17,7 @@ from aget.documents.office.model import (
     Quote,
     TextRun,
 )
-from aget.documents.office.slide_order import Bounds, reading_order
+from aget.documents.office.slides.order import Bounds, reading_order
 from aget.documents.office.writer import is_shown, plain_text
 
 NOWHERE = Bounds(0, 0, 0, 0)

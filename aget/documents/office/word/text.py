@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from aget.documents.office import embedded, formatting, word_fields
+from aget.documents.office import embedded, formatting
 from aget.documents.office.equations import omml_to_tex
 from aget.documents.office.graphics import graphic_blocks
 from aget.documents.office.model import (
@@ -24,8 +24,9 @@ from aget.documents.office.model import (
     Unread,
 )
 from aget.documents.office.package import Package, attribute, integer, name_of
-from aget.documents.office.word_lists import Numbering
-from aget.documents.office.word_styles import Settings, WordStyles, is_on, settings_of, value_of
+from aget.documents.office.word import fields
+from aget.documents.office.word.lists import Numbering
+from aget.documents.office.word.styles import Settings, WordStyles, is_on, settings_of, value_of
 from aget.html.tree import Element
 
 # Tracked changes are read as accepted.
@@ -176,7 +177,7 @@ class Part:
                 self._add(TextRun(_SIGNS[name], context.font._replace(family="")), context)
             case "sym" | "symEx":
                 code = int(digits, 16) if _HEX.fullmatch(digits := attribute(element, "char")) else 0
-                self._add(word_fields.symbol(code, attribute(element, "font"), context.font), context)
+                self._add(fields.symbol(code, attribute(element, "font"), context.font), context)
             case "hyperlink":
                 address, anchor = (
                     self._targets.get(attribute(element, "id"), ""),
@@ -304,9 +305,9 @@ class Part:
         current = self._fields[-1]
         instruction = "".join(current.instruction)
         current.instruction.clear()
-        current.link = word_fields.link_of(instruction) or current.link
-        current.stand_in += word_fields.shown_by(instruction, context.font)
-        if self._is_margin and word_fields.counts_pages(instruction):
+        current.link = fields.link_of(instruction) or current.link
+        current.stand_in += fields.shown_by(instruction, context.font)
+        if self._is_margin and fields.counts_pages(instruction):
             current.is_stale, current.stand_in = True, [TextRun(formatting.ANY_PAGE, context.font)]
 
     def _end_field(self, context: _Context) -> None:

@@ -6,7 +6,7 @@ from aget.documents.office.drawing_text import bullet
 from aget.documents.office.labels import MAX_LABEL, numeral
 from aget.documents.office.model import Item
 from aget.documents.office.package import attribute, integer
-from aget.documents.office.word_styles import Settings, WordStyles, is_on, settings_of, value_of
+from aget.documents.office.word.styles import Settings, WordStyles, is_on, settings_of, value_of
 from aget.html.tree import Element
 
 _LEVELS = 9

@@ -4,13 +4,13 @@ import cmath
 import re
 from collections.abc import Iterable, Iterator
 
-from aget.documents.office.deck import Slide, SlideShape, box_around, corners_of, document_of
 from aget.documents.office.model import Block, Comment, Image, OfficeDocument, Paragraph, paragraph
-from aget.documents.office.odf_styles import Look
-from aget.documents.office.odf_text import TextReader
-from aget.documents.office.open_text import content_of, held_text
+from aget.documents.office.opendocument.odt import content_of, held_text
+from aget.documents.office.opendocument.styles import Look
+from aget.documents.office.opendocument.text import TextReader
 from aget.documents.office.package import Package, attribute, attributes, name_of
-from aget.documents.office.slide_order import Bounds
+from aget.documents.office.slides.deck import Slide, SlideShape, box_around, corners_of, document_of
+from aget.documents.office.slides.order import Bounds
 from aget.documents.office.writer import is_shown
 from aget.errors import damaged_file
 from aget.html.tree import Element

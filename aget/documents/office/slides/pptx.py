@@ -9,7 +9,6 @@ from typing import NamedTuple
 from lxml import etree
 
 from aget.documents.office import embedded
-from aget.documents.office.deck import NOWHERE, Slide, SlideShape, box_around, corners_of, document_of
 from aget.documents.office.drawing_text import TRUE, children, text_blocks
 from aget.documents.office.graphics import graphic_blocks
 from aget.documents.office.model import (
@@ -24,6 +23,7 @@ from aget.documents.office.model import (
     paragraph,
 )
 from aget.documents.office.package import Package, attribute, integer, name_of
+from aget.documents.office.slides.deck import NOWHERE, Slide, SlideShape, box_around, corners_of, document_of
 from aget.errors import damaged_file
 from aget.html.tree import Element
 

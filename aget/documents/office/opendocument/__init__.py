@@ -1,0 +1,1 @@
+"""OpenDocument's text and styles, which its sheets and slides share too."""

@@ -1,0 +1,1 @@
+"""Presentations, and the reading order of their shapes."""
