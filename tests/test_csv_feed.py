@@ -13,7 +13,9 @@ def test_a_formula_stays_text(cell):
     assert cells.as_text(cell) == f"'{cell}"
 
 
-@pytest.mark.parametrize("cell", ["", "Tea", "a=b", "-12", "+1,200.50", "-3%"])
+@pytest.mark.parametrize(
+    "cell", ["", "Tea", "a=b", "-12", "+1,200.50", "-3%", "-.5", "-1e-3", "-$5.00", "-5 €", "-"]
+)
 def test_other_cells_are_unchanged(cell):
     assert cells.as_text(cell) == cell
 

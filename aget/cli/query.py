@@ -74,6 +74,7 @@ def extract_command(**given: Any) -> Result:
     \b
     Examples:
       aget extract --artifact last --field tables --field links
+      aget extract --artifact last --field records --output csv
       aget extract --manifest docs --schema fields.json
     """
     from aget.reading.fields.command import extract_fields

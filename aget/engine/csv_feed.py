@@ -1,6 +1,5 @@
 """Scrapy's CSV feed, in which no page can write a formula."""
 
-import csv
 from collections.abc import Mapping
 from io import BytesIO
 from typing import Any
@@ -13,8 +12,7 @@ from aget.extraction import cells
 
 class TextCsvExporter(CsvItemExporter):
     def __init__(self, file: BytesIO, **options: Any) -> None:
-        # Where a spreadsheet splits at semicolons or tabs too, a bare cell could start another.
-        super().__init__(file, **{"quoting": csv.QUOTE_NONNUMERIC, **options})
+        super().__init__(file, **{"quoting": cells.QUOTING, **options})
 
     def serialize_field(self, field: Mapping[str, Any] | Field, name: str, value: Any) -> Any:
         cell = super().serialize_field(field, name, value)

@@ -92,7 +92,7 @@ class ExtractJob:
         form="elsewhere",
     )
     allow_private_content: bool = common.allow_private_content()
-    output: Literal["json", "markdown"] = option("Form of the result.", default="json")
+    output: Literal["json", "markdown", "csv", "jsonl"] = option("Form of the result.", default="json")
     brief: bool = option("For a model: only each page's URL and values.", default=False)
 
     def __post_init__(self) -> None:

@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 
 import pytest
@@ -107,3 +109,96 @@ def test_json_ld_and_microdata_come_in_one_form(aget, site):
             "offers": {"@type": "Offer", "price": "24.00"},
         },
     ]
+
+
+def found_in(aget, markup, *names):
+    aget("get", f"raw:<main><h1>All of them</h1>{markup}</main>")
+    return [tuple(record[name] for name in names) for record in values(field=("records",))["records"]]
+
+
+def test_a_mail_that_lacks_a_part_shifts_no_other(aget):
+    def mail(n, sender, snippet):
+        return (
+            f'<a class="row d-flex" href="http://mail.test/view/{n}"><div class=col-3>'
+            + (f'<div class=privacy><b title="From: a@shop.test">{sender}</b></div>' if sender else "")
+            + f'<div class="privacy small">To: user{n}@mail.test</div></div>'
+            + f'<div class=col-6><div class="text-truncate subject"><b>Re: Order {n}</b></div>'
+            + (f'<div class="small text-muted">{snippet}</div>' if snippet else "")
+            + f'</div><div class="text-end">{n} kB</div></a>'
+        )
+
+    mails = mail(1, "Shop", "Sent") + mail(2, "", "Late") + mail(3, "Ann", "")
+    assert found_in(aget, mails, "From", "To", "subject", "column_4", "column_5") == [
+        ("Shop", "user1@mail.test", "Re: Order 1", "Sent", "1 kB"),
+        (None, "user2@mail.test", "Re: Order 2", "Late", "2 kB"),
+        ("Ann", "user3@mail.test", "Re: Order 3", None, "3 kB"),
+    ]
+
+
+def test_cards_without_links_are_named_by_labels_attributes_and_classes(aget):
+    def person(name, team, room, *tags):
+        return (
+            f"<div class=person><h3>{name}</h3><dl><dt>Team</dt><dd>{team}</dd></dl>"
+            f"<div><b>Room:</b><span>{room}</span><span itemprop=telephone>555 {len(name)}</span></div>"
+            f"<p>{''.join(f'<span class=Card_skill__x7Kq2>{tag}</span> ' for tag in tags)}</p></div>"
+        )
+
+    people = person("Ann", "Ops", "4", "Go", "C") + person("Omar", "", "", "Lua") + person("Wendy", "QA", "9")
+    assert found_in(aget, people, "title", "Team", "Room", "telephone", "skill") == [
+        ("Ann", "Ops", "4", "555 3", "Go, C"),
+        ("Omar", None, None, "555 4", "Lua"),
+        ("Wendy", "QA", "9", "555 5", None),
+    ]
+
+
+def test_a_grid_of_two_panes_gives_rows_under_its_headers(aget):
+    def pane(column, header, *texts):
+        cells = [("columnheader", header), *(("gridcell", text) for text in texts)]
+        return "".join(
+            f"<div role=row aria-rowindex={n}><div role={role} aria-colindex={column}>{text}</div></div>"
+            for n, (role, text) in enumerate(cells, start=1)
+        )
+
+    panes = f"<div>{pane(1, 'Run', 'a', 'b', 'c')}</div><div>{pane(2, 'Loss', '-1', '', '3')}</div>"
+    assert found_in(aget, f"<div role=grid>{panes}</div>", "Run", "Loss") == [
+        ("a", "-1"),
+        ("b", None),
+        ("c", "3"),
+    ]
+
+
+def test_a_row_without_a_link_stays_in_its_table(aget):
+    rows = "".join(f'<tr><td><a href="http://a.test/{n}">Job {n}</a><td>{n}0' for n in range(3))
+    table = f"<table><tr><th>Job<th>url{rows}<tr><td>Gone<td>7</table>"
+    assert found_in(aget, table, "Job", "url", "url_2")[2:] == [
+        ("Job 2", "http://a.test/2", "20"),
+        ("Gone", None, "7"),
+    ]
+
+
+def test_no_text_becomes_a_formula_in_csv_or_json_lines(aget):
+    texts = ["=1+2", "-12.5", "a,=1+2,b", '@x "y"', "\x80=1"]
+    aget("get", f"raw:<table><tr><th>=A1<th>n{''.join(f'<tr><td>{text}<td>1' for text in texts)}</table>")
+    as_csv, as_jsonl = (
+        extract_fields(ExtractJob(artifact="last", field=("tables",), output=form)).text
+        for form in ("csv", "jsonl")
+    )
+    cells = [row[0] for row in csv.reader(io.StringIO(as_csv))]
+    assert cells == ["'=A1", "'=1+2", "-12.5", "a,=1+2,b", '\'@x "y"', "'=1"]
+    assert [json.loads(line)["=A1"] for line in as_jsonl.splitlines()][:4] == texts[:4]
+    assert ",=" not in as_jsonl
+    assert '"-12.5"' in as_jsonl
+
+
+def test_rows_say_where_they_are_from_and_a_warning_is_no_row(aget, site, tmp_path):
+    table = "<table><tr><th>{}<th>table<tr><td>1<td>2</table>"
+    site["/a"], site["/b"] = table.format("x") + table.format("y"), "<p>Nothing.</p>"
+    aget("batch", site("/a"), site("/b"), "--output-dir", str(tmp_path / "out"))
+    job = ExtractJob(manifest=tmp_path / "out", field=("tables",), output="csv")
+    assert list(csv.reader(io.StringIO(extract_fields(job).text))) == [
+        ["page_url", "table_2", "x", "table", "y"],
+        [site("/a"), "1", "1", "2", ""],
+        [site("/a"), "2", "", "2", "1"],
+    ]
+    empty = extract_fields(ExtractJob(manifest=tmp_path / "out", field=("headings",), output="csv"))
+    assert (empty.text, empty.warnings) == ("", ["No rows were found."])

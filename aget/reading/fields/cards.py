@@ -1,15 +1,17 @@
-"""Picks a listing's cards from the page's groups: those of which each leads to a page of its own."""
+"""Picks a page's main rows from its groups and its tables."""
 
 import re
 import statistics
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from aget.html import tree
 from aget.html.metadata import money
 from aget.html.model import landmarks
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
+from aget.reading.fields.part_names import declared_name
+from aget.reading.fields.tables import TextTable, read_table, read_tables
 
 MIN_CARDS = 3
 MAX_CARD_CHARS = 2000
@@ -24,8 +26,56 @@ _FRAME_NAME = re.compile(
 _ASIDE_NAME = re.compile(r"(?i)related|recommend|recently|sidebar|carousel|slider|swiper|trending|upsell")
 
 
-def find_cards(page: PageModel, content_links: Collection[str], own_url: str) -> list[Element]:
-    """`content_links` are the addresses in the page's main content, which the listing should share."""
+def find_rows(
+    page: PageModel, content: list[Element], own_url: str
+) -> tuple[list[Element], TextTable | None]:
+    """The rows, and their table if they are one's. Of cards and a table, the larger in the content wins."""
+    content_links = {page_of(link) for root in content for link in root.iter("a")}
+    cards = _linked_cards(page, content_links, own_url)
+    around = {next(card.iterancestors("table"), None) for card in cards}
+    holder = around.pop() if len(around) == 1 else None
+    table = None if holder is None else read_table(holder)
+    if not table or not any(table.labels):
+        size = _size(card for card in cards if page_of(main_link(card)) in content_links)
+        tables = (each for root in content for each in read_tables(root) if any(each.labels) or not cards)
+        table = max(tables, key=lambda each: _size(row for row, _ in each.rows), default=None)
+        if not table or _size(row for row, _ in table.rows) <= size:
+            return cards or _plain_cards(page, content), None
+    return [row for row, _ in table.rows], table
+
+
+def _size(rows: Iterable[Element]) -> int:
+    return sum(min(len(tree.line_of(row)), FULL_CARD_CHARS) for row in rows)
+
+
+def _plain_cards(page: PageModel, content: list[Element]) -> list[Element]:
+    """With no links to go by, cards must have named parts, and make up most of the content."""
+    text = "".join("".join(tree.text_of(root).split()) for root in content)
+    groups = (group.members for group in page.groups if not group.is_part and len(group.members) >= MIN_CARDS)
+    best, most = [], len(text) // 2
+    for cards in groups:
+        lines = ["".join(tree.text_of(card).split()) for card in cards]
+        if sum(map(len, lines)) > most and max(map(len, lines)) <= MAX_CARD_CHARS:
+            size = sum(len(line) for line in lines if line in text)
+            if size > most and sum(map(_has_named_parts, cards)) > len(cards) / 2:
+                best, most = [card for card, line in zip(cards, lines, strict=True) if line], size
+    return best
+
+
+def _has_named_parts(card: Element) -> bool:
+    parts = (part for part in card.iterdescendants() if tree.line_of(part))
+    return card.tag != "p" and any(p.tag == "dt" or p.get("class") or declared_name(p) for p in parts)
+
+
+def has_link(card: Element) -> bool:
+    return any(map(page_of, card.iter("a")))
+
+
+def _linked_cards(page: PageModel, content_links: Collection[str], own_url: str) -> list[Element]:
+    """The group of which each member leads to a page of its own.
+
+    `content_links` are the addresses in the page's main content, which the listing should share.
+    """
     # A link to the same page with another query only sorts or filters the listing.
     own = ("", own_url.partition("?")[0])
     leading = tree.with_ancestors(

@@ -4,7 +4,7 @@ from aget.envelope import Json, Result, present
 from aget.errors import AgetError, Code, usage_error
 from aget.jobs.query import ExtractJob
 from aget.limits import DEFAULT_TIMEOUT
-from aget.reading.fields import markdown, schema
+from aget.reading.fields import markdown, rows, schema
 from aget.reading.fields.page import PageForms
 from aget.reading.fields.schema import Field
 from aget.reading.fields.values import OF_CONTENT, value_of
@@ -35,6 +35,11 @@ def extract_fields(job: ExtractJob, timeout: float = DEFAULT_TIMEOUT) -> Result:
     text = text or "No pages."
     data = derived.store("extract", "extract", data, text, only | about)
     result = FieldsResult.in_format(job.output, data, text)
+    if job.output in ("csv", "jsonl"):
+        values = [(page.shown_url, record["values"]) for page, record in zip(pages, records, strict=True)]
+        found = rows.rows_of(fields, values, names_page=bool(job.manifest))
+        result.text = rows.as_csv(found) if job.output == "csv" else rows.as_jsonl(found)
+        warnings += [] if found else ["No rows were found."]
     result.warnings += [*(warning for page in pages for warning in page.warnings), *warnings]
     return result
 

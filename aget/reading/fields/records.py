@@ -1,4 +1,4 @@
-"""`--field records`: one object for each card of a listing."""
+"""`--field records`: one object for each of a page's main rows, be they cards or the rows of a table."""
 
 import re
 from collections import Counter
@@ -10,7 +10,9 @@ from aget.html.metadata import money
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
 from aget.html.writers.text_writer import write_text
-from aget.reading.fields.cards import find_cards, main_link, page_of
+from aget.reading.fields.card_columns import STATE_NAME, RecordField, card_columns
+from aget.reading.fields.cards import find_rows, has_link, main_link, page_of
+from aget.reading.fields.tables import distinct
 
 _TITLE_NAME = re.compile(r"(?i)title|name|headline|subject")
 _NOT_TITLE_NAME = re.compile(r"(?i)brand|vendor|author|user|colou?r|swatch|sub-?title|price|badge|categor")
@@ -29,9 +31,42 @@ _CALL = re.compile(
 
 
 def records(page: PageModel, content: list[Element], resolve: Resolver) -> list[Json]:
-    """Every object has the same keys, with null for what its card lacks."""
-    content_links = {page_of(link) for root in content for link in root.iter("a")}
-    cards = find_cards(page, content_links, resolve("?") or "")
+    """Every object has the same keys, with null for what its row lacks."""
+    cards, table = find_rows(page, content, resolve("?") or "")
+    usual = _usual_fields(cards, resolve) if table is None or any(map(has_link, cards)) else []
+    if table is None:
+        columns = [column for column in card_columns(cards) if not _repeats(column, usual)]
+    else:
+        columns = [
+            RecordField(
+                label, True, {number: line[at] for number, (_, line) in enumerate(table.rows) if line[at]}
+            )
+            for at, label in enumerate(table.labels)
+        ]
+    names = distinct([*(each.name for each in usual), *distinct([each.name for each in columns])])
+    named = {name: each.values for name, each in zip(names, usual + columns, strict=True) if each.values}
+    if usual and "text" in named:
+        named["text"] = named.pop("text")
+    return [{name: values.get(number) for name, values in named.items()} for number in range(len(cards))]
+
+
+def _repeats(column: RecordField, usual: list[RecordField]) -> bool:
+    """Whether it only says again what a usual field says, or is a call such as "Add to cart"."""
+    if column.is_declared:
+        return any((each.name, each.values) == (column.name, column.values) for each in usual)
+    if "price" in column.name and any(each.name == "price" for each in usual):
+        return True
+    said = (
+        any(each.values.get(number) == text.strip("~") for each in usual)
+        or (_CALL.fullmatch(text) and not STATE_NAME.search(column.name))
+        for number, text in column.values.items()
+    )
+    # A mail's title is its subject, and that is the name which people look for.
+    return column.name != "subject" and all(said)
+
+
+def _usual_fields(cards: list[Element], resolve: Resolver) -> list[RecordField]:
+    """Those that are found by their meaning, whatever the markup calls them."""
     for card in cards:
         _part_words(card)
     titles = [_titles(card) for card in cards]
@@ -42,18 +77,21 @@ def records(page: PageModel, content: list[Element], resolve: Resolver) -> list[
         next((title for title in each if counts[title] <= most), each[0] if each else None) for each in titles
     )
     found = [_record(card, title, resolve) for card, title in zip(cards, chosen, strict=True)]
-    used = {key for record in found for key, value in record.items() if value is not None}
-    return [{key: value for key, value in record.items() if key in used} for record in found]
+    columns = (
+        RecordField(key, True, {number: record[key] for number, record in enumerate(found) if record[key]})
+        for key in (found[0] if found else ())
+    )
+    return [column for column in columns if column.values]
 
 
 def _record(card: Element, title: str | None, resolve: Resolver) -> Json:
-    link, text = main_link(card), " ".join(write_text([card]).split())
+    text = _line(card)
     price, former_price = _prices(card, text)
     sources = (image.get("src", "") for image in card.iter("img"))
     time = card.find(".//time")
     return {
         "title": title,
-        "url": link.get("href"),
+        "url": main_link(card).get("href") if has_link(card) else None,
         "price": price,
         "former_price": former_price,
         "date": None if time is None else time.get("datetime") or tree.line_of(time),
@@ -75,15 +113,15 @@ def _part_words(card: Element) -> None:
 
 def _titles(card: Element) -> list[str]:
     """The candidates for a card's title, the likeliest first."""
-    link = main_link(card)
-    own_links = [each for each in card.iter("a") if page_of(each) == page_of(link)]
+    page = page_of(main_link(card)) if has_link(card) else None
+    own_links = [each for each in card.iter("a") if page_of(each) == page]
     named = [each for each in card.iterdescendants() if _TITLE_NAME.search(tree.names(each))]
     inner = [each for each in named if not any(below in named for below in each.iterdescendants())]
     titled = [
         each for each in [*card.iter(*tree.HEADINGS), *inner] if not _NOT_TITLE_NAME.search(tree.names(each))
     ]
     candidates = [
-        *map(_line, titled),
+        *map(_line, [*card.iterfind("th[a]"), *titled]),
         *sorted(map(_line, own_links), key=len, reverse=True),
         *(image.get("alt", "").strip() for image in card.iter("img")),
         *(each.get("aria-label") or each.get("title") or "" for each in own_links),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import takewhile
+from typing import NamedTuple
 
 from aget.documents.data.base import DataTable
 from aget.envelope import Json, present
@@ -15,15 +16,35 @@ from aget.html.writers.text_writer import write_text
 MAX_CELLS = 2_000_000
 
 
+class TextTable(NamedTuple):
+    element: Element
+    labels: list[str]
+    """Empty for a column with no header."""
+    rows: list[tuple[Element, list[str]]]
+    """Each `tr`, with its text in every column."""
+
+
 def tables(root: Element) -> Iterator[Json]:
-    for table in root.iter("table"):
-        if rows := grids.rows_of(table) or _irregular_rows(table):
-            caption = table.find("caption")
-            yield _records(rows) | present(caption=None if caption is None else tree.line_of(caption))
+    for table in read_tables(root):
+        headers, caption = distinct(table.labels), table.element.find("caption")
+        rows = [dict(zip(headers, line, strict=True)) for _, line in table.rows]
+        yield {"headers": headers, "rows": rows} | present(
+            caption=None if caption is None else tree.line_of(caption)
+        )
+
+
+def read_tables(root: Element) -> Iterator[TextTable]:
+    return filter(None, map(read_table, root.iter("table")))
+
+
+def read_table(table: Element) -> TextTable | None:
+    """None if it only arranges a page."""
+    rows = grids.rows_of(table) or _irregular_rows(table)
+    return _read(table, rows) if rows else None
 
 
 def of_data(table: DataTable) -> Json:
-    headers = _distinct(table.headers)
+    headers = distinct(table.headers)
     return {"headers": headers, "rows": [dict(zip(headers, row, strict=True)) for row in table.rows]}
 
 
@@ -33,7 +54,7 @@ def _irregular_rows(table: Element) -> grids.Rows:
     return rows if rows and rows[0][0].tag == "th" else []
 
 
-def _records(rows: grids.Rows) -> Json:
+def _read(table: Element, rows: grids.Rows) -> TextTable:
     expanded = grids.expand(rows, MAX_CELLS)
     if not expanded or len(expanded.columns) * len(rows) > MAX_CELLS:
         message = f"A table has more than {MAX_CELLS:,} cells once its spans are expanded."
@@ -46,9 +67,11 @@ def _records(rows: grids.Rows) -> Json:
     for column in columns:
         parts = (" ".join(texts[line[column]].split()) for line in grid[:top] if column in line)
         labels.append(" ".join(dict.fromkeys(filter(None, parts))))
-    headers = _distinct(labels)
     body = ([texts[line[column]] if column in line else "" for column in columns] for line in grid[top:])
-    return {"headers": headers, "rows": [dict(zip(headers, line, strict=True)) for line in body if any(line)]}
+    elements = (next(row[0].iterancestors("tr")) for row in rows[top:])
+    return TextTable(
+        table, labels, [(tr, line) for tr, line in zip(elements, body, strict=True) if any(line)]
+    )
 
 
 def _text(cell: Element) -> str:
@@ -58,7 +81,7 @@ def _text(cell: Element) -> str:
     )
 
 
-def _distinct(labels: list[str]) -> list[str]:
+def distinct(labels: list[str]) -> list[str]:
     """Rows are objects, so a repeated or empty header would lose a cell."""
     written = set(labels)
     headers: dict[str, None] = {}

@@ -41,6 +41,8 @@ def value_of(field: Field, forms: PageForms) -> Any:
     if field.type == "structured":
         return structured(forms.source, forms.resolve)
     if field.type == "records":
+        if forms.data and (own := [*map(of_data, forms.data.tables())]):
+            return max((table["rows"] for table in own), key=len)
         return records(forms.visible, forms.content, forms.resolve)
     if field.type in OF_CONTENT and (data := forms.data):
         own = [*map(of_data, data.tables())] if field.type == "tables" else []
