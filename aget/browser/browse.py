@@ -14,18 +14,23 @@ from aget.browser.overview.lines import Overview
 from aget.browser.overview.replies import OverviewReplies
 from aget.browser.plan import Action, Plan
 from aget.browser.saved_plan import replay_command, save_plan
+from aget.browser.saved_session import login_of
 from aget.browser.tab import parsing
 from aget.browser.tab.actions import KINDS
+from aget.browser.tab.downloads import Downloads
 from aget.browser.tab.perform import PageEffect, perform
-from aget.browser.tab.record import ActionRecord
+from aget.browser.tab.record import ActionRecord, download_line
+from aget.browser.tab.secrets import read_secrets
 from aget.browser.tab.session import SETTLING_SECONDS, TabSession
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, Reason, explain_failure, io_error, usage_error
 from aget.extraction.doubt import Doubt
 from aget.jobs import inputs
 from aget.jobs.browse import ActionJob, BrowseJob, CloseJob, LookJob, OpenJob, ReadPageJob, ScreenshotJob
+from aget.sessions import manage, store
 from aget.sessions.login_pages import asked_for_login, bot_check, is_login_detour, login_required
 from aget.sessions.replay import Replay
+from aget.steps import NextStep
 from aget.store import files
 
 # A page with more lines than this is no login form or bot check.
@@ -42,7 +47,9 @@ class Browsing:
 
     _replies: OverviewReplies
 
-    def __init__(self, job: OpenJob, parse: parsing.InWorker) -> None:
+    def __init__(self, job: OpenJob, parse: parsing.InWorker, keep: parsing.KeepDownload) -> None:
+        if job.secrets:
+            read_secrets(job.secrets)
         self._job = job
         self._replay = Replay(job.session)
         self._replay.check(job.source)
@@ -50,14 +57,17 @@ class Browsing:
         self._record = ActionRecord(job, self._plan)
         self._warnings = self._record.warnings
         self._tab = TabSession(job, parse, self._record.redaction, self._warnings)
+        self._downloads = Downloads(self._tab, keep, job.timeout)
         self._done: list[Action] = []
         self._held = contextlib.AsyncExitStack()
         self._pages_left = 0
         self._collecting: asyncio.Task[None] | None = None
 
     @classmethod
-    async def open(cls, job: OpenJob, parse: parsing.InWorker) -> tuple[Self, Result]:
-        browsing = cls(job, parse)
+    async def open(
+        cls, job: OpenJob, parse: parsing.InWorker, keep: parsing.KeepDownload
+    ) -> tuple[Self, Result]:
+        browsing = cls(job, parse, keep)
         try:
             with explained("Raise --timeout."):
                 return browsing, await browsing._start()
@@ -98,29 +108,56 @@ class Browsing:
                         result = await self._screenshot(job)
                     case ActionJob():
                         result = await self._act(command, job)
+        await self._add_downloads(result)
         return self._completed(result)
 
     async def close(self, job: CloseJob | None = None) -> Result:
-        """If the plan cannot be written, the browser stays open."""
+        """If the plan or the session cannot be saved, the browser stays open."""
         path, warnings = job and job.save_plan, self._tab.submits.take_warnings()
-        if path:
-            try:
+        session = None
+        if job and job.save_session is not None:
+            session, doubts = await login_of(self._tab, self._replay, job.save_session, job.replace_session)
+            warnings += doubts
+        try:
+            if path:
                 warnings += save_plan(path, self._done, self._record.redaction)
-            except OSError as error:
-                raise io_error(error) from None
+            if session:
+                store.save(session)
+        except OSError as error:
+            raise io_error(error) from None
         with contextlib.suppress(Error):
             await self._held.aclose()
         self._warnings.clear()
         record = self._record.finish(None).data
         data = {key: record[key] for key in ("run_id", "sensitive", "actions")}
         text = "Detached from the tab." if self._job.is_current_tab else "Closed."
+        if session:
+            data["session"] = {"name": session.name, **manage.counts(session)}
+            text = f"{text} {manage.saved_line(session)}"
         if not path:
             return Result(data, text, warnings=warnings)
         replay = replay_command(
-            path, self._done, self._job, self._record.redaction, self._tab.consent.was_used
+            path,
+            self._done,
+            self._job,
+            self._record.redaction,
+            self._tab.consent.was_used,
+            bool(self._record.downloads),
         )
         data |= {"plan": str(path.absolute()), "replay_command": replay.argv()}
         return Result(data, text, warnings=warnings, steps=[replay])
+
+    async def _add_downloads(self, result: Result) -> None:
+        kept, failure = await self._downloads.take()
+        if kept:
+            self._record.downloads += kept
+            result.data["downloads"] = kept
+            result.text = "\n".join(filter(None, [result.text, *map(download_line, kept)]))
+        for each in [each for each in kept if "unread" not in each][:1]:
+            consent = {"allow_private_content": each["sensitive"]}
+            result.steps.append(NextStep("To read it", "read", [each["run_id"]], consent))
+        if failure:
+            result.ok, result.error = False, failure.to_json()
 
     async def _free_earlier_pages(self) -> None:
         """Chrome would keep them in memory for hundreds of actions. The reply does not wait for this."""
@@ -134,6 +171,8 @@ class Browsing:
         self._warnings += self._replay.warnings(job.source) if job.session else []
         async with self._tab.guarded(), asyncio.timeout(job.timeout):
             await self._load()
+            if not job.is_current_tab:
+                await self._held.enter_async_context(self._downloads.receiving())
             overview = await self._settled_overview()
             result = self._replies.look(overview, LookJob(), job.max_tokens)
             if obstacle := await self._obstacle(overview, job.source):
@@ -264,6 +303,9 @@ class Browsing:
             if not is_harmless:
                 return bot_check()
             self._warnings.append("The page is a bot check, which only the user may pass.")
+        elif doubt == Doubt.LOGIN_FORM and self._job.secrets:
+            keys = ", ".join(read_secrets(self._job.secrets))
+            self._warnings.append(f"The page is a login form. For type --secret, the keys are: {keys}.")
         elif doubt == Doubt.LOGIN_FORM:
             if not is_harmless and not (asked_for and asked_for_login(asked_for, overview.url)):
                 return login_required(self._job.source, self._replay.sessions)

@@ -9,26 +9,34 @@ from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
 from aget.browser import plan as plans
-from aget.browser.tab.parsing import InWorker
+from aget.browser.tab.parsing import InWorker, KeepDownload
 from aget.browser.tab.record import ActionRecord
+from aget.browser.tab.secrets import secret_of
+from aget.browser.tab.uploads import allowed_file
 from aget.envelope import Result
 from aget.errors import AgetError, Reason, io_error
 from aget.jobs.acting import InteractJob
 from aget.sessions.replay import Replay
 
 if TYPE_CHECKING:
+    from aget.browser.tab.downloads import Downloads
     from aget.browser.tab.session import TabSession
 
 LAST_SETTLING_SECONDS = 2
 
 
-def run(job: InteractJob, page_worker: Callable[[], InWorker]) -> Result:
+def run(job: InteractJob, page_worker: Callable[[], InWorker], keep: KeepDownload) -> Result:
     plan = plans.read(job.actions)
     missing: dict[str, str] = {}
     for action in plan.actions:
         for flag, reason in action.missing_consent(job).items():
             missing.setdefault(flag, reason)
     job.require_consent(missing)
+    for action in plan.actions:
+        if job.secrets and action.get("secret"):
+            secret_of(job.secrets, action.get("secret"))
+        elif action.type == "upload":
+            allowed_file(job, action.get("file"))
     replay = Replay(job.session)
     replay.check(job.source)
     record = ActionRecord(job, plan, job.dry_run)
@@ -39,7 +47,7 @@ def run(job: InteractJob, page_worker: Callable[[], InWorker]) -> Result:
                 with record.recording(action):
                     pass
         else:
-            asyncio.run(_until_signal(_open_and_run(job, replay, plan, record, page_worker())))
+            asyncio.run(_until_signal(_open_and_run(job, replay, plan, record, page_worker(), keep)))
     except AgetError as error:
         return record.finish(error)
     except OSError as error:
@@ -54,9 +62,15 @@ def run(job: InteractJob, page_worker: Callable[[], InWorker]) -> Result:
 
 
 async def _open_and_run(
-    job: InteractJob, replay: Replay, plan: plans.Plan, record: ActionRecord, parse: InWorker
+    job: InteractJob,
+    replay: Replay,
+    plan: plans.Plan,
+    record: ActionRecord,
+    parse: InWorker,
+    keep: KeepDownload,
 ) -> None:
     from aget.browser.errors import explained
+    from aget.browser.tab.downloads import Downloads
     from aget.browser.tab.session import TabSession
 
     tab = TabSession(job, parse, record.redaction, record.warnings)
@@ -64,10 +78,17 @@ async def _open_and_run(
         async with tab.opened(replay), tab.guarded(), asyncio.timeout(job.timeout):
             if job.is_current_tab:
                 record.initial_url = tab.page.url
-            await run_plan(tab, plan, record)
+            if job.allow_download and not job.is_current_tab:
+                downloads = Downloads(tab, keep, job.timeout)
+                async with downloads.receiving():
+                    await run_plan(tab, plan, record, downloads)
+            else:
+                await run_plan(tab, plan, record)
 
 
-async def run_plan(tab: "TabSession", plan: plans.Plan, record: ActionRecord) -> None:
+async def run_plan(
+    tab: "TabSession", plan: plans.Plan, record: ActionRecord, downloads: "Downloads | None" = None
+) -> None:
     from aget.browser.tab.actions import KINDS
     from aget.browser.tab.perform import PageEffect, perform
 
@@ -76,6 +97,11 @@ async def run_plan(tab: "TabSession", plan: plans.Plan, record: ActionRecord) ->
         if action is plan.actions[-1] and KINDS[action.type].effect is PageEffect.CHANGES:
             # What the page sends after a pause must still be judged, and reported.
             await tab.settle(LAST_SETTLING_SECONDS)
+        if downloads:
+            kept, failure = await downloads.take()
+            record.downloads += kept
+            if failure:
+                raise failure
 
     defaults = plan.header.get("defaults", {})
     tab.action_timeout_ms = defaults.get("action_timeout_ms", tab.action_timeout_ms)

@@ -44,7 +44,7 @@ class Action:
         self.target: str = self.get("target", "")
         self.selector: str = self.get("selector", "")
         self.is_sensitive: bool = self.get("sensitive", False)
-        self.types_secret = self.type == "type" and self.is_sensitive
+        self.types_secret = self.type == "type" and self.is_sensitive and "text" in self.given
         self.title = f"Action {self.number} ({self.type})"
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -55,6 +55,10 @@ class Action:
         missing = {}
         if self.types_secret and not job.allow_sensitive_input:
             missing["--allow-sensitive-input"] = f"{self.title} types sensitive text."
+        if self.get("secret") and not job.secrets:
+            missing["--secrets FILE"] = f"{self.title} types a secret."
+        if self.type == "upload" and not job.allow_upload:
+            missing["--allow-upload FOLDER"] = f"{self.title} uploads a file."
         if self.type == "submit" and not job.allow_submit:
             missing["--allow-submit"] = f"{self.title} submits a form."
         if self.get("screenshot") and not job.capture_screenshot:
@@ -154,6 +158,12 @@ def _complaint(error: "ValidationError") -> str:
                 "takes selector or target, not both"
                 if "selector" in given
                 else "needs selector. A target can take its place"
+            )
+        case "oneOf" if rule[0]["required"] == ["text"]:
+            return (
+                "takes text or secret, not both"
+                if "text" in given
+                else "needs text. A secret can take its place"
             )
         case "not":
             return f"takes {' or '.join(rule['required'])}, not both"

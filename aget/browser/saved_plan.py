@@ -34,7 +34,7 @@ def save_plan(path: Path, done: list[Action], redaction: Redaction) -> list[str]
 
 
 def replay_command(
-    path: Path, done: list[Action], job: OpenJob, redaction: Redaction, submits: bool
+    path: Path, done: list[Action], job: OpenJob, redaction: Redaction, submits: bool, downloads: bool
 ) -> NextStep:
     """It asks only for the consent that the actions used."""
     source = "raw:…" if urls.is_raw(job.source) else redaction.shown_url(urls.without_credentials(job.source))
@@ -46,6 +46,9 @@ def replay_command(
         "allow_private_content": job.allow_private_content,
         "allow_submit": submits,
         "allow_sensitive_input": any(action.types_secret for action in done),
+        "allow_download": downloads,
+        "allow_upload": str(job.allow_upload) if any(action.type == "upload" for action in done) else None,
+        "secrets": str(job.secrets) if any(action.get("secret") for action in done) else None,
         "capture_screenshot": any(action.get("screenshot") for action in done),
     }
     return NextStep("To replay it", "interact", [source], options)

@@ -1,6 +1,8 @@
 """aget browse. The resident process holds the browsers, and these commands speak to it."""
 
+import os
 import re
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,7 +13,7 @@ from aget.cli.invocation import Group, current
 from aget.envelope import Json, Result
 from aget.errors import AgetError
 from aget.jobs import values
-from aget.jobs.browse import COMMANDS, MAX_MILLISECONDS, ActionJob, CloseJob, OpenJob, operands_of
+from aget.jobs.browse import COMMANDS, MAX_MILLISECONDS, ActionJob, CloseJob, OpenJob, UploadJob, operands_of
 from aget.jobs.declaration import options_of
 from aget.resident import client
 from aget.resident.client import BROWSER_IDLE_SECONDS, DEFAULT_BROWSER
@@ -87,6 +89,8 @@ def _add_command(action: str, job: type) -> None:
             and (seconds := current().given_timeout)
         ):
             given["timeout_ms"] = min(seconds * 1000, MAX_MILLISECONDS)
+        if job is UploadJob and os.path.lexists(given["file"]):  # Any other starts at the upload folder.
+            given["file"] = str(Path(given["file"]).absolute())
         arguments = values.flatten(values.build(job, given))
         if not (connection := _reach()):
             raise client.not_open(name, [])

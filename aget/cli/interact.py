@@ -11,6 +11,7 @@ from aget.engine.pool import for_tab
 from aget.envelope import Result
 from aget.jobs import values
 from aget.jobs.acting import InteractJob
+from aget.launch.downloads import keep_download
 
 
 @click.command("interact", cls=Command)
@@ -41,4 +42,4 @@ def interact_command(**given: Any) -> Result:
       aget browse close --save-plan plan.json
     """
     job = values.build(InteractJob, given | {"timeout": current().timeout})
-    return interact.run(job, lambda: for_tab(job.timeout))
+    return interact.run(job, lambda: for_tab(job.timeout), keep_download)

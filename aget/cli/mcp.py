@@ -27,6 +27,21 @@ from aget.steps import flag
 @flags.switch("--allow-actions", "Add the browse tool, with which the model acts in pages.")
 @flags.switch("--allow-submit", "Let browse submit forms.")
 @flags.switch("--allow-sensitive-input", "Let browse type text marked as sensitive.")
+@click.option(
+    "--allow-upload",
+    metavar="FOLDER",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="Let browse upload files from this folder.",
+)
+@click.option(
+    "--secrets",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path),
+    help="Let browse type the values of this file's KEY=value lines, on any site that it opens.",
+)
+@click.option(
+    "--save-session", multiple=True, metavar="NAME", help="Let browse save a login as this new session."
+)
 @flags.switch("--capture-screenshot", "Let browse take screenshots.")
 @click.option(
     "--cdp-port",
@@ -39,6 +54,7 @@ from aget.steps import flag
 def mcp_command(
     session: tuple[str, ...],
     allow_files: tuple[Path, ...],
+    save_session: tuple[str, ...],
     allow_local: bool | None,
     allow_private_content: bool | None,
     semantic: bool | None,
@@ -61,6 +77,8 @@ def mcp_command(
     acting = {name: value for name in Acting._fields if (value := given.pop(name))}
     if acting and "allow_actions" not in acting:
         raise usage_error(f"{flag(next(iter(acting)))} is for the browse tool.", "Add --allow-actions.")
+    if save_session and not acting:
+        raise usage_error("--save-session is for the browse tool.", "Add --allow-actions.")
     if "cdp_port" in acting and not allow_private_content:
         raise usage_error("Your tab may be private.", "To consent, add --allow-private-content.")
     if semantic:
@@ -68,7 +86,14 @@ def mcp_command(
     for name in session:
         store.load(name)
     serve(
-        Consent(session, allow_files, bool(allow_private_content), Acting(**acting), bool(allow_local)),
+        Consent(
+            session,
+            allow_files,
+            bool(allow_private_content),
+            Acting(**acting),
+            bool(allow_local),
+            save_session,
+        ),
         current().timeout,
         values.build(DisplayOptions, given),
         bool(semantic),

@@ -1,5 +1,6 @@
 """What interact and browse have in common: the tab to act in, and the user's consent."""
 
+from pathlib import Path
 from typing import ClassVar
 
 from aget import urls
@@ -24,6 +25,12 @@ class ActingJob:
     allow_private_content: bool = option("Consent to current-tab or --session.", default=False)
     allow_sensitive_input: bool = option("Consent to typing text marked as sensitive.", default=False)
     allow_submit: bool = option("Consent to submitting forms.", default=False)
+    allow_upload: Path | None = option(
+        "Consent to uploading files from this folder.", default=None, metavar="FOLDER"
+    )
+    secrets: Path | None = option(
+        "A file of KEY=value lines, for type --secret.", default=None, metavar="FILE"
+    )
     capture_screenshot: bool = option("Consent to screenshots.", default=False)
 
     def __post_init__(self) -> None:
@@ -31,6 +38,8 @@ class ActingJob:
             raise usage_error("current-tab and --cdp-port go together.", "Give both, or a URL alone.")
         if self.is_current_tab and self.session:
             raise usage_error("The current tab has its own logins.", "Leave out --session.")
+        if self.allow_upload and not self.allow_upload.is_dir():
+            raise usage_error(f"{self.allow_upload} is not a folder.", "Give a folder as --allow-upload.")
         if not self.is_current_tab:
             vars(self).update(source=addresses.typed(self.source))
         if not (self.is_current_tab or self.is_local):
@@ -49,6 +58,9 @@ class ActingJob:
         has_credentials = self.source != urls.without_credentials(self.source)
         return self.is_current_tab or bool(self.session) or has_credentials
 
+    def is_secrets_file(self, path: Path) -> bool:
+        return bool(self.secrets and self.secrets.exists() and path.samefile(self.secrets))
+
     def require_consent(self, needed: dict[str, str]) -> None:
         """`needed` gives the reason for each further flag. All are named together, to ask the user once."""
         missing = {}
@@ -64,4 +76,5 @@ class ActingJob:
 class InteractJob(ActingJob):
     command: ClassVar[str] = "interact"
     actions: str = option("The plan: a JSON file, or - for standard input.", metavar="FILE")
+    allow_download: bool = option("Consent to downloads, which become runs.", default=False)
     dry_run: bool = option("Check the plan and the consent, with no browser.", default=False)

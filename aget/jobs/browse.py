@@ -116,9 +116,25 @@ class TypeJob(ActionJob):
     """Replace the text of a field."""
 
     target: str = _target()
-    text: str = option("The text to type.", form="operand")
+    text: str | None = option("The text to type.", default=None, form="operand")
+    secret: str | None = option(
+        "Type this key's value from the file of --secrets.", default=None, metavar="KEY"
+    )
     submit: bool = option("Press Enter afterwards.", default=False)
     sensitive: bool = option("Keep the text out of replies and of the record.", default=False)
+
+    def __post_init__(self) -> None:
+        if (self.text is None) == (not self.secret):
+            raise usage_error("type takes a text or --secret KEY.", "Give one of them.")
+
+
+@_command("upload")
+@option_group
+class UploadJob(ActionJob):
+    """Give a file to a file input, or to the button that asks for one."""
+
+    target: str = _target()
+    file: str = option("A file under the folder of --allow-upload.", form="operand")
 
 
 @_command("select")
@@ -243,6 +259,8 @@ class CloseJob:
     """Close the browser, or let go of the user's tab."""
 
     save_plan: Path | None = option("Write the steps as a plan for interact.", default=None, metavar="FILE")
+    save_session: str | None = option("Keep the site's login as a session.", default=None, metavar="NAME")
+    replace_session: bool = option("Let --save-session replace a session of that name.", default=False)
 
 
 BrowseJob = LookJob | ActionJob | ScreenshotJob | ReadPageJob

@@ -41,13 +41,17 @@ def read_current_tab(job: CurrentTabJob) -> Result:
     return _deliver(read_tab(job, parse), GetOutput(job.get))
 
 
-def _deliver(page: Page, output: Output) -> Result:
+def write_page(page: Page, output: Output) -> ItemTracker:
     """Write the page with the same pipelines that a spider's pages go through."""
     tracker = ItemTracker(output, StopSignal())
     manifest = ManifestPipeline(tracker)
     manifest.process_item(ArtifactsPipeline(tracker).process_item(tracker.send(page)))
     manifest.close(RunOutcome())
-    result = tracker.result()
+    return tracker
+
+
+def _deliver(page: Page, output: Output) -> Result:
+    result = write_page(page, output).result()
     result.notes += age_notes([{"cache": page.cache}])
     return result
 

@@ -14,10 +14,9 @@ from pathlib import Path
 from playwright.async_api import BrowserContext, Error, Frame, Page, async_playwright
 
 from aget import urls
-from aget.browser import chrome, errors, scripts, state
+from aget.browser import chrome, errors, scripts, state, web_storage
 from aget.envelope import Json
 from aget.errors import AgetError, Code
-from aget.logins.imports import web_storage
 from aget.logins.imports.chrome import FAKE_KEYCHAIN_FLAGS
 from aget.logins.imports.domains import AllowedDomains, Findings
 from aget.logins.login_pending import Pending

@@ -27,16 +27,17 @@ from aget.steps import NextStep
 READ_TOKENS = 4000
 _JOBS: dict[str, type] = {"open": OpenJob, **COMMANDS, "close": CloseJob}
 # Options that share a parameter, which keeps the tool's description short.
-_PARAMETER_OF = {"source": "url", "choice": "text", "key": "text"}
-_CONSENT_FLAG = re.compile(r"--(allow-[a-z-]+|capture-screenshot)")
+_PARAMETER_OF = {"source": "url", "choice": "text", "key": "text", "file": "text", "save_session": "session"}
+_CONSENT_FLAG = re.compile(r"--(allow-upload FOLDER|secrets FILE|allow-[a-z-]+|capture-screenshot)")
 _PARAMETERS = [
     Option("What to do.", name="action", choices=(*_JOBS, "list")),
     Option("For open and goto.", None, name="url"),
     SESSION,
     Option("A reference such as e12, a visible name, or css=…; to scroll, also up.", None, name="target"),
-    Option("What to type, the option to select, or the key to press.", None, name="text"),
+    Option("What to type, the option to select, the key to press, or the file to upload.", None, name="text"),
     Option("Press Enter after typing.", None, name="submit", kind=bool),
     Option("Keep the typed text out of replies and of the record.", None, name="sensitive", kind=bool),
+    Option("Type this key's secret, such as a password.", None, name="secret"),
     Option("Clear the checkbox.", None, name="off", kind=bool),
     Option("Wait until the target has gone.", None, name="gone", kind=bool),
     Option("Wait this long.", None, low=0, high=MAX_MILLISECONDS, name="duration_ms", kind=int),
@@ -57,12 +58,19 @@ class BrowseTool:
         self.browsers = Browsers()
 
     def tool(self) -> Tool:
-        return Tool(self.browse, {option.name: option for option in _PARAMETERS})
+        parameters = {option.name: option for option in _PARAMETERS}
+        if not self._consent.acting.secrets:
+            del parameters["secret"]
+        if names := ", ".join(self._consent.savable):
+            parameters["session"] = SESSION._replace(
+                help=f"{SESSION.help} close saves the login as: {names}."
+            )
+        return Tool(self.browse, parameters)
 
     async def browse(self, given: Json, ctx: Context) -> str | Illustrated:
         """Act in a page, in a browser that stays open. `open` and `look` give the content and its controls
         with references. An action gives only what changed. `read` gives the page as `get` would. It stays on
-        the origin that was opened, and never types a password. To only read a page, use `get`."""
+        the origin that was opened, and takes no password as text. To only read a page, use `get`."""
         action, name = given.pop("action"), given.pop("name") or client.DEFAULT_BROWSER
         if action == "list":
             return "\n".join(map(to_json, self.browsers.describe())) or "No browser is open."
@@ -92,6 +100,9 @@ class BrowseTool:
             raise _in_own_words(error, name) from None
         if "run_id" in result.data:
             self._consent.own_runs.add(result.data["run_id"])
+        self._consent.own_runs.update(each["run_id"] for each in result.data.get("downloads", ()))
+        if "session" in result.data:
+            self._consent.note_saved(result.data["session"]["name"])
         return result
 
     async def _ask(self, name: str, action: str, arguments: Json) -> Json:
@@ -100,6 +111,8 @@ class BrowseTool:
             return await self.browsers.open(name, job, client.inherited(), client.BROWSER_IDLE_SECONDS)
         if action == "goto":
             self._consent.check_fetch([arguments["url"]], None)
+        if "save_session" in arguments:
+            self._consent.check_saving(arguments["save_session"])
         if action == "read":
             arguments = {"max_tokens": READ_TOKENS, **values.flatten(self._display), **arguments}
         return await self.browsers.do(name, action, arguments)
@@ -129,7 +142,7 @@ def _arguments(action: str, given: Json) -> tuple[Json, list[str]]:
     """The job's values, and the parameters that it has no use for."""
     given = {name: value for name, value in given.items() if value}
     options = {_PARAMETER_OF.get(name, name): option for name, option in options_of(_JOBS[action]).items()}
-    if action == "type":
+    if action == "type" and "secret" not in given:
         given.setdefault("text", "")  # It clears the field.
     for parameter, option in options.items():
         if option.default is REQUIRED and parameter not in given:

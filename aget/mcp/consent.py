@@ -10,6 +10,7 @@ from aget.envelope import Json
 from aget.errors import AgetError, Code
 from aget.jobs import inputs
 from aget.network.reach import addresses_of
+from aget.sessions import store
 from aget.sessions.grants import reach_for
 from aget.store import runs
 from aget.store.collection import Collection
@@ -24,6 +25,8 @@ class Acting(NamedTuple):
     allow_sensitive_input: bool = False
     capture_screenshot: bool = False
     cdp_port: int | None = None
+    allow_upload: Path | None = None
+    secrets: Path | None = None
 
 
 class Consent:
@@ -34,8 +37,12 @@ class Consent:
         private_content: bool,
         acting: Acting | None = None,
         local: bool = False,
+        savable: tuple[str, ...] = (),
     ) -> None:
         self.sessions, self.acting = sessions, acting or Acting()
+        self.savable = savable
+        """The names under which the model may save a login, and then use it."""
+        self._saved: set[str] = set()
         self._folders = [folder.resolve() for folder in folders]
         self._private_content = private_content
         self._local = local
@@ -47,7 +54,7 @@ class Consent:
     @property
     def allows_logins(self) -> bool:
         """A login is a saved session, or a password in a URL."""
-        return bool(self.sessions) or self._private_content
+        return bool(self.sessions or self.savable) or self._private_content
 
     @property
     def local_options(self) -> Json:
@@ -61,12 +68,22 @@ class Consent:
             self._reach.check(url, url)
 
     def check_fetch(self, addresses: list[str], session: str | None) -> None:
-        if session is not None and session not in self.sessions:
+        if session is not None and session not in (*self.sessions, *self._saved):
             raise _refusal(f"The session {session!r}", "--session NAME")
         for url in addresses:
             self._check_url(url)
             if url != urls.without_credentials(url) and not self._private_content:
                 raise _refusal("A URL with a password", "--allow-private-content")
+
+    def check_saving(self, session: str) -> None:
+        if session not in self.savable:
+            raise _refusal(f"Saving the session {session!r}", "--save-session NAME")
+        if store.exists(session):
+            retry = f"Only the user can remove it, with aget session delete {session}."
+            raise AgetError(Code.REQUIRES_USER_ACTION, f"The session {session!r} exists already.", retry)
+
+    def note_saved(self, session: str) -> None:
+        self._saved.add(session)
 
     def to_act(self, source: str, session: str | None) -> Json:
         """The consent with which a browser opens."""
@@ -118,6 +135,8 @@ class Consent:
     def _check_path(self, path: Path) -> None:
         if not any(path.resolve().is_relative_to(folder) for folder in self._folders):
             raise _refusal("That local path", "--allow-files FOLDER")
+        if (secrets := self.acting.secrets) and secrets.exists() and path.exists() and path.samefile(secrets):
+            raise AgetError(Code.UNSAFE_ACTION, "The secrets file is never shown.")
 
 
 def _is_run_id(run: str) -> bool:

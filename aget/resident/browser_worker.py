@@ -11,6 +11,7 @@ from aget.envelope import Json, Result
 from aget.errors import AgetError, Interrupted, explain_failure
 from aget.jobs import values
 from aget.jobs.browse import COMMANDS, CloseJob, OpenJob
+from aget.launch.downloads import keep_download
 from aget.resident import scratch
 from aget.store import home
 from aget.workers.child_main import progress_reporter
@@ -68,7 +69,7 @@ async def _do(action: str, arguments: Json) -> Result:
     global _browsing
     if _browsing is None:
         job = values.build(OpenJob, arguments)
-        _browsing, result = await Browsing.open(job, for_tab(job.timeout))
+        _browsing, result = await Browsing.open(job, for_tab(job.timeout), keep_download)
         collect_rarely()
     elif action == "close":
         result = await _browsing.close(values.build(CloseJob, arguments))

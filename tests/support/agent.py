@@ -12,6 +12,7 @@ from aget.browser.browse import Browsing
 from aget.errors import AgetError
 from aget.jobs import browse as jobs
 from aget.jobs import values
+from aget.launch.downloads import keep_download
 from support.shared_chromium import SharedChromium
 
 
@@ -30,7 +31,7 @@ class Agent:
         self.site = site
         job = jobs.OpenJob(source=source or site(), allow_actions=True, **consent)
         with mock.patch.object(own_browser, "PlaywrightBrowserProvider", SharedChromium):
-            self.browsing, self.first = self.run(Browsing.open(job, asyncio.to_thread))
+            self.browsing, self.first = self.run(Browsing.open(job, asyncio.to_thread, keep_download))
 
     def __enter__(self):
         return self

@@ -1,5 +1,5 @@
 // Names what speaks against an action on an element, or gives the form that it sends, or null. It changes nothing in the page.
-(element, { action, hasNewline, key }) => {
+(element, { action, hasNewline, key, typesSecret, mayLogIn }) => {
   const { call, is, attribute, parentOf, everything } = include("nodes");
   const lineage = (node) => (node ? [node, ...lineage(parentOf(node))] : []);
   const formsOf = (node) => [node.form, ...lineage(node)].filter((form) => form instanceof HTMLFormElement);
@@ -51,8 +51,9 @@
   }
   const isEnter = /(^|\+)Enter$/.test(key), activates = isEnter || (/(^|\+)Space$/.test(key) && !is(element, "textarea, :read-write"));
   const touched = withControls(lineage((action === "click" && underPointer()) || element));
-  if (touched.some((node) => is(node, SECRET))) return "secret";
-  if ((action === "click" || action === "submit" || hasNewline || activates) && touched.some(inSecretForm)) return "secret";
+  const writes = action === "press" ? !isEnter : action !== "click" && action !== "submit";
+  if (touched.some((node) => is(node, SECRET)) && !(typesSecret || (mayLogIn && !writes))) return "secret";
+  if (!mayLogIn && (action === "click" || action === "submit" || hasNewline || activates) && touched.some(inSecretForm)) return "secret";
   if (touched.some((node) => is(node, "input[type=file i]"))) return "file";
   const button = touched.find((node) => is(node, SUBMITTER) && node.form);
   if (action === "focused") return focused() && is(focused(), SECRET) ? "secret" : null;

@@ -11,7 +11,7 @@ from playwright.async_api import Browser, CDPSession, Dialog, ElementHandle, Err
 
 from aget import urls
 from aget.browser.guard import Visit
-from aget.browser.tab.refusals import leaves_origin, needs_user
+from aget.browser.tab.refusals import leaves_origin, needs_upload, needs_user, no_download
 from aget.errors import AgetError, Reason
 
 POLL_SECONDS = 0.02
@@ -44,12 +44,13 @@ class NavigationGuard:
         self._popups = 0
         self._announced_until = 0.0
         self._guarded_frames: set[str] = set()
+        self.takes_downloads = self.expects_file = False
         self.home = visit.start_url
         """An address of the origin that the tab is kept to."""
         self._handlers: dict[str, Any] = {
             "dialog": self._dialog,
             "popup": self._popup,
-            "filechooser": lambda _: self._refuse(needs_user("The page asked for a file.")),
+            "filechooser": self._file_chooser,
         }
 
     async def start(self, own_browser: Browser | None = None) -> None:
@@ -219,7 +220,7 @@ class NavigationGuard:
         return True
 
     def _refusal_of(self, event: Any) -> AgetError | None:
-        for header in event.get("responseHeaders", ()):
+        for header in () if self.takes_downloads else event.get("responseHeaders", ()):
             if header["name"].lower() == "content-disposition" and header["value"].lower().startswith(
                 "attachment"
             ):
@@ -250,10 +251,15 @@ class NavigationGuard:
         self._popups -= 1
 
     async def _download(self, event: Any) -> None:
-        with contextlib.suppress(Error):
-            await self._session.send("Browser.cancelDownload", {"guid": event["guid"]})
-        self._refuse(_download_error())
+        if not self.takes_downloads:
+            with contextlib.suppress(Error):
+                await self._session.send("Browser.cancelDownload", {"guid": event["guid"]})
+            self._refuse(_download_error())
         self._commits_by = 0.0
+
+    def _file_chooser(self, _: object) -> None:
+        if not self.expects_file:
+            self._refuse(needs_upload("The page asked for a file."))
 
 
 def _popup_error() -> AgetError:
@@ -261,7 +267,7 @@ def _popup_error() -> AgetError:
 
 
 def _download_error() -> AgetError:
-    return needs_user("The page started a download.")
+    return no_download("The page started a download.")
 
 
 def _landing_origins(url: str) -> set[str]:

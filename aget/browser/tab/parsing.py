@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aget.browser.tab.redaction import Redaction
-from aget.envelope import to_json
+from aget.envelope import Json, to_json
 from aget.errors import AgetError, Code
 from aget.extraction import input_types
 from aget.extraction.document import Document, Source
@@ -31,6 +31,29 @@ class TabCopy(NamedTuple):
     warnings: list[str]
     has_chosen: bool
     redaction: Redaction
+
+
+class Download(NamedTuple):
+    url: str
+    content_type: str | None
+    body: bytes
+
+
+# Makes a run of a download, and describes it.
+KeepDownload = Callable[[Download, InWorker, Redaction], Awaitable[Json]]
+
+
+def file(source: Source, redaction: Redaction) -> tuple[Document, bool]:
+    """A download's content without sensitive typed text, and whether it held any."""
+    from aget.extraction.extract import extract
+
+    found = extract(source, ContentOptions())
+    if holds_secret := redaction.finds(found.content):
+        found.anchors = {}
+    found.metadata = {key: value and redaction.scrub(value) for key, value in found.metadata.items()}
+    found.anchors = {name: offset for name, offset in found.anchors.items() if not redaction.finds(name)}
+    found.warnings = list(map(redaction.scrub, found.warnings))
+    return _scrubbed(found, "markdown", redaction), holds_secret
 
 
 def document(copy: TabCopy, options: ContentOptions) -> Document:

@@ -24,13 +24,14 @@ _MEDIA_TYPES = {
 
 class ActionRecord:
     def __init__(self, job: ActingJob, plan: Plan, is_dry: bool = False) -> None:
-        self._job, self._plan, self._is_dry = job, plan, is_dry
+        self.job, self._plan, self._is_dry = job, plan, is_dry
         self._started = time.monotonic()
         self._rows: list[Json] = []
         self.redaction = Redaction(plan.actions, job.is_private)
         self.initial_url = job.source
         self.final_url: str | None = None
         self.warnings: list[str] = []
+        self.downloads: list[Json] = []
         self._folder = files.make_folder(runs.folder_of(runs.new_id()))
         self.run_id = self._folder.name
         self._request = self._write_request()
@@ -42,7 +43,7 @@ class ActionRecord:
 
     def note_address(self, url: str) -> None:
         if not url.startswith(("about:", "chrome-error:")):
-            self.final_url = self._job.source if self._job.is_local else url
+            self.final_url = self.job.source if self.job.is_local else url
 
     def save(self) -> None:
         """Write the record so far, which then outlasts a process that is killed."""
@@ -121,12 +122,12 @@ class ActionRecord:
                 captures=[file for file in kept if file["kind"] != "extract"],
                 extracts=[file for file in kept if file["kind"] == "extract"],
             ),
-        }
+        } | present(downloads=self.downloads)
         shown = self.redaction.shown_url
-        url, final_url = shown(self._job.source), self.final_url and shown(self.final_url)
+        url, final_url = shown(self.job.source), self.final_url and shown(self.final_url)
         metadata = {
             "schema_version": runs.FORMAT,
-            "command": self._job.command,
+            "command": self.job.command,
             "url": url,
             "final_url": final_url,
         }
@@ -137,6 +138,7 @@ class ActionRecord:
             "The plan is valid; nothing ran." if self._is_dry else f"Ran {succeeded} of {total} actions."
         )
         lines = [f"{summary} Record: {self._folder}", *(file["path"] for file in kept)]
+        lines += map(download_line, self.downloads)
         return Result(
             shared | {"source": self._source()} | addresses,
             text="" if error else "\n".join(lines),
@@ -148,7 +150,7 @@ class ActionRecord:
         )
 
     def _source(self) -> Json:
-        job = self._job
+        job = self.job
         place = (
             {"cdp_port": job.cdp_port}
             if job.is_current_tab
@@ -156,6 +158,13 @@ class ActionRecord:
         )
         kind = "current_tab" if job.is_current_tab else "url"
         return {"kind": kind, **place, "sessions": list(job.session), "sensitive": job.is_private}
+
+
+def download_line(kept: Json) -> str:
+    if "unread" in kept:
+        place = f" to {kept['path']}" if "path" in kept else ""
+        return f"Downloaded {kept['bytes']:,} bytes{place}. {kept['unread']}"
+    return f"Downloaded {kept['bytes']:,} bytes as {kept['run_id']}."
 
 
 def _ms_since(started: float) -> int:

@@ -15,19 +15,33 @@ _FREE_TEXT_KEYS = ("text", "selector", "target", "value", "label", "option", "ur
 class Redaction:
     def __init__(self, actions: Iterable[Action] = (), is_private: bool = False) -> None:
         self.secrets: list[str] = []
+        self._passwords: set[str] = set()
         self.is_sensitive = is_private
         for action in actions:
             self.learn(action)
 
     def learn(self, action: Action) -> None:
         self.is_sensitive |= action.is_sensitive
-        if action.types_secret and (secret := action.get("text").strip()):
+        if action.types_secret:
+            self.hide(action.get("text"))
+
+    def hide(self, secret: str, is_password: bool = False) -> None:
+        self.is_sensitive = True
+        if secret := secret.strip():
+            self._passwords |= {secret} if is_password else set()
             # Longest first, in case one holds another.
             self.secrets = sorted({*self.secrets, secret}, key=len, reverse=True)
-            self._pattern = re.compile("|".join(map(_spellings, self.secrets)), re.IGNORECASE)
+            self.pattern = re.compile("|".join(map(_spellings, self.secrets)), re.IGNORECASE)
 
     def scrub(self, text: str) -> str:
-        return self._pattern.sub(REDACTED, text) if self.secrets else text
+        return self.pattern.sub(REDACTED, text) if self.secrets else text
+
+    def finds(self, text: str) -> bool:
+        return bool(self.secrets and self.pattern.search(text))
+
+    def finds_password(self, text: str) -> bool:
+        """Other secrets, such as a user's name, can be part of a login's cookie."""
+        return any(re.search(_spellings(password), text, re.IGNORECASE) for password in self._passwords)
 
     def scrub_url(self, url: str) -> str:
         """Typing cannot change the origin, and links still need it."""
@@ -48,11 +62,17 @@ class Redaction:
 
 
 def _spellings(secret: str) -> str:
-    """A pattern for the text as it is, and as URLs and scripts escape it."""
-    return r"(?:\s|\+|%20|%0[9ad]|\\[nrt])+".join("".join(map(_character, word)) for word in secret.split())
+    """A pattern for the text as it is, and as URLs, markup and scripts escape it."""
+    return r"(?:\s|\+|%(?:25)*20|%0[9ad]|\\[nrt])+".join(
+        "".join(map(_character, word)) for word in secret.split()
+    )
 
 
 def _character(character: str) -> str:
-    percent = "".join(f"%{byte:02x}" for byte in character.encode(errors="replace"))
+    percent = "".join(f"%(?:25)*{byte:02x}" for byte in character.encode(errors="replace"))
     units = character.encode("utf-16-be", errors="replace").hex(" ", 2).split()
-    return rf"(?:\\?{re.escape(character)}|{percent}|" + "".join(rf"\\u{unit}" for unit in units) + ")"
+    # An entity comes first, or its ampersand alone would match.
+    entity = "" if character.isalnum() else r"&(?:amp;)*(?:#x?0*[0-9a-f]{2,6}|[a-z]{2,6});|"
+    return (
+        rf"(?:{entity}\\?{re.escape(character)}|{percent}|" + "".join(rf"\\u{unit}" for unit in units) + ")"
+    )

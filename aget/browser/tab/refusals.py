@@ -18,6 +18,15 @@ def needs_user(message: str) -> AgetError:
     return AgetError(Code.REQUIRES_CONFIRMATION, message, "Do this step yourself, in a browser.")
 
 
+def needs_upload(message: str) -> AgetError:
+    return AgetError(Code.REQUIRES_CONFIRMATION, message, "Use upload, with a file that the user allowed.")
+
+
+def no_download(message: str) -> AgetError:
+    retry = "aget downloads only in its own browser. A plan also needs --allow-download."
+    return AgetError(Code.REQUIRES_CONFIRMATION, message, retry)
+
+
 def needs_submit(message: str) -> AgetError:
     return AgetError(Code.REQUIRES_CONFIRMATION, message, "To consent, add --allow-submit.")
 
@@ -35,8 +44,8 @@ def leaves_origin() -> AgetError:
 _REFUSALS = {
     "secret": AgetError(
         Code.UNSAFE_ACTION,
-        "aget does not touch password or one-time-code fields, or send their forms.",
-        "Log in yourself with aget session login start, and pass --session.",
+        "Only a secret may be typed in a password or one-time-code field, or sent with its form.",
+        "Use type --secret, which needs --secrets FILE, or log in with aget session login start.",
     ),
     "submits": needs_submit("The action would submit a form."),
     "newline": AgetError(
@@ -44,8 +53,8 @@ _REFUSALS = {
         "A line break in a one-line field can submit its form.",
         "Leave it out, and submit the form as a step of its own.",
     ),
-    "file": needs_user("The element is a file input."),
-    "download": needs_user("The link is a download."),
+    "file": needs_upload("The element is a file input."),
+    "download": no_download("The link is a download."),
     "popup": needs_user("It would open another window."),
     "leaves": leaves_origin(),
     "frame": not_supported(
@@ -63,15 +72,26 @@ class SubmitConsent:
 
     any_form: bool
     searches: bool
+    logins: bool = False
+    """Whether forms with a password may be used, as they may with --secrets."""
+    downloads: bool = False
     was_used: bool = False
 
 
 async def check_element(
-    element: ElementHandle, action: str, text: str = "", key: str = "", consent: SubmitConsent | None = None
+    element: ElementHandle,
+    action: str,
+    text: str = "",
+    key: str = "",
+    consent: SubmitConsent | None = None,
+    types_secret: bool = False,
 ) -> None:
     """Raises if the action must not be done to this element."""
     given = {"action": action, "hasNewline": "\n" in text or "\r" in text, "key": key}
+    given |= {"typesSecret": types_secret, "mayLogIn": bool(consent and consent.logins)}
     name = await element.evaluate(scripts.read("refusal"), given)
+    if name == "download" and consent and consent.downloads:
+        return
     if isinstance(name, dict):
         if consent and (consent.any_form or (consent.searches and is_search(name))):
             consent.was_used = True

@@ -63,7 +63,9 @@ class TabSession:
 
     def __init__(self, job: ActingJob, parse: InWorker, redaction: Redaction, warnings: list[str]) -> None:
         self._job, self.parse, self.redaction, self.warnings = job, parse, redaction, warnings
-        self.consent = SubmitConsent(any_form=job.allow_submit, searches=job.may_search)
+        self.consent = SubmitConsent(
+            any_form=job.allow_submit, searches=job.may_search, logins=bool(job.secrets)
+        )
         self.action_timeout_ms = DEFAULT_ACTION_TIMEOUT_MS
         self.navigation_timeout_ms = job.timeout * 1000
         self.is_settled = False

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from playwright.async_api import Error, async_playwright
 
 from aget import urls
-from aget.browser import chrome, errors, snap, state
-from aget.logins.imports import chrome_profiles, chrome_storage, copies, web_storage
+from aget.browser import chrome, errors, snap, state, web_storage
+from aget.logins.imports import chrome_profiles, chrome_storage, copies
 from aget.logins.imports.domains import AllowedDomains, Findings
 from aget.sessions.model import Cookie
 from aget.store import files

@@ -32,7 +32,7 @@ async def select(attempt: Attempt) -> None:
 @kind("submit", PageEffect.CHANGES)
 async def submit(attempt: Attempt) -> None:
     element = await attempt.element()
-    await check_element(element, "submit")
+    await check_element(element, "submit", consent=attempt.tab.consent)
     try:
         is_sent = await element.evaluate(scripts.read("submit"))
     except Error as error:

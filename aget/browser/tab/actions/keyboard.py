@@ -4,6 +4,7 @@ from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from aget.browser.errors import is_stale
+from aget.browser.tab.actions.secret import fill_secret
 from aget.browser.tab.perform import Attempt, PageEffect, field_of, kind
 from aget.browser.tab.refusals import check_element, not_supported
 from aget.jobs import keys
@@ -14,6 +15,11 @@ _HAS_FOCUS = "(node) => node.matches(':focus-within') || node.getRootNode().acti
 @kind("type", PageEffect.CHANGES)
 async def type_text(attempt: Attempt) -> None:
     action, field = attempt.action, await field_of(await attempt.element())
+    if action.get("secret"):
+        await fill_secret(attempt, field)
+        if action.get("submit"):
+            await _press(attempt, "Enter")
+        return
     if action.is_sensitive:
         await attempt.tab.targets.mask(field)
     await check_element(field, "type", text=action.get("text"))

@@ -25,7 +25,7 @@ _LABEL_ON_TOP = """(node) => {
 
 @kind("click", PageEffect.CHANGES)
 async def click(attempt: Attempt) -> None:
-    await _click(attempt, await attempt.element())
+    await click_element(attempt, await attempt.element())
 
 
 @kind("check", PageEffect.CHANGES)
@@ -36,7 +36,7 @@ async def check(attempt: Attempt) -> None:
         raise not_supported("The element is no checkbox or radio button.", "Use click.")
     if is_checked == wanted:
         return
-    await _click(attempt, element)
+    await click_element(attempt, element)
     unchanged = not_supported("A click did not change it.", "To clear a radio button, check another.")
     with contextlib.suppress(Error):  # The click has led to another page.
         while await element.evaluate("(node) => node.isConnected"):
@@ -45,7 +45,7 @@ async def check(attempt: Attempt) -> None:
             await attempt.pause_or(unchanged)
 
 
-async def _click(attempt: Attempt, element: ElementHandle) -> None:
+async def click_element(attempt: Attempt, element: ElementHandle) -> None:
     element = (await element.evaluate_handle(_LABEL_ON_TOP)).as_element() or element
     await check_element(element, "click", consent=attempt.tab.consent)
     # What lies under the pointer is known only once the element is in view and uncovered.

@@ -3,6 +3,8 @@
 import asyncio
 from typing import Literal
 
+from playwright.async_api import Error
+
 from aget import urls
 from aget.browser.tab.perform import Attempt, PageEffect, kind
 from aget.browser.tab.refusals import leaves_origin, not_supported, too_slow
@@ -32,7 +34,11 @@ async def goto(attempt: Attempt) -> None:
     )
     if not url or not (urls.is_http(url) or urls.is_file(url)) or navigation.leaves(url):
         raise leaves_origin()
-    await page.goto(urls.without_credentials(url), wait_until="commit", timeout=0)
+    try:
+        await page.goto(urls.without_credentials(url), wait_until="commit", timeout=0)
+    except Error as error:
+        if not (navigation.takes_downloads and "Download is starting" in error.message):
+            raise
 
 
 @kind("wait", PageEffect.WAITS)

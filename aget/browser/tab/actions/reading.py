@@ -22,11 +22,8 @@ async def capture(attempt: Attempt) -> None:
     name, picture = action.get("name"), None
     copy = await _copy(attempt, element) if action.get("html") else None
     if action.get("screenshot"):
-        secrets = tab.redaction.secrets
-        frames = tab.page.frames if secrets else []
-        mask = [
-            part for each in frames for part in (each.locator(_TEXT_FIELDS), *map(each.get_by_text, secrets))
-        ]
+        frames = tab.page.frames if tab.redaction.secrets else []
+        mask = [each.locator(_TEXT_FIELDS).or_(each.get_by_text(tab.redaction.pattern)) for each in frames]
         if element:
             picture = await element.screenshot(mask=mask)
         else:

@@ -1,0 +1,37 @@
+"""The file of --secrets. No message quotes a line of it."""
+
+import io
+import re
+from pathlib import Path
+
+from aget.errors import usage_error
+from aget.jobs import inputs
+
+
+def read_secrets(path: Path) -> dict[str, str]:
+    """As a .env file is read, except that `$NAME` stays as it is written."""
+    from dotenv.parser import parse_stream
+
+    if not path.is_file():
+        raise usage_error(f"{path} is not a file.", "Give a file of KEY=value lines as --secrets.")
+    found = {}
+    for entry in parse_stream(io.StringIO(inputs.read_text(path), newline=None)):
+        if entry.error or (entry.key and entry.value is None):
+            written = entry.original.string
+            line = entry.original.line + written.removesuffix(written.lstrip()).count("\n")
+            raise usage_error(f"Line {line} of {path} is not KEY=value.", "Check its = and its quotes.")
+        if entry.key and entry.value is not None:
+            found[entry.key] = entry.value
+    return found
+
+
+def secret_of(path: Path, key: str) -> str:
+    """The file is read anew, so that the user can add a one-time code while the browser is open."""
+    found = read_secrets(path)
+    if key not in found:
+        # The key is not quoted, since it may be a password that was given in its place.
+        known = ", ".join(name for name in found if re.fullmatch(r"[A-Za-z_][\w.-]*", name))
+        raise usage_error("The secrets file has no such key.", f"It has: {known or 'none'}.")
+    if not found[key].strip():
+        raise usage_error(f"{key} is empty in the secrets file.", "Put quotes around a value that has a #.")
+    return found[key]

@@ -1,0 +1,169 @@
+"""Downloads, uploads, secrets and saved logins."""
+
+import json
+from urllib.parse import parse_qs
+
+import pytest
+from PIL import Image
+
+from aget.browser import plan as plans
+from aget.browser.tab import downloads
+from aget.browser.tab.secrets import read_secrets, secret_of
+from aget.errors import AgetError
+from aget.jobs.browse import CloseJob
+from aget.sessions import store
+from aget.store import files, runs
+from support.agent import Agent
+from support.site import Reply, redirect
+
+PASSWORD = "zq7 t&p#w<d/é9"
+CSV = "name,town\nJosé,Zürich\n"
+ATTACHED = {"Content-Disposition": 'attachment; filename="../../theirs.csv"'}
+
+
+def stored_text(result):
+    [kept] = result.data["downloads"]
+    assert kept["run_id"] in result.text
+    return runs.find_page(kept["run_id"]).content()
+
+
+def test_a_download_of_any_kind_becomes_a_run(site, monkeypatch):
+    def endless(request):
+        request.send_response(200)
+        request.send_header("Content-Type", "application/octet-stream")
+        request.end_headers()
+        request.wfile.write(b"x" * 100_000)
+        site.closing.wait(120)
+
+    site["/file"] = Reply(CSV.encode("cp1252"), headers=ATTACHED, type="text/csv; charset=windows-1252")
+    site["/plain"] = Reply(CSV, type="text/csv")
+    site["/binary"] = Reply(b"\x7fELF\0\0", type="application/octet-stream")
+    site["/endless"] = endless
+    site["/away"] = redirect("http://localhost:1/file")
+    site["/"] = f"""<meta charset=utf-8><a href=/file>Link</a> <a download href=/plain>Marked</a>
+        <form method=post action=/file><button>Form</button></form>
+        <button onclick="location = '/plain'">Script</button> <button onclick="save()">Blob</button>
+        <a href=/binary>Binary</a> <a href=/endless>Endless</a> <a download href=/gone>Gone</a>
+        <a download href=/away>Away</a>
+        <script>save = () => Object.assign(document.createElement("a"),
+          {{download: "a.csv", href: URL.createObjectURL(new Blob([{json.dumps(CSV)}]))}}).click()</script>"""
+    with Agent(site, allow_submit=True) as agent:
+        for target in ("Link", "Marked", "Form", "Script", "Blob"):
+            assert "José,Zürich" in stored_text(agent.result("click", target)), target
+        result = agent.result("goto", "/file")
+        assert "José" in stored_text(result)
+        assert not runs.find_page("last").sensitive
+        [kept] = agent.result("click", "Binary").data["downloads"]
+        assert (runs.find(kept["run_id"]) / "download.bin").read_bytes() == b"\x7fELF\0\0"
+        assert agent.result("click", "Gone").error["message"] == "The download failed, or was cut off."
+        monkeypatch.setattr(downloads, "MAX_BODY_BYTES", 50_000)
+        assert agent.result("click", "Endless").error["code"] == "limit_exceeded"
+        assert agent.error("click", "Away").code == "navigation_blocked"
+        after = agent.result("look")
+        assert (after.ok, after.warnings) == (True, [])
+    assert not list(files.home().parent.rglob("theirs*"))
+
+
+def test_a_file_is_uploaded_only_from_the_folder(site, tmp_path):
+    folder = tmp_path / "outbox"
+    folder.mkdir()
+    for name in ("outbox/a.txt", "outbox/.env", "outbox-2.txt"):
+        (tmp_path / name).write_text("KEY=words")
+    (folder / "link.txt").symlink_to(tmp_path / "outbox-2.txt")
+    site["/"] = """<p id=out></p><label>Plain <input type=file id=plain></label>
+        <label for=hidden>Styled</label><input type=file id=hidden hidden>
+        <p style="position: relative"><button>Covered</button>
+          <input type=file id=over style="position: absolute; left: 0; opacity: 0"></p>
+        <button onclick="Object.assign(document.createElement('input'), {type: 'file', id: 'made', onchange: show}).click()"
+          >Chooser</button> <button>Idle</button>
+        <script>show = onchange = ({ target }) => { out.textContent = `${target.id}: ${target.files[0].name}` }</script>"""
+    with Agent(site, allow_upload=folder, secrets=folder / ".env") as agent:
+        for target, field in {
+            "Plain": "plain",
+            "Styled": "hidden",
+            "Covered": "over",
+            "Chooser": "made",
+        }.items():
+            assert f"{field}: a.txt" in agent("upload", target, str(folder / "a.txt"))
+        for name in ("link.txt", "../outbox-2.txt", str(tmp_path / "outbox-2.txt"), ".env"):
+            assert agent.error("upload", "Plain", name).code == "unsafe_action", name
+        assert "no file that can be read" in agent.error("upload", "Plain", "b.txt").message
+        assert agent.error("upload", "Idle", "a.txt", timeout_ms=300).code in (
+            "action_not_supported",
+            "action_timeout",
+        )
+        assert agent.error("click", "Chooser").code == "requires_confirmation"
+        closed = agent.run(agent.browsing.close(CloseJob(save_plan=tmp_path / "plan.json")))
+    assert plans.read(tmp_path / "plan.json").actions[0].given == {
+        "type": "upload",
+        "target": "Plain",
+        "file": "a.txt",
+    }
+    assert "--allow-upload" in closed.data["replay_command"]
+
+
+def test_a_secret_logs_in_and_is_written_nowhere(site, tmp_path):
+    def log_in(request):
+        assert parse_qs(request.body.decode())["p"] == [PASSWORD]
+        return redirect("/home", 303, **{"Set-Cookie": "login=yes"})
+
+    secrets = tmp_path / "secrets.env"
+    secrets.write_text(f"PASSWORD='{PASSWORD}'")
+    site["/in"] = log_in
+    site["/export"] = Reply(f"key,value\npassword,{PASSWORD}\n", headers=ATTACHED, type="text/csv")
+    site["/home"] = "<h1>Welcome</h1><a href=/export>Export</a>"
+    site["/"] = """<meta charset=utf-8><form method=post action=/in>
+        <label>Password <input type=password name=p id=p oninput="echo(this.value)"></label>
+        <label>Short <input maxlength=4></label>
+        <button type=button onclick="p.type = 'text'">Show</button><button>Log in</button></form>
+        <p id=plain style="color: red"></p><p id=coded style="color: red"></p>
+        <script>echo = (value) => {
+          document.title = plain.textContent = localStorage.remembered = value;
+          localStorage.theme = "dark";
+          coded.textContent = encodeURIComponent(encodeURIComponent(value));
+          console.error(value);
+          history.replaceState(0, "", `/at/${encodeURIComponent(value)}?p=${value}`);
+        }</script>"""
+    with Agent(site, secrets=secrets, allow_submit=True, capture_screenshot=True) as agent:
+        assert agent.error("type", "Password", "guess").code == "unsafe_action"
+        assert agent.error("press", "a", "Password").code == "unsafe_action"
+        assert "PASSWORD" in agent.error("type", "Password", secret="OTHER").retry
+        assert "fewer characters" in agent.error("type", "Short", secret="PASSWORD").message
+        replies = [agent.result("type", "Password", secret="PASSWORD"), agent.result("click", "Show")]
+        replies += [agent.result("look"), agent.result("read"), agent.result("screenshot")]
+        with Image.open(replies[-1].data["path"]) as picture:
+            colours = {colour for _, colour in picture.convert("RGB").getcolors(2**24)}
+        assert not [(r, g, b) for r, g, b in colours if r > 240 and g < 60 and b < 60]
+        assert "Welcome" in agent("click", "Log in")
+        replies.append(agent.result("click", "Export"))
+        assert "password,<redacted>" in stored_text(replies[-1])
+        assert runs.find_page("last").sensitive
+        store.save(store.Session("taken", {}))
+        with pytest.raises(AgetError, match="exists already"):
+            agent.run(agent.browsing.close(CloseJob(save_session="taken")))
+        closing = CloseJob(save_session="work", save_plan=tmp_path / "plan.json")
+        replies.append(agent.run(agent.browsing.close(closing)))
+    session = store.load("work")
+    assert [(cookie.name, cookie.value) for cookie in session.cookies] == [("login", "yes")]
+    assert session.origins[0].local_storage == {"theme": "dark"}
+    assert session.covers(site()) and not session.covers("http://example.test/")
+    assert plans.read(tmp_path / "plan.json").actions[0].get("secret") == "PASSWORD"
+    assert {"--secrets", "--allow-download"} <= set(replies[-1].data["replay_command"])
+    assert "zq7" not in json.dumps([reply.to_json() for reply in replies])
+    written = [tmp_path / "plan.json", *(path for path in files.home().rglob("*") if path.is_file())]
+    assert [path for path in written if b"zq7" in path.read_bytes()] == []
+
+
+def test_a_secrets_file_is_read_as_people_write_it(tmp_path):
+    path = tmp_path / ".env"
+    lines = ["# Logins", "export A=a=b", "", " B = 'x #${A}' # why", r'C="say \"hi\""', "D=p#ss  ", "E="]
+    for encoding in ("utf-8-sig", "utf-16"):
+        path.write_bytes("\r\n".join(lines).encode(encoding))
+        assert read_secrets(path) == {"A": "a=b", "B": "x #${A}", "C": 'say "hi"', "D": "p#ss", "E": ""}
+    with pytest.raises(AgetError, match="E is empty"):
+        secret_of(path, "E")
+    for bad in ("hunter2", "B='hunter2", "B: hunter2"):
+        path.write_text(f"A=1\n\n{bad}\n")
+        with pytest.raises(AgetError, match="Line 3") as raised:
+            read_secrets(path)
+        assert "hunter2" not in str(raised.value.to_json())
