@@ -202,3 +202,16 @@ def test_rows_say_where_they_are_from_and_a_warning_is_no_row(aget, site, tmp_pa
     ]
     empty = extract_fields(ExtractJob(manifest=tmp_path / "out", field=("headings",), output="csv"))
     assert (empty.text, empty.warnings) == ("", ["No rows were found."])
+
+
+def test_a_card_without_its_link_keeps_its_place(aget):
+    names = [f'<a href="http://a.test/{n}">Lot {n}</a>' for n in range(3)]
+    names.insert(1, "Lot gone")
+    lots = "".join(f"<div class=lot><h3>{name}</h3><p class=seller>Ann</p></div>" for name in names)
+    advert = "<div class=lot><p class=promo>Sell with us</p></div>"
+    assert found_in(aget, lots + advert, "title", "url") == [
+        ("Lot 0", "http://a.test/0"),
+        ("Lot gone", None),
+        ("Lot 1", "http://a.test/1"),
+        ("Lot 2", "http://a.test/2"),
+    ]

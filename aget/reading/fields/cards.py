@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from aget.html import tree
 from aget.html.metadata import money
 from aget.html.model import landmarks
+from aget.html.model.groups import kind_of
 from aget.html.model.page import PageModel
 from aget.html.tree import Element
 from aget.reading.fields.part_names import declared_name
@@ -40,12 +41,28 @@ def find_rows(
         tables = (each for root in content for each in read_tables(root) if any(each.labels) or not cards)
         table = max(tables, key=lambda each: _size(row for row, _ in each.rows), default=None)
         if not table or _size(row for row, _ in table.rows) <= size:
-            return cards or _plain_cards(page, content), None
+            return _with_unlinked(page, cards) if cards else _plain_cards(page, content), None
     return [row for row, _ in table.rows], table
 
 
 def _size(rows: Iterable[Element]) -> int:
     return sum(min(len(tree.line_of(row)), FULL_CARD_CHARS) for row in rows)
+
+
+def _with_unlinked(page: PageModel, cards: list[Element]) -> list[Element]:
+    """A card that has lost its link, as a sold one may, is known by its place and by the classes in it."""
+    group, linked = page.groups.of(cards[0]), set(cards)
+    if group is None or not linked.issubset(group.members):
+        return cards
+    parents = {card.getparent() for card in cards}
+    usual = {kind_of(part) for card in cards for part in card.iterdescendants()}
+
+    def is_alike(member: Element) -> bool:
+        kinds = {kind_of(part) for part in member.iterdescendants() if tree.line_of(part)}
+        is_known = any("." in kind for kind in kinds) and len(kinds & usual) > len(kinds) / 2
+        return is_known and member.getparent() in parents and member.find(".//a[@href]") is None
+
+    return [member for member in group.members if member in linked or is_alike(member)]
 
 
 def _plain_cards(page: PageModel, content: list[Element]) -> list[Element]:
