@@ -37,7 +37,7 @@ from aget.steps import flag
     "--secrets",
     metavar="FILE",
     type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path),
-    help="Let browse type the values of this file's KEY=value lines, on any site that it opens.",
+    help="Let browse type the values of this file's KEY=value lines.",
 )
 @click.option(
     "--save-session", multiple=True, metavar="NAME", help="Let browse save a login as this new session."

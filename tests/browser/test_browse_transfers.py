@@ -1,6 +1,7 @@
 """Downloads, uploads, secrets and saved logins."""
 
 import json
+import re
 from urllib.parse import parse_qs
 
 import pytest
@@ -14,6 +15,7 @@ from aget.jobs.browse import CloseJob
 from aget.sessions import store
 from aget.store import files, runs
 from support.agent import Agent
+from support.mcp_client import drive
 from support.site import Reply, redirect
 
 PASSWORD = "zq7 t&p#w<d/é9"
@@ -154,6 +156,30 @@ def test_a_secret_logs_in_and_is_written_nowhere(site, tmp_path):
     assert [path for path in written if b"zq7" in path.read_bytes()] == []
 
 
+def test_under_mcp_only_the_server_consents(site, tmp_path):
+    (secrets := tmp_path / "keys.txt").write_text("PASSWORD=zq7zq7")
+    site["/"] = "<form method=post action=/in><input type=password name=p aria-label=Password></form>"
+    site["/in"] = redirect("/home", 303, **{"Set-Cookie": "login=yes"})
+    site["/home"] = lambda request: f"<h1>Cookie: {request.headers['Cookie']}</h1><a href=/file>Export</a>"
+    site["/file"] = Reply(CSV, headers=ATTACHED, type="text/csv")
+
+    async def scenario(client, call):
+        assert "never shown" in await call("get", fails=True, url=secrets.as_uri())
+        await call("browse", action="open", url=site())
+        refusal = await call("browse", fails=True, action="upload", target="Password", text="a.txt")
+        assert "--allow-upload FOLDER" in refusal
+        await call("browse", action="type", target="Password", secret="PASSWORD", submit=True)
+        reply = await call("browse", action="click", target="Export")
+        assert "Zürich" in await call("read", run=re.search(r"run-[\d-]+", reply)[0])
+        assert "--save-session" in await call("browse", fails=True, action="close", session="other")
+        await call("browse", action="close", session="work")
+        assert "login=yes" in await call("get", url=site("/home"), session="work")
+        assert "exists already" in await call("browse", fails=True, action="close", session="work")
+
+    consent = ("--secrets", secrets, "--save-session", "work", "--allow-files", tmp_path)
+    drive(scenario, "--allow-actions", "--allow-submit", *consent)
+
+
 def test_a_secrets_file_is_read_as_people_write_it(tmp_path):
     path = tmp_path / ".env"
     lines = ["# Logins", "export A=a=b", "", " B = 'x #${A}' # why", r'C="say \"hi\""', "D=p#ss  ", "E="]
@@ -162,6 +188,10 @@ def test_a_secrets_file_is_read_as_people_write_it(tmp_path):
         assert read_secrets(path) == {"A": "a=b", "B": "x #${A}", "C": 'say "hi"', "D": "p#ss", "E": ""}
     with pytest.raises(AgetError, match="E is empty"):
         secret_of(path, "E")
+    path.write_text("A=1\nA_ORIGIN=https://example.test/")
+    assert secret_of(path, "A", "https://example.test/login") == "1"
+    with pytest.raises(AgetError, match="only for"):
+        secret_of(path, "A", "https://example.test:444/")
     for bad in ("hunter2", "B='hunter2", "B: hunter2"):
         path.write_text(f"A=1\n\n{bad}\n")
         with pytest.raises(AgetError, match="Line 3") as raised:

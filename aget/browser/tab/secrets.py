@@ -4,7 +4,8 @@ import io
 import re
 from pathlib import Path
 
-from aget.errors import usage_error
+from aget import urls
+from aget.errors import AgetError, Code, usage_error
 from aget.jobs import inputs
 
 
@@ -25,8 +26,8 @@ def read_secrets(path: Path) -> dict[str, str]:
     return found
 
 
-def secret_of(path: Path, key: str) -> str:
-    """The file is read anew, so that the user can add a one-time code while the browser is open."""
+def secret_of(path: Path, key: str, url: str | None = None) -> str:
+    """The value to type at `url`. The file is read anew, since the user may have added a one-time code."""
     found = read_secrets(path)
     if key not in found:
         # The key is not quoted, since it may be a password that was given in its place.
@@ -34,4 +35,9 @@ def secret_of(path: Path, key: str) -> str:
         raise usage_error("The secrets file has no such key.", f"It has: {known or 'none'}.")
     if not found[key].strip():
         raise usage_error(f"{key} is empty in the secrets file.", "Put quotes around a value that has a #.")
+    if (origin := found.get(f"{key}_ORIGIN")) is not None:
+        if not (urls.is_http(origin) and urls.origin(origin)):
+            raise usage_error(f"{key}_ORIGIN is no origin.", "Write it as https://example.com.")
+        if url is not None and urls.origin(origin) != urls.origin(url):
+            raise AgetError(Code.UNSAFE_ACTION, f"{key} is only for {urls.origin(origin)}.")
     return found[key]

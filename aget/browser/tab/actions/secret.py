@@ -15,7 +15,7 @@ async def fill_secret(attempt: Attempt, field: ElementHandle) -> None:
     """The value goes in at once. Key by key, a page could echo its beginning, which redaction would miss."""
     tab, job = attempt.tab, attempt.record.job
     assert job.secrets
-    value = secret_of(job.secrets, attempt.action.get("secret"))
+    value = secret_of(job.secrets, attempt.action.get("secret"), tab.navigation.home)
     await _require_opened_origin(attempt, field)
     await check_element(field, "type", text=value, consent=tab.consent, types_secret=True)
     if attempt.action.get("submit"):  # If Enter would be refused, nothing is typed.
