@@ -73,6 +73,7 @@ def test_a_file_is_uploaded_only_from_the_folder(site, tmp_path):
         (tmp_path / name).write_text("KEY=words")
     (folder / "link.txt").symlink_to(tmp_path / "outbox-2.txt")
     site["/"] = """<p id=out></p><label>Plain <input type=file id=plain></label>
+        <fieldset><legend>Loose</legend><p><input type=file id=beside></p></fieldset>
         <label for=hidden>Styled</label><input type=file id=hidden hidden>
         <p style="position: relative"><button>Covered</button>
           <input type=file id=over style="position: absolute; left: 0; opacity: 0"></p>
@@ -82,6 +83,7 @@ def test_a_file_is_uploaded_only_from_the_folder(site, tmp_path):
     with Agent(site, allow_upload=folder, secrets=folder / ".env") as agent:
         for target, field in {
             "Plain": "plain",
+            "Loose": "beside",
             "Styled": "hidden",
             "Covered": "over",
             "Chooser": "made",

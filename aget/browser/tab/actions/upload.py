@@ -10,13 +10,14 @@ from aget.browser.tab.perform import Attempt, PageEffect, field_of, kind
 from aget.browser.tab.refusals import not_supported
 from aget.browser.tab.uploads import allowed_file
 
-# The element itself, its label's field, the one in it, or a transparent one that lies over it.
+# The element itself, its label's field, the one in it or beside a loose label or legend, or one over it.
 _FILE_INPUT = """(node) => {
-  const FILE = "input[type=file i]", inner = node.querySelectorAll(FILE);
+  const FILE = "input[type=file i]", label = node.closest("label, legend");
+  const inner = (label && !label.control ? label.parentNode : node).querySelectorAll(FILE);
   node.scrollIntoView({ block: "nearest", behavior: "instant" });
   const { x, y, width, height } = node.getBoundingClientRect();
   const onTop = width && node.getRootNode().elementFromPoint(x + width / 2, y + height / 2);
-  return [node, node.closest("label")?.control, inner.length === 1 && inner[0], onTop]
+  return [node, label?.control, inner.length === 1 && inner[0], onTop]
     .find((each) => each && each.matches(FILE));
 }"""
 
