@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from typing import Self
 
 from playwright.async_api import Error
@@ -17,6 +17,7 @@ from aget.browser.saved_plan import replay_command, save_plan
 from aget.browser.saved_session import login_of
 from aget.browser.tab import parsing
 from aget.browser.tab.actions import KINDS
+from aget.browser.tab.dialogs import DialogWaits
 from aget.browser.tab.downloads import Downloads
 from aget.browser.tab.perform import PageEffect, perform
 from aget.browser.tab.record import ActionRecord, download_line
@@ -26,7 +27,17 @@ from aget.envelope import Json, Result
 from aget.errors import AgetError, Code, Reason, explain_failure, io_error, usage_error
 from aget.extraction.doubt import Doubt
 from aget.jobs import inputs
-from aget.jobs.browse import ActionJob, BrowseJob, CloseJob, LookJob, OpenJob, ReadPageJob, ScreenshotJob
+from aget.jobs.browse import (
+    ActionJob,
+    BrowseJob,
+    CloseJob,
+    ConsoleJob,
+    LookJob,
+    OpenJob,
+    ReadPageJob,
+    ScreenshotJob,
+    TabsJob,
+)
 from aget.sessions import manage, store
 from aget.sessions.login_pages import asked_for_login, bot_check, is_login_detour, login_required
 from aget.sessions.replay import Replay
@@ -61,6 +72,9 @@ class Browsing:
         self._done: list[Action] = []
         self._held = contextlib.AsyncExitStack()
         self._pages_left = 0
+        self._shown_tab = self._tabs_told = 1
+        # In the user's tab, aget lets go between steps, so nothing would hold a dialog's effects.
+        self._tab.dialogs.may_wait = not job.is_current_tab
         self._collecting: asyncio.Task[None] | None = None
 
     @classmethod
@@ -80,7 +94,8 @@ class Browsing:
     @property
     def is_alive(self) -> bool:
         browser = self._tab.page.context.browser
-        return not self._tab.page.is_closed() and bool(browser and browser.is_connected())
+        can_recover = self._tab.tabs.current.has_crashed and not self._job.is_current_tab
+        return bool((self._tab.tabs.open or can_recover) and browser and browser.is_connected())
 
     def describe(self) -> Json:
         # The user may have taken their tab elsewhere.
@@ -94,22 +109,83 @@ class Browsing:
             raise AgetError(Reason.BROWSER_FAILED, "The browser or its tab has closed.", "Open it again.")
         # What the page tried by itself since the last command was stopped, and is no fault of this one.
         earlier, self._tab.navigation.visit.refusal = self._tab.navigation.visit.refusal, None
-        if command not in KINDS or KINDS[command].effect is not PageEffect.NAVIGATES:
-            self._require_home()
         self._warnings[:] = [f"Since the last step: {_with_flag(earlier)}"] if earlier else []
-        with explained(_WHEN_LATE):
+        if isinstance(job, TabsJob | ConsoleJob):
+            return self._completed(self._about_browser(job))
+        self._tab.console.take_warnings()  # Those are not of this step.
+        with self._crash_explained(), explained(_WHEN_LATE):
+            await self._make_ready(command)
             async with self._tab.guarded():
                 match job:
                     case LookJob():
-                        result = await self._look(job)
+                        result = await self._tab.dialogs.unless_shown(self._look(job))
                     case ReadPageJob():
-                        result = await self._read(job)
+                        result = await self._tab.dialogs.unless_shown(self._read(job))
                     case ScreenshotJob():
                         result = await self._screenshot(job)
                     case ActionJob():
                         result = await self._act(command, job)
         await self._add_downloads(result)
+        self._warnings += self._tab.console.take_warnings()
         return self._completed(result)
+
+    async def _make_ready(self, command: str) -> None:
+        """Raises if the tab is in no state for the command."""
+        if command != "dialog":
+            self._tab.dialogs.require_none()
+        if not self._tab.tabs.open:
+            if command != "goto":
+                raise self._crash()
+            await self._tab.replace_crashed()
+            self._tabs_told = self._tab.tabs.count
+        elif not self._tab.tabs.current.is_open:
+            await self._note_tabs()
+            if command not in ("look", "tab", "goto", "dialog"):
+                # The step was meant for the tab that has gone.
+                raise AgetError(Reason.BROWSER_FAILED, self._warnings[-1], "Use look.")
+        if command not in KINDS or KINDS[command].effect is not PageEffect.NAVIGATES:
+            self._require_home()
+
+    def _crash(self) -> AgetError:
+        retry = "Use look." if self._tab.tabs.open else "Load the page again with goto, or close it."
+        return AgetError(Reason.BROWSER_FAILED, "The tab has crashed.", retry)
+
+    @contextlib.contextmanager
+    def _crash_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except AgetError:
+            if self._tab.tabs.current.has_crashed:
+                raise self._crash() from None
+            raise
+
+    def _about_browser(self, job: TabsJob | ConsoleJob) -> Result:
+        if isinstance(job, ConsoleJob):
+            text = self._tab.console.describe(job.max_tokens or self._job.max_tokens, self._replay.values())
+        else:
+            text = self._tab.tabs.describe(self._record.redaction)
+        return Result({"content": text}, text)
+
+    async def _note_tabs(self, follows: bool = False) -> bool:
+        """Returns from a tab that has gone, or `follows` a new one. Says whether the tab is now another."""
+        tabs = self._tab.tabs
+        before, new = tabs.current, [tab for tab in tabs.open if tab.number > self._tabs_told]
+        if follows and new and not self._tab.dialogs.is_waiting:
+            self._tabs_told = tabs.count
+            await tabs.choose(new[-1])
+            self._done.append(Action(len(self._done), {"type": "tab", "number": new[-1].number}))
+            self._warnings.append(f"This is the new tab {new[-1].number}; tab {before.number} goes back.")
+        elif not before.is_open and tabs.open:
+            await tabs.leave_closed()
+            how = "crashed" if before.has_crashed else "closed"
+            self._warnings.append(f"Tab {before.number} has {how}, and this is tab {tabs.current.number}.")
+        if tabs.current.number != self._shown_tab:
+            self._shown_tab, self._replies = tabs.current.number, OverviewReplies(self._tab)
+        return tabs.current is not before
+
+    def _dialog_reply(self) -> Result:
+        text = self._tab.dialogs.describe()
+        return Result({"content": text, "dialog": True}, text)
 
     async def close(self, job: CloseJob | None = None) -> Result:
         """If the plan or the session cannot be saved, the browser stays open."""
@@ -167,19 +243,32 @@ class Browsing:
     async def _start(self) -> Result:
         job = self._job
         await self._held.enter_async_context(self._tab.opened(self._replay))
+        await self._tab.let_tabs_open()
         self._replies = OverviewReplies(self._tab)
         self._warnings += self._replay.warnings(job.source) if job.session else []
         async with self._tab.guarded(), asyncio.timeout(job.timeout):
             await self._load()
             if not job.is_current_tab:
                 await self._held.enter_async_context(self._downloads.receiving())
-            overview = await self._settled_overview()
-            result = self._replies.look(overview, LookJob(), job.max_tokens)
-            if obstacle := await self._obstacle(overview, job.source):
-                raise obstacle
+            try:
+                self._tab.dialogs.require_none()
+                result = await self._tab.dialogs.unless_shown(self._first_reply())
+            except DialogWaits:
+                result = self._dialog_reply()
         self._record.note_address(self._tab.page.url)
         result.data |= {"run_id": self._record.run_id, "sensitive": self._record.redaction.is_sensitive}
         return self._completed(result)
+
+    async def _first_reply(self) -> Result:
+        """A login form fails the step but leaves the browser open, so that the login can be done there."""
+        overview = await self._settled_overview()
+        result = self._replies.look(overview, LookJob(), self._job.max_tokens)
+        if obstacle := await self._obstacle(overview, self._job.source):
+            if obstacle.kind is not Reason.LOGIN_REQUIRED:
+                raise obstacle
+            result.ok, result.error = False, obstacle.to_json()
+            self._warnings.append("The browser stays open.")
+        return result
 
     async def _load(self) -> None:
         try:
@@ -213,6 +302,7 @@ class Browsing:
     async def _screenshot(self, job: ScreenshotJob) -> Result:
         capture = {"type": "capture", "name": f"screenshot-{len(self._plan.actions)}"}
         async with self._performed(capture | job.plan_keys()):
+            self._tab.dialogs.require_none()
             path = self._record.last_file
         if job.output:
             files.check_not_input(job.output, inputs.local_files([self._job.source, self._tab.page.url]))
@@ -225,9 +315,39 @@ class Browsing:
 
     async def _act(self, command: str, job: ActionJob) -> Result:
         given = {"type": command} | job.plan_keys()
+        self._tell_of_tabs()
+        overview = None
         async with self._performed(given):
-            overview = await self._settled_overview()
-        return await self._reply(overview, job, asked_for=given.get("url", ""))
+            overview = await self._overview_if_shown()
+        try:
+            while await self._note_tabs(follows=True) or not overview:
+                self._tab.dialogs.require_none()
+                if not self._tab.tabs.current.is_open:
+                    raise AgetError(Reason.BROWSER_FAILED, "The page has closed its tab.", "Open it again.")
+                overview = await self._overview_if_shown()
+            return await self._tab.dialogs.unless_shown(self._reply(overview, job, given.get("url", "")))
+        except DialogWaits:
+            return self._dialog_reply()
+
+    async def _overview_if_shown(self) -> Overview | None:
+        """None if a dialog holds the page, or if the tab has closed."""
+        try:
+            self._tab.dialogs.require_none()
+            if self._tab.tabs.current.is_open and self._tab.tabs.current.number != self._shown_tab:
+                await self._note_tabs()
+            return await self._tab.dialogs.unless_shown(self._settled_overview())
+        except DialogWaits:
+            return None
+        except Error:
+            if self._tab.page.is_closed():
+                return None
+            raise
+
+    def _tell_of_tabs(self) -> None:
+        """A tab that no step has opened is named, and is not followed."""
+        new = [str(tab.number) for tab in self._tab.tabs.open if tab.number > self._tabs_told]
+        self._warnings += [f"The page has opened tab {', '.join(new)}."] if new else []
+        self._tabs_told = self._tab.tabs.count
 
     @contextlib.asynccontextmanager
     async def _performed(self, given: Json) -> AsyncIterator[None]:
@@ -239,7 +359,7 @@ class Browsing:
         self._record.save()
         try:
             with self._record.recording(action), explained(_WHEN_LATE):
-                await self._tab.navigation.run(perform(KINDS[action.type], self._tab, action, self._record))
+                await self._tab.act(perform(KINDS[action.type], self._tab, action, self._record))
                 yield
             self._done.append(action)
         except AgetError as error:
@@ -323,7 +443,8 @@ class Browsing:
 
     def _completed(self, result: Result) -> Result:
         result.data = {"url": self._replies.url} | result.data
-        self._warnings += self._tab.submits.take_warnings()
+        self._tell_of_tabs()
+        self._warnings += [warning for tab in self._tab.tabs.open for warning in tab.submits.take_warnings()]
         result.warnings = list(dict.fromkeys([*self._warnings, *result.warnings]))
         return result
 

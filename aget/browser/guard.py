@@ -60,6 +60,8 @@ class Guard:
         self.visits: dict[str, Visit] = {}  # By the id of the tab's main frame.
         # A tab session replaces this rule with the user's consent.
         self.may_send: Callable[[Any], bool] = self._only_reads
+        # Takes the id of a new window. If it may open, it then has a visit.
+        self.admits_window: Callable[[str], Awaitable[bool]] | None = None
 
     async def attach(self, browser: Browser) -> None:
         """It intercepts the requests of every tab, so use it only on a browser that aget launched."""
@@ -75,10 +77,14 @@ class Guard:
 
     async def _decide(self, event: Any) -> tuple[str, dict[str, Any]]:
         url, kind = event["request"]["url"], event["resourceType"]
-        visit = self.visits.get(event.get("frameId"))
         refuse = "failRequest", {"errorReason": "Aborted"}
         if not self.may_send(event):
             return refuse
+        is_unknown = kind == "Document" and event["frameId"] not in self.visits
+        is_window = is_unknown and await self._is_popup(event["frameId"])
+        if is_window and not (self.admits_window and await self.admits_window(event["frameId"])):
+            return refuse
+        visit = self.visits.get(event.get("frameId"))
         if visit and kind == "Document":
             if visit.fetched:
                 visit.url = url
@@ -97,15 +103,13 @@ class Guard:
             visit.url = url
         # An inner frame's tab is unknown, so it is held to the rules of all.
         visits = [visit] if visit else list(self.visits.values())
-        starts = [each.start_url for each in visits]
+        starts = list({each.start_url for each in visits})
         if kind in _HEAVY and not self._load_media:
             return refuse
         try:
             for each in visits:
                 await self._check_reach(each, url, kind)
         except AgetError:
-            return refuse
-        if kind == "Document" and not visit and await self._is_popup(event["frameId"]):
             return refuse
         if kind == "Document" and not visit and not await self._may_frame(url):
             return "failRequest", {"errorReason": "BlockedByClient"}

@@ -6,6 +6,7 @@ Checking a plan, and a dry run, never import Playwright.
 import asyncio
 import signal
 from collections.abc import Callable, Coroutine
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from aget.browser import plan as plans
@@ -94,7 +95,8 @@ async def run_plan(
 
     async def act(action: plans.Action) -> None:
         await perform(KINDS[action.type], tab, action, record)
-        if action is plan.actions[-1] and KINDS[action.type].effect is PageEffect.CHANGES:
+        may_send = KINDS[action.type].effect is PageEffect.CHANGES or action.type == "dialog"
+        if action is plan.actions[-1] and may_send:
             # What the page sends after a pause must still be judged, and reported.
             await tab.settle(LAST_SETTLING_SECONDS)
         if downloads:
@@ -106,12 +108,27 @@ async def run_plan(
     defaults = plan.header.get("defaults", {})
     tab.action_timeout_ms = defaults.get("action_timeout_ms", tab.action_timeout_ms)
     tab.navigation_timeout_ms = defaults.get("navigation_timeout_ms", tab.navigation_timeout_ms)
+    # A plan consents to dialogs and to new tabs by having an action for them.
+    tab.dialogs.may_wait = any(action.type == "dialog" for action in plan.actions)
     try:
+        if any(action.type == "tab" for action in plan.actions):
+            await tab.let_tabs_open()
         await tab.load()
-        for action in plan.actions:
+        for action, following in zip_longest(plan.actions, plan.actions[1:]):
             with record.recording(action):
-                await tab.navigation.run(act(action))
+                await tab.tabs.leave_closed()
+                if action.type != "dialog":
+                    tab.dialogs.require_none()
+                await tab.act(act(action))
+                # An action that only reads has not been done if a dialog cut it short.
+                if (
+                    not following
+                    or following.type != "dialog"
+                    or KINDS[action.type].effect is PageEffect.READS
+                ):
+                    tab.dialogs.require_none()
     finally:
+        await tab.dialogs.dismiss_all()
         record.warnings += tab.submits.take_warnings()
         record.note_address(tab.page.url)
 

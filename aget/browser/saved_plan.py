@@ -43,6 +43,7 @@ def replay_command(
         "cdp_port": job.cdp_port,
         "session": list(job.session),
         "allow_actions": True,
+        "allow_origin": list(job.allow_origin),
         "allow_private_content": job.allow_private_content,
         "allow_submit": submits,
         "allow_sensitive_input": any(action.types_secret for action in done),

@@ -42,6 +42,9 @@ from aget.steps import flag
 @click.option(
     "--save-session", multiple=True, metavar="NAME", help="Let browse save a login as this new session."
 )
+@click.option(
+    "--allow-origin", multiple=True, metavar="ORIGIN", help="Let browse go to this origin from any page."
+)
 @flags.switch("--capture-screenshot", "Let browse take screenshots.")
 @click.option(
     "--cdp-port",
@@ -69,6 +72,7 @@ def mcp_command(
       aget mcp --session workdocs --allow-files ~/manuals
       aget mcp --allow-actions --allow-submit
     """
+    from aget.jobs.acting import checked_origin
     from aget.mcp.consent import Acting, Consent
     from aget.mcp.server import serve
     from aget.reading.search.semantic import prepare
@@ -81,6 +85,8 @@ def mcp_command(
         raise usage_error("--save-session is for the browse tool.", "Add --allow-actions.")
     if "cdp_port" in acting and not allow_private_content:
         raise usage_error("Your tab may be private.", "To consent, add --allow-private-content.")
+    for origin in acting.get("allow_origin", ()):
+        checked_origin(origin)
     if semantic:
         prepare()
     for name in session:

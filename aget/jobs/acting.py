@@ -9,6 +9,16 @@ from aget.jobs import addresses, common
 from aget.jobs.declaration import option, option_group
 
 
+def checked_origin(given: str) -> str:
+    """A path is refused, since it would seem to admit less than it does."""
+    url = addresses.typed(given)
+    origin = urls.origin(url) if urls.is_http(url) else ""
+    if not origin or "*" in origin or urls.resolve(None, url) != f"{origin}/":
+        message = "--allow-origin takes one origin, with no path, password or wildcard."
+        raise usage_error(message, "Give it as https://login.example.com.")
+    return origin
+
+
 @option_group
 class ActingJob:
     command: ClassVar[str]
@@ -31,9 +41,13 @@ class ActingJob:
     secrets: Path | None = option(
         "A file of KEY=value lines, for type --secret.", default=None, metavar="FILE"
     )
+    allow_origin: tuple[str, ...] = option(
+        "Admit this origin too, for navigation and in frames.", default=(), metavar="ORIGIN"
+    )
     capture_screenshot: bool = option("Consent to screenshots.", default=False)
 
     def __post_init__(self) -> None:
+        vars(self).update(allow_origin=tuple(map(checked_origin, self.allow_origin)))
         if self.is_current_tab != (self.cdp_port is not None):
             raise usage_error("current-tab and --cdp-port go together.", "Give both, or a URL alone.")
         if self.is_current_tab and self.session:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from aget import urls
 from aget.errors import usage_error
@@ -197,7 +197,7 @@ class BackJob(ActionJob):
 @_command("goto")
 @option_group
 class GotoJob(ActionJob):
-    """Go to another address of the same origin."""
+    """Go to another address of an allowed origin."""
 
     url: str = option("A URL, or a path such as /issues.", form="operand")
 
@@ -225,6 +225,39 @@ class WaitJob(ActionJob):
     def plan_keys(self) -> dict[str, Any]:
         is_for_settling = self.target is None and self.duration_ms is None
         return ({"load_state": "settled"} if is_for_settling else {}) | super().plan_keys()
+
+
+@_command("dialog")
+@option_group
+class DialogJob(ActionJob):
+    """Answer the page's alert, confirm or prompt."""
+
+    answer: Literal["accept", "dismiss"] = option("accept or dismiss.", form="operand")
+    text: str | None = option("The answer to a prompt.", default=None, form="operand")
+
+    def __post_init__(self) -> None:
+        if self.answer == "dismiss" and self.text is not None:
+            raise usage_error("A dialog that is dismissed takes no text.", "Use accept.")
+
+
+@_command("tab")
+@option_group
+class TabJob(ActionJob):
+    """Go to another tab."""
+
+    number: int = option("The tab's number, as tabs lists it.", form="operand", low=1)
+
+
+@_command("tabs")
+@option_group
+class TabsJob:
+    """List the open tabs."""
+
+
+@_command("console")
+@option_group
+class ConsoleJob(ViewingJob):
+    """Show the page's errors and failed requests."""
 
 
 @_command("screenshot")
@@ -263,7 +296,7 @@ class CloseJob:
     replace_session: bool = option("Let --save-session replace a session of that name.", default=False)
 
 
-BrowseJob = LookJob | ActionJob | ScreenshotJob | ReadPageJob
+BrowseJob = LookJob | TabsJob | ConsoleJob | ActionJob | ScreenshotJob | ReadPageJob
 
 
 def operands_of(job: type) -> list[str]:

@@ -28,12 +28,19 @@ READ_TOKENS = 4000
 _JOBS: dict[str, type] = {"open": OpenJob, **COMMANDS, "close": CloseJob}
 # Options that share a parameter, which keeps the tool's description short.
 _PARAMETER_OF = {"source": "url", "choice": "text", "key": "text", "file": "text", "save_session": "session"}
-_CONSENT_FLAG = re.compile(r"--(allow-upload FOLDER|secrets FILE|allow-[a-z-]+|capture-screenshot)")
+_PARAMETER_OF |= {"answer": "target", "number": "target"}
+_CONSENT_FLAG = re.compile(
+    r"--(allow-upload FOLDER|secrets FILE|allow-origin \S+|allow-[a-z-]+|capture-screenshot)"
+)
 _PARAMETERS = [
     Option("What to do.", name="action", choices=(*_JOBS, "list")),
     Option("For open and goto.", None, name="url"),
     SESSION,
-    Option("A reference such as e12, a visible name, or css=…; to scroll, also up.", None, name="target"),
+    Option(
+        "A reference such as e12, a visible name, or css=…; or up, accept, dismiss, a tab's number.",
+        None,
+        name="target",
+    ),
     Option("What to type, the option to select, the key to press, or the file to upload.", None, name="text"),
     Option("Press Enter after typing.", None, name="submit", kind=bool),
     Option("Keep the typed text out of replies and of the record.", None, name="sensitive", kind=bool),

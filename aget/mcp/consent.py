@@ -23,6 +23,7 @@ class Acting(NamedTuple):
     allow_actions: bool = False
     allow_submit: bool = False
     allow_sensitive_input: bool = False
+    allow_origin: tuple[str, ...] = ()
     capture_screenshot: bool = False
     cdp_port: int | None = None
     allow_upload: Path | None = None

@@ -54,6 +54,16 @@ class Replay:
             return {}
         return self._given_headers | _basic_auth(start_url)
 
+    def values(self) -> list[str]:
+        """What the logins hold, for keeping it out of text that a page has made."""
+        words = [word for header in self._joined.headers for word in header.value.split()]
+        stored = [part for held in self.storage for part in (held.local_storage, held.session_storage)]
+        return [
+            *words,
+            *(c.value for c in self._saved),
+            *(value for part in stored for value in part.values()),
+        ]
+
     def has_storage(self, url: str) -> bool:
         return any(
             (held.local_storage or held.session_storage) and urls.origin(held.origin) == urls.origin(url)

@@ -214,9 +214,9 @@ def test_a_login_form_or_a_bot_check_is_said_to_be_one(agent):
     assert agent.result("goto", "/auth/user/").error["reason"] == "login_required"
     asked = agent.result("goto", "/login")
     assert (asked.ok, "login form" in asked.warnings[0]) == (True, True)
-    with pytest.raises(AgetError) as raised:
-        Agent(agent.site, agent.site("/private"))
-    assert raised.value.reason == "login_required"
+    with Agent(agent.site, agent.site("/private")) as redirected:
+        assert redirected.first.error["reason"] == "login_required"
+        assert "password" in redirected("look")
 
 
 def test_a_saved_plan_replays_and_holds_no_secret(site, aget, tmp_path):

@@ -20,6 +20,8 @@ def as_step(markup, action):
 CASES = {name: (code, *case) for code in GUARDS for name, case in REFUSED[code].items()}
 # These are a matter of consent, which has its own test.
 del CASES["click that submits"], CASES["Enter in a search form"]
+# In browse, a dialog waits and a window of the same origin opens.
+del CASES["dialog"], CASES["new window by script"], CASES["new window by form"]
 
 
 def check_guards(names, code_of, site, other_site):

@@ -16,7 +16,9 @@ def test_each_kind_of_refusal_reaches_the_caller(way, site, other_site):
     site["/"] = page("Home")
     with browsing(way, "--allow-submit") as do:
         assert (opened := do("open", site())).code is None, opened.text
-        check_guards(["password", "dialog", "redirect"], lambda *step: do(*step).code, site, other_site)
+        check_guards(
+            ["password", "new window by link", "redirect"], lambda *step: do(*step).code, site, other_site
+        )
 
 
 def test_from_mcp_a_file_needs_consent_however_it_is_named(tmp_path):

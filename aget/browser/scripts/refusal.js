@@ -1,5 +1,5 @@
 // Names what speaks against an action on an element, or gives the form that it sends, or null. It changes nothing in the page.
-(element, { action, hasNewline, key, typesSecret, mayLogIn }) => {
+(element, { action, hasNewline, key, typesSecret, mayLogIn, opensTabs }) => {
   const { call, is, attribute, parentOf, everything } = include("nodes");
   const lineage = (node) => (node ? [node, ...lineage(parentOf(node))] : []);
   const formsOf = (node) => [node.form, ...lineage(node)].filter((form) => form instanceof HTMLFormElement);
@@ -31,10 +31,11 @@
     const url = URL.parse(address ?? "", document.baseURI);
     if (!url || url.protocol === "javascript:") return null;
     // Requests of the tab itself are judged as they are made, since a script may handle the click instead.
-    if (["", "_self", "_top", "_parent"].includes(name.toLowerCase())) {
+    const isFrame = [...document.querySelectorAll("iframe, frame")].some((frame) => frame.name === name);
+    if (["", "_self", "_top", "_parent"].includes(name.toLowerCase()) || (opensTabs && !isFrame)) {
       return /^(https?|file|blob):$/.test(url.protocol) ? null : "leaves";
     }
-    if (![...document.querySelectorAll("iframe, frame")].some((frame) => frame.name === name)) return "popup";
+    if (!isFrame) return "popup";
     return url.origin === location.origin ? null : "leaves";
   };
   const submission = (form, button) => destination(

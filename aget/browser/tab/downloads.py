@@ -71,7 +71,8 @@ class Downloads:
             self._context = {"browserContextId": tab["targetInfo"]["browserContextId"]}
             await session.send("Browser.setDownloadBehavior", behavior | self._context)
             await session.send("Fetch.enable", {"patterns": _DOCUMENTS})
-            self._tab.navigation.takes_downloads = self._tab.consent.downloads = True
+            for each in self._tab.tabs.open:
+                each.navigation.takes_downloads = self._tab.consent.downloads = True
             yield
 
     async def take(self) -> tuple[list[Json], AgetError | None]:

@@ -3,14 +3,16 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from playwright.async_api import Browser, CDPSession, Dialog, ElementHandle, Error, Page
 
 from aget import urls
 from aget.browser.guard import Visit
+from aget.browser.tab.dialogs import Dialogs
+from aget.browser.tab.new_windows import NewWindows
 from aget.browser.tab.refusals import leaves_origin, needs_upload, needs_user, no_download
 from aget.errors import AgetError, Reason
 
@@ -22,6 +24,8 @@ POPUP_PATIENCE = 3.0
 # Chrome ends the loading of a file some time before it says that the file is a download.
 COMMIT_PATIENCE = 5.0
 
+T = TypeVar("T")
+
 _DOCUMENTS = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
 
 
@@ -32,13 +36,18 @@ class NavigationGuard:
     _session: CDPSession
     _interceptor: CDPSession
     _popup_interceptor: CDPSession | None = None
+    windows: NewWindows | None = None
+    """Without it, no window may open."""
 
-    def __init__(self, page: Page, visit: Visit) -> None:
-        self.visit = visit
+    def __init__(self, page: Page, visit: Visit, dialogs: Dialogs, admitted: Iterable[str] = ()) -> None:
+        """`admitted` are the origins that the user allowed beside the one that is opened."""
+        self.visit, self._dialogs, self._admitted = visit, dialogs, frozenset(admitted)
         visit.check = self._check
         self._page = page
         self._origins = _landing_origins(visit.start_url)
         self._is_open = False
+        self.began_blank = False
+        """Whether it is a window that its opener writes in."""
         self._is_loading = False
         self._starts_by = self._commits_by = 0.0
         self._popups = 0
@@ -48,7 +57,6 @@ class NavigationGuard:
         self.home = visit.start_url
         """An address of the origin that the tab is kept to."""
         self._handlers: dict[str, Any] = {
-            "dialog": self._dialog,
             "popup": self._popup,
             "filechooser": self._file_chooser,
         }
@@ -61,6 +69,8 @@ class NavigationGuard:
         page, self._is_loading, self._popups = self._page, False, 0
         session = self._session = await page.context.new_cdp_session(page)
         self.tab_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        if not own_browser:
+            self._handlers["dialog"] = self.dialog_shown
         for event, handler in self._handlers.items():
             page.on(event, handler)  # type: ignore[call-overload]
         session.on("Page.windowOpen", self._window_opens)
@@ -74,6 +84,8 @@ class NavigationGuard:
         self._interceptor = await own_browser.new_browser_cdp_session() if own_browser else session
         self._interceptor.on("Fetch.requestPaused", self._paused)
         await self._interceptor.send("Fetch.enable", {"patterns": _DOCUMENTS})
+        if own_browser:
+            page.on("close", self._closed)
         if not own_browser and page.context.browser:
             interceptor = self._popup_interceptor = await page.context.browser.new_browser_cdp_session()
             interceptor.on("Fetch.requestPaused", partial(self._paused_in_any_tab, interceptor))
@@ -88,16 +100,31 @@ class NavigationGuard:
             await self._popup_interceptor.detach()
         await self._session.detach()
 
+    async def _closed(self, _: Page) -> None:
+        with contextlib.suppress(Error):  # The browser has closed too.
+            await self._interceptor.send("Fetch.disable")
+
     async def popups_gone(self) -> None:
-        deadline = time.monotonic() + POPUP_PATIENCE
+        if self.windows:
+            await self.windows.abandon()
+        deadline, had_popups = time.monotonic() + POPUP_PATIENCE, time.monotonic() < self._announced_until
         while self._popups > 0 and time.monotonic() < deadline:
             await asyncio.sleep(POLL_SECONDS)
         self._popups = 0
+        if had_popups and self.windows:
+            with contextlib.suppress(Error):  # Chrome would go on drawing it as a tab behind another.
+                await self._page.bring_to_front()
 
     def keep_to_open_origin(self) -> None:
         """The first address may redirect to a related origin. After this call, the tab may not."""
-        self._origins &= {urls.origin(self._page.url)}
-        self._is_open, self.home = True, self._page.url
+        self._is_open = True
+        if (origin := urls.origin(self._page.url)) in self._origins or origin not in self._admitted:
+            self._origins &= {origin}
+            self.home = self._page.url
+
+    def keep_to_origin_of(self, other: "NavigationGuard") -> None:
+        self._origins, self.home, self._is_open = other._origins, other.home, True
+        self.takes_downloads = other.takes_downloads
 
     async def guard_frame_of(self, element: ElementHandle) -> None:
         """While an action is in a frame, the page's own frames are kept to its origin too."""
@@ -115,30 +142,29 @@ class NavigationGuard:
         place = history["currentIndex"]
         return str(history["entries"][place - 1]["url"]) if place > 0 else None
 
-    async def run(self, work: Coroutine[Any, Any, None]) -> None:
-        """Cancels the work if a guard refuses something. That refusal explains more than the work's error."""
+    async def run(self, work: Coroutine[Any, Any, T]) -> T:
+        """Cancels the work if a guard refuses something, or if a dialog comes up and holds the page.
+
+        A refusal explains more than the work's error.
+        """
         self.visit.hops = 0  # The limit on redirects holds for each action, not for the plan.
-        self._guarded_frames.clear()
-        task = asyncio.ensure_future(work)
-        try:
-            while not task.done() and not self.visit.refusal:
-                await asyncio.wait([task], timeout=POLL_SECONDS)
-        finally:
-            task.cancel()
-            await asyncio.gather(task, return_exceptions=True)
-        if self.visit.refusal:
-            raise self.visit.refusal
-        task.result()
+        if not self._dialogs.is_waiting:  # Else the last action goes on.
+            self._guarded_frames.clear()
+        return await self._dialogs.unless_shown(work, lambda: self.visit.refusal)
 
     async def until_loaded(self) -> None:
         """Returns once no navigation is under way."""
         while self._is_loading or time.monotonic() < max(self._starts_by, self._commits_by):
+            if self._page.is_closed():
+                return
             await asyncio.sleep(POLL_SECONDS)
 
     def _refuse(self, error: AgetError) -> None:
         self.visit.refusal = self.visit.refusal or error
 
     def leaves(self, url: str) -> bool:
+        if urls.origin(url) in self._admitted or (url == "about:blank" and self.began_blank):
+            return False
         if not self._origins:  # Local input has no origin, only itself.
             return urls.without_fragment(url) != urls.without_fragment(self.visit.start_url)
         return urls.origin(url) not in self._origins
@@ -146,7 +172,7 @@ class NavigationGuard:
     async def _check(self, url: str) -> None:
         """The browser's `Guard` may see a request first, and would refuse it under another error code."""
         if self.leaves(url):
-            raise leaves_origin()
+            raise leaves_origin(url)
 
     def _loading(self, frame_id: str, is_loading: bool) -> None:
         if frame_id == self.tab_id:
@@ -158,7 +184,7 @@ class NavigationGuard:
             and urls.is_http(event["url"])
             and self.leaves(event["url"])
         ):
-            self._refuse(leaves_origin())
+            self._refuse(leaves_origin(event["url"]))
         if event["frameId"] != self.tab_id or event["url"].startswith("javascript:"):
             return
         self._starts_by = time.monotonic() + START_PATIENCE
@@ -208,6 +234,10 @@ class NavigationGuard:
         is_new = found.get("openerId") == self.tab_id and found["url"] in ("", "about:blank")
         if found["type"] != "page" or (interceptor is self._popup_interceptor and not is_new):
             return False
+        if self.windows and (
+            found.get("openerId") != self.tab_id or await self.windows.admits(event["frameId"])
+        ):
+            return False
         self._popup_seen()
         await interceptor.send(
             "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}
@@ -226,18 +256,20 @@ class NavigationGuard:
             ):
                 return _download_error()
         if event["frameId"] == self.tab_id or event["frameId"] in self._guarded_frames:
-            return leaves_origin() if self.leaves(event["request"]["url"]) else None
+            return leaves_origin(url) if self.leaves(url := event["request"]["url"]) else None
         return None
 
-    async def _dialog(self, dialog: Dialog) -> None:
-        with contextlib.suppress(Error):
-            await dialog.dismiss()
-        self._refuse(needs_user("The page showed a dialog, which was dismissed."))
+    async def dialog_shown(self, dialog: Dialog) -> None:
+        await self._dialogs.shown(dialog, self._refuse)
 
     def _window_opens(self, event: Any) -> None:
+        if not (
+            error := self.windows.announce(event["url"], self.leaves) if self.windows else _popup_error()
+        ):
+            return
         self._popups = max(self._popups, 0) + 1
         self._announced_until = time.monotonic() + POPUP_PATIENCE
-        self._refuse(_popup_error())
+        self._refuse(error)
 
     def _popup_seen(self) -> None:
         """A window that was announced has failed its action already, and must not fail the next."""
@@ -245,7 +277,10 @@ class NavigationGuard:
             self._refuse(_popup_error())
 
     async def _popup(self, popup: Page) -> None:
-        self._popup_seen()
+        if not self.windows:
+            self._popup_seen()
+        elif await self.windows.adopt(popup):
+            return
         with contextlib.suppress(Error):
             await popup.close()
         self._popups -= 1

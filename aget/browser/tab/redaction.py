@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from aget import urls
 from aget.browser.plan import Action
-from aget.envelope import Json
+from aget.envelope import Json, to_json
 
 REDACTED = "<redacted>"
 
@@ -42,6 +42,12 @@ class Redaction:
     def finds_password(self, text: str) -> bool:
         """Other secrets, such as a user's name, can be part of a login's cookie."""
         return any(re.search(_spellings(password), text, re.IGNORECASE) for password in self._passwords)
+
+    def quoted(self, text: str, max_chars: int) -> str:
+        """A page's words on one line and in quotation marks, which they cannot end."""
+        words = " ".join(self.scrub(text).split())
+        words = "".join(filter(str.isprintable, words[:max_chars])) + "…" * (len(words) > max_chars)
+        return to_json(words)
 
     def scrub_url(self, url: str) -> str:
         """Typing cannot change the origin, and links still need it."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from playwright.async_api import ElementHandle
 
+from aget import urls
 from aget.browser import scripts
 from aget.browser.tab.searches import is_search
 from aget.errors import AgetError, Code
@@ -35,9 +36,15 @@ def not_supported(message: str, retry: str = "Check the target.") -> AgetError:
     return AgetError(Code.ACTION_NOT_SUPPORTED, message, retry)
 
 
-def leaves_origin() -> AgetError:
+def leaves_origin(url: str = "") -> AgetError:
     message = "The page would have gone to another origin."
-    return AgetError(Code.NAVIGATION_BLOCKED, message, "Open that origin separately.")
+    return AgetError(Code.NAVIGATION_BLOCKED, message, how_to_admit(url))
+
+
+def how_to_admit(url: str) -> str:
+    if not urls.is_http(url):
+        return "Open that origin separately."
+    return f"To consent, add --allow-origin {urls.origin(url)} when the page is opened."
 
 
 # By the names that refusal.js gives.
@@ -76,6 +83,8 @@ class SubmitConsent:
     """Whether forms with a password may be used, as they may with --secrets."""
     downloads: bool = False
     was_used: bool = False
+    opens_tabs: bool = False
+    """Whether a link or a form may lead into a new tab."""
 
 
 async def check_element(
@@ -89,6 +98,7 @@ async def check_element(
     """Raises if the action must not be done to this element."""
     given = {"action": action, "hasNewline": "\n" in text or "\r" in text, "key": key}
     given |= {"typesSecret": types_secret, "mayLogIn": bool(consent and consent.logins)}
+    given["opensTabs"] = bool(consent and consent.opens_tabs)
     name = await element.evaluate(scripts.read("refusal"), given)
     if name == "download" and consent and consent.downloads:
         return

@@ -1,9 +1,10 @@
-"""One open tab: the user's own, or one in a browser that aget starts."""
+"""The user's own tab, or the tabs of a browser that aget starts."""
 
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
+from typing import TYPE_CHECKING, Any
 
 from playwright.async_api import ElementHandle, Error, Page, Request
 from playwright.async_api import TimeoutError as PlaywrightTimeout
@@ -14,11 +15,15 @@ from aget.browser import chrome, users_chrome
 from aget.browser.dom import read_dom
 from aget.browser.guard import RAW_URL, Visit
 from aget.browser.settle import Traffic, settle, until_quiet
+from aget.browser.tab.console import Console
+from aget.browser.tab.dialogs import Dialogs, DialogWaits
 from aget.browser.tab.navigation_guard import NavigationGuard
+from aget.browser.tab.new_windows import NewWindows, WindowVisit
 from aget.browser.tab.parsing import CHOSEN, InWorker, TabCopy
 from aget.browser.tab.redaction import Redaction
 from aget.browser.tab.refusals import SubmitConsent
 from aget.browser.tab.submit_guard import SubmitGuard, UsersTabSubmitGuard
+from aget.browser.tab.tabs import Tab, Tabs
 from aget.browser.tab.targets import Targets
 from aget.errors import AgetError, Code, Reason
 from aget.jobs import inputs
@@ -29,6 +34,9 @@ from aget.jobs.content import ContentOptions
 from aget.network.reach import addresses_of
 from aget.sessions.grants import reach_for
 from aget.sessions.replay import Replay
+
+if TYPE_CHECKING:
+    from aget.browser.own_browser import OwnBrowser
 
 # A stalled advert or image can hold back the load event for good.
 LOAD_PATIENCE_MS = 5000
@@ -53,13 +61,11 @@ class TabSession:
     """To read the tab, take a `copy` and give it to `parse` with a function of `parsing`.
 
     `parse` runs that function in a page worker, which is killed if the page takes too long.
+    `page`, `targets`, `navigation` and `submits` are those of the current tab, so do not keep them.
     """
 
-    page: Page
-    targets: Targets
-    navigation: NavigationGuard
-    submits: SubmitGuard
-    _traffic: Traffic
+    _own: "OwnBrowser"
+    _windows: NewWindows | None = None
 
     def __init__(self, job: ActingJob, parse: InWorker, redaction: Redaction, warnings: list[str]) -> None:
         self._job, self.parse, self.redaction, self.warnings = job, parse, redaction, warnings
@@ -68,7 +74,39 @@ class TabSession:
         )
         self.action_timeout_ms = DEFAULT_ACTION_TIMEOUT_MS
         self.navigation_timeout_ms = job.timeout * 1000
-        self.is_settled = False
+        self.is_settled, self.is_stepwise = False, job.gives_references
+        self.tabs, self.console = Tabs(), Console(redaction)
+        self.dialogs = Dialogs(redaction, warnings, job.is_current_tab, quotes=job.gives_references)
+
+    @property
+    def page(self) -> Page:
+        return self.tabs.current.page
+
+    @property
+    def targets(self) -> Targets:
+        return self.tabs.current.targets
+
+    @property
+    def navigation(self) -> NavigationGuard:
+        return self.tabs.current.navigation
+
+    @property
+    def submits(self) -> SubmitGuard:
+        return self.tabs.current.submits
+
+    @property
+    def _traffic(self) -> Traffic:
+        return self.tabs.current.traffic
+
+    async def let_tabs_open(self) -> None:
+        """In the user's browser, aget could not guard a new tab from its first request."""
+        if not self._job.is_current_tab:
+            guard, session = self._own.guard, await self._own.browser.new_browser_cdp_session()
+            self._windows = NewWindows(
+                self.navigation.visit, lambda: len(self.tabs.open), guard.visits, session, self._guard_own
+            )
+            self.navigation.windows, guard.admits_window = self._windows, self._windows.admits
+            self.consent.opens_tabs = True
 
     @contextlib.asynccontextmanager
     async def opened(self, replay: Replay) -> AsyncIterator[None]:
@@ -84,10 +122,11 @@ class TabSession:
     @contextlib.asynccontextmanager
     async def borrowed(self, page: Page) -> AsyncIterator[None]:
         """Uses a page that is open already, and that outlives the session."""
-        visit = Visit(page.url)
-        self._use(page, visit)
+        self.tabs.add(self._new_tab(page, Visit(page.url), UsersTabSubmitGuard))
+        self.console.listen(page)
         self.navigation.keep_to_open_origin()
-        submits = self.submits = UsersTabSubmitGuard(page, visit, self.consent, self.redaction)
+        submits = self.submits
+        assert isinstance(submits, UsersTabSubmitGuard)
         try:
             yield
         finally:
@@ -107,22 +146,50 @@ class TabSession:
             reach.check_each(url, url, addresses)
         is_local = urls.is_local(url) or (bool(addresses) and all(map(urls.is_local_address, addresses)))
         visit.is_local = urls.is_file(url) or (is_local and reach.admits(url, url))
-        own = OwnBrowser(replay, reach, load_media=True, is_open=visit.is_local)
+        own = self._own = OwnBrowser(replay, reach, load_media=True, is_open=visit.is_local)
         try:
-            self._use(await own.new_page(), visit)
-            await self.navigation.start(own_browser=own.browser)
-            own.guard.visits[self.navigation.tab_id] = visit
-            own.guard.check_documents(self.page, self.navigation.tab_id)
-            self.submits = SubmitGuard(self.page, visit, self.consent, self.redaction)
-            own.guard.may_send = self.submits.allows
-            await self.submits.listen()
+            await self._guard_own(await own.new_page(), visit)
+            # A new tab may log an error or show a dialog before it has listeners of its own.
+            self.console.listen(self.page.context)
+            self.page.context.on("dialog", self.navigation.dialog_shown)
+            own.guard.may_send = self.tabs.may_send
             yield
         finally:
             await own.close()
 
-    def _use(self, page: Page, visit: Visit) -> None:
-        self.page, self.navigation, self._traffic = page, NavigationGuard(page, visit), TabTraffic(page)
-        self.targets = Targets(page, self.redaction, self._job.gives_references)
+    def _new_tab(self, page: Page, visit: Visit, submits: type[SubmitGuard]) -> Tab:
+        navigation = NavigationGuard(page, visit, self.dialogs, self._job.allow_origin)
+        targets = Targets(page, self.redaction, self._job.gives_references)
+        guard = submits(page, navigation, self.consent, self.redaction)
+        return Tab(page, targets, navigation, guard, TabTraffic(page))
+
+    async def _guard_own(self, page: Page, visit: Visit) -> Tab:
+        """Puts a page of aget's own browser under every guard, and adds it to the tabs."""
+        tab = self._new_tab(page, visit, SubmitGuard)
+        if self.tabs.count:
+            tab.navigation.keep_to_origin_of(self.navigation)
+            tab.navigation.windows, tab.navigation.began_blank = self._windows, page.url == "about:blank"
+        await asyncio.gather(tab.navigation.start(own_browser=self._own.browser), tab.submits.listen())
+        self._own.guard.visits[tab.navigation.tab_id] = visit
+        self._own.guard.check_documents(page, tab.navigation.tab_id)
+        self.tabs.add(tab)
+        return tab
+
+    async def replace_crashed(self) -> None:
+        """Gives a blank tab, which has the logins of the one that crashed."""
+        crashed, visit = self.page, WindowVisit(self.navigation.visit)
+        await self.tabs.choose(await self._guard_own(await self._own.new_page(), visit))
+        await crashed.close()
+
+    async def act(self, work: Coroutine[Any, Any, None]) -> None:
+        """Runs an action under the guards. It is done once it has brought up a dialog, or closed its tab."""
+        try:
+            await self.navigation.run(work)
+        except DialogWaits:
+            self.is_settled = False
+        except Error:
+            if not (self.page.is_closed() and self.tabs.open):
+                raise
 
     @contextlib.asynccontextmanager
     async def guarded(self) -> AsyncIterator[None]:
@@ -140,7 +207,10 @@ class TabSession:
     async def load(self) -> None:
         """Opens the first page, unless the tab is the user's."""
         if not self._job.is_current_tab:
-            await self.navigation.run(self._load())
+            try:
+                await self.navigation.run(self._load())
+            except DialogWaits:
+                self.navigation.keep_to_open_origin()
 
     async def _load(self) -> None:
         url, limit = urls.without_credentials(self.navigation.visit.start_url), self.navigation_timeout_ms
@@ -161,6 +231,8 @@ class TabSession:
                     with contextlib.suppress(Error):  # The next page has come already.
                         await self.page.evaluate(_PAUSE_FOR_HANDLERS)
                 await self.navigation.until_loaded()
+                if self._windows:
+                    await self._windows.until_open()
         except TimeoutError:
             retry = "Raise --timeout, or navigation_timeout_ms."
             raise AgetError(Code.ACTION_TIMEOUT, "The next page did not load in time.", retry) from None

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import json
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,7 +13,7 @@ from playwright.async_api import CDPSession, Error, Frame, Page
 
 from aget import urls
 from aget.browser import scripts
-from aget.browser.guard import Visit
+from aget.browser.tab.navigation_guard import NavigationGuard
 from aget.browser.tab.redaction import Redaction
 from aget.browser.tab.refusals import SubmitConsent, leaves_origin, needs_submit
 from aget.browser.tab.searches import is_search
@@ -32,8 +32,11 @@ class SubmitGuard:
 
     _tab_id: str
 
-    def __init__(self, page: Page, visit: Visit, consent: SubmitConsent, redaction: Redaction) -> None:
-        self._page, self._visit, self._consent, self._redaction = page, visit, consent, redaction
+    def __init__(
+        self, page: Page, navigation: NavigationGuard, consent: SubmitConsent, redaction: Redaction
+    ) -> None:
+        self._page, self._consent, self._redaction = page, consent, redaction
+        self._visit, self._leaves = navigation.visit, navigation.leaves
         self._is_touched = False  # Whether an action has changed this document.
         self._is_acting = False
         self._is_search = False
@@ -76,6 +79,11 @@ class SubmitGuard:
         finally:
             self._is_acting = False
 
+    def resume(self, paused_at: float) -> None:
+        """A form that a dialog has held up is still being sent once the dialog is answered."""
+        if self._submitted_until > paused_at:
+            self._submitted_until = time.monotonic() + SUBMITTING_SECONDS
+
     def take_warnings(self) -> list[str]:
         posted, stopped, self._posted, self._stopped = self._posted, self._stopped, [], []
         warnings = [f"The page sent {_listed(posted)}, which may have changed something."] if posted else []
@@ -83,12 +91,16 @@ class SubmitGuard:
             warnings.append(f"Stopped {_listed(stopped)}, which the page may send only with --allow-submit.")
         return warnings
 
-    def allows(self, event: Any) -> bool:
-        """Takes Chrome's `Fetch.requestPaused`."""
-        if not (write := write_in(event) or self._form_by_get(event)):
+    def allows(self, event: Any, others: Sequence["SubmitGuard"] = ()) -> bool:
+        """Takes Chrome's `Fetch.requestPaused`, and the guards of other tabs that may have sent it."""
+        guards = (self, *others)
+        if not (
+            write := write_in(event)
+            or next(filter(None, (each._form_by_get(event) for each in guards)), None)
+        ):
             return True
         name = replace(write, url=self._redaction.scrub_url(write.url)).named(self._page.url)
-        is_form = self._is_form(write)
+        is_form = any(each._is_form(write) for each in guards)
         needs_consent = is_form or write.method != "POST"
         if needs_consent and not self._is_touched:
             self._routine.add(name)
@@ -102,8 +114,10 @@ class SubmitGuard:
         if is_caused:
             # Consent would not let the tab leave its origin.
             moves_tab = write.is_navigation and event["frameId"] == self._tab_id
-            leaves = moves_tab and urls.origin(write.url) != urls.origin(self._page.url)
-            refusal = leaves_origin() if leaves else needs_submit(f"Stopped {name} before it was sent.")
+            leaves = moves_tab and self._leaves(write.url)
+            refusal = (
+                leaves_origin(write.url) if leaves else needs_submit(f"Stopped {name} before it was sent.")
+            )
             self._visit.refusal = self._visit.refusal or refusal
         else:
             self._stopped.append(name)
@@ -143,8 +157,10 @@ class SubmitGuard:
 class UsersTabSubmitGuard(SubmitGuard):
     """Requests are judged from the first action until the user clicks or presses a key in the tab."""
 
-    def __init__(self, page: Page, visit: Visit, consent: SubmitConsent, redaction: Redaction) -> None:
-        super().__init__(page, visit, consent, redaction)
+    def __init__(
+        self, page: Page, navigation: NavigationGuard, consent: SubmitConsent, redaction: Redaction
+    ) -> None:
+        super().__init__(page, navigation, consent, redaction)
         self._sessions: dict[Frame, CDPSession] = {}
         self._is_intercepting = False
         self._origin = urls.origin(page.url)

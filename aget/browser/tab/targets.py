@@ -57,6 +57,10 @@ class Targets:
         self.documents += 1
         return self._controls
 
+    def count_on_from(self, other: "Targets") -> None:
+        """Keeps the references of different tabs apart."""
+        self._made = max(self._made, other._made)
+
     def reference(self, control_id: int) -> str:
         if control_id not in self._references:
             self._made += 1

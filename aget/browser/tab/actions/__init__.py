@@ -5,7 +5,7 @@ and declare its options as an `ActionJob` in `jobs/browse.py`.
 Plans accept it once its keys are in the published format, `schemas/actions.json`.
 """
 
-from aget.browser.tab.actions import forms, keyboard, mouse, navigation, reading, upload, view  # noqa: F401
+from aget.browser.tab.actions import forms, keyboard, mouse, navigation, reading, upload, view, windows  # noqa: F401
 from aget.browser.tab.perform import KINDS
 
 __all__ = ["KINDS"]

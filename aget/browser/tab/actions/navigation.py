@@ -33,7 +33,7 @@ async def goto(attempt: Attempt) -> None:
         navigation.home if navigation.leaves(page.url) else page.url, attempt.action.get("url")
     )
     if not url or not (urls.is_http(url) or urls.is_file(url)) or navigation.leaves(url):
-        raise leaves_origin()
+        raise leaves_origin(url or "")
     try:
         await page.goto(urls.without_credentials(url), wait_until="commit", timeout=0)
     except Error as error:
