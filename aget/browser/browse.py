@@ -247,14 +247,15 @@ class Browsing:
         self._replies = OverviewReplies(self._tab)
         self._warnings += self._replay.warnings(job.source) if job.session else []
         async with self._tab.guarded(), asyncio.timeout(job.timeout):
-            await self._load()
             if not job.is_current_tab:
                 await self._held.enter_async_context(self._downloads.receiving())
+            await self._load()
             try:
                 self._tab.dialogs.require_none()
                 result = await self._tab.dialogs.unless_shown(self._first_reply())
             except DialogWaits:
                 result = self._dialog_reply()
+        await self._add_downloads(result)
         self._record.note_address(self._tab.page.url)
         result.data |= {"run_id": self._record.run_id, "sensitive": self._record.redaction.is_sensitive}
         return self._completed(result)

@@ -25,6 +25,10 @@ _NETWORK_REASONS = {
 }
 
 
+def is_download(error: Error) -> bool:
+    return "Download is starting" in error.message
+
+
 def explain(error: Error) -> AgetError:
     if isinstance(error, PlaywrightTimeout):
         return timed_out()

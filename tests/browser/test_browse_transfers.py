@@ -46,11 +46,11 @@ def test_a_download_of_any_kind_becomes_a_run(site, monkeypatch):
         <form method=post action=/file><button>Form</button></form>
         <button onclick="location = '/plain'">Script</button> <button onclick="save()">Blob</button>
         <a href=/binary>Binary</a> <a href=/endless>Endless</a> <a download href=/gone>Gone</a>
-        <a download href=/away>Away</a>
+        <a download href=/away>Away</a> <a target=_blank href=/file>Window</a>
         <script>save = () => Object.assign(document.createElement("a"),
           {{download: "a.csv", href: URL.createObjectURL(new Blob([{json.dumps(CSV)}]))}}).click()</script>"""
     with Agent(site, allow_submit=True) as agent:
-        for target in ("Link", "Marked", "Form", "Script", "Blob"):
+        for target in ("Link", "Marked", "Form", "Script", "Blob", "Window"):
             assert "José,Zürich" in stored_text(agent.result("click", target)), target
         result = agent.result("goto", "/file")
         assert "José" in stored_text(result)
@@ -63,6 +63,11 @@ def test_a_download_of_any_kind_becomes_a_run(site, monkeypatch):
         assert agent.error("click", "Away").code == "navigation_blocked"
         after = agent.result("look")
         assert (after.ok, after.warnings) == (True, [])
+    site["/soon"] = "<p>It will start.<iframe src=/file></iframe>"
+    with Agent(site, site("/soon")) as agent:
+        assert "José" in stored_text(agent.first)
+    with pytest.raises(AgetError, match="The address is a download"):
+        Agent(site, site("/file"))
     assert not list(files.home().parent.rglob("theirs*"))
 
 
@@ -106,14 +111,14 @@ def test_a_file_is_uploaded_only_from_the_folder(site, tmp_path):
     assert "--allow-upload" in closed.data["replay_command"]
 
 
-def test_a_secret_logs_in_and_is_written_nowhere(site, tmp_path):
+def test_a_secret_logs_in_and_is_written_nowhere(site, other_site, tmp_path):
     def log_in(request):
         assert parse_qs(request.body.decode())["p"] == [PASSWORD]
         return redirect("/home", 303, **{"Set-Cookie": "login=yes"})
 
     secrets = tmp_path / "secrets.env"
     secrets.write_text(f"PASSWORD='{PASSWORD}'")
-    site["/in"] = log_in
+    site["/in"], other_site["/"] = log_in, "<input type=password aria-label=Theirs>"
     site["/export"] = Reply(f"key,value\npassword,{PASSWORD}\n", headers=ATTACHED, type="text/csv")
     site["/home"] = "<h1>Welcome</h1><a href=/export>Export</a>"
     site["/"] = """<meta charset=utf-8><form method=post action=/in>
@@ -128,13 +133,28 @@ def test_a_secret_logs_in_and_is_written_nowhere(site, tmp_path):
           console.error(value);
           history.replaceState(0, "", `/at/${encodeURIComponent(value)}?p=${value}`);
         }</script>"""
-    with Agent(site, secrets=secrets, allow_submit=True, capture_screenshot=True) as agent:
+    with Agent(
+        site, secrets=secrets, allow_submit=True, capture_screenshot=True, allow_origin=(other_site(),)
+    ) as agent:
+        agent("goto", other_site())
+        assert "origin that was opened" in agent.error("type", "Theirs", secret="PASSWORD").message
+        agent("back")
+        agent.goto(f"<iframe src={other_site()}></iframe>")
+        refusal = agent.error("type", "Theirs", secret="PASSWORD", timeout_ms=500)
+        assert refusal.code in ("unsafe_action", "selector_not_found")
+        agent("goto", "/")
         assert agent.error("type", "Password", "guess").code == "unsafe_action"
         assert agent.error("press", "a", "Password").code == "unsafe_action"
         assert "PASSWORD" in agent.error("type", "Password", secret="OTHER").retry
         assert "fewer characters" in agent.error("type", "Short", secret="PASSWORD").message
         replies = [agent.result("type", "Password", secret="PASSWORD"), agent.result("click", "Show")]
-        replies += [agent.result("look"), agent.result("read"), agent.result("screenshot")]
+        replies += [
+            agent.result("look"),
+            agent.result("read"),
+            agent.result("console"),
+            agent.result("tabs"),
+            agent.result("screenshot"),
+        ]
         with Image.open(replies[-1].data["path"]) as picture:
             colours = {colour for _, colour in picture.convert("RGB").getcolors(2**24)}
         assert not [(r, g, b) for r, g, b in colours if r > 240 and g < 60 and b < 60]
@@ -151,7 +171,7 @@ def test_a_secret_logs_in_and_is_written_nowhere(site, tmp_path):
     assert [(cookie.name, cookie.value) for cookie in session.cookies] == [("login", "yes")]
     assert session.origins[0].local_storage == {"theme": "dark"}
     assert session.covers(site()) and not session.covers("http://example.test/")
-    assert plans.read(tmp_path / "plan.json").actions[0].get("secret") == "PASSWORD"
+    assert "PASSWORD" in [action.get("secret") for action in plans.read(tmp_path / "plan.json").actions]
     assert {"--secrets", "--allow-download"} <= set(replies[-1].data["replay_command"])
     assert "zq7" not in json.dumps([reply.to_json() for reply in replies])
     written = [tmp_path / "plan.json", *(path for path in files.home().rglob("*") if path.is_file())]

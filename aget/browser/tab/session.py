@@ -13,6 +13,7 @@ from w3lib.encoding import html_to_unicode
 from aget import urls
 from aget.browser import chrome, users_chrome
 from aget.browser.dom import read_dom
+from aget.browser.errors import is_download
 from aget.browser.guard import RAW_URL, Visit
 from aget.browser.settle import Traffic, settle, until_quiet
 from aget.browser.tab.console import Console
@@ -214,7 +215,12 @@ class TabSession:
 
     async def _load(self) -> None:
         url, limit = urls.without_credentials(self.navigation.visit.start_url), self.navigation_timeout_ms
-        response = await self.page.goto(url, wait_until="commit", timeout=limit)
+        try:
+            response = await self.page.goto(url, wait_until="commit", timeout=limit)
+        except Error as error:
+            if not is_download(error):
+                raise
+            raise AgetError(Code.REQUIRES_CONFIRMATION, "The address is a download.", "Use get.") from None
         self.navigation.keep_to_open_origin()
         if response and response.status >= 400:
             message = f"The server answered with HTTP {response.status}."

@@ -6,6 +6,7 @@ from typing import Literal
 from playwright.async_api import Error
 
 from aget import urls
+from aget.browser.errors import is_download
 from aget.browser.tab.perform import Attempt, PageEffect, kind
 from aget.browser.tab.refusals import leaves_origin, not_supported, too_slow
 
@@ -37,7 +38,7 @@ async def goto(attempt: Attempt) -> None:
     try:
         await page.goto(urls.without_credentials(url), wait_until="commit", timeout=0)
     except Error as error:
-        if not (navigation.takes_downloads and "Download is starting" in error.message):
+        if not (navigation.takes_downloads and is_download(error)):
             raise
 
 
