@@ -15,6 +15,7 @@ from aget.engine.download.fetch import fetch_of
 from aget.engine.download.responses import header_of, is_html, text_of
 from aget.engine.run import RunComponent
 from aget.jobs import inputs
+from aget.jobs.fetch import GetJob
 
 if TYPE_CHECKING:
     from aget.browser.renderer import Renderer
@@ -118,8 +119,9 @@ class RenderMiddleware(RunComponent):
 
         if is_open not in self._renderers:
             run = self.run
+            gathering = run.job.gathering if isinstance(run.job, GetJob) else None
             self._renderers[is_open] = Renderer(
-                self.crawler.settings, run.replay, run.hops.reach, self._options, is_open
+                self.crawler.settings, run.replay, run.hops.reach, self._options, is_open, gathering
             )
         return self._renderers[is_open]
 

@@ -23,6 +23,8 @@ class GetSpider(PageSpider[GetJob]):
     async def fill(self, page: Page, response: Response, fetch: Fetch) -> None:
         if not self.job.raw:
             await super().fill(page, response, fetch)
+            if self.job.gathering.all and page.status == "ok":
+                await self._gather(page, fetch)
             return
         page.raw_body = fetch.raw_body or io.BytesIO(response.body)
         # A web page is read only to see whether it is a login form or a bot check.
@@ -31,3 +33,11 @@ class GetSpider(PageSpider[GetJob]):
             page.warnings.clear()
         else:
             page.fill(unread_snapshot(response, fetch))
+
+    async def _gather(self, page: Page, fetch: Fetch) -> None:
+        from aget.engine.gathering import Gatherer
+
+        assert page.snapshot is not None
+        first = page.snapshot.with_content(page.content or "")
+        whole = await Gatherer(self.crawler, self._reader, self.job.gathering).gather(first, fetch)
+        page.warnings[:] = dict.fromkeys(page.fill(whole).warnings)

@@ -27,7 +27,8 @@ LAYERS = """
     items
     store
     sessions reading ask
-    crawling outputs browser
+    crawling
+    outputs browser
     engine
     spiders middlewares pipelines
     launch

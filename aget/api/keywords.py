@@ -13,6 +13,8 @@ class GetKeywords(TypedDict, total=False):
     section: str | Sequence[str]
     max_tokens: int | None
     offset: int
+    all: bool
+    max_pages: int | None
     brief: bool
     links: Literal["absolute", "short", "none"] | None
     output: str | Path | None

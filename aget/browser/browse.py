@@ -8,7 +8,7 @@ from typing import Self
 from playwright.async_api import Error
 
 from aget import urls
-from aget.browser.browse_read import read_page
+from aget.browser.browse_read import read_all, read_page
 from aget.browser.errors import explained
 from aget.browser.overview.lines import Overview
 from aget.browser.overview.replies import OverviewReplies
@@ -19,6 +19,7 @@ from aget.browser.tab import parsing
 from aget.browser.tab.actions import KINDS
 from aget.browser.tab.dialogs import DialogWaits
 from aget.browser.tab.downloads import Downloads
+from aget.browser.tab.gathering import Gathered, Pager
 from aget.browser.tab.perform import PageEffect, perform
 from aget.browser.tab.record import ActionRecord, download_line
 from aget.browser.tab.secrets import read_secrets
@@ -75,6 +76,7 @@ class Browsing:
         self._shown_tab = self._tabs_told = 1
         # In the user's tab, aget lets go between steps, so nothing would hold a dialog's effects.
         self._tab.dialogs.may_wait = not job.is_current_tab
+        self._gathered: tuple[int, Gathered] | None = None
         self._collecting: asyncio.Task[None] | None = None
 
     @classmethod
@@ -291,7 +293,19 @@ class Browsing:
             self._require_home()
             return await self._reply(overview, job)
 
+    async def _read_all(self, job: ReadPageJob) -> Result:
+        """Until the next action, what was gathered is read again, since the tab is on the last page."""
+        key = hash((len(self._plan.actions), job.gathering.pages))
+        if not (self._gathered and self._gathered[0] == key and len(self._gathered[1].copies) > 1):
+            pager = Pager(self._tab, self._record, job.content, self._job.timeout)
+            self._gathered = key, await pager.gather(job.gathering)
+            extract = {"type": "extract", "content_format": job.content.content_format}
+            self._done.append(Action(len(self._done), extract | {"max_pages": job.gathering.pages}))
+        return await read_all(self._tab, self._gathered[1], job, self._job)
+
     async def _read(self, job: ReadPageJob) -> Result:
+        if job.gathering.all:
+            return await self._read_all(job)
         async with asyncio.timeout(self._job.timeout):
             await self._tab.navigation.until_loaded()
             result = await read_page(self._tab, job, self._job, self._record.run_id)

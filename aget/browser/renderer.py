@@ -15,9 +15,10 @@ from aget.browser import errors
 from aget.browser.dom import read_dom
 from aget.browser.guard import Visit, tab_id
 from aget.browser.own_browser import CLOSING_SECONDS, OwnBrowser
-from aget.browser.settle import Traffic, settle, until_quiet
+from aget.browser.settle import Traffic, has_more_button, settle, until_quiet
 from aget.browser.state import ContextState
 from aget.jobs.fetch import PageOptions
+from aget.jobs.gathering import NEEDS_BROWSE, Gathering
 from aget.network.reach import Reach
 from aget.sessions.replay import Replay
 
@@ -58,8 +59,16 @@ class Rendering(NamedTuple):
 
 class Renderer:
     def __init__(
-        self, settings: BaseSettings, replay: Replay, reach: Reach, options: PageOptions, is_open: bool
+        self,
+        settings: BaseSettings,
+        replay: Replay,
+        reach: Reach,
+        options: PageOptions,
+        is_open: bool,
+        gathering: Gathering | None = None,
     ) -> None:
+        """`gathering` is that of a get. Other commands have no `--all`, and say nothing of it."""
+        self._gathering = gathering
         self._options, backend = options, options.content.backend
         self._own = OwnBrowser(
             replay,
@@ -123,12 +132,16 @@ class Renderer:
         if visit.is_local:
             await tab.state.allow_local_network(url)
         warnings = await self._navigate(page, url, deadline)
-        warnings += await settle(page, tab.traffic, options, deadline)
+        warnings += await settle(
+            page, tab.traffic, options, deadline, pages=self._gathering.pages if self._gathering else 0
+        )
         if page.main_frame.child_frames and await page.evaluate(_LOAD_LAZY_FRAMES):
             warnings = list(dict.fromkeys(warnings + await until_quiet(page, tab.traffic, 0.1, deadline)))
         dom = await read_dom(page, options.backend, visit.check_frame)
         if dom.url.startswith("chrome-error:"):
             raise Error(f"net::{await page.evaluate(_ERROR_PAGES_CODE)}")
+        if self._gathering and await has_more_button(page):
+            warnings.append(NEEDS_BROWSE)
         if visit.unsent:
             warnings.append(
                 f"Stopped a form ({visit.unsent[0]}) that used your login. Content may be missing."

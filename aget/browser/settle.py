@@ -27,12 +27,15 @@ OBSERVING_SECONDS = 0.5
 POLL_SECONDS = 0.05
 # A list that reuses its rows holds only those in view, so by default it is scrolled further.
 MAX_STEPS = 100
+# With --all, this many steps count as a page.
+STEPS_PER_PAGE = 20
 # Scrolling that nobody asked for lets a feed grow this often, and takes this share of the time that is left.
 MAX_LOADS = 5
 SCROLLING_SHARE = 0.7
 MAX_TEXTS_OF_STILL_PAGE = 3
 
 _SCAN = "--backend-option aget.scan_full_page=true"
+_ALL = "get --all or browse read --all scrolls further."
 _BROWSE = "Page through it with aget browse."
 _GAPS = {
     "rows": "A grid has {all} rows, and only {held} are here. {advice}",
@@ -88,11 +91,17 @@ def asks_to_wait(options: ContentOptions) -> bool:
 
 
 async def settle(
-    page: Page, traffic: Traffic, options: ContentOptions, deadline: float, may_scroll: bool = True
+    page: Page,
+    traffic: Traffic,
+    options: ContentOptions,
+    deadline: float,
+    may_scroll: bool = True,
+    pages: int = 0,
 ) -> list[str]:
     """Returns warnings. The deadline is on `time.monotonic`; only an unmet selector is an error.
 
-    Without `may_scroll`, the page is scrolled only if the user asked for it.
+    Without `may_scroll`, the page is scrolled only if the user asked for it. `pages` is the limit
+    of `--all`, which scrolls to the end.
     """
     backend = options.backend
     if options.wait_for_selector:
@@ -106,10 +115,10 @@ async def settle(
             raise AgetError(Code.TIMEOUT, message, "Check the selector, or try a larger --timeout.") from None
     warnings = await until_quiet(page, traffic, backend.delay_before_return_html, deadline)
     try:
-        if backend.scan_full_page or (may_scroll and "scan_full_page" not in backend.given):
+        if pages or backend.scan_full_page or (may_scroll and "scan_full_page" not in backend.given):
             if time.monotonic() < deadline or not warnings:
                 warnings += await _in_frames(
-                    page, backend, lambda f: _Scan(f, traffic, backend, deadline).run()
+                    page, backend, lambda f: _Scan(f, traffic, backend, deadline, pages).run()
                 )
         else:
             warnings += await find_gaps(page, backend)
@@ -129,7 +138,11 @@ async def find_gaps(page: Page, backend: BackendOptions) -> list[str]:
     return await _in_frames(page, backend, _gaps_in)
 
 
-async def _gaps_in(frame: Frame, advice: str = f"{_SCAN} scrolls through it.") -> list[str]:
+async def has_more_button(page: Page) -> bool:
+    return bool((await page.evaluate(scripts.read("pager"), ""))["hasNext"])
+
+
+async def _gaps_in(frame: Frame, advice: str = _ALL) -> list[str]:
     return [_worded(gap, advice) for gap in await frame.evaluate(scripts.read("gaps"))]
 
 
@@ -152,12 +165,15 @@ def _worded(gap: Any, advice: str) -> str:
 class _Scan:
     """Scrolls through a page or frame, and keeps the rows that its lists drop on the way."""
 
-    def __init__(self, page: Frame, traffic: Traffic, backend: BackendOptions, deadline: float) -> None:
+    def __init__(
+        self, page: Frame, traffic: Traffic, backend: BackendOptions, deadline: float, pages: int
+    ) -> None:
+        self._pages = pages
         self._page, self._traffic, self._backend = page, traffic, backend
         self._is_asked = bool(backend.scan_full_page)
         self._delay = backend.scroll_delay if self._is_asked or "scroll_delay" in backend.given else 0.0
         left = deadline - time.monotonic()
-        self._deadline = deadline if self._is_asked else deadline - left * (1 - SCROLLING_SHARE)
+        self._deadline = deadline if self._is_asked or pages else deadline - left * (1 - SCROLLING_SHARE)
         self._last_moment = deadline
         self._warnings: list[str] = []
         self._has_moved = False
@@ -184,16 +200,18 @@ class _Scan:
     async def _collect(self) -> list[str]:
         backend, script = self._backend, scripts.read("scan")
         is_bounded = "max_scroll_steps" in backend.given
-        most = backend.max_scroll_steps if self._is_asked or is_bounded else MAX_STEPS
+        usual = self._pages * STEPS_PER_PAGE or MAX_STEPS
+        most = backend.max_scroll_steps if is_bounded or (self._is_asked and not self._pages) else usual
+        most_loads = self._pages or MAX_LOADS
         length = (await self._step(rewinds=True))["length"]
         steps = loads = 0
         texts = set()
         while True:
             given = {"flatten": backend.flatten_shadow_dom, "isFirst": not steps}
             recycles = await self._page.evaluate(script, given)
-            most = MAX_STEPS if recycles and not is_bounded else most
+            most = usual if recycles and not is_bounded else most
             has_time = self._has_time()
-            scrolls = has_time and steps < most and (self._is_asked or recycles or loads < MAX_LOADS)
+            scrolls = has_time and steps < most and (self._is_asked or recycles or loads < most_loads)
             seen = await self._step(scrolls)
             texts.add(seen["hash"])
             if not (scrolls and seen["hasMore"]):
@@ -204,7 +222,12 @@ class _Scan:
             # Blank room is only layout if the text hardly changed on the way through it.
             gaps = [gap for gap in gaps if gap["kind"] != "share" or len(texts) > MAX_TEXTS_OF_STILL_PAGE]
             return self._warnings + [_worded(gap, _BROWSE) for gap in gaps]
-        advice = f"Give {_SCAN} and a larger aget.max_scroll_steps." if has_time else "Raise --timeout."
+        if not has_time:
+            advice = "Raise --timeout."
+        elif is_bounded or (self._is_asked and not self._pages):
+            advice = f"Give {_SCAN} and a larger aget.max_scroll_steps."
+        else:
+            advice = f"--max-pages raises the limit of {self._pages}." if self._pages else _ALL
         gaps = await _gaps_in(self._page, advice)
         if recycles and not any(advice in gap for gap in gaps):
             share = f"{int(seen['passed'])}% of the way"

@@ -14,7 +14,7 @@ _FOR_FETCHING = ("url", "base", "raw", "session", "header", "render", "fresh", "
 
 
 @click.command("current-tab", cls=Command)
-@flags.of(CurrentTabJob, without=_FOR_FETCHING)
+@flags.of(CurrentTabJob, without=(*_FOR_FETCHING, "all", "max_pages"))
 def current_tab_command(**given: Any) -> Result:
     """Read the visible tab of a Chrome that you started with --remote-debugging-port.
 

@@ -17,7 +17,7 @@ from aget.extraction.document import Document, Source
 from aget.extraction.doubt import Doubt
 from aget.items import Snapshot
 from aget.jobs import inputs
-from aget.jobs.fetch import ManyPagesJob
+from aget.jobs.fetch import GetJob, ManyPagesJob
 
 
 async def take_snapshot(response: Response, fetch: Fetch, run: Run, sheets: LinkedSheets) -> Snapshot:
@@ -38,6 +38,8 @@ async def take_snapshot(response: Response, fetch: Fetch, run: Run, sheets: Link
         takes_samples = isinstance(run.job, ManyPagesJob) and run.job.page.render != "never"
         source = source._replace(may_render=fetch.render is not None, needs_template=takes_samples)
         document = await run.pool.extract(fetch, source, run.job.page.content)
+        if isinstance(run.job, GetJob) and run.job.gathering.all:
+            fetch.source = source
     except AgetError as error:
         # The status says more than the fact that an error page is unreadable.
         if response.status < 400 or isinstance(error, Interrupted):

@@ -30,6 +30,18 @@ def extract_without_source(source: Source, options: ContentOptions) -> Document:
     return document
 
 
+def can_join(first: Source, other: Source) -> bool:
+    from aget.extraction import joining
+
+    return joining.can_join(first, other)
+
+
+def join(sources: list[Source], options: ContentOptions) -> Document:
+    from aget.extraction import joining
+
+    return joining.join(sources, options)
+
+
 def adds_text(static: list[str], rendered: str) -> bool:
     """Whether the rendered content has a word that the static texts lack, or many more of their words."""
     had, has = (Counter(re.findall(r"\w+", text)) for text in (" ".join(static), rendered))

@@ -13,15 +13,19 @@ from aget.html.tree import Element
 
 MAX_LABEL_CHARS = 30
 MAX_PAGER_CHARS = 150
+MAX_PAGER_WORDS = 10
 
 _PAGE_NUMBER = lazy(
-    r"(?:[?&](?:\w*page\w*|start|offset|cursor|after|seite|pg)=|/(?:page|seite|pagina)[-_/]?\d|[-_]page-?\d)",
+    # A page's name or id, as in `?page=install` or `?page_id=7`, is no number in a row of pages.
+    r"[?&](?:(?!page_?id)\w*page\w*|start|offset|seite|pg)=\d|[?&](?:\w*cursor|after|\w*page_?token)="
+    r"|/(?:page|seite|pagina)[-_/]?\d|[-_]page-?\d",
     re.IGNORECASE,
 )
 _NEXT = re.compile(
     r"\W*(?:next|older|weiter|nächste|suivant|siguiente|próxim|volgende|следующ|далее|次|下一|다음)|\s*[›>→»]\s*$",
     re.IGNORECASE,
 )
+_ONLY_ON = lazy(r"\W*(?:next(?: page)?|older \w+|(?:(?:show|load) )?more(?: results)?)\W*", re.IGNORECASE)
 _PAGERS = ("pagina", "pager", "paging", "page-numbers", "page-links", "pagenav", "page-nav")
 _PLACE = lazy(r"\b(?:page|seite|p[áa]gina) (\d{1,6}) ?(?:of|von|sur|de|di|van|/) ?(\d{1,6})\b", re.IGNORECASE)
 _CURRENT = lazy(r"current|active|selected|this-page")
@@ -39,7 +43,8 @@ def next_url(page: PageModel, resolve: Resolver) -> str | None:
     # Beside "Page 1 of 2", the next link needs no number in its address.
     counted = list(filter(_follows_counted_page, page.of_tag("a")))
     numbered |= {link.get("href", "") for link in counted} - {""}
-    for link in [*declared, *filter(_says_next, links), *_after_current(pagers), *counted]:
+    bare = [link for link in page.of_tag("a") if _is_bare_next(link, resolve)]
+    for link in [*declared, *filter(_says_next, links), *_after_current(pagers), *counted, *bare]:
         href = link.get("href", "")
         if href[:1] != "#" and (
             href in numbered or _PAGE_NUMBER.search(href) or _extends(resolve(href), resolve.base_url)
@@ -52,6 +57,31 @@ def next_url(page: PageModel, resolve: Resolver) -> str | None:
             ):
                 return url
     return None
+
+
+def controls(page: PageModel, resolve: Resolver) -> list[Element]:
+    """The pagers and the links to the next page, which mean nothing once the pages are joined."""
+    url = next_url(page, resolve)
+    links = [*page.root.iterfind("head/link"), *page.of_tag("a")] if url else []
+    pagers = page.of_class(containing(_PAGERS, page.by_class))
+    short = [pager for pager in pagers if _is_only_pager(pager)]
+    return short + [link for link in links if resolve(link.get("href", "")) == url and _is_only_pager(link)]
+
+
+def _is_only_pager(element: Element) -> bool:
+    """A list's own box may be named after its pager, and a card may link to the next page."""
+    if "paginated" in tree.names(element).lower() or element.xpath(".//table | .//article | .//h2 | .//h3"):
+        return False
+    words = re.findall(r"[^\W\d]+", tree.line_of(element))
+    # Rows repeat their words, and a pager hardly does.
+    return len(words) <= MAX_PAGER_WORDS and len(words) - len(set(words)) <= 2
+
+
+def _is_bare_next(link: Element, resolve: Resolver) -> bool:
+    """Outside a pager, the link must lead to the same address with another query."""
+    if not (link.text and len(link.text) <= MAX_LABEL_CHARS and _ONLY_ON.fullmatch(link.text)):
+        return False
+    return (resolve(link.get("href", "")) or "").partition("?")[0] == resolve.base_url.partition("?")[0]
 
 
 def _follows_counted_page(link: Element) -> bool:

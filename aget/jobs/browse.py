@@ -11,6 +11,7 @@ from aget.jobs.acting import ActingJob
 from aget.jobs.content import ContentOptions
 from aget.jobs.declaration import option, option_group, options_of
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
+from aget.jobs.gathering import ONE_PAGE, Gathering
 from aget.jobs.query import Reading
 
 DEFAULT_VIEW_TOKENS = 1200
@@ -279,6 +280,7 @@ class ReadPageJob:
     """Read the page as get would, without controls."""
 
     reading: Reading
+    gathering: Gathering = ONE_PAGE
     display: DisplayOptions = DEFAULT_DISPLAY
     content: ContentOptions
 

@@ -10,6 +10,7 @@ from aget.jobs import addresses, common, headers, values
 from aget.jobs.content import ContentOptions
 from aget.jobs.declaration import option, option_group, options_of
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions, base, joined
+from aget.jobs.gathering import ONE_PAGE, Gathering
 from aget.jobs.query import Reading
 from aget.steps import flag
 
@@ -106,6 +107,7 @@ class GetJob:
     url: str = option("The page.", form="operand", tools="get")
     base: str | None = base()
     reading: Reading
+    gathering: Gathering = ONE_PAGE
     display: DisplayOptions = DEFAULT_DISPLAY
     output: Path | None = option("Write the content to this file.", default=None)
     raw: bool = option("With --output, save the body's exact bytes, of any type.", default=False)
@@ -123,6 +125,9 @@ class GetJob:
             self._check_raw()
             # The cache holds text, not bodies.
             vars(self).update(page=replace(self.page, render="never", fresh=False, cache_policy="off"))
+        elif self.gathering.all:
+            # The cache holds single pages, which may be of different ages.
+            vars(self).update(page=replace(self.page, fresh=False, cache_policy="off"))
 
     def _check_raw(self) -> None:
         if not self.output:
@@ -130,6 +135,7 @@ class GetJob:
         shaping = values.flatten(self.reading) | values.flatten(self.page.content)
         shaping |= {
             "backend_option": None,  # Some of these shape the request.
+            "all": self.gathering.all,
             "max_chars": self.page.max_chars is not None,
             "render": self.page.render == "always",
         }

@@ -53,6 +53,8 @@ _PARAMETERS = [
     Option("Read only the headings.", None, name="outline", kind=bool),
     Option("Read these sections.", (), name="section", is_many=True),
     Option("For read and screenshot.", None, name="full_page", kind=bool),
+    Option("Read all pages of a list.", None, name="all", kind=bool),
+    Option("Limit of all.", None, low=1, name="max_pages", kind=int),
     OFFSET,
     Option("Bound on the reply.", None, low=1, high=MAX_TOKENS, name="max_tokens", kind=int),
     Option("Which browser, when several are open.", None, name="name"),

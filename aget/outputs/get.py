@@ -13,6 +13,7 @@ from aget.jobs import inputs
 from aget.jobs.access_tokens import without_access_token
 from aget.jobs.addresses import STANDARD_INPUT
 from aget.jobs.fetch import GetJob
+from aget.jobs.gathering import ONE_OF_SEVERAL
 from aget.outputs import metadata
 from aget.outputs.base import OnePageOutput, OutputText, cut
 from aget.reading import formatting, omitted
@@ -109,11 +110,16 @@ class GetOutput(OnePageOutput):
         steps = [self._view.step] if self._view and self._view.step else []
         if page.status == "ok" and self.options.content.content_format != "json":
             steps += omitted.step_to_read(left_out, self.run_id, page.sensitive, self._job.reading.max_tokens)
-        warnings = warnings_within(page.warnings, self._job.reading.max_tokens)
+        warnings = warnings_within(page.warnings + self._more_pages(page), self._job.reading.max_tokens)
         steps = [formatting.with_flags(step, self._job.display) for step in steps]
         steps += self._next_page(page)
         notes = formatting.link_notes(data, self._job.display)
         return PageResult(data, page.content, page.status == "ok", page.error, warnings, notes, steps=steps)
+
+    def _more_pages(self, page: Page) -> list[str]:
+        has_next = page.status == "ok" and (page.page_metadata or {}).get("next_url")
+        can_follow = urls.is_http(page.url) or urls.is_file(page.url)
+        return [ONE_OF_SEVERAL] if has_next and can_follow and not self._job.gathering.all else []
 
     def _next_page(self, page: Page) -> list[NextStep]:
         """Offered only for data, since a web page shows its own link. A session stays with its origin."""

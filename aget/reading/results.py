@@ -75,7 +75,7 @@ class OpenPageResult(Result):
     """The page in a browser, from `browse read`. Its links are followed there, so it has no `follow`."""
 
     def brief_data(self) -> Json:
-        return _only(self.data, ("url", "content")) | present(reading=_brief_reading(self.data))
+        return _only(self.data, ("run_id", "url", "content")) | present(reading=_brief_reading(self.data))
 
 
 class LinksResult(Result):

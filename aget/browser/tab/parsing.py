@@ -60,10 +60,19 @@ def document(copy: TabCopy, options: ContentOptions) -> Document:
     """The content as get would give it, without sensitive typed text."""
     from aget.extraction.extract import extract
 
-    html = _serialized(_tree(copy)) if copy.has_chosen or copy.redaction.secrets else copy.html
-    source = Source(copy.redaction.shown_url(copy.url), copy.url, input_types.HTML, html, rendered=True)
+    source = _source(copy)
     found = extract(source, replace(options, selector=f"[{CHOSEN}]") if copy.has_chosen else options)
     return _scrubbed(found, options.content_format, copy.redaction) if copy.redaction.secrets else found
+
+
+def joined(copies: list[TabCopy], options: ContentOptions) -> Document:
+    """As `document`, for the pages of one list."""
+    from aget.extraction.joining import join
+
+    if len(copies) == 1:
+        return document(copies[0], options)
+    found, redaction = join([_source(copy) for copy in copies], options), copies[0].redaction
+    return _scrubbed(found, options.content_format, redaction) if redaction.secrets else found
 
 
 def markup(copy: TabCopy) -> str:
@@ -82,6 +91,11 @@ def obstacle(copy: TabCopy) -> Doubt | None:
     from aget.html.model.page import PageModel
 
     return obstacles.find(PageModel(tree.parse(copy.html, is_rendered=True)))
+
+
+def _source(copy: TabCopy) -> Source:
+    html = _serialized(_tree(copy)) if copy.has_chosen or copy.redaction.secrets else copy.html
+    return Source(copy.redaction.shown_url(copy.url), copy.url, input_types.HTML, html, rendered=True)
 
 
 def _tree(copy: TabCopy) -> "Element":

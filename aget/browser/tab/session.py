@@ -254,10 +254,12 @@ class TabSession:
         self.is_settled = True
         return warnings
 
-    async def wait_for_content(self, options: ContentOptions, seconds: float) -> None:
+    async def wait_for_content(self, options: ContentOptions, seconds: float, pages: int = 0) -> None:
         """Waits as get does. The tab is in use, so it is scrolled only on request."""
         deadline = time.monotonic() + seconds
-        self.warnings += await settle(self.page, self._traffic, options, deadline, may_scroll=False)
+        self.warnings += await settle(
+            self.page, self._traffic, options, deadline, may_scroll=False, pages=pages
+        )
 
     async def copy(self, backend: BackendOptions | None = None, only: ElementHandle | None = None) -> TabCopy:
         """The page as it is now. With `only`, that element is what will be parsed."""

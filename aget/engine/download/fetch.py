@@ -7,6 +7,7 @@ from typing import IO
 from scrapy import Request
 from scrapy.http import Response
 
+from aget.extraction.document import Source
 from aget.items import Snapshot, Target
 from aget.store.cache import Lookup
 
@@ -38,6 +39,8 @@ class Fetch:
     lookup: Lookup | None = None
     snapshot: Snapshot | None = None
     """The cache's answer, in place of a body."""
+    source: Source | None = None
+    """With `--all`, what was last extracted."""
     raw_body: IO[bytes] | None = None
     """With `--raw`, a body that is too large for the response to hold."""
     screenshot: bytes | None = None

@@ -123,6 +123,8 @@ export function defineTools(tool: typeof Tool) {
         max_tokens: count(`Reading: the budget; ${DEFAULT_MAX_TOKENS} for Markdown unless output is given.`),
         offset: count("Reading: go on from here, as an earlier reply said."),
         allow_private_content: toggle("Reading: with run_id, show a private page." + CONSENT),
+        all: toggle("Gather a list or article from all its pages."),
+        max_pages: count("With all, stop after this many pages."),
         output: text("Write the content to this file."),
         inline_content: z.enum(["auto", "always", "never"]).optional().describe("auto leaves out private pages."),
         capture_trace: toggle("Write debug-trace.json."),

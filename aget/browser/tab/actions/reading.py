@@ -6,8 +6,10 @@ from pathlib import Path
 from playwright.async_api import ElementHandle
 
 from aget.browser.tab import parsing
+from aget.browser.tab.gathering import Pager
 from aget.browser.tab.perform import Attempt, PageEffect, kind
 from aget.jobs.content import ContentOptions
+from aget.jobs.gathering import Gathering
 from aget.store import runs
 
 # Of a reading action's time, the part that it may spend waiting for content to stop arriving.
@@ -40,9 +42,15 @@ async def capture(attempt: Attempt) -> None:
 async def extract(attempt: Attempt) -> None:
     tab, action = attempt.tab, attempt.action
     options = ContentOptions(content_format=action.get("content_format", "markdown"))
-    copy = await _copy(attempt, await _element_to_read(attempt))
-    attempt.time_limit.reschedule(None)  # The page worker has a time limit of its own.
-    document = await tab.parse(parsing.document, copy, options)
+    if pages := action.get("max_pages"):
+        attempt.time_limit.reschedule(None)  # Each page has a time limit of its own.
+        pager = Pager(tab, attempt.record, options, tab.navigation_timeout_ms / 1000)
+        copies, warnings = await pager.gather(Gathering(all=True, max_pages=pages))
+        tab.warnings += warnings
+    else:
+        copies = [await _copy(attempt, await _element_to_read(attempt))]
+        attempt.time_limit.reschedule(None)  # The page worker has a time limit of its own.
+    document = await tab.parse(parsing.joined, copies, options)
     tab.warnings += document.warnings
     name = action.get("name") or f"extract-{action.number}"
     stem = re.sub(r"[^A-Za-z0-9._-]", "-", name)[:MAX_NAME_CHARS]
