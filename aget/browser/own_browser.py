@@ -1,6 +1,6 @@
 """The Chrome that aget launches, set up alike for rendering and for actions.
 
-scrapy-playwright's browser provider starts it, so that library's settings for launching and connecting hold.
+In a run, scrapy-playwright's browser provider starts it, so that library's settings for launching hold.
 Its download handler is not used: the handler's routes miss redirects and workers, which `guard` must see.
 """
 
@@ -8,13 +8,9 @@ import asyncio
 import contextlib
 import logging
 import secrets
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from playwright.async_api import Browser, Error, Page
-from scrapy.settings import BaseSettings, Settings
-from scrapy.utils.misc import load_object
-from scrapy_playwright.handler import Config
-from scrapy_playwright.provider import PlaywrightBrowserProvider
+from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
 
 from aget import __version__
 from aget.browser import local_network
@@ -23,7 +19,43 @@ from aget.browser.state import ContextState, context_options
 from aget.network.reach import Reach
 from aget.sessions.replay import Replay
 
+if TYPE_CHECKING:
+    from scrapy.settings import BaseSettings
+
 CLOSING_SECONDS = 10
+
+
+class PlainChrome:
+    """The provider for a tab, which has no settings. Loading Scrapy for it would take half a second."""
+
+    _driver: Playwright | None = None
+
+    def __init__(self, launch_options: dict[str, Any]) -> None:
+        self._launch_options = launch_options
+
+    async def start(self) -> None:
+        self._driver = await async_playwright().start()
+
+    async def launch_browser(self) -> Browser:
+        assert self._driver
+        return await self._driver.chromium.launch(**self._launch_options)
+
+    async def close(self) -> None:
+        if self._driver:
+            await self._driver.stop()
+
+
+def _provider(settings: "BaseSettings | None", is_open: bool) -> Any:
+    if settings is None:
+        return PlainChrome(local_network.launch_options(is_open))
+    from scrapy.utils.misc import load_object
+    from scrapy_playwright.handler import Config
+    from scrapy_playwright.provider import PlaywrightBrowserProvider
+
+    logging.getLogger("scrapy-playwright").setLevel(logging.WARNING)
+    config = Config.from_settings(settings)
+    config.launch_options = local_network.launch_options(is_open, **config.launch_options)
+    return load_object(settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or PlaywrightBrowserProvider)(config)
 
 
 class OwnBrowser:
@@ -39,17 +71,11 @@ class OwnBrowser:
         reach: Reach,
         load_media: bool,
         is_open: bool = False,
-        settings: BaseSettings | None = None,
+        settings: "BaseSettings | None" = None,
         **context: Any,
     ) -> None:
         """A browser that `is_open` is for pages that may reach the local network."""
-        logging.getLogger("scrapy-playwright").setLevel(logging.WARNING)
-        settings = settings or Settings()
-        config = Config.from_settings(settings)
-        config.launch_options = local_network.launch_options(is_open, **config.launch_options)
-        self._provider = load_object(
-            settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or PlaywrightBrowserProvider
-        )(config)
+        self._provider = _provider(settings, is_open)
         self._replay = replay
         self._context = {"user_agent": f"aget/{__version__}", **context_options(replay), **context}
         self.guard = Guard(replay, reach, load_media)

@@ -6,6 +6,8 @@ import threading
 from unittest import mock
 
 import pytest
+from scrapy.settings import Settings
+from scrapy_playwright.handler import Config
 
 from aget.browser import own_browser
 from aget.browser.browse import Browsing
@@ -24,13 +26,19 @@ def _loop():
     return loop
 
 
+def _shared_chromium(launch_options):
+    config = Config.from_settings(Settings())
+    config.launch_options = launch_options
+    return SharedChromium(config)
+
+
 class Agent:
     """`agent("click", "Go")` gives the reply's content, `result` the whole reply, and `error` the refusal."""
 
     def __init__(self, site, source=None, **consent):
         self.site = site
         job = jobs.OpenJob(source=source or site(), allow_actions=True, **consent)
-        with mock.patch.object(own_browser, "PlaywrightBrowserProvider", SharedChromium):
+        with mock.patch.object(own_browser, "PlainChrome", _shared_chromium):
             self.browsing, self.first = self.run(Browsing.open(job, asyncio.to_thread, keep_download))
 
     def __enter__(self):

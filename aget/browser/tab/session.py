@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Coroutine
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from playwright.async_api import ElementHandle, Error, Page, Request
 from playwright.async_api import TimeoutError as PlaywrightTimeout
@@ -15,6 +15,7 @@ from aget.browser import chrome, users_chrome
 from aget.browser.dom import read_dom
 from aget.browser.errors import is_download
 from aget.browser.guard import RAW_URL, Visit
+from aget.browser.own_browser import OwnBrowser
 from aget.browser.settle import Traffic, settle, until_quiet
 from aget.browser.tab.console import Console
 from aget.browser.tab.dialogs import Dialogs, DialogWaits
@@ -35,9 +36,6 @@ from aget.jobs.content import ContentOptions
 from aget.network.reach import addresses_of
 from aget.sessions.grants import reach_for
 from aget.sessions.replay import Replay
-
-if TYPE_CHECKING:
-    from aget.browser.own_browser import OwnBrowser
 
 # A stalled advert or image can hold back the load event for good.
 LOAD_PATIENCE_MS = 5000
@@ -65,7 +63,7 @@ class TabSession:
     `page`, `targets`, `navigation` and `submits` are those of the current tab, so do not keep them.
     """
 
-    _own: "OwnBrowser"
+    _own: OwnBrowser
     _windows: NewWindows | None = None
 
     def __init__(self, job: ActingJob, parse: InWorker, redaction: Redaction, warnings: list[str]) -> None:
@@ -136,8 +134,6 @@ class TabSession:
 
     @contextlib.asynccontextmanager
     async def _in_own_browser(self, replay: Replay) -> AsyncIterator[None]:
-        from aget.browser.own_browser import OwnBrowser  # It loads Scrapy.
-
         job = self._job
         visit = _local_visit(job.source) if job.is_local else Visit(job.source)
         reach, url = reach_for(job.refuse_local, job.local_sessions), visit.start_url
