@@ -35,9 +35,17 @@ class Dom:
     """Where the page's scripts got data."""
 
 
-async def read_dom(page: Page, options: BackendOptions, check: FrameCheck | None = None) -> Dom:
-    """`check` raises AgetError for the address of a frame that must not be read."""
-    reader = _Reader(options, check, page.url)
+async def read_dom(
+    page: Page,
+    options: BackendOptions,
+    check: FrameCheck | None = None,
+    is_admitted: Callable[[Frame], bool] | None = None,
+) -> Dom:
+    """`check` raises AgetError for the address of a frame that must not be read.
+
+    A frame that `is_admitted` is read as one of the page's origin is.
+    """
+    reader = _Reader(options, check, page.url, is_admitted)
     read = await reader.serialize(page.main_frame, depth=0)
     if len(read["html"]) > MAX_BODY_BYTES:
         raise body_too_large()
@@ -70,6 +78,7 @@ class _Reader:
     options: BackendOptions
     check: FrameCheck | None
     page_url: str
+    is_admitted: Callable[[Frame], bool] | None
     warnings: list[str] = field(default_factory=list)
 
     async def serialize(self, frame: Frame, depth: int) -> Any:
@@ -124,7 +133,11 @@ class _Reader:
     def _is_wanted(self, frame: Frame, url: str, in_frameset: bool) -> bool:
         if self.options.process_iframes is not None:
             return bool(self.options.process_iframes)
-        return in_frameset or _is_own(frame, url, self.page_url)
+        return (
+            in_frameset
+            or _is_own(frame, url, self.page_url)
+            or bool(self.is_admitted and self.is_admitted(frame))
+        )
 
     async def _refusal(self, url: str) -> str | None:
         try:

@@ -10,11 +10,12 @@ import logging
 import secrets
 from typing import TYPE_CHECKING, Any
 
-from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
+from playwright.async_api import Browser, Error, Page
 
 from aget import __version__
 from aget.browser import local_network
 from aget.browser.guard import Guard
+from aget.browser.plain_chrome import PlainChrome
 from aget.browser.state import ContextState, context_options
 from aget.network.reach import Reach
 from aget.sessions.replay import Replay
@@ -23,26 +24,6 @@ if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
 CLOSING_SECONDS = 10
-
-
-class PlainChrome:
-    """The provider for a tab, which has no settings. Loading Scrapy for it would take half a second."""
-
-    _driver: Playwright | None = None
-
-    def __init__(self, launch_options: dict[str, Any]) -> None:
-        self._launch_options = launch_options
-
-    async def start(self) -> None:
-        self._driver = await async_playwright().start()
-
-    async def launch_browser(self) -> Browser:
-        assert self._driver
-        return await self._driver.chromium.launch(**self._launch_options)
-
-    async def close(self) -> None:
-        if self._driver:
-            await self._driver.stop()
 
 
 def _provider(settings: "BaseSettings | None", is_open: bool) -> Any:

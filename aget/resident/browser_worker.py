@@ -1,25 +1,28 @@
 """The child that holds one browser. Its parent calls `hold` once, and `step` for each action."""
 
 import asyncio
+import importlib
 import signal
 import time
 import traceback
+from typing import TYPE_CHECKING
 
-from aget.browser.browse import Browsing
-from aget.engine.pool import for_tab
+from aget.browser.plain_chrome import PlainChrome
 from aget.envelope import Json, Result
 from aget.errors import AgetError, Interrupted, explain_failure
 from aget.jobs import values
 from aget.jobs.browse import COMMANDS, CloseJob, OpenJob
-from aget.launch.downloads import keep_download
 from aget.resident import scratch
 from aget.store import home
 from aget.workers.child_main import progress_reporter
 from aget.workers.process import collect_rarely
 
+if TYPE_CHECKING:
+    from aget.browser.browse import Browsing
+
 WATCH_SECONDS = 0.5
 
-_browsing: Browsing | None = None
+_browsing: "Browsing | None" = None
 _stepping = asyncio.Lock()
 _last_used = time.monotonic()
 
@@ -65,11 +68,25 @@ def _is_over(idle_seconds: int) -> bool:
     return not _browsing.is_alive or time.monotonic() - _last_used > idle_seconds
 
 
+async def _open(job: OpenJob) -> tuple["Browsing", Result]:
+    if not job.is_current_tab:
+        PlainChrome.start_early()
+    await asyncio.to_thread(
+        importlib.import_module, "aget.engine.pool"
+    )  # The loop starts the driver meanwhile.
+    from aget.engine.pool import for_tab
+
+    parse = for_tab(job.timeout)  # Its worker starts now too.
+    from aget.browser.browse import Browsing
+    from aget.launch.downloads import keep_download
+
+    return await Browsing.open(job, parse, keep_download)
+
+
 async def _do(action: str, arguments: Json) -> Result:
     global _browsing
     if _browsing is None:
-        job = values.build(OpenJob, arguments)
-        _browsing, result = await Browsing.open(job, for_tab(job.timeout), keep_download)
+        _browsing, result = await _open(values.build(OpenJob, arguments))
         collect_rarely()
     elif action == "close":
         result = await _browsing.close(values.build(CloseJob, arguments))

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 
 import pytest
 from playwright.async_api import Error
@@ -137,3 +138,26 @@ def test_dialogs_and_tabs_are_replayed(browse, site, aget, tmp_path):
     assert kinds == ["click", "dialog", "tab", "extract"]
     data = aget.envelope("interact", site("/start"), "--actions", plan, "--allow-actions")["data"]
     assert data["final_url"] == site("/bill/May")
+
+
+def test_a_frame_of_an_admitted_origin_is_used_under_the_guards(browse, site, other_site):
+    other_site["/form"] = (
+        "<label>Guests <input id=g></label><p id=out></p>"
+        + button("out.innerText = `Room for ${g.value}`", "Check")
+        + button(f"location = 'http://localhost:{site.port}/forbidden'", "Leave")
+        + "<form id=f onsubmit=\"event.preventDefault(); fetch('/forbidden', {method: 'POST'})\"></form>"
+        + button("f.requestSubmit()", "Book")
+    )
+    markup = f"<p>Before</p><iframe src={other_site('/form')} height=300></iframe><p>After</p><button>Check</button>"
+    assert "Guests" not in browse(markup).first.text
+    agent = browse(markup, allow_origin=(other_site(),))
+    assert re.search(r"(?s)Before.*\[Guests\]\(e1 .*\[Check\]\(e2 .*After", agent("look"))
+    agent("type", "Guests", "3")
+    agent("press", "7")
+    assert agent.error("click", "Check").code == "selector_ambiguous"
+    assert "Room for 37" in agent("click", "e2")
+    assert agent.browsing._done[-1].durable_target == {"target": "Check", "nth": 1}
+    assert "Room for 37" in agent("read")
+    assert "Stopped a form" in agent.error("click", "Book").message
+    assert agent.error("click", "Leave").code == "navigation_blocked"
+    assert "/forbidden" not in site.paths + other_site.paths

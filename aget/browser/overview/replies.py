@@ -35,7 +35,9 @@ class OverviewReplies:
     async def take_overview(self) -> Overview:
         while True:
             try:
-                described = await (await self._targets.controls()).evaluate(scripts.read("overview"))
+                controls = await self._targets.controls()
+                await self._targets.frames.describe_to(controls)
+                described = await controls.evaluate(scripts.read("overview"))
                 break
             except Error as error:
                 if not is_stale(error):

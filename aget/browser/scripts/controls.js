@@ -1,6 +1,6 @@
 // What a person sees of a document, its open shadow roots and its own frames: controls, their names and their ids.
 // aget holds the result by a handle, so the page gains no global and no attribute.
-() => {
+(firstId) => {
   const { call, get, is, attribute, parentOf, boxOf } = include("nodes");
   const closest = (node, selector) => call(node, "closest", selector);
   const squeeze = (text) => (text ?? "").replace(/[\u200b\ufeff\ue000-\uf8ff]/g, "").replace(/\s+/g, " ").trim();
@@ -119,7 +119,7 @@
   };
   const ids = new WeakMap(), known = new Map();
   const forgotten = new FinalizationRegistry((id) => known.delete(id));
-  let count = 0;
+  let count = firstId ?? 0;
   const idOf = (node, name) => {
     const now = identity(node, name);
     if (known.get(ids.get(node))?.identity !== now) {
@@ -140,5 +140,7 @@
     kindOf, wordsIn, namesOf, shownElements, idOf, byId,
     // The fields that were given sensitive text.
     masked: new WeakSet(),
+    // The lines of each admitted frame of another origin, by its element.
+    framed: new Map(),
   };
 }

@@ -120,6 +120,8 @@
         && node.querySelector("a[href], button, input");
       if (!isWrapper) add(isLarge ? { ...control, name: "" } : control, place);
       place.isMute ||= !isLarge && !isWrapper;
+    } else if (page.framed.has(node)) {
+      for (const inner of page.framed.get(node)) lines.push({ ...inner, region: inner.region === "front" ? "front" : region });
     } else if (is(node, "iframe, frame") && !node.contentDocument && Math.min(boxOf(node).width, height) > 20) {
       add(`(A frame of another origin is not shown: ${URL.parse(node.src)?.host || "sandboxed"})`, place);
     } else if (!place.isMute && is(node, "img, svg, [role=img]") && style.visibility === "visible") {

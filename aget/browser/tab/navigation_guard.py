@@ -136,6 +136,10 @@ class NavigationGuard:
                 if not urls.is_http(url := child["frame"]["url"]) or not self.leaves(url):
                     self._guarded_frames.add(child["frame"]["id"])
                     waiting.append(child)
+        if self._admitted and self._interceptor is not self._session:  # The tree lacks other sites' frames.
+            for target in (await self._interceptor.send("Target.getTargets"))["targetInfos"]:
+                if target["type"] == "iframe" and not self.leaves(target["url"]):
+                    self._guarded_frames.add(target["targetId"])
 
     async def earlier_url(self) -> str | None:
         history = await self._session.send("Page.getNavigationHistory")

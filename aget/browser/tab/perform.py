@@ -51,7 +51,7 @@ class Attempt:
         """The element that the action names."""
         element = await self.tab.targets.find(self.action, self.deadline)
         self.handles.append(element)
-        await self.tab.navigation.guard_frame_of(element)
+        await self.tab.guard_frame_of(element)
         return element
 
     async def element_if_named(self) -> ElementHandle | None:

@@ -19,6 +19,7 @@ from aget.browser.own_browser import OwnBrowser
 from aget.browser.settle import Traffic, settle, until_quiet
 from aget.browser.tab.console import Console
 from aget.browser.tab.dialogs import Dialogs, DialogWaits
+from aget.browser.tab.frames import AdmittedFrames
 from aget.browser.tab.navigation_guard import NavigationGuard
 from aget.browser.tab.new_windows import NewWindows, WindowVisit
 from aget.browser.tab.parsing import CHOSEN, InWorker, TabCopy
@@ -156,7 +157,9 @@ class TabSession:
 
     def _new_tab(self, page: Page, visit: Visit, submits: type[SubmitGuard]) -> Tab:
         navigation = NavigationGuard(page, visit, self.dialogs, self._job.allow_origin)
-        targets = Targets(page, self.redaction, self._job.gives_references)
+        targets = Targets(
+            page, AdmittedFrames(page, navigation.leaves), self.redaction, self._job.gives_references
+        )
         guard = submits(page, navigation, self.consent, self.redaction)
         return Tab(page, targets, navigation, guard, TabTraffic(page))
 
@@ -171,6 +174,15 @@ class TabSession:
         self._own.guard.check_documents(page, tab.navigation.tab_id)
         self.tabs.add(tab)
         return tab
+
+    async def guard_frame_of(self, element: ElementHandle) -> None:
+        """Call it before acting on an element, which may lie in a frame."""
+        await self.navigation.guard_frame_of(element)
+        frame = await element.owner_frame()
+        while frame:
+            if self.targets.frames.is_admitted(frame):
+                await self.submits.listen_in(frame)
+            frame = frame.parent_frame
 
     async def replace_crashed(self) -> None:
         """Gives a blank tab, which has the logins of the one that crashed."""
@@ -262,7 +274,9 @@ class TabSession:
         try:
             if only:
                 await only.evaluate(_SET_CHOSEN, True)
-            dom = await read_dom(self.page, backend or BackendOptions())
+            dom = await read_dom(
+                self.page, backend or BackendOptions(), is_admitted=self.targets.frames.is_admitted
+            )
         finally:
             if only:
                 with contextlib.suppress(Error):  # The page has replaced it.

@@ -38,6 +38,7 @@ class SubmitGuard:
         self._page, self._consent, self._redaction = page, consent, redaction
         self._visit, self._leaves = navigation.visit, navigation.leaves
         self._is_touched = False  # Whether an action has changed this document.
+        self._heard: dict[Frame, str] = {}
         self._is_acting = False
         self._is_search = False
         self._submitted_until = 0.0
@@ -54,6 +55,17 @@ class SubmitGuard:
     async def listen(self) -> CDPSession:
         session = await self._page.context.new_cdp_session(self._page)
         self._tab_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        await self._hear_forms(session)
+        return session
+
+    async def listen_in(self, frame: Frame) -> None:
+        """A frame of another site runs in a process of its own, of which the page's session hears nothing."""
+        if self._heard.get(frame) != urls.origin(frame.url):
+            self._heard[frame] = urls.origin(frame.url)
+            with contextlib.suppress(Error):  # Its parent's session covers it.
+                await self._hear_forms(await self._page.context.new_cdp_session(frame))
+
+    async def _hear_forms(self, session: CDPSession) -> None:
         session.on("Runtime.bindingCalled", lambda event: self._form_used(json.loads(event["payload"])))
         session.on("Page.frameRequestedNavigation", self._requested)
         session.on("Page.frameNavigated", self._navigated)
@@ -67,7 +79,6 @@ class SubmitGuard:
                 {"source": source, "worldName": _WORLD, "runImmediately": True},
             ),
         )
-        return session
 
     @contextlib.asynccontextmanager
     async def during_action(self, changes_page: bool) -> AsyncIterator[None]:

@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import time
+from collections.abc import AsyncIterator
+from itertools import takewhile
 from typing import Any
 
 from playwright.async_api import ElementHandle, Error, JSHandle, Page
@@ -10,6 +12,7 @@ from playwright.async_api import ElementHandle, Error, JSHandle, Page
 from aget.browser import scripts
 from aget.browser.plan import Action, is_reference
 from aget.browser.settle import POLL_SECONDS
+from aget.browser.tab.frames import AdmittedFrames
 from aget.browser.tab.redaction import Redaction
 from aget.browser.tab.refusals import too_slow
 from aget.errors import AgetError, Code, usage_error
@@ -37,8 +40,11 @@ _FOCUSED = """() => {
 class Targets:
     """A reference is made when a control is first shown, and is never given to another."""
 
-    def __init__(self, page: Page, redaction: Redaction, gives_references: bool) -> None:
+    def __init__(
+        self, page: Page, frames: AdmittedFrames, redaction: Redaction, gives_references: bool
+    ) -> None:
         self._page, self._redaction, self._gives_references = page, redaction, gives_references
+        self.frames = frames
         self._controls: JSHandle | None = None
         self._references: dict[int, str] = {}
         self._ids: dict[str, int] = {}
@@ -83,24 +89,47 @@ class Targets:
     async def look_up(self, action: Action) -> ElementHandle | None:
         if action.selector:
             return await self._by_selector(action)
-        controls = await self.controls()
         if self._is_by_reference(action):
             script = (
                 "(page, id) => { const node = page.byId(id); return node && page.isShown(node) && node; }"
             )
-            return (await controls.evaluate_handle(script, self._ids.get(action.target))).as_element()
-        given = {"target": action.target, "action": action.type}
-        found = await controls.evaluate_handle(scripts.read("match_target"), given)
-        try:
-            count = await found.evaluate("(found) => found?.length")
-            if count is None:
-                raise _not_css()
-            nth = action.get("nth")
-            if count > 1 and nth is None and action.get("match") != "first" and action.type != "wait":
-                raise self._ambiguous(count, await controls.evaluate(_CANDIDATES, [found, MAX_CANDIDATES]))
-            return (await found.evaluate_handle("(found, nth) => found[nth]", nth or 0)).as_element()
-        finally:
-            await found.dispose()
+            for controls in [await self.controls(), *await self.frames.controls()]:
+                if element := (
+                    await controls.evaluate_handle(script, self._ids.get(action.target))
+                ).as_element():
+                    return element
+            return None
+        async with self._matches(action.target, action.type) as matches:
+            total, nth = sum(count for *_, count in matches), action.get("nth")
+            if total > 1 and nth is None and action.get("match") != "first" and action.type != "wait":
+                listed: list[Any] = []
+                for controls, found, _ in matches:
+                    listed += await controls.evaluate(_CANDIDATES, [found, MAX_CANDIDATES - len(listed)])
+                raise self._ambiguous(total, listed)
+            nth = nth or 0
+            for _, found, count in matches:
+                if nth < count:
+                    return (await found.evaluate_handle("(found, nth) => found[nth]", nth)).as_element()
+                nth -= count
+            return None
+
+    @contextlib.asynccontextmanager
+    async def _matches(self, target: str, kind: str) -> AsyncIterator[list[tuple[JSHandle, JSHandle, int]]]:
+        """For the page and each admitted frame: its controls, the elements that fit, and their number."""
+        matches = []
+        async with contextlib.AsyncExitStack() as held:
+            for controls in [await self.controls(), *await self.frames.controls()]:
+                found = await controls.evaluate_handle(
+                    scripts.read("match_target"), {"target": target, "action": kind}
+                )
+                held.push_async_callback(found.dispose)
+                if (count := await found.evaluate("(found) => found?.length")) is None:
+                    raise _not_css()
+                matches.append((controls, found, count))
+            yield matches
+
+    async def _controls_of(self, element: ElementHandle) -> JSHandle:
+        return self.frames.controls_around(await element.owner_frame()) or await self.controls()
 
     async def _by_selector(self, action: Action) -> ElementHandle | None:
         """Playwright's own selectors would admit XPath, text matching and chains."""
@@ -117,18 +146,27 @@ class Targets:
     async def focused(self) -> ElementHandle:
         element = (await self._page.evaluate_handle(_FOCUSED)).as_element()
         assert element
+        while (frame := await element.content_frame()) and self.frames.is_admitted(frame):
+            element = (await frame.evaluate_handle(_FOCUSED)).as_element()
+            assert element
         return await self._in_own_frame(element)
 
     async def note_durable_target(self, element: ElementHandle, action: Action) -> None:
         if self._is_by_reference(action):
             script = scripts.read("durable_target")
             given = {"element": element, "action": action.type}
-            action.durable_target = await (await self.controls()).evaluate(script, given)
+            own = await self._controls_of(element)
+            durable = action.durable_target = await own.evaluate(script, given)
+            if await self.frames.controls():
+                async with self._matches(durable["target"], action.type) as matches:
+                    earlier = takewhile(lambda match: match[0] is not own, matches)
+                    if sum(count for *_, count in matches) > 1:
+                        durable["nth"] = durable.get("nth", 0) + sum(count for *_, count in earlier)
 
     async def mask(self, field: ElementHandle) -> None:
         """Hides the field's value in replies. Redaction would miss a secret that the page regroups."""
         script = "(page, field) => void page.masked.add(field)"
-        await (await self.controls()).evaluate(script, field)
+        await (await self._controls_of(field)).evaluate(script, field)
 
     def _is_by_reference(self, action: Action) -> bool:
         return self._gives_references and is_reference(action.target)

@@ -53,6 +53,6 @@ async def press(attempt: Attempt) -> None:
 async def _press(attempt: Attempt, key: str) -> None:
     """A key goes wherever the focus is, so that element is the one to check."""
     focused = await attempt.tab.targets.focused()
-    await attempt.tab.navigation.guard_frame_of(focused)
+    await attempt.tab.guard_frame_of(focused)
     await check_element(focused, "press", key=key, consent=attempt.tab.consent)
     await attempt.tab.page.keyboard.press(key)
