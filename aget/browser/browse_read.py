@@ -32,7 +32,10 @@ async def read_page(tab: TabSession, job: ReadPageJob, opened: OpenJob, run_id: 
     warnings = [*copy.warnings, *document.warnings]
     if document.metadata.get("next_url") or await has_more_button(tab.page):
         warnings.append(ONE_OF_SEVERAL)
-    return await _reply(document, copy.url, warnings, job, opened, run_id, False)
+    result = await _reply(document, copy.url, warnings, job, opened, run_id, False)
+    shown_url, sensitive = tab.redaction.shown_url(copy.url), tab.redaction.is_sensitive
+    result.data["run_id"] = store(document, shown_url, options, sensitive, warnings)
+    return result
 
 
 async def read_all(tab: TabSession, gathered: Gathered, job: ReadPageJob, opened: OpenJob) -> Result:

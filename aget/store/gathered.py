@@ -1,4 +1,4 @@
-"""Stores what `browse read --all` gathered as a run of one page, which reads like that of a get."""
+"""Stores what `browse read` has read as a run of one page, which reads like that of a get."""
 
 from dataclasses import replace
 

@@ -1,6 +1,7 @@
 import re
 
 from aget.jobs.gathering import ONE_OF_SEVERAL
+from aget.reading.fields.command import ExtractJob, extract_fields
 from aget.store import runs
 
 LIST = """<main><h1>Orders</h1><table><thead><tr><th>Name<th>State<tbody></table>
@@ -19,14 +20,21 @@ def numbers(content):
     return "".join(re.findall(r"order(\d)", content))
 
 
+def stored_names():
+    rows = extract_fields(ExtractJob(artifact="last", field=("records",))).data["records"][0]["values"]
+    return " ".join(row["Name"] for row in rows["records"])
+
+
 def test_buttons_are_pressed_to_the_end_and_the_whole_is_stored(browse):
     agent = browse()
     for form in (("Next page", "="), ("Show more", "+=")):
         agent.goto(LIST % form)
         assert ONE_OF_SEVERAL in agent.result("read").warnings
+        assert numbers(stored_names()) == "012"
         result = agent.result("read", all=True)
         assert (numbers(result.data["content"]), result.warnings) == ("012345678", [])
         assert numbers(runs.find_page(result.data["run_id"]).content()) == "012345678"
+        assert numbers(stored_names()) == "012345678"
         assert numbers(agent("read", all=True)) == "012345678"
     agent.goto("<main><h1>Kettle</h1><div><p>It boils.<p>It whistles.</p><button>Show more</button></div>")
     assert not agent.result("read").warnings
