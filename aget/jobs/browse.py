@@ -1,5 +1,6 @@
 """The jobs of browse: opening a browser, each command in it, and closing it."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar
@@ -17,6 +18,8 @@ from aget.jobs.query import Reading
 DEFAULT_VIEW_TOKENS = 1200
 DEFAULT_ACTION_TIMEOUT_MS = 5000
 MAX_MILLISECONDS = 600_000
+MIN_WINDOW_PIXELS, MAX_WINDOW_PIXELS = 100, 8000
+DIRECTIONS = ("down", "up", "left", "right", "top", "bottom")
 
 T = TypeVar("T")
 
@@ -109,12 +112,35 @@ class ClickJob(ActionJob):
     """Click a link, a button or anything else."""
 
     target: str = _target()
+    double: bool = option("Click twice.", default=False)
+
+
+@_command("hover")
+@option_group
+class HoverJob(ActionJob):
+    """Move the mouse over a target."""
+
+    target: str = _target()
+
+
+@_command("drag")
+@option_group
+class DragJob(ActionJob):
+    """Drag a target with the mouse, and drop it."""
+
+    target: str = _target()
+    to: str = option("Another target, or pixels to the right and down, such as +40,-10.", form="operand")
+
+    def plan_keys(self) -> dict[str, Any]:
+        if not self.to.strip().removeprefix("css="):
+            raise usage_error("The place to drop it is empty.", "Give a target, or pixels such as +40,-10.")
+        return super().plan_keys() | {"to": self.to.strip()}
 
 
 @_command("type")
 @option_group
 class TypeJob(ActionJob):
-    """Replace the text of a field."""
+    """Replace the text of a field or an editor, type in a terminal, or set a slider, a date or a time."""
 
     target: str = _target()
     text: str | None = option("The text to type.", default=None, form="operand")
@@ -141,13 +167,16 @@ class UploadJob(ActionJob):
 @_command("select")
 @option_group
 class SelectJob(ActionJob):
-    """Choose an option of a menu."""
+    """Choose one or several options of a menu."""
 
     target: str = _target()
-    choice: str = option("The option's label or value.", form="operand", metavar="OPTION")
+    choice: tuple[str, ...] = option("An option's label or value.", form="operand", metavar="OPTION...")
 
     def plan_keys(self) -> dict[str, Any]:
-        return _given_options(self, "choice") | {"option": self.choice}
+        if not self.choice:
+            raise usage_error("No option is named.", "Give its label or its value.")
+        chosen = {"option": self.choice[0]} if len(self.choice) == 1 else {"options": list(self.choice)}
+        return _given_options(self, "choice") | chosen
 
 
 @_command("check")
@@ -177,16 +206,36 @@ class PressJob(ActionJob):
 @_command("scroll")
 @option_group
 class ScrollJob(ActionJob):
-    """Scroll, so that the page loads more."""
+    """Scroll the page or a box, or bring a target into view."""
 
-    target: str = option(
-        "down, up, top, bottom, or a target to bring into view.", default="down", form="operand"
-    )
+    target: str = option(f"{', '.join(DIRECTIONS)}, or a target.", default="down", form="operand")
+    direction: str | None = option("Which way to scroll inside the target.", default=None, form="operand")
 
     def plan_keys(self) -> dict[str, Any]:
-        if self.target in ("down", "up", "top", "bottom"):
+        if self.direction not in (None, *DIRECTIONS):
+            raise usage_error(
+                "The direction is not known.", f"Give the target, then one of {', '.join(DIRECTIONS)}."
+            )
+        if self.target == "down" or (self.target in DIRECTIONS and not self.direction):
             return {"direction": self.target} | _given_options(self, "target")
         return super().plan_keys()
+
+
+@_command("resize")
+@option_group
+class ResizeJob(ActionJob):
+    """Give the window another size."""
+
+    size: str = option("Width and height in pixels, such as 390x844.", form="operand")
+
+    def plan_keys(self) -> dict[str, Any]:
+        found = re.fullmatch(r"(\d{1,5}) ?[x\u00d7, ] ?(\d{1,5})", self.size.strip().lower())
+        if not found or not all(
+            MIN_WINDOW_PIXELS <= int(side) <= MAX_WINDOW_PIXELS for side in found.groups()
+        ):
+            retry = f"Write it like 390x844, with each side from {MIN_WINDOW_PIXELS} to {MAX_WINDOW_PIXELS}."
+            raise usage_error("The size is not valid.", retry)
+        return _given_options(self, "size") | {"width": int(found[1]), "height": int(found[2])}
 
 
 @_command("back")

@@ -28,6 +28,7 @@ READ_TOKENS = 4000
 _JOBS: dict[str, type] = {"open": OpenJob, **COMMANDS, "close": CloseJob}
 # Options that share a parameter, which keeps the tool's description short.
 _PARAMETER_OF = {"source": "url", "choice": "text", "key": "text", "file": "text", "save_session": "session"}
+_PARAMETER_OF |= dict.fromkeys(("to", "direction", "size"), "text")
 _PARAMETER_OF |= {"answer": "target", "number": "target"}
 _CONSENT_FLAG = re.compile(
     r"--(allow-upload FOLDER|secrets FILE|allow-origin \S+|allow-[a-z-]+|capture-screenshot)"
@@ -41,9 +42,14 @@ _PARAMETERS = [
         None,
         name="target",
     ),
-    Option("What to type, the option to select, the key to press, or the file to upload.", None, name="text"),
+    Option(
+        "Text, options (one a line), key, file, drag goal, scroll direction, or size (800x600).",
+        None,
+        name="text",
+    ),
     Option("Press Enter after typing.", None, name="submit", kind=bool),
     Option("Keep the typed text out of replies and of the record.", None, name="sensitive", kind=bool),
+    Option("Click twice.", None, name="double", kind=bool),
     Option("Type this key's secret, such as a password.", None, name="secret"),
     Option("Clear the checkbox.", None, name="off", kind=bool),
     Option("Wait until the target has gone.", None, name="gone", kind=bool),
@@ -153,6 +159,8 @@ def _arguments(action: str, given: Json) -> tuple[Json, list[str]]:
     options = {_PARAMETER_OF.get(name, name): option for name, option in options_of(_JOBS[action]).items()}
     if action == "type" and "secret" not in given:
         given.setdefault("text", "")  # It clears the field.
+    if action == "select" and "text" in given:
+        given["text"] = given["text"].splitlines()
     for parameter, option in options.items():
         if option.default is REQUIRED and parameter not in given:
             raise usage_error(f"{action} needs {parameter!r}.")

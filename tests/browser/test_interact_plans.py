@@ -41,7 +41,7 @@ def refusal(path):
     [
         ("MARKER", "Action 1 must be an object."),
         ({"text": "MARKER"}, "Action 1 needs type."),
-        ({"type": "hover"}, "Action 1: type must be one of wait, click,"),
+        ({"type": "juggle"}, "Action 1: type must be one of wait, click,"),
         ({"type": "type", "text": "MARKER"}, "Action 1 (type) needs selector."),
         ({"type": "type", "selector": "a", "txet": "MARKER"}, "Action 1 (type) has no key 'txet'"),
         (SECRET | {"text": ["MARKER"]}, "Action 1 (type): text must be a string."),

@@ -23,7 +23,7 @@
   const WORD = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\p{N}]";
   const asWords = new RegExp(`(?<!${WORD})${escaped}(?!${WORD})`, "u");
   const FITS = {
-    type: (kind, node) => is(node, "input, textarea") ? !["button", "checkbox", "radio"].includes(kind) : kind === "field",
+    type: (kind, node) => is(node, "input, textarea") ? !["button", "checkbox", "radio"].includes(kind) : kind === "field" || kind === "slider",
     select: (kind) => kind === "select",
     check: (kind) => kind === "checkbox" || kind === "radio",
   };
@@ -48,7 +48,7 @@
     });
     return found.filter((node, index) => !found[index + 1] || !node.contains(found[index + 1]));
   };
-  const onlyLooks = ["wait", "scroll", "capture", "extract"].includes(action);
+  const onlyLooks = ["wait", "hover", "drag", "scroll", "capture", "extract"].includes(action);
   const tiers = [
     () => named(fitting, (names) => names[0] === squeeze(target)),
     () => named(fitting, isExact),

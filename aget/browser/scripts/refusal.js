@@ -1,6 +1,7 @@
 // Names what speaks against an action on an element, or gives the form that it sends, or null. It changes nothing in the page.
 (element, { action, hasNewline, key, typesSecret, mayLogIn, opensTabs }) => {
   const { call, is, attribute, parentOf, everything } = include("nodes");
+  const { takesText, focused } = include("field");
   const lineage = (node) => (node ? [node, ...lineage(parentOf(node))] : []);
   const formsOf = (node) => [node.form, ...lineage(node)].filter((form) => form instanceof HTMLFormElement);
   const withControls = (nodes) => nodes.flatMap((node) => (is(node, "label") && node.control ? [node, node.control] : [node]));
@@ -20,11 +21,6 @@
     for (let inner; (inner = hit?.shadowRoot?.elementFromPoint?.(x, y)) && inner !== hit; ) hit = inner;
     // Anything else covers the element, and the click waits until it has gone.
     return lineage(hit).includes(element) ? hit : null;
-  };
-  const focused = () => {
-    let active = document.activeElement;
-    while (active?.shadowRoot?.activeElement) active = active.shadowRoot.activeElement;
-    return active;
   };
   const destination = (address, target) => {
     const name = target ?? attribute(document.querySelector("base[target]"), "target") ?? "";
@@ -51,7 +47,7 @@
     if (/(^|\+)(Tab|Escape)$/.test(key)) return null;
   }
   const isEnter = /(^|\+)Enter$/.test(key), activates = isEnter || (/(^|\+)Space$/.test(key) && !is(element, "textarea, :read-write"));
-  const touched = withControls(lineage((action === "click" && underPointer()) || element));
+  const touched = withControls(lineage(((action === "click" || action === "drop") && underPointer()) || element));
   const writes = action === "press" ? !isEnter : action !== "click" && action !== "submit";
   if (touched.some((node) => is(node, SECRET)) && !(typesSecret || (mayLogIn && !writes))) return "secret";
   if (!mayLogIn && (action === "click" || action === "submit" || hasNewline || activates) && touched.some(inSecretForm)) return "secret";
@@ -59,9 +55,7 @@
   const button = touched.find((node) => is(node, SUBMITTER) && node.form);
   if (action === "focused") return focused() && is(focused(), SECRET) ? "secret" : null;
   if (action === "type") {
-    const FIELD = "textarea, input:not([type=checkbox i], [type=radio i], [type=hidden i], [type=button i], "
-      + "[type=submit i], [type=reset i], [type=image i])";
-    if (!is(element, FIELD) && !element.isContentEditable) return "not_field";
+    if (!takesText(element)) return "not_field";
     return hasNewline && is(element, "input") ? "newline" : null;
   }
   if (action === "select") return is(element, "select") ? null : "not_select";
@@ -79,6 +73,7 @@
     if (!activates) return null;
   }
   if (is(touched[0], "iframe, frame, object, embed")) return "frame";
+  if (action === "drop") return null;
   const link = touched.find((node) => is(node, "a[href], area[href]"));
   if (link && is(link, "[download]")) return "download";
   if (link) return destination(attribute(link, "href"), attribute(link, "target"));

@@ -1,12 +1,19 @@
-// Scrolls the document, or its largest scrolling part if the document itself has nowhere to go.
-(page, direction) => {
+// Scrolls the largest part of the page, or of a box, that has somewhere to go. Tells whether there is one.
+(page, { direction, box }) => {
+  const { parentOf } = include("nodes");
+  const isSideways = direction === "left" || direction === "right";
+  const [whole, seen, overflow, side] = isSideways
+    ? ["scrollWidth", "clientWidth", "overflowX", "left"] : ["scrollHeight", "clientHeight", "overflowY", "top"];
   const area = (node) => node.clientWidth * node.clientHeight;
-  const overflows = (node) => node.scrollHeight > node.clientHeight + 1;
-  const [part] = page.shownElements()
-    .filter((node) => overflows(node) && (/auto|scroll/.test(getComputedStyle(node).overflowY) || node === node.ownerDocument.scrollingElement))
-    .sort((a, b) => area(b) - area(a));
-  if (!part) return;
-  const step = part.clientHeight * 0.9;
-  const top = { down: step, up: -step, bottom: part.scrollHeight, top: -part.scrollHeight }[direction];
-  part.scrollBy({ top, behavior: "instant" });
+  const scrolls = (node) => node[whole] > node[seen] + 1
+    && (/auto|scroll/.test(getComputedStyle(node)[overflow]) || node === node.ownerDocument.scrollingElement);
+  const lineage = (node) => (node ? [node, ...lineage(parentOf(node))] : []);
+  const parts = page.shownElements().filter(scrolls).sort((a, b) => area(b) - area(a));
+  // A row of a list stands for the list.
+  const part = box
+    ? parts.find((node) => lineage(node).includes(box)) ?? lineage(box.contentDocument?.scrollingElement ?? box).find(scrolls)
+    : parts[0];
+  const distance = direction === "top" || direction === "bottom" ? part?.[whole] : part?.[seen] * 0.9;
+  part?.scrollBy({ [side]: ["up", "top", "left"].includes(direction) ? -distance : distance, behavior: "instant" });
+  return !!part;
 }

@@ -47,9 +47,9 @@ class Attempt:
     def ms_left(self) -> float:
         return ms_until(self.deadline)
 
-    async def element(self) -> ElementHandle:
+    async def element(self, named_by: Action | None = None) -> ElementHandle:
         """The element that the action names."""
-        element = await self.tab.targets.find(self.action, self.deadline)
+        element = await self.tab.targets.find(named_by or self.action, self.deadline)
         self.handles.append(element)
         await self.tab.guard_frame_of(element)
         return element

@@ -9,7 +9,7 @@ from aget.envelope import Json, to_json
 
 REDACTED = "<redacted>"
 
-_FREE_TEXT_KEYS = ("text", "selector", "target", "value", "label", "option", "url")
+_FREE_TEXT_KEYS = ("text", "selector", "target", "value", "label", "option", "url", "to")
 
 
 class Redaction:
@@ -64,6 +64,8 @@ class Redaction:
 
     def scrub_action(self, action: Action) -> Json:
         written = action.given | action.durable_target
+        if "options" in written:
+            written["options"] = [self.scrub(option) for option in written["options"]]
         return written | {key: self.scrub(written[key]) for key in _FREE_TEXT_KEYS if key in written}
 
 

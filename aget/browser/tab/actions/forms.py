@@ -22,11 +22,18 @@ _FIND_OPTION = """(select, { value, label, index, option }) => {
 async def select(attempt: Attempt) -> None:
     menu = await field_of(await attempt.element())
     await check_element(menu, "select")
-    wanted = {key: attempt.action.get(key) for key in ("value", "label", "index", "option")}
-    while (index := await menu.evaluate(_FIND_OPTION, wanted)) < 0:
-        retry = "Check it against the page's options."
-        await attempt.pause_or(AgetError(Code.SELECTOR_NOT_FOUND, "The menu has no such option.", retry))
-    await menu.select_option(index=index, timeout=attempt.ms_left)
+    choices = [{"option": option} for option in attempt.action.get("options", ())]
+    if len(choices) > 1 and not await menu.evaluate("(menu) => menu.multiple"):
+        raise not_supported("The menu takes only one option.", "Give one.")
+    places = []
+    for wanted in choices or [
+        {key: attempt.action.get(key) for key in ("value", "label", "index", "option")}
+    ]:
+        while (index := await menu.evaluate(_FIND_OPTION, wanted)) < 0:
+            retry = "Check it against the page's options."
+            await attempt.pause_or(AgetError(Code.SELECTOR_NOT_FOUND, "The menu has no such option.", retry))
+        places.append(index)
+    await menu.select_option(index=places, timeout=attempt.ms_left)
 
 
 @kind("submit", PageEffect.CHANGES)

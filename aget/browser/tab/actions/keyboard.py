@@ -1,12 +1,10 @@
 """The actions of the keyboard."""
 
-from playwright.async_api import Error
-from playwright.async_api import TimeoutError as PlaywrightTimeout
-
-from aget.browser.errors import is_stale
 from aget.browser.tab.actions.secret import fill_secret
+from aget.browser.tab.entering import enter
 from aget.browser.tab.perform import Attempt, PageEffect, field_of, kind
 from aget.browser.tab.refusals import check_element, not_supported
+from aget.browser.tab.typist import about_field
 from aget.jobs import keys
 
 _HAS_FOCUS = "(node) => node.matches(':focus-within') || node.getRootNode().activeElement === node"
@@ -14,28 +12,17 @@ _HAS_FOCUS = "(node) => node.matches(':focus-within') || node.getRootNode().acti
 
 @kind("type", PageEffect.CHANGES)
 async def type_text(attempt: Attempt) -> None:
-    action, field = attempt.action, await field_of(await attempt.element())
+    action, named = attempt.action, await field_of(await attempt.element())
+    field = (await named.evaluate_handle(about_field("within"))).as_element() or named
     if action.get("secret"):
         await fill_secret(attempt, field)
         if action.get("submit"):
             await _press(attempt, "Enter")
         return
-    if action.is_sensitive:
-        await attempt.tab.targets.mask(field)
     await check_element(field, "type", text=action.get("text"))
     if action.get("submit"):  # If Enter would be refused, nothing is typed.
         await check_element(field, "press", key="Enter", consent=attempt.tab.consent)
-    await field.wait_for_element_state("visible", timeout=attempt.ms_left)
-    # Text goes wherever the focus is, and a script may move the focus on.
-    await field.focus()
-    await check_element(field, "focused")
-    try:
-        await field.fill(action.get("text"), timeout=attempt.ms_left)
-    except Error as error:
-        if isinstance(error, PlaywrightTimeout) or is_stale(error):
-            raise
-        retry = "Check its type, such as number or date."
-        raise not_supported("The field does not take this text.", retry) from None
+    await enter(attempt, field, action.get("text"))
     if action.get("submit"):
         await _press(attempt, "Enter")
 
