@@ -22,6 +22,7 @@ from aget.html.tree import Element
 
 # The content lies in the child that has this share of the text that differs.
 MAIN_SHARE = 0.6
+MAX_LOOSE_SHARE = 0.1
 # Each text counts as this many characters more, so that many short cells outweigh one changing notice.
 TEXT_WEIGHT = 20
 # One row that reads like the last is chance. This many in a row are the same rows.
@@ -74,6 +75,11 @@ class _ListPage:
             if weights[heavy] < weights[path[-1]] * MAIN_SHARE or self._is_unit(heavy, changed):
                 break
             path.append(heavy)
+        # Text that lies loose in a box can only move with that box.
+        while len(path) > 1 and weights[path[-1]] - sum(weights.get(child, 0) for child in path[-1]) > (
+            weights[path[-1]] * MAX_LOOSE_SHARE
+        ):
+            path.pop()
         if not any(child.tag in _PROSE for child in path[-1]):
             return path[-1]
         # An article's headings and figures may stand beside the box that has most of its text.

@@ -26,6 +26,7 @@ _NEXT = re.compile(
     re.IGNORECASE,
 )
 _ONLY_ON = lazy(r"\W*(?:next(?: page)?|older \w+|(?:(?:show|load) )?more(?: results)?)\W*", re.IGNORECASE)
+_SHORT_NUMBER = lazy(r"[?&]p=(\d{1,6})\b")
 _PAGERS = ("pagina", "pager", "paging", "page-numbers", "page-links", "pagenav", "page-nav")
 _PLACE = lazy(r"\b(?:page|seite|p[áa]gina) (\d{1,6}) ?(?:of|von|sur|de|di|van|/) ?(\d{1,6})\b", re.IGNORECASE)
 _CURRENT = lazy(r"current|active|selected|this-page")
@@ -44,6 +45,7 @@ def next_url(page: PageModel, resolve: Resolver) -> str | None:
     counted = list(filter(_follows_counted_page, page.of_tag("a")))
     numbered |= {link.get("href", "") for link in counted} - {""}
     bare = [link for link in page.of_tag("a") if _is_bare_next(link, resolve)]
+    numbered |= {link.get("href") for link in bare if _counts_on(link.get("href", ""), resolve.base_url)}
     for link in [*declared, *filter(_says_next, links), *_after_current(pagers), *counted, *bare]:
         href = link.get("href", "")
         if href[:1] != "#" and (
@@ -82,6 +84,12 @@ def _is_bare_next(link: Element, resolve: Resolver) -> bool:
     if not (link.text and len(link.text) <= MAX_LABEL_CHARS and _ONLY_ON.fullmatch(link.text)):
         return False
     return (resolve(link.get("href", "")) or "").partition("?")[0] == resolve.base_url.partition("?")[0]
+
+
+def _counts_on(href: str, own: str) -> bool:
+    """`?p=` names a post as often as a page, so its number must be the next."""
+    here, there = (int(found[1]) if (found := _SHORT_NUMBER.search(url)) else 1 for url in (own, href))
+    return there == here + 1
 
 
 def _follows_counted_page(link: Element) -> bool:

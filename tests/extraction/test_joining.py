@@ -25,12 +25,16 @@ FORMS = {
     "list": lambda n: f"<h2>Head</h2><ul>{each('<li>@')(n)}</ul>",
     "article": lambda n: f"<article><h1>Head</h1>{each('<p>So @ went on, and on.</p>')(n)}</article>",
 }
+LOOSE = {"lines": lambda n: f"<h1>Head</h1><div>{each('So @ went on, and on.<br>')(n)}</div>"}
 
 
 def joined(form, *pages):
     sources = []
     for number, names in enumerate(pages):
-        url, rows = f"http://shop.test/?page={number}", FORMS[form]([f"row{name}" for name in names])
+        url, rows = (
+            f"http://shop.test/?page={number}",
+            (FORMS | LOOSE)[form]([f"row{name}" for name in names]),
+        )
         html = f"<nav><a href=/>Shop</a></nav><main>{rows}<span>Page {number}</span></main>"
         sources.append(Source(url, url, input_types.HTML, html))
     content = join(sources, ContentOptions()).content
@@ -43,6 +47,10 @@ def test_each_row_comes_once_and_in_order(form):
     assert joined(form, "abcd", "efgh", "i") == "abcdefghi"
     assert joined(form, "abcd", "cdef") == "abcdef"
     assert joined(form, "abcd", "abcdefgh", "abcdefghi") == "abcdefghi"
+
+
+def test_text_that_lies_loose_in_a_box_is_joined():
+    assert joined("lines", "abcd", "efgh", "i") == "abcdefghi"
 
 
 def test_rows_that_only_read_alike_stay_and_those_with_one_link_do_not():

@@ -65,4 +65,6 @@ def test_only_a_page_of_several_names_the_flag(site, aget):
     site["/"] = listing(["Ada"], "/?page=2")
     site["/manual"] = '<h1>Setup</h1><p>Install it.<p><a rel="next" href="/manual?page=usage">Next</a>'
     assert ONE_OF_SEVERAL in aget("get", site()).stderr
+    site["/news"] = '<p>One story.<p><a href="/news?p=2">More</a>'
+    assert ONE_OF_SEVERAL in aget("get", site("/news")).stderr
     assert "--all" not in aget("get", site("/manual")).stderr
