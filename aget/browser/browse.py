@@ -319,6 +319,9 @@ class Browsing:
         async with self._performed(capture | job.plan_keys()):
             self._tab.dialogs.require_none()
             path = self._record.last_file
+            if job.references:
+                async with asyncio.timeout(self._job.timeout):
+                    path.write_bytes(await self._replies.with_references(path.read_bytes(), job.full_page))
         if job.output:
             files.check_not_input(job.output, inputs.local_files([self._job.source, self._tab.page.url]))
             try:

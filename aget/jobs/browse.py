@@ -317,10 +317,18 @@ class ScreenshotJob:
 
     target: str | None = _target(default=None)
     full_page: bool = option("Take the whole page.", default=False)
+    references: bool = option("Label each control with its reference.", default=False)
     output: Path | None = option("Write the picture to this file too.", default=None)
 
+    def __post_init__(self) -> None:
+        if self.references and self.target:
+            raise usage_error("--references labels the page, not a target.", "Leave out one of them.")
+
     def plan_keys(self) -> dict[str, Any]:
-        return _given_options(self, "output") | {"screenshot": True, "full_page": self.full_page}
+        return _given_options(self, "output", "references") | {
+            "screenshot": True,
+            "full_page": self.full_page,
+        }
 
 
 @_command("read")

@@ -59,6 +59,7 @@ _PARAMETERS = [
     Option("Read only the headings.", None, name="outline", kind=bool),
     Option("Read these sections.", (), name="section", is_many=True),
     Option("For read and screenshot.", None, name="full_page", kind=bool),
+    Option("Label a screenshot.", None, name="references", kind=bool),
     Option("Read all pages of a list.", None, name="all", kind=bool),
     Option("Limit of all.", None, low=1, name="max_pages", kind=int),
     OFFSET,

@@ -87,7 +87,7 @@ def test_a_long_page_keeps_its_later_controls_and_loses_no_line(agent):
     reply = agent.visit(markup, max_tokens=300)
     assert tokens.count(reply) <= 300
     assert "[Next]" in reply
-    assert plain(agent("look", query="ticket 140")) == ["[Ticket 140](e) | note140x"]
+    assert plain(agent("look", query="ticket 140")) == [f"[Ticket 140](e) | note140x <{agent.site('/140')}>"]
     assert "[Pricing]" in agent("look", query="pricing")
     seen, offset = "", 0
     while offset is not None:

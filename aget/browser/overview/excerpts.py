@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from aget.browser.overview.lines import Overview, OverviewLine
@@ -14,6 +14,10 @@ from aget.reading.search import terms
 # Of a budget that the main content overruns, the parts for its later controls and for the site's menus.
 FURTHER_SHARE = 0.3
 AROUND_SHARE = 0.12
+# What an action has revealed may take this much from lines that were there before.
+REVEALED_SHARE = 0.7
+MAX_NEW_SHARE_DISPLACED = 0.1
+IN_VIEW_SHARE = 0.4
 # Beside a short main content, the site's menus may take this much.
 MAX_AROUND_SHARE = 0.3
 NOTE_TOKENS = 30
@@ -21,6 +25,8 @@ NOTE_TOKENS = 30
 MIN_TOKENS_SPARED = 40
 MAX_GONE_CHARS = 160
 MAX_OPTIONS_FOUND = 10
+# A query that finds so few lines asks about them, so it is told where their links lead.
+MAX_LINES_WITH_ADDRESS = 2
 
 
 class Excerpt(NamedTuple):
@@ -34,8 +40,10 @@ def in_order(overview: Overview) -> list[OverviewLine]:
     return [*overview.region("front"), *overview.region("main"), *overview.region("around")]
 
 
-def whole(overview: Overview, budget: int, known: frozenset[str] = frozenset()) -> Excerpt:
-    """`known` is what the agent was shown of the page before, which a site repeats on each."""
+def whole(
+    overview: Overview, budget: int, known: frozenset[str] = frozenset(), before: Overview | None = None
+) -> Excerpt:
+    """`known` is what the agent was shown of the page `before`, which a site repeats on each."""
     content, around = [*overview.region("front"), *overview.region("main")], overview.region("around")
     if not content:
         content, around = around, []
@@ -46,7 +54,7 @@ def whole(overview: Overview, budget: int, known: frozenset[str] = frozenset()) 
     body, offset = content[start:end], None
     if _size(body) > room:
         room -= min(_size(fresh), int(room * AROUND_SHARE))
-        body, count = _abridged(body, room)
+        body, count = _abridged(body, room, _revealed(body, before, room) or _in_view(body, room))
         offset = start + count
     shown = [*_as_before(start), *body, *_as_before(len(content) - end)]
     menus = _fitting(
@@ -89,7 +97,12 @@ def matching(overview: Overview, query: str, offset: int, budget: int) -> Excerp
             found[place] = replace(line, text=f"{line.text} also {'; '.join(options)}") if options else line
             if not line.ids and line.tokens < 10 and place + 1 < len(lines):
                 found[place + 1] = lines[place + 1]
-    return from_offset(list(found.values()), offset, budget)
+    few = len(found) <= MAX_LINES_WITH_ADDRESS
+    return from_offset([_with_address(line) if few else line for line in found.values()], offset, budget)
+
+
+def _with_address(line: OverviewLine) -> OverviewLine:
+    return replace(line, text=f"{line.text} <{min(line.addresses)}>") if len(line.addresses) == 1 else line
 
 
 def changes(before: Overview, after: Overview, budget: int, has_posted: bool = False) -> Excerpt | None:
@@ -109,23 +122,59 @@ def changes(before: Overview, after: Overview, budget: int, has_posted: bool = F
     ids, texts = {each for line in added for each in line.ids}, {line.plain for line in added}
     gone = [line for line in removed if line.ids.isdisjoint(ids) and line.plain not in texts]
     note = [_gone(gone)] if gone else []
-    shown = _leading(added, budget - _size(note))
-    left = added[len(shown) :]
+    room = budget - _size(note)
+    revealed = _revealed(added, before, room)
+    head = _leading(added, room - _size(revealed))
+    left = added[len(head) :]
+    if revealed := _in_page_order(revealed, left):
+        head.append(OverviewLine(f"[… {_lines(len(left) - len(revealed))} more. Among them:]"))
     offset = next(place for place, line in enumerate(new) if line is left[0]) if left else None
-    return Excerpt([*shown, *note], offset)
+    return Excerpt([*head, *revealed, *note], offset)
 
 
-def _abridged(lines: list[OverviewLine], room: int) -> tuple[list[OverviewLine], int]:
-    """The first lines, and then the controls that lie beyond them. Also gives the number of the first."""
+def _revealed(lines: list[OverviewLine], before: Overview | None, room: int) -> list[OverviewLine]:
+    """The new lines that old ones would crowd out. A line with only old links is old too."""
+    if not before or _size(lines) <= room:
+        return []
+    texts = {line.plain for line in before.lines}
+    addresses = {address for line in before.lines for address in line.addresses}
+
+    def is_new(line: OverviewLine) -> bool:
+        return line.plain not in texts and not (line.addresses and line.addresses <= addresses)
+
+    kept = len(_leading(lines, int(room * (1 - REVEALED_SHARE))))
+    # Old lines among new ones are part of what is new, like the author of each comment.
+    displaced = _leading(lines, room)[kept:]
+    if _size(filter(is_new, displaced)) > _size(displaced) * MAX_NEW_SHARE_DISPLACED:
+        return []
+    return _fitting(list(filter(is_new, lines[kept:])), int(room * REVEALED_SHARE) - NOTE_TOKENS // 2)
+
+
+def _in_view(lines: list[OverviewLine], room: int) -> list[OverviewLine]:
+    """The lines on the screen that others would crowd out, such as the pane beside a long list."""
+    kept = _leading(lines, int(room * (1 - REVEALED_SHARE)))
+    # A page may have scrolled itself to a field at its end, which says nothing of what matters.
+    if not any(line.is_in_view for line in kept):
+        return []
+    later = dropwhile(lambda line: line.is_in_view, lines[len(kept) :])
+    return _fitting([line for line in later if line.is_in_view], int(room * IN_VIEW_SHARE))
+
+
+def _abridged(
+    lines: list[OverviewLine], room: int, revealed: list[OverviewLine]
+) -> tuple[list[OverviewLine], int]:
+    """The first lines, then later controls and what is revealed. Also gives the number of the first."""
+    room -= _size(revealed)
     head = _leading(lines, int(room * (1 - FURTHER_SHARE)))
     controls = [line for line in lines[len(head) :] if line.ids and (line.is_paging or _is_control(line))]
-    further = _fitting(_most_useful_first(controls), room - _size(head))
+    further = _fitting(_most_useful_first(_not_in(controls, revealed)), room - _size(head))
     head = _leading(lines, room - _size(further))
     rest = lines[len(head) :]
-    further = _in_page_order(further, rest)
+    further = _in_page_order([*further, *revealed], rest)
     if len(further) == len(rest):
         return lines, len(head)
-    note = f"[… {_lines(len(rest) - len(further))} more{'. Controls among them:' if further else ''}]"
+    among = f". {'Among' if revealed else 'Controls among'} them:" if further else ""
+    note = f"[… {_lines(len(rest) - len(further))} more{among}]"
     return [*head, OverviewLine(note), *further], len(head)
 
 

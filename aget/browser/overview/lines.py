@@ -9,16 +9,19 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from aget import urls
 from aget.extraction import tokens
 from aget.html.model.placement import arrange, read_cell
 
 MAX_LINE_CHARS = 600
-MAX_VALUE_CHARS = 120
+MAX_NAME_CHARS = 120
+MAX_VALUE_CHARS = 500
 MAX_OPTIONS_CHARS = 160
 
 # A control's id stands between these marks until it is shown and gets its reference.
 _ID = re.compile(r"\x01(\d+)\x02")
 _UNPRINTABLE = re.compile(r"[\x01-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff\ud800-\uf8ff]")
+_POSING = re.compile(r"\]\((?=e\d)")
 _PIECE = re.compile(rf"\S.{{0,{MAX_LINE_CHARS // 2}}}(?=\s|$)|\S{{1,{MAX_LINE_CHARS // 2}}}")
 
 Scrub = Callable[[str], str]
@@ -31,10 +34,13 @@ class OverviewLine:
     """Dialogs are in "front" of the "main" content, and the site's menus are "around" it."""
     is_row: bool = False
     is_paging: bool = False
+    is_in_view: bool = False
     has_input: bool = False
     """Whether it has a control that is no link."""
     unlisted: tuple[str, ...] = ()
     """The options of its menus that the text has no room for."""
+    addresses: frozenset[str] = frozenset()
+    """Where its links lead."""
 
     @cached_property
     def plain(self) -> str:
@@ -143,11 +149,22 @@ def _lines(described: Any, scrub: Scrub) -> list[OverviewLine]:
                     described["region"],
                     is_row=bool(described.get("isRow")),
                     is_paging=bool(described.get("isPaging")),
+                    is_in_view=bool(described.get("isInView")),
                     has_input=any(control["kind"] != "link" for control in controls),
                     unlisted=tuple(_clip(_clean(option, scrub)) for option in options),
+                    addresses=frozenset(_addresses(controls, scrub)),
                 )
             )
     return lines
+
+
+def _addresses(controls: list[Any], scrub: Scrub) -> list[str]:
+    """Those that lead to another page."""
+    return [
+        _clean(urls.without_credentials(control["address"]), scrub)[:MAX_VALUE_CHARS]
+        for control in controls
+        if control.get("isAway")
+    ]
 
 
 def _trim(lines: list[Any]) -> None:
@@ -177,7 +194,7 @@ def _control(control: Any, scrub: Scrub) -> str:
 
     about = [f"\x01{control['id']:d}\x02"]
     about += [control["kind"]] if control["kind"] != "link" else []
-    about += [f'"{clean(control["value"])}"'] if control.get("value") else []
+    about += [_quoted(control["value"], scrub)] if control.get("value") else []
     about += control["states"]
     about += [f"→ {clean(control['note'])}"] if control.get("note") else []
     if options := control.get("options"):
@@ -187,11 +204,22 @@ def _control(control: Any, scrub: Scrub) -> str:
     return f"[{_clean(control['name'], scrub).removesuffix(':')}]({' '.join(about)})"
 
 
+def _quoted(value: str, scrub: Scrub) -> str:
+    """A value with its own spaces and line breaks, as a JSON string. A long one loses its middle."""
+    value, half = scrub(_UNPRINTABLE.sub("", value)), MAX_VALUE_CHARS // 2
+    parts = [value] if len(value) <= MAX_VALUE_CHARS else [value[:half], value[-half:]]
+    quoted = f" …{len(value) - 2 * half} characters… ".join(
+        json.dumps(part, ensure_ascii=False) for part in parts
+    )
+    # NUL stands for a space that must outlast the squeezing of the line.
+    return _POSING.sub("] (", quoted).replace(" ", "\0")
+
+
 def _clean(text: str, scrub: Scrub) -> str:
     """Secrets go before anything is cut, and the page's own text cannot pose as a control."""
     text = scrub(re.sub(r"\s+", " ", _UNPRINTABLE.sub("", text)))
-    return re.sub(r"\]\((?=e\d)", "] (", text)
+    return _POSING.sub("] (", text)
 
 
 def _clip(text: str) -> str:
-    return text if len(text) <= MAX_VALUE_CHARS else f"{text[:MAX_VALUE_CHARS]}…"
+    return text if len(text) <= MAX_NAME_CHARS else f"{text[:MAX_NAME_CHARS]}…"

@@ -35,7 +35,7 @@ class OverviewReplies:
     async def take_overview(self) -> Overview:
         while True:
             try:
-                controls = await self._targets.controls()
+                controls = await self._targets.current_controls()
                 await self._targets.frames.describe_to(controls)
                 described = await controls.evaluate(scripts.read("overview"))
                 break
@@ -46,6 +46,15 @@ class OverviewReplies:
         if len(described) > MAX_BODY_BYTES:
             raise body_too_large()
         return read_overview(described, self._targets.documents, self._page.url, self._redaction.scrub)
+
+    async def with_references(self, screenshot: bytes, is_whole_page: bool) -> bytes:
+        from aget.browser.overview.marks import marked  # It loads Pillow.
+
+        ids = sorted({each for line in (await self.take_overview()).lines for each in line.ids})
+        given = {"ids": ids, "isWholePage": is_whole_page}
+        corners = await (await self._targets.controls()).evaluate(scripts.read("control_corners"), given)
+        marks = [(self._targets.reference(each["id"]), each["x"], each["y"]) for each in corners]
+        return await asyncio.to_thread(marked, screenshot, marks)
 
     def look(self, overview: Overview, job: LookJob, budget: int) -> Result:
         if job.query:
@@ -65,7 +74,7 @@ class OverviewReplies:
         if not before or not excerpt:
             # The site's menus were offered once, and `look` has them.
             known = self._known | {line.plain for line in before.region("around")} if before else self._known
-            excerpt = _under(heading, excerpts.whole(overview, budget, known))
+            excerpt = _under(heading, excerpts.whole(overview, budget, known, before))
         elif (before.url, before.title) != (overview.url, overview.title):
             excerpt = _under(heading, excerpt)
         self._known &= {line.plain for line in overview.lines}

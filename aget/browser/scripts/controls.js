@@ -9,10 +9,15 @@
   const TICK = "input[type=checkbox i], input[type=radio i]";
   const SECRET = "input[type=password i], [autocomplete*=password i], [autocomplete~=one-time-code i]";
   const ROW = "tr, li, article, [role=row], [role=listitem]";
+  const NATIVE = "a[href], button, input:not([type=hidden i]), select, textarea, summary";
+  // The classes are those of jQuery UI and of slider libraries, whose widgets have no roles.
+  const DRAGGABLE = "[draggable=true], .ui-draggable-handle, .ui-sortable-handle";
+  const HANDLE = "[tabindex]:is([class*=slider-handle], [class*=slider-thumb])";
+  const MAX_ITEM_HEIGHT = 130, MAX_ITEM_CHARS = 200, MAX_ICON_HEIGHT = 48, MAX_ROW_NAME_CHARS = 40;
   const ROLES = {
     link: "link", button: "button", tab: "tab", checkbox: "checkbox", switch: "checkbox", radio: "radio",
     menuitemcheckbox: "checkbox", menuitemradio: "radio", menuitem: "option", option: "option", treeitem: "option",
-    combobox: "menu", slider: "slider", textbox: "field", searchbox: "field",
+    combobox: "menu", slider: "slider", spinbutton: "number", textbox: "field", searchbox: "field",
   };
 
   const childrenOf = (node) => {
@@ -23,7 +28,16 @@
     return assigned.length ? assigned : [...(get(node, "shadowRoot")?.childNodes ?? get(node, "childNodes"))];
   };
 
-  const visibilityOf = include("visibility");
+  const plainVisibilityOf = include("visibility");
+  // A styled widget may keep its real input clipped. A text field counts only with the focus, since traps for bots look the same.
+  const isUnderWidget = (node) => is(node, `${TICK}, input[type=range i], input[type=file i], input:focus, textarea:focus`)
+    && node.checkVisibility({ visibilityProperty: true }) && !is(node, "[aria-hidden=true]")
+    && !(is(node, `${TICK}, [type=file i]`) && [...node.labels].some(isShown))
+    && boxOf(parentOf(node)).height > 1 && plainVisibilityOf(parentOf(node)) !== "gone";
+  const visibilityOf = (node, style) => {
+    const seen = plainVisibilityOf(node, style);
+    return seen === "gone" && isUnderWidget(node) ? "clear" : seen;
+  };
   const isHidden = (node, style) => visibilityOf(node, style) === "gone";
   const isShown = (node) => node.checkVisibility({ visibilityProperty: true }) && !isHidden(node);
 
@@ -37,15 +51,61 @@
     if (is(node, "select")) return "select";
     if (is(node, "textarea") || (node.isContentEditable === true && !node.parentElement?.isContentEditable)) return "field";
     // A styled checkbox is often a label whose input is hidden.
-    if (is(node, "label") && node.control) return is(node.control, TICK) && !isShown(node.control) ? node.control.type : null;
+    if (is(node, "label") && node.control) return is(node.control, `${TICK}, [type=file i]`) && !isShown(node.control) ? node.control.type : null;
     const role = attribute(node, "role");
     if (role === "menu" && is(node, "[aria-haspopup], [aria-expanded]")) return "menu";
     if (Object.hasOwn(ROLES, role)) return ROLES[role] === "option" && is(node, "a[href]") ? "link" : ROLES[role];
     if (is(node, "a[href]")) return "link";
     if (is(node, "button, summary")) return "button";
-    if (is(node, "html, body, label, svg *") || closest(node, "label")?.control) return null;
-    if (is(node, "[onclick], [aria-haspopup]:not([aria-haspopup=false])")) return "button";
-    return style.cursor === "pointer" && parentOf(node) && getComputedStyle(parentOf(node)).cursor !== "pointer" ? "button" : null;
+    if (is(node, "html, body") || closest(node, "label")?.control) return null;
+    if (is(node, HANDLE)) return "slider";
+    const kind = scriptedKindOf(node, style);
+    // A wrapper that only passes on the pointer to the controls in it adds nothing.
+    return kind === "button" && holdsControl(node) && !wordsIn(node) ? null : kind;
+  };
+
+  // What each element listens for, and the elements around those.
+  let uses = new WeakMap(), aboveListeners = new WeakSet();
+  const noteListeners = ({ detail }) => {
+    for (const [node, use] of detail) {
+      uses.set(node, [...(uses.get(node) ?? []), use]);
+      for (let above = parentOf(node); above && !aboveListeners.has(above); above = parentOf(above)) aboveListeners.add(above);
+    }
+  };
+  const expectListeners = (channel) => {
+    uses = new WeakMap(), aboveListeners = new WeakSet();
+    addEventListener(channel, noteListeners);
+  };
+  const listens = (node, ...wanted) => !!uses.get(node)?.some((use) => wanted.includes(use));
+  const holdsControl = (node) => [...call(node, "querySelectorAll", "*")].some((inner) => {
+    const role = attribute(inner, "role");
+    return (is(inner, `${NATIVE}, ${HANDLE}, ${DRAGGABLE}`) || Object.hasOwn(ROLES, role) || listens(inner, "click", "press")) && isShown(inner);
+  });
+  const isLike = (one, other) => other?.localName === one.localName && get(other, "classList")[0] === get(one, "classList")[0];
+  const isRepeated = (node) => isLike(node, get(node, "nextElementSibling")) || isLike(node, get(node, "previousElementSibling"));
+  const isSmall = (node) => boxOf(node).height < MAX_ITEM_HEIGHT && squeeze(node.innerText).length <= MAX_ITEM_CHARS;
+  // A list often listens on behalf of its items.
+  const listensForItems = (node) => listens(node, "click", "press") && (is(node, "ul, ol, tbody") || (is(node, "svg") && boxOf(node).height > MAX_ICON_HEIGHT))
+    && !aboveListeners.has(node) && !call(node, "querySelector", NATIVE);
+
+  // The kind of an element that only its listeners or its cursor make a control.
+  const scriptedKindOf = (node, style) => {
+    const parent = parentOf(node);
+    const cursor = /pointer|move|grab|resize/.test(style.cursor) && parent && getComputedStyle(parent).cursor !== style.cursor ? style.cursor : "";
+    // Of the grips around a box, the corner stands for all.
+    if (/resize/.test(cursor) && !/se-resize/.test(cursor)) return null;
+    if (is(node, DRAGGABLE) || /move|grab|resize/.test(cursor) || (listens(node, "drag") && isSmall(node))) return "draggable";
+    if (is(node, ".ui-droppable")) return "dropzone";
+    if (cursor || is(node, "[onclick], [aria-haspopup]:not([aria-haspopup=false])")) return "button";
+    if (parent && listensForItems(parent) && is(node, "li, tr, svg > :not(g, defs, title, desc)")) return "button";
+    if (!uses.has(node)) return null;
+    // A framework listens for everything at its root.
+    if (listens(node, "drop") && !(listens(node, "drag") && listens(node, "press"))) return "dropzone";
+    if (!listens(node, "click", "press") || listensForItems(node)) return null;
+    const { width, height } = boxOf(node);
+    if (!width || !height || is(node, "form, dialog, [role=dialog], [role=menu], [role=listbox]")) return null;
+    if (holdsControl(node)) return listens(node, "click") && isRepeated(node) && isSmall(node) ? "button" : null;
+    return isSmall(node) || isRepeated(node) || !squeeze(node.innerText) ? "button" : null;
   };
 
   // The visible words in an element, without those of the controls in it.
@@ -62,6 +122,10 @@
 
   // Every name that the control goes by, the best first.
   const namesOf = (node) => {
+    const names = ownNamesOf(node);
+    return names.length ? names : [passingNameOf(node)].filter(Boolean);
+  };
+  const ownNamesOf = (node) => {
     const root = Node.prototype.getRootNode.call(node);
     const labelledBy = (attribute(node, "aria-labelledby") ?? "").split(/\s+/)
       .map((id) => (id && root.getElementById?.(id)) || null).filter(Boolean).map((by) => wordsIn(by) || by.textContent).join(" ");
@@ -79,16 +143,31 @@
     const worded = names.filter((name) => /[\p{L}\p{N}]/u.test(name));
     return worded.length ? [...new Set([...worded, ...names])] : [...names, iconName(node)].filter(Boolean);
   };
+  const looks = include("looks");
   const iconName = (node) => {
+    if (holdsControl(node) && !is(node, `${NATIVE}, [role]`)) return attribute(node, "id");
     const inner = node.querySelector("img[alt]:not([alt='']), [aria-label], [title]");
     const tooltip = [...node.attributes].find(({ name }) => /^data-.*(tooltip|tip|title)(-content)?$/.test(name));
-    const icon = [node, ...node.querySelectorAll("svg, i, span")].map((each) => attribute(each, "class")).join(" ");
+    const hasValue = is(node, FIELD) || node.isContentEditable === true;
     return [
       inner && (attribute(inner, "alt") ?? attribute(inner, "aria-label") ?? attribute(inner, "title")),
-      tooltip?.value, node.querySelector("a, button, input") ? "" : node.innerText,
-      icon.match(/(?:icon|\bfa|\bbi|\bmdi|lucide)-([\w-]+)/)?.[1], attribute(node, "id"),
-      node.pathname?.split("/").findLast(Boolean),
+      tooltip?.value, hasValue || holdsControl(node) ? "" : node.innerText,
+      looks.iconOf(node), attribute(node, "id"), node.pathname?.split("/").findLast(Boolean),
     ].map(squeeze).find(Boolean);
+  };
+  // A colour or a class changes under the pointer, so this name is no part of the control's identity.
+  const passingNameOf = (node) => {
+    if (is(node, `${FIELD}, ${HANDLE}`) || node.isContentEditable === true || holdsControl(node)) return "";
+    const row = () => squeeze(closest(node, ROW)?.innerText).slice(0, MAX_ROW_NAME_CHARS);
+    return looks.fileOf(node) || looks.paintOf(node) || looks.classOf(node) || row();
+  };
+  const leadOf = (row) => {
+    const texts = row && document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
+    while (texts?.nextNode()) {
+      const words = squeeze(texts.currentNode.data);
+      if (words) return words;
+    }
+    return "";
   };
 
   const shownElements = () => {
@@ -105,15 +184,12 @@
   // Scripts reuse an element for another row or purpose. It is then another control, and gets another id.
   const identity = (node, name) => {
     const row = is(node, "a[href]:not([href^='#'], [href^=javascript i])") ? null : closest(node, ROW) ?? likeSiblings(node);
-    const texts = row && document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-    let lead = "";
-    while (texts?.nextNode() && !(lead = squeeze(texts.currentNode.data)));
-    return JSON.stringify([name ?? namesOf(node)[0] ?? "", attribute(node, "href"), lead]);
+    return JSON.stringify([name ?? ownNamesOf(node)[0] ?? "", attribute(node, "href"), leadOf(row)]);
   };
   const likeSiblings = (node) => {
     for (let row = get(node, "parentElement"), up = 0; row && up < 3; row = get(row, "parentElement"), up++) {
-      const isLike = (other) => other?.localName === row.localName && attribute(other, "class") === attribute(row, "class");
-      if (isLike(row.nextElementSibling) || isLike(row.previousElementSibling)) return row;
+      const isSame = (other) => other?.localName === row.localName && attribute(other, "class") === attribute(row, "class");
+      if (isSame(row.nextElementSibling) || isSame(row.previousElementSibling)) return row;
     }
     return null;
   };
@@ -136,8 +212,8 @@
   };
 
   return {
-    is, attribute, get, closest, boxOf, squeeze, childrenOf, visibilityOf, isShown,
-    kindOf, wordsIn, namesOf, shownElements, idOf, byId,
+    is, attribute, get, closest, parentOf, boxOf, squeeze, childrenOf, visibilityOf, isShown,
+    expectListeners, kindOf, wordsIn, namesOf, ownNamesOf, passingNameOf, looks, shownElements, idOf, byId,
     // The fields that were given sensitive text.
     masked: new WeakSet(),
     // The lines of each admitted frame of another origin, by its element.

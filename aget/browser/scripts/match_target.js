@@ -64,6 +64,8 @@
       const inside = found.filter((node) => parts.some((part) => part?.contains(node)));
       if (inside.length) found = inside;
     }
+    // A control and one of the same name in it are one choice.
+    found = found.filter((node, index) => !found[index + 1] || !node.contains(found[index + 1]));
     // Links to one address are one choice.
     const address = (node) => (is(node, "a[href]:not([href=''], [href^='#'], [href^=javascript i], [onclick], [role])") ? node.href : node);
     if (new Set(found.map(address)).size === 1) return found.slice(0, 1);

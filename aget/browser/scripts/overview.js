@@ -1,7 +1,7 @@
 // The page as lines of text and controls, in JSON. Each line says which region it is in.
 (page) => {
   const { is, attribute, boxOf, kindOf, childrenOf } = page;
-  const MAX_NAME_CHARS = 200, MAX_ROW_HEIGHT = 130, MIN_ROWS = 5;
+  const MAX_NAME_CHARS = 200, MAX_ROW_HEIGHT = 130, MIN_ROWS = 5, MIN_SWATCH = 10, MAX_SWATCH = 60;
   const MAIN = $MAIN;
   const FRONT = $DIALOG + ", [aria-modal=true]";
   const NOTICE = "[role=alert], [role=status]";
@@ -20,39 +20,64 @@
   const flush = () => { line = null; };
   const add = (part, place) => {
     if (!line && typeof part === "string" && !part.trim()) return;
-    if (!line) lines.push((line = { parts: [], region: place.region, isRow: place.isRow, isCode: place.isCode }));
+    if (!line) lines.push((line = { parts: [], region: place.region, isRow: place.isRow, isCode: place.isCode, isInView: place.isInView }));
     line.isPaging ||= place.isPaging;
     if (typeof part === "string" && typeof line.parts.at(-1) === "string") line.parts[line.parts.length - 1] += part;
     else line.parts.push(part);
   };
 
-  const describe = (node, kind) => {
+  const describe = (node, kind, wrapper) => {
     const field = is(node, "label") ? node.control : node;
-    const name = page.namesOf(node)[0] ?? "";
-    const says = (state) => attribute(node, `aria-${state}`);
+    const [ownName = ""] = page.ownNamesOf(node), name = ownName || page.passingNameOf(node);
+    const says = (state) => attribute(node, `aria-${state}`) ?? attribute(wrapper, `aria-${state}`) ?? null;
+    const isMixed = field.indeterminate === true || [says("checked"), says("pressed")].includes("mixed");
     const isOpen = is(node, "summary") ? String(node.parentElement.open) : says("expanded");
     const states = {
-      checked: field.checked === true || says("checked") === "true" || says("pressed") === "true" || is(node, ".checked:not(input)"),
+      checked: !isMixed && (field.checked === true || says("checked") === "true" || says("pressed") === "true" || is(node, ".checked:not(input)")),
+      mixed: isMixed, multiple: field.multiple === true,
       current: says("selected") === "true" || ![null, "false"].includes(says("current"))
         || (kind !== "field" && isOpen !== "true" && is(node, ".active, .selected, .current, .is-active, .is-selected, li.selected > a, li.active > a")),
-      open: isOpen === "true", closed: isOpen === "false" && kind === "button",
+      open: isOpen === "true", closed: isOpen === "false" && ["button", "option"].includes(kind),
       disabled: is(field, ":disabled, .disabled") || says("disabled") === "true",
       readonly: field.readOnly === true, required: field.required === true,
       invalid: says("invalid") === "true" || is(field, ":user-invalid"),
     };
-    const control = { id: page.idOf(node, name), kind, name, states: Object.keys(states).filter((state) => states[state]) };
+    const control = { id: page.idOf(node, ownName), kind, name, states: Object.keys(states).filter((state) => states[state]) };
+    if (is(node, "svg text")) control.states.push(page.looks.paintOf(node));
+    // An id does not say what a square shows just now.
+    if (kind === "button" && name === attribute(node, "id")) control.value = page.looks.fileOf(node);
     if (kind === "select") {
       control.value = [...node.selectedOptions].map(({ label }) => label).join(", ");
       control.options = [...node.options].filter(({ disabled, hidden }) => !disabled && !hidden).map(({ label }) => label);
     } else if (kind === "link" && is(node, "a[href]") && typeof node.href === "string") {
       Object.assign(control, { address: node.href, isPicture: !page.wordsIn(node) && !!node.querySelector("img") });
+      control.isAway = /^https?:/.test(node.href) && !attribute(node, "href").startsWith("#");
       if (node.protocol !== "javascript:" && node.origin !== location.origin) control.note = node.host || node.protocol;
       else if (node.target === "_blank") control.note = `new window ${node.pathname}`;
-    } else if (!["password", "button", "checkbox", "radio", "file"].includes(kind)) {
-      const value = is(node, "input, textarea") ? node.value : kind === "field" ? node.innerText : says("valuenow");
+    } else if (kind === "file") {
+      control.value = [...field.files].map((file) => file.name).join(", ");
+    } else if (!["password", "button", "checkbox", "radio"].includes(kind)) {
+      const value = is(node, "input, textarea") ? node.value : kind === "field" ? node.innerText : says("valuetext") ?? says("valuenow");
+      const [low, high] = kind === "range" ? [node.min || 0, node.max || 100] : [says("valuemin"), says("valuemax")];
+      if (low !== null && high !== null) control.states.push(`${Number(low)}..${Number(high)}`);
       control.value = value && (page.masked.has(node) || is(node, "[autocomplete*=cc- i]")) ? "<redacted>" : value;
     }
     return control;
+  };
+
+  const reading = (meter) => {
+    const says = (state) => attribute(meter, `aria-${state}`);
+    const [now, most] = is(meter, "meter, progress[value]") ? [meter.value, meter.max] : [says("valuenow"), says("valuemax") ?? 100];
+    const name = says("label") ?? attribute(meter, "title");
+    return `${name ? `${name}: ` : ""}${says("valuetext") ?? (now === null ? "in progress" : `${now} of ${most}`)}`;
+  };
+  const isSwatch = (node) => is(node, "[style*=background]:empty") && !!node.style.backgroundColor
+    && [boxOf(node).width, boxOf(node).height].every((side) => side >= MIN_SWATCH && side <= MAX_SWATCH) && !!page.looks.paintOf(node);
+  // A tab or an option with nothing in it but one link or button is listed once, as that, with the states of both.
+  const onlyControlIn = (node) => {
+    if (!is(node, "[role]") || is(node, "a[href], button")) return null;
+    const inner = node.querySelectorAll("a[href], button");
+    return inner.length === 1 && !page.wordsIn(node) && page.wordsIn(inner[0]) ? inner[0] : null;
   };
 
   const regionOf = (node, place) => {
@@ -73,10 +98,10 @@
     const hasSpans = is(node, "table:has(th):has([colspan], [rowspan]):not(:has(table, pre))");
     const { isGrid, isRow, box } = placeOf(node, style, hasSpans);
     const isInline = /^(inline|contents|ruby|math)/.test(style.display) && !is(node, "iframe");
-    const height = style.display === "inline" && !is(node, "iframe") ? 0 : boxOf(node).height;
+    const { top, bottom, height = 0 } = style.display === "inline" && !is(node, "iframe") ? {} : boxOf(node);
     const isTableRow = isRow || is(node, "tr, [role=row]");
     const isRecord = !kind && (isTableRow || (isRepeated && !isInline && node.querySelectorAll("a, button").length > 1));
-    const isAcross = isRecord || is(node, "li, h1, h2, h3, h4, h5, h6") || (/flex/.test(style.display) && style.flexDirection === "row");
+    const isAcross = isRecord || !!kind || is(node, "li, h1, h2, h3, h4, h5, h6") || (/flex/.test(style.display) && style.flexDirection === "row");
     const region = regionOf(node, outer);
     const standsApart = region !== outer.region || (!kind && is(node, "[role=menu], [role=listbox], pre, iframe, frame"));
     const place = {
@@ -84,6 +109,8 @@
       grid: isGrid ? node : outer.grid,
       inCell: !!box || (outer.inCell && !isTableRow),
       row: isTableRow ? node : isGrid ? null : outer.row,
+      // A frame's boxes are measured from its own corner, so the frame decides for them.
+      isInView: height && node.ownerDocument === document ? bottom > 0 && top < innerHeight : outer.isInView,
       isRow: outer.isRow || isRecord,
       isPaging: outer.isPaging || (height < MAX_ROW_HEIGHT && is(node, PAGING)),
       isCode: outer.isCode || is(node, "pre"),
@@ -112,14 +139,19 @@
       if (isCell && !outer.inCell && node.previousElementSibling && (line || height < MAX_ROW_HEIGHT)) add(" | ", place);
     }
     if (!line && !place.isMute && is(node, "h1, h2, h3, h4, h5, h6")) add(`${"#".repeat(node.localName[1])} `, place);
-    if (kind) {
-      const control = describe(node, kind);
-      const isLarge = (control.name.length > MAX_NAME_CHARS || (isRow && !box)) && !is(node, "input, select, textarea");
-      // A wrapper that only passes on the pointer of the control in it adds nothing.
-      const isWrapper = kind === "button" && !is(node, "button, input, summary, [role], [onclick]") && !page.wordsIn(node)
-        && node.querySelector("a[href], button, input");
-      if (!isWrapper) add(isLarge ? { ...control, name: "" } : control, place);
-      place.isMute ||= !isLarge && !isWrapper;
+    const only = kind && onlyControlIn(node);
+    place.wrapped = only ? { only, node, kind } : outer.wrapped;
+    if (kind && !only) {
+      const wrapper = outer.wrapped?.only === node ? outer.wrapped : null;
+      const control = describe(node, wrapper?.kind === "tab" ? "tab" : kind, wrapper?.node);
+      const isLarge = (control.name.length > MAX_NAME_CHARS || (isRow && !box) || (isTableRow && kind !== "link")) && !is(node, "input, select, textarea");
+      add(isLarge ? { ...control, name: "" } : control, place);
+      place.isMute ||= !isLarge;
+    } else if (is(node, "meter, progress, [role=meter], [role=progressbar]") && seen !== "clear") {
+      add(` (${reading(node)}) `, place);
+      place.isMute ||= is(node, "meter, progress");
+    } else if (!place.isMute && seen === "shown" && isSwatch(node)) {
+      add(` (${page.looks.paintOf(node)}) `, place);
     } else if (page.framed.has(node)) {
       for (const inner of page.framed.get(node)) lines.push({ ...inner, region: inner.region === "front" ? "front" : region });
     } else if (is(node, "iframe, frame") && !node.contentDocument && Math.min(boxOf(node).width, height) > 20) {

@@ -13,12 +13,14 @@ from aget.browser import scripts
 from aget.browser.plan import Action, is_reference
 from aget.browser.settle import POLL_SECONDS
 from aget.browser.tab.frames import AdmittedFrames
+from aget.browser.tab.listeners import Listeners
 from aget.browser.tab.redaction import Redaction
 from aget.browser.tab.refusals import too_slow
 from aget.errors import AgetError, Code, usage_error
 from aget.jobs.css import css
 
 MAX_CANDIDATES = 8
+MAX_NEAREST = 4
 MAX_CANDIDATE_CHARS = 70
 
 # To tell them apart, each candidate comes with the text of its largest ancestor that holds no other.
@@ -46,6 +48,7 @@ class Targets:
         self._page, self._redaction, self._gives_references = page, redaction, gives_references
         self.frames = frames
         self._controls: JSHandle | None = None
+        self._listeners = Listeners(page)
         self._references: dict[int, str] = {}
         self._ids: dict[str, int] = {}
         self._made = 0
@@ -67,6 +70,11 @@ class Targets:
         """Keeps the references of different tabs apart."""
         self._made = max(self._made, other._made)
 
+    async def current_controls(self) -> JSHandle:
+        """The same, told anew which elements have listeners."""
+        await self._listeners.report_to(controls := await self.controls())
+        return controls
+
     def reference(self, control_id: int) -> str:
         if control_id not in self._references:
             self._made += 1
@@ -75,12 +83,13 @@ class Targets:
         return self._references[control_id]
 
     async def find(self, action: Action, deadline: float) -> ElementHandle:
-        """Waits for the element to appear."""
+        """Waits for the element to appear. In browse the page has settled, so it waits only on request."""
+        is_patient = not self._gives_references or action.type == "wait" or action.get("timeout_ms")
         while not (element := await self.look_up(action)):
             if self._is_by_reference(action):
                 raise self._stale(action.target)
-            if time.monotonic() >= deadline:
-                raise self._not_found(action)
+            if not is_patient or time.monotonic() >= deadline:
+                raise await self._not_found(action)
             await asyncio.sleep(POLL_SECONDS if action.selector else POLL_SECONDS * 2)
         element = await self._in_own_frame(element)
         await self.note_durable_target(element, action)
@@ -118,7 +127,7 @@ class Targets:
         """For the page and each admitted frame: its controls, the elements that fit, and their number."""
         matches = []
         async with contextlib.AsyncExitStack() as held:
-            for controls in [await self.controls(), *await self.frames.controls()]:
+            for controls in [await self.current_controls(), *await self.frames.controls()]:
                 found = await controls.evaluate_handle(
                     scripts.read("match_target"), {"target": target, "action": kind}
                 )
@@ -181,18 +190,34 @@ class Targets:
         assert adopted
         return adopted
 
-    def _not_found(self, action: Action) -> AgetError:
+    async def _not_found(self, action: Action) -> AgetError:
         if action.selector:
             message, retry = (
                 "Nothing matched the selector in time.",
                 "Check it against a capture of the page.",
             )
         else:
-            message = "Nothing visible matched the target in time."
-            retry = "look --query finds controls." if self._gives_references else "Check its spelling."
+            message = "Nothing visible matched the target."
+            retry = await self._nearest(action.target) if self._gives_references else "Check its spelling."
         return (
             too_slow(message) if action.type == "wait" else AgetError(Code.SELECTOR_NOT_FOUND, message, retry)
         )
+
+    async def _nearest(self, target: str) -> str:
+        controls, given = await self.controls(), {"target": target, "most": MAX_NEAREST}
+        found = await controls.evaluate_handle(scripts.read("nearest_targets"), given)
+        nearest = (
+            [] if target.startswith("css=") else await controls.evaluate(_CANDIDATES, [found, MAX_NEAREST])
+        )
+        await found.dispose()
+        listed = f"Nearest: {'; '.join(map(self._described, nearest))}. " if nearest else ""
+        return f"{listed}look --query finds controls, and wait waits for one."
+
+    def _described(self, candidate: Any) -> str:
+        return f"[{self._short(candidate['name'])}]({self.reference(candidate['id'])} {candidate['kind']})"
+
+    def _short(self, text: str) -> str:
+        return self._redaction.scrub(" ".join(text.split()))[:MAX_CANDIDATE_CHARS]
 
     def _stale(self, reference: str) -> AgetError:
         was_given = len(reference) < 12 and 0 < int(reference[1:]) <= self._made
@@ -202,16 +227,13 @@ class Targets:
     def _ambiguous(self, count: int, candidates: list[Any]) -> AgetError:
         listed = []
         for nth, candidate in enumerate(candidates):
-            name, around = (
-                self._redaction.scrub(" ".join(candidate[key].split()))[:MAX_CANDIDATE_CHARS]
-                for key in ("name", "around")
-            )
             # A plan's errors go into its record, which holds no text of the page.
             if not self._gives_references:
                 listed.append(f"{nth}: {candidate['kind']}")
                 continue
-            place = f' in "{around}"' if around not in ("", name) else ""
-            listed.append(f"[{name}]({self.reference(candidate['id'])} {candidate['kind']}){place}")
+            around = self._short(candidate["around"])
+            place = f' in "{around}"' if around not in ("", self._short(candidate["name"])) else ""
+            listed.append(self._described(candidate) + place)
         more = "; …" if count > len(listed) else ""
         choose = "Give one of" if self._gives_references else 'Narrow it, or add "nth" for one of'
         retry = f"{choose}: {'; '.join(listed)}{more}"

@@ -32,13 +32,16 @@ _IS_CHECKED = """(node) => {
   const said = box.getAttribute("aria-checked") ?? box.getAttribute("aria-pressed");
   return said === null ? null : said === "true";
 }"""
-# A styled checkbox lies under its label, which must get the click.
+# A styled checkbox lies under its label or its widget, which must get the click.
 _LABEL_ON_TOP = """(node) => {
   if (!Element.prototype.matches.call(node, "input[type=checkbox i], input[type=radio i]")) return node;
   node.scrollIntoView({ block: "nearest", behavior: "instant" });
   const { x, y, width, height } = node.getBoundingClientRect();
-  const label = node.getRootNode().elementFromPoint(x + width / 2, y + height / 2)?.closest("label");
-  return label && (label.control === node || label === node.nextElementSibling) ? label : node;
+  const top = node.getRootNode().elementFromPoint(x + width / 2, y + height / 2);
+  const label = top?.closest("label");
+  if (label && (label.control === node || label === node.nextElementSibling)) return label;
+  const widget = node.parentElement;
+  return widget?.contains(top) && widget.querySelectorAll("a, button, input").length === 1 ? top : node;
 }"""
 
 

@@ -1,0 +1,130 @@
+"""What browse's replies list, name and spend their budget on."""
+
+import re
+
+import pytest
+from PIL import Image
+
+from aget.extraction import tokens
+from support import patience
+from support.agent import Agent
+from support.site import Site, page
+
+CLIPPED = "position:absolute;width:1px;height:1px;clip:rect(0,0,0,0)"
+LISTEN = """<script>for (const node of document.querySelectorAll("[data-on]"))
+    node.addEventListener(node.dataset.on, () => document.body.append(`heard ${node.dataset.on}`))</script>"""
+
+
+def plain(reply):
+    return re.sub(r"\(e\d+", "(e", reply).splitlines()[1:]
+
+
+@pytest.fixture(scope="module")
+def agent(loopback_chromium, tmp_path_factory):
+    with Site() as site, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AGET_CHROME_COMMAND", str(loopback_chromium))
+        patch.setenv("AGET_HOME", str(tmp_path_factory.mktemp("replies")))
+        patience.apply(patch.setattr)
+        site["/"] = page("Home")
+        with Agent(site, capture_screenshot=True) as opened:
+            yield opened
+
+
+def test_whatever_a_person_could_operate_is_listed_once(agent):
+    agent.site["/framed"] = f"<p data-on=mousedown>Framed</p>{LISTEN}"
+    reply = agent.visit(
+        f"""<div data-on=click><p>Prose</p><p data-on=click>Listens</p>
+        <p data-on=click><button>Wrapped</button></p><p data-on=mouseover>Hint</p>
+        <ul data-on=click><li>Ash<li>Beech</ul><p draggable=true>Card</p><p data-on=drop>Done</p>
+        <p role=tab aria-selected=true><a href=#one>One</a></p>
+        <p><span><input type=range title=Volume value=30 style="{CLIPPED}">Loud</span></p>
+        <p>Trap <input title=Website style="{CLIPPED}"></p>
+        <p><label for=f>Attach</label><input id=f type=file hidden></p>
+        <iframe src=/framed></iframe></div>{LISTEN}"""
+    )
+    assert plain(reply) == [
+        "Prose",
+        "[Listens](e button)",
+        "[Wrapped](e button)",
+        "Hint",
+        "[Ash](e button)",
+        "[Beech](e button)",
+        "[Card](e draggable)",
+        "[Done](e dropzone)",
+        "[One](e tab current)",
+        '[Volume](e range "30" 0..100)',
+        "Loud",
+        "Trap",
+        "[Attach](e file)",
+        "[Framed](e button)",
+    ]
+    assert "heard mousedown" in agent("click", "Framed")
+    assert "heard click" in agent("click", "One")
+
+
+def test_a_clipped_checkbox_is_ticked_through_its_widget(agent):
+    agent.visit(
+        f"""<span style="position:relative;display:inline-block"><input type=checkbox title=Wifi style="{CLIPPED}"><i
+        style="display:block;width:30px;height:30px" onclick="this.previousSibling.click()"></i></span>"""
+    )
+    assert "checkbox checked" in agent("check", "Wifi")
+
+
+def test_names_values_and_states(agent):
+    reply = agent.visit(
+        """<style>p > * { min-width: 20px; min-height: 20px; display: inline-block }</style>
+        <p><button class=btn-icon-only><i class="fa-solid fa-trash"></i></button>
+        <p><button><svg width=9 height=9><use href=#icon-pencil /></svg></button>
+        <p><button><img src=/img/print.png?v=2 width=9 height=9></button>
+        <p><span onclick="" style="background:#00f"></span>
+        <ul><li>Oak <button><b></b></button></ul>
+        <p><textarea title=Note> a  "b"\nc](e1) </textarea>
+        <p><input type=checkbox id=all title=All><script>all.indeterminate = true</script>
+        <p role=treeitem aria-expanded=false>Docs
+        <p><meter title=Disk value=7 max=10>HIDDEN</meter>
+        <p role=slider aria-label=Heat aria-valuenow=3 aria-valuemin=1 aria-valuemax=5>"""
+    )
+    assert plain(reply) == [
+        "[trash](e button)",
+        "[pencil](e button)",
+        "[print](e button)",
+        "[blue #0000ff](e button)",
+        "Oak [Oak](e button)",
+        r'[Note](e field " a  \"b\"\nc] (e) ")',
+        "[All](e checkbox mixed)",
+        "[Docs](e option closed)",
+        "(Disk: 7 of 10)",
+        '[Heat](e slider "3" 1..5)',
+    ]
+
+
+def test_the_budget_goes_to_what_is_revealed_or_in_view(agent):
+    def mails(word):
+        return "".join(f"<p><a href=/mail{n}>{word} number {n}</a>" for n in range(200))
+
+    agent.site["/body"] = "<p>Your code is 4711."
+    frame = '<iframe src=/body style="position:fixed;top:0;right:0"></iframe>'
+    agent.site["/mail3"] = f"{mails('Letter')}{frame}"
+    agent.site["/mail4"] = f"{mails('Note')}<p>Far below."
+    agent.visit(mails("Mail"))
+    for reply in (agent("click", "Mail number 3", max_tokens=300), agent("look", max_tokens=300)):
+        assert "Your code is 4711." in reply
+        assert tokens.count(reply) <= 300
+    assert "Far below." in agent("click", "Letter number 4", max_tokens=300)
+
+
+def test_a_target_that_matches_nothing_names_the_nearest(agent):
+    agent.visit("<button>Save changes</button><button>Cancel</button>")
+    error = agent.error("click", "Save chnages")
+    assert (error.code, "Cancel" in error.retry) == ("selector_not_found", False)
+    agent("click", re.match(r"Nearest: \[Save changes\]\((e\d+) button\)", error.retry)[1])
+
+
+def test_a_screenshot_carries_the_references(agent):
+    def has_label(**options):
+        with Image.open(agent.result("screenshot", **options).data["path"]) as picture:
+            colours = picture.convert("RGB").crop((190, 85, 230, 110)).getcolors(10_000)
+        return (255, 255, 0) in [colour for _, colour in colours]
+
+    agent.visit('<button style="position:absolute;left:200px;top:100px">Go</button>')
+    assert (has_label(references=True), has_label()) == (True, False)
