@@ -3,10 +3,12 @@
 import contextlib
 import json
 import re
+import time
 
 import pytest
 from playwright.async_api import Error
 
+from aget.browser.tab.submit_guard import SUBMITTING_SECONDS
 from aget.errors import AgetError
 from aget.jobs.acting import checked_origin
 from aget.jobs.browse import CloseJob
@@ -161,3 +163,22 @@ def test_a_frame_of_an_admitted_origin_is_used_under_the_guards(browse, site, ot
     assert "Stopped a form" in agent.error("click", "Book").message
     assert agent.error("click", "Leave").code == "navigation_blocked"
     assert "/forbidden" not in site.paths + other_site.paths
+
+
+def test_a_new_tab_may_be_a_download_or_begin_with_a_dialog(browse, site):
+    site["/file"] = Reply("a,b\n1,2\n", type="text/csv", headers={"Content-Disposition": "attachment"})
+    site["/asks"] = "<script>alert('Hello')</script><p>Second</p>"
+    agent = browse("<a href=/file target=_blank>File</a> <a href=/asks target=_blank>Ask</a>")
+    assert len(agent.result("click", "File").data["downloads"]) == 1
+    assert agent("tabs") == f"1 {site()} (current)"
+    assert "Hello" in agent("click", "Ask")
+    assert "Second" in agent("dialog", "accept")
+
+
+def test_a_form_that_asks_first_is_still_a_form(browse, site):
+    sends = "event.preventDefault(); confirm('Sure?') && fetch('/forbidden', {method: 'POST'})"
+    agent = browse(f'<form id=f onsubmit="{sends}"></form>' + button("f.requestSubmit()"))
+    agent("click", "Go")
+    time.sleep(SUBMITTING_SECONDS)
+    assert "Stopped a form" in agent.error("dialog", "accept").message
+    assert "/forbidden" not in site.paths
