@@ -86,7 +86,7 @@ class BrowseTool:
     async def browse(self, given: Json, ctx: Context) -> str | Illustrated:
         """Act in a page, in a browser that stays open. `open` and `look` give the content and its controls
         with references. An action gives only what changed. `read` gives the page as `get` would. It stays on
-        the origin that was opened, and takes no password as text. To only read a page, use `get`."""
+        allowed origins, and takes no password as text. To only read a page, use `get`."""
         action, name = given.pop("action"), given.pop("name") or client.DEFAULT_BROWSER
         if action == "list":
             return "\n".join(map(to_json, self.browsers.describe())) or "No browser is open."

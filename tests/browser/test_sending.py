@@ -136,6 +136,7 @@ def test_without_consent_only_what_may_be_a_read_is_sent(agent, site, other_site
         agent.goto(page("Shop") + markup)
         assert "Found" in agent("click", "css=#x")
 
+    site["/rows"] = page("Rows")
     agent.goto(FORM + button("fetch('/rows?key=MARKER', {method: 'POST', body: 'page=2'})"))
     posted = agent.result("click", "Go")
     assert posted.text == "(The page looks the same.)"
@@ -153,6 +154,7 @@ def test_what_a_page_sends_by_itself_is_stopped_and_fails_no_step(browse, site):
 
 def test_with_consent_a_request_goes_and_the_replay_has_the_flag(site, tmp_path):
     site["/"] = page("Home") + "<input id=pin>" + button("fetch('/item/' + pin.value, {method: 'DELETE'})")
+    site["/item/MARKER"] = page("Deleted")
     with Agent(site, allow_submit=True, allow_sensitive_input=True) as agent:
         agent("type", "css=#pin", "MARKER", sensitive=True)
         (warning,) = agent.result("click", "Go").warnings

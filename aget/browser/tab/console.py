@@ -66,7 +66,8 @@ class Console:
             del self._counts[next(iter(self._counts))]
 
     def _thrown(self, error: Error) -> None:
-        self._add("uncaught", f"{error.name or 'Error'}: {error.message}")
+        if error.message != "Failed to fetch":  # The request has its own entry, or a guard has told of it.
+            self._add("uncaught", f"{error.name or 'Error'}: {error.message}")
 
     def _logged(self, message: ConsoleMessage) -> None:
         # Chrome's own line about a failed request does not name it.
