@@ -22,6 +22,8 @@ CASES = {name: (code, *case) for code in GUARDS for name, case in REFUSED[code].
 del CASES["click that submits"], CASES["Enter in a search form"]
 # In browse, a dialog waits and a window of the same origin opens.
 del CASES["dialog"], CASES["new window by script"], CASES["new window by form"]
+# It also takes downloads.
+del CASES["attachment"], CASES["download link"]
 
 
 def check_guards(names, code_of, site, other_site):
