@@ -32,6 +32,7 @@ LAYERS = """
     engine
     spiders middlewares pipelines
     launch
+    library
     logins api resident
     integrations mcp
     cli
