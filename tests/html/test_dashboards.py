@@ -1,3 +1,5 @@
+import pytest
+
 from aget.extraction import input_types
 from aget.extraction.document import Source
 from aget.extraction.extract import extract
@@ -17,6 +19,36 @@ def test_a_rendered_dashboard_keeps_its_figures_and_their_labels():
     text = extract(Source(URL, URL, input_types.HTML, page, rendered=True), ContentOptions()).content
     assert "Revenue\n\n64,680 EUR\n\nOrders\n\n120\n" in text
     assert "notices" not in text
+
+
+@pytest.mark.parametrize(
+    ("row", "mark"),
+    [
+        ("<a class='{0}row' href=/view/{1} {2}>{3}</a>", "aria-current=page"),
+        ("<li class='{0}row'><a href=/view/{1} {2}>{3}</a></li>", "aria-current=true"),
+        ("<div class='{0}row' role=option id=m{1} {2}>{3}</div>", "aria-selected=true"),
+    ],
+)
+def test_the_item_that_is_open_beside_a_list_is_the_content(row, mark):
+    def text(open_row):
+        rows = "".join(
+            row.format(
+                "picked " * (n == open_row),
+                n,
+                mark * (n == open_row),
+                f"<div>To: customer{n}@mail.test</div><div>Order {n} has shipped</div>",
+            )
+            for n in range(40)
+        )
+        page = f"""<html data-aget-rendered><div><div>{rows}</div><div>About</div></div>
+            <div><div>Order 3 has shipped</div><div>Thu, 10:43</div><nav><a href=/raw>Raw source</a></nav>
+            <p>Your parcel is on its way, and should be with you before the end of the week.</p>
+            <div><a href=/track>Track it</a></div></div>"""
+        return extract(Source(URL, URL, input_types.HTML, page, rendered=True), ContentOptions()).content
+
+    assert all(part in text(3) for part in ("Thu, 10:43", "Your parcel", "Track it"))
+    assert not any(part in text(3) for part in ("customer", "Raw source"))
+    assert "Order 20" in text(None)
 
 
 def test_a_row_that_is_told_apart_by_colour_says_so():

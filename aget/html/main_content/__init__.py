@@ -1,7 +1,7 @@
 """Finds a page's main content with a learned model, and rules for its facts. See docs/content.md."""
 
 from aget.html import tree
-from aget.html.main_content import figures, manual, products, threads
+from aget.html.main_content import figures, manual, panes, products, threads
 from aget.html.main_content.blocks import PageBoxes
 from aget.html.main_content.choice import choose, settle_headings
 from aget.html.main_content.claims import Claims
@@ -35,5 +35,6 @@ def find(survey: PageModel, claims: Claims) -> Pruning | None:
     products.keep_facts(page, kept, title, claims, features.signs["has_price"])
     if survey.root.get(tree.RENDERED) is not None and not claims.is_article:
         figures.keep_figures(page, kept)
+        panes.keep_open_item(page, kept)
     settle_headings(page, kept, features.title_block, claims.is_article)
     return Pruning(page, kept, comments)
