@@ -117,7 +117,7 @@ WIDGETS = """<style>#menu:not(:hover) a { display: none }</style><div id=menu>To
 <p onpointerdown="setPointerCapture(event.pointerId); from = event.x" onpointerup="seen.push(Math.round(event.x - from))">Grip</p>
 <select aria-label=Trees id=trees multiple><option>Ash<option>Beech<option>Cedar</select>
 <div id=box style="width:100px;overflow:auto"><p style=width:900px>Wide</p></div><div style=height:2000px></div>
-<button ondragover="return false" ondrop="seen.push(event.dataTransfer.getData('text'))">Done</button>"""
+<button style="margin-left:300px;height:300px;width:200px" ondragover="across = [...window.across ?? [], event.x]; return false" ondrop="seen.push(event.dataTransfer.getData('text'))">Done</button>"""
 
 
 def test_the_mouse_and_the_window(browse, tmp_path):
@@ -126,6 +126,8 @@ def test_the_mouse_and_the_window(browse, tmp_path):
     agent("click", "Rename", double=True)
     agent("drag", "Grip", "+40,0")
     agent("drag", "Card", agent("look", query="Done").partition("[Done](")[2].split()[0])
+    # A sortable grid reads the last direction, so the pointer does not arrive at a slant.
+    assert value(agent, "new Set(across).size") == 1
     agent("select", "Trees", ["Ash", "Cedar"])
     agent("scroll", "css=#box", "right")
     agent("resize", "500x400")

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import math
 import re
+from itertools import pairwise
 
 from playwright.async_api import ElementHandle, Error
 
@@ -80,8 +81,7 @@ async def drag(attempt: Attempt) -> None:
             # Rows make way during a drag, so only what scrolling does to the goal's place counts.
             with contextlib.suppress(Error):  # The page has drawn it anew.
                 end += complex(*await goal.evaluate(_SCROLL_TO))
-        for move in range(1, DRAG_MOVES + 1):
-            place = start + (end - start) * move / DRAG_MOVES
+        for place in _path(start, end, turns=bool(goal)):
             await page.mouse.move(place.real, place.imag)
             await asyncio.sleep(FRAME_SECONDS)
         # A drop needs a dragover at its place, which only a further move brings.
@@ -120,6 +120,15 @@ async def _point_at(attempt: Attempt, element: ElementHandle) -> None:
     # What lies under the pointer is known only once the element is in view and uncovered.
     await element.hover(timeout=attempt.ms_left)
     await check_element(element, "click", consent=attempt.tab.consent)
+
+
+def _path(start: complex, end: complex, turns: bool) -> list[complex]:
+    """A grid takes the last direction for "before" or "after", and a slant may say both. So it turns once."""
+    way = end - start
+    is_slanted = turns and min(abs(way.real), abs(way.imag)) > DRAG_START_PIXELS
+    stops = [start, start + way.real, end] if is_slanted else [start, end]
+    shares = [move / DRAG_MOVES for move in range(1, DRAG_MOVES + 1)]
+    return [here + (there - here) * share for here, there in pairwise(stops) for share in shares]
 
 
 async def _drop_target(attempt: Attempt) -> ElementHandle:
