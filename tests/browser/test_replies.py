@@ -5,6 +5,8 @@ import re
 import pytest
 from PIL import Image
 
+from aget.browser.overview import excerpts
+from aget.browser.overview.lines import Overview, OverviewLine
 from aget.extraction import tokens
 from support import patience
 from support.agent import Agent
@@ -60,6 +62,30 @@ def test_whatever_a_person_could_operate_is_listed_once(agent):
     ]
     assert "heard mousedown" in agent("click", "Framed")
     assert "heard click" in agent("click", "One")
+
+
+def test_an_input_in_a_clipped_box_is_listed_under_a_root_that_listens_for_everything(agent):
+    reply = agent.visit(
+        f"""<div id=root><div role=group id=g aria-label=Least><span style="{CLIPPED}"><input type=range id=r
+        aria-label=Least aria-labelledby="r g"></span>Low</div>
+        <label><span style="{CLIPPED}"><input type=checkbox></span>Wifi</label></div>
+        <script>for (const type of ["dragstart", "drop", "mousedown", "click"]) root.addEventListener(type, () => {{}})</script>"""
+    )
+    assert plain(reply) == ['[Least](e range "50" 0..100)', "Low", "[Wifi](e checkbox)"]
+    assert '"70"' in agent("type", "Least", "70")
+    assert "checkbox checked" in agent("check", "Wifi")
+
+
+@pytest.mark.parametrize(
+    ("after", "shown"), [("AXYZ", "AXYZ"), ("DCXA", "DCXA"), ("ABXD", "X"), ("ABCDWXYZ", "WXYZ")]
+)
+def test_a_list_that_was_sorted_or_filled_anew_comes_whole(after, shown):
+    def listing(names):
+        lines = [OverviewLine(f"Run {name}", is_row=True) for name in names]
+        return Overview(lines=lines, document=1, url="", title="", status=200)
+
+    lines = excerpts.changes(listing("ABCD"), listing(after), 500, False).lines
+    assert "".join(line.text[-1] for line in lines if line.is_row) == shown
 
 
 def test_a_clipped_checkbox_is_ticked_through_its_widget(agent):

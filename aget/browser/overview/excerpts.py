@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, groupby, takewhile
 from typing import NamedTuple
 
 from aget.browser.overview.lines import Overview, OverviewLine
@@ -119,6 +119,8 @@ def changes(before: Overview, after: Overview, budget: int, has_posted: bool = F
                 [OverviewLine("(The page looks the same.)" if has_posted else "(Nothing changed.)")]
             )
         added = [OverviewLine("(In a new order:)"), *new[moved[0] : moved[-1] + 1]]
+    else:
+        added = _with_whole_lists(added, old, new)
     ids, texts = {each for line in added for each in line.ids}, {line.plain for line in added}
     gone = [line for line in removed if line.ids.isdisjoint(ids) and line.plain not in texts]
     note = [_gone(gone)] if gone else []
@@ -130,6 +132,22 @@ def changes(before: Overview, after: Overview, budget: int, has_posted: bool = F
         head.append(OverviewLine(f"[… {_lines(len(left) - len(revealed))} more. Among them:]"))
     offset = next(place for place, line in enumerate(new) if line is left[0]) if left else None
     return Excerpt([*head, *revealed, *note], offset)
+
+
+def _with_whole_lists(
+    added: list[OverviewLine], old: list[OverviewLine], new: list[OverviewLine]
+) -> list[OverviewLine]:
+    """A list that was sorted or filled anew comes whole. Its new rows alone would read as its order."""
+    shown = set(map(id, added))
+    counts = Counter(line.text for line in old)
+    places = {line.text: place for place, line in enumerate(old) if counts[line.text] == 1}
+    lost_rows = sum(line.is_row for line in _not_in(old, new))
+    for rows in (list(run) for is_row, run in groupby(new, lambda line: line.is_row) if is_row):
+        kept = [places[row.text] for row in rows if id(row) not in shown and row.text in places]
+        replaced = min(lost_rows, sum(id(row) in shown for row in rows))
+        if kept != sorted(kept) or (replaced > 1 and 2 * replaced >= len(rows)):
+            shown.update(map(id, rows))
+    return [line for line in new if id(line) in shown]
 
 
 def _revealed(lines: list[OverviewLine], before: Overview | None, room: int) -> list[OverviewLine]:

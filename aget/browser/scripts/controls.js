@@ -34,9 +34,12 @@
     && node.checkVisibility({ visibilityProperty: true }) && !is(node, "[aria-hidden=true]")
     && !(is(node, `${TICK}, [type=file i]`) && [...node.labels].some(isShown))
     && boxOf(parentOf(node)).height > 1 && plainVisibilityOf(parentOf(node)) !== "gone";
+  // Some clip a box around the input instead.
+  const clipsWidget = (node) => is(node, `:has(> :is(${TICK}, input[type=range i]):only-child)`) && !get(node, "textContent").trim()
+    && node.firstElementChild.checkVisibility({ visibilityProperty: true }) && boxOf(parentOf(node)).height > 1;
   const visibilityOf = (node, style) => {
     const seen = plainVisibilityOf(node, style);
-    return seen === "gone" && isUnderWidget(node) ? "clear" : seen;
+    return seen === "gone" && (isUnderWidget(node) || clipsWidget(node)) ? "clear" : seen;
   };
   const isHidden = (node, style) => visibilityOf(node, style) === "gone";
   const isShown = (node) => node.checkVisibility({ visibilityProperty: true }) && !isHidden(node);
@@ -94,13 +97,15 @@
     const cursor = /pointer|move|grab|resize/.test(style.cursor) && parent && getComputedStyle(parent).cursor !== style.cursor ? style.cursor : "";
     // Of the grips around a box, the corner stands for all.
     if (/resize/.test(cursor) && !/se-resize/.test(cursor)) return null;
-    if (is(node, DRAGGABLE) || /move|grab|resize/.test(cursor) || (listens(node, "drag") && isSmall(node))) return "draggable";
+    if (is(node, DRAGGABLE) || /move|grab|resize/.test(cursor)) return "draggable";
+    // A framework listens for everything at its root.
+    const isRoot = ["drag", "drop", "press"].every((use) => listens(node, use));
+    if (listens(node, "drag") && !isRoot && isSmall(node)) return "draggable";
     if (is(node, ".ui-droppable")) return "dropzone";
     if (cursor || is(node, "[onclick], [aria-haspopup]:not([aria-haspopup=false])")) return "button";
     if (parent && listensForItems(parent) && is(node, "li, tr, svg > :not(g, defs, title, desc)")) return "button";
-    if (!uses.has(node)) return null;
-    // A framework listens for everything at its root.
-    if (listens(node, "drop") && !(listens(node, "drag") && listens(node, "press"))) return "dropzone";
+    if (!uses.has(node) || isRoot) return null;
+    if (listens(node, "drop")) return "dropzone";
     if (!listens(node, "click", "press") || listensForItems(node)) return null;
     const { width, height } = boxOf(node);
     if (!width || !height || is(node, "form, dialog, [role=dialog], [role=menu], [role=listbox]")) return null;
@@ -128,7 +133,9 @@
   const ownNamesOf = (node) => {
     const root = Node.prototype.getRootNode.call(node);
     const labelledBy = (attribute(node, "aria-labelledby") ?? "").split(/\s+/)
-      .map((id) => (id && root.getElementById?.(id)) || null).filter(Boolean).map((by) => wordsIn(by) || by.textContent).join(" ");
+      .map((id) => (id && root.getElementById?.(id)) || null).filter(Boolean)
+      .map((by) => attribute(by, "aria-label") || wordsIn(by) || by.textContent)
+      .filter((words, index, all) => all.indexOf(words) === index).join(" ");
     const said = ["aria-label", "placeholder", "aria-placeholder", "title", "alt"].map((name) => attribute(node, name));
     const labels = [...((is(node, `${FIELD}, button`) && node.labels) || [])].map((label) => wordsIn(label)
       || label.querySelector("img")?.alt || (label.contains(node) ? "" : label.textContent));
