@@ -140,8 +140,8 @@ def test_a_secret_logs_in_and_is_written_nowhere(site, other_site, tmp_path):
         assert "origin that was opened" in agent.error("type", "Theirs", secret="PASSWORD").message
         agent("back")
         agent.goto(f"<iframe src={other_site()}></iframe>")
-        refusal = agent.error("type", "Theirs", secret="PASSWORD", timeout_ms=500)
-        assert refusal.code in ("unsafe_action", "selector_not_found")
+        agent("wait", "Theirs")
+        assert "origin that was opened" in agent.error("type", "Theirs", secret="PASSWORD").message
         agent("goto", "/")
         assert agent.error("type", "Password", "guess").code == "unsafe_action"
         assert agent.error("press", "a", "Password").code == "unsafe_action"
