@@ -175,6 +175,7 @@ class _Joined:
 
     def __init__(self, page: _ListPage, container: Element) -> None:
         self._first, self._container, self._place = page, container, _place_of(container)
+        container.set(tree.JOINED, "")
         rows = page.rows(container)
         self._last = [page.identity(row) for row in rows]
         self._seen = set(self._last)

@@ -19,6 +19,8 @@ BLOCK_TAGS = frozenset(
 )
 # The browser writes this on the root of a page whose styles it has computed.
 RENDERED = "data-aget-rendered"
+# `--all` writes this on the element that it has filled with the rows of all pages.
+JOINED = "data-aget-joined"
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _HEAD_TAGS = frozenset("base link meta noscript script style template title".split())

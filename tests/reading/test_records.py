@@ -215,3 +215,24 @@ def test_a_card_without_its_link_keeps_its_place(aget):
         ("Lot 1", "http://a.test/1"),
         ("Lot 2", "http://a.test/2"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("listing", "row"),
+    [
+        ("<table><thead><tr><th>Order<th>State<tbody>{}</table>", "<tr><td>SO-{0}<td>open"),
+        (
+            "<div>{}</div>",
+            "<div class=order><a href=/order/{0}>SO-{0}</a> <span class=state>open</span></div>",
+        ),
+    ],
+)
+def test_the_list_that_all_has_joined_gives_the_records(aget, site, listing, row):
+    offers = "".join(card(f"offer{n}", "<p class=price>$9.50</p>") for n in range(8))
+    for number, path in enumerate(("/", "/?page=2")):
+        rows = listing.format("".join(row.format(number * 3 + n) for n in range(3)))
+        pager = "" if number else "<a rel=next href='/?page=2'>Next</a>"
+        site[path] = f"<main><h1>Orders</h1>{rows}{pager}<section>{offers}</section></main>"
+    aget("get", site(), "--all")
+    found = values({"name": "rows", "type": "records"})["rows"]
+    assert [each.get("Order") or each["title"] for each in found] == [f"SO-{n}" for n in range(6)]

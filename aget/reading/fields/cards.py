@@ -31,8 +31,10 @@ def find_rows(
     page: PageModel, content: list[Element], own_url: str
 ) -> tuple[list[Element], TextTable | None]:
     """The rows, and their table if they are one's. Of cards and a table, the larger in the content wins."""
+    scope = _joined_list(page)
+    content, scope = (content, page.body) if scope is None else ([scope], scope)
     content_links = {page_of(link) for root in content for link in root.iter("a")}
-    cards = _linked_cards(page, content_links, own_url)
+    cards = _linked_cards(page, scope, content_links, own_url)
     around = {next(card.iterancestors("table"), None) for card in cards}
     holder = around.pop() if len(around) == 1 else None
     table = None if holder is None else read_table(holder)
@@ -43,6 +45,12 @@ def find_rows(
         if not table or _size(row for row, _ in table.rows) <= size:
             return _with_unlinked(page, cards) if cards else _plain_cards(page, content), None
     return [row for row, _ in table.rows], table
+
+
+def _joined_list(page: PageModel) -> Element | None:
+    """Several pages have shown which list is the main one, so nothing outside it is weighed again."""
+    found = page.body.find(f".//*[@{tree.JOINED}]")
+    return found.getparent() if found is not None and found.tag == "tbody" else found
 
 
 def _size(rows: Iterable[Element]) -> int:
@@ -88,7 +96,9 @@ def has_link(card: Element) -> bool:
     return any(map(page_of, card.iter("a")))
 
 
-def _linked_cards(page: PageModel, content_links: Collection[str], own_url: str) -> list[Element]:
+def _linked_cards(
+    page: PageModel, scope: Element, content_links: Collection[str], own_url: str
+) -> list[Element]:
     """The group of which each member leads to a page of its own.
 
     `content_links` are the addresses in the page's main content, which the listing should share.
@@ -96,9 +106,7 @@ def _linked_cards(page: PageModel, content_links: Collection[str], own_url: str)
     # A link to the same page with another query only sorts or filters the listing.
     own = ("", own_url.partition("?")[0])
     leading = tree.with_ancestors(
-        link
-        for link in page.body.iter("a")
-        if page_of(link).partition("?")[0] not in own or _names_item(link)
+        link for link in scope.iter("a") if page_of(link).partition("?")[0] not in own or _names_item(link)
     )
     groups = ([member for member in group.members if member in leading] for group in page.groups)
     scored = (_scored(page, cards, content_links) for cards in groups if len(cards) > 1)
