@@ -222,6 +222,10 @@ def test_a_card_without_its_link_keeps_its_place(aget):
     [
         ("<table><thead><tr><th>Order<th>State<tbody>{}</table>", "<tr><td>SO-{0}<td>open"),
         (
+            "<div role=grid><div role=row><b role=columnheader>Order</b><b role=columnheader>State</b></div>{}</div>",
+            "<div role=row><span role=cell>SO-{0}</span><span role=cell>open</span></div>",
+        ),
+        (
             "<div>{}</div>",
             "<div class=order><a href=/order/{0}>SO-{0}</a> <span class=state>open</span></div>",
         ),

@@ -50,7 +50,10 @@ def find_rows(
 def _joined_list(page: PageModel) -> Element | None:
     """Several pages have shown which list is the main one, so nothing outside it is weighed again."""
     found = page.body.find(f".//*[@{tree.JOINED}]")
-    return found.getparent() if found is not None and found.tag == "tbody" else found
+    # The clean-up may have moved a grid's rows into a new table beside their box.
+    while found is not None and (found.tag == "tbody" or not tree.line_of(found)):
+        found = found.getparent()
+    return found
 
 
 def _size(rows: Iterable[Element]) -> int:
