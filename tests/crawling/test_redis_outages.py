@@ -109,7 +109,7 @@ def test_a_redis_that_stays_frozen_ends_the_worker(site, server, tmp_path):
     command = [BIN / "scrapy", "crawl", "crawl", "-s", "AGET_REDIS_PATIENCE_SECONDS=1"]
     command += [f"-a{name}={value}" for name, value in given.items()]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=60)
-    assert "Redis has not answered for 1 seconds" in done.stderr
+    assert "Redis has not answered for 1 seconds" in done.stderr, done.stderr
     assert read_manifest(tmp_path / "one")["summary"]["interrupted"]
 
 

@@ -135,7 +135,7 @@ def run_cases(chrome, folder, cases):
         env=os.environ | {"AGET_HOME": str(folder)},
         cwd=Path(__file__).parents[1],
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr) == (0, ""), done.stderr
     return json.loads(done.stdout)
 
 
