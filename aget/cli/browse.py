@@ -104,7 +104,9 @@ def _add_command(action: str, job: type) -> None:
     ]
     help = "\n\n".join([job.__doc__ or "", *operands])
     shared = [_name] if "brief" in options_of(job) else [_name, _brief]
-    browse_command.command(action, help=help)(flags.together(flags.of(job), *shared)(run))
+    settings = {"ignore_unknown_options": action == "drag"}  # An offset such as -16,0 is no option.
+    command = browse_command.command(action, help=help, context_settings=settings)
+    command(flags.together(flags.of(job), *shared)(run))
 
 
 for _action, _job in (*COMMANDS.items(), ("close", CloseJob)):

@@ -10,5 +10,5 @@ def adopt() -> str:
     """Playwright and Chrome put their files in TMPDIR. Chrome itself ends when its pipe closes."""
     folder = tempfile.mkdtemp(prefix="aget-")
     sweep_later(folder)
-    os.environ["TMPDIR"] = folder
+    os.environ["TMPDIR"] = tempfile.tempdir = folder  # Python has noted the earlier one.
     return folder

@@ -3,10 +3,8 @@
 import os
 import subprocess
 
-# Nothing is sent, so `read` returns when the pipe closes. A folder that still holds another folder was left
-# by a dying program, which on a busy machine may write there for some seconds more.
-_SWEEP = """trap "" HUP INT TERM; read _; ls -d -- "$0"/*/ && late="2 6"
-for seconds in 0.4 0.4 0.4 0.4 $late 0; do rm -rf -- "$0" "$@"; sleep $seconds; done"""
+# Nothing is sent, so `read` returns when the pipe closes. A dying program may still write for a moment.
+_SWEEP = 'trap "" HUP INT TERM; read _; for _ in 1 2 3 4 5; do rm -rf -- "$0" "$@"; sleep 0.4; done'
 
 
 def sweep_later(*paths: str) -> int:

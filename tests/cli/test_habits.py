@@ -119,3 +119,7 @@ def test_a_headers_value_is_stored_nowhere_so_a_resume_asks_for_it(aget, site, t
     assert (site.seen[-1].path, site.seen[-1].headers["X-Key"]) == ("/next", "MARKER")
     assert "MARKER" not in aget("get", site(), "--capture-trace", "--verbose", *header).stderr
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"MARKER" in path.read_bytes()]
+
+
+def test_a_drag_to_the_left_is_no_option(aget):
+    assert "No browser named" in aget("browse", "drag", "e1", "-16,+126", code=2).stderr
