@@ -412,7 +412,7 @@ class Browsing:
         if isinstance(job, LookJob):
             result = self._replies.look(overview, job, budget)
         else:
-            result = self._replies.changes(overview, budget, self._tab.submits.has_posted)
+            result = self._replies.changes(overview, budget)
         if is_new and overview.status >= 400:
             self._warnings.append(f"The server answered with HTTP {overview.status}.")
         if is_new or isinstance(job, LookJob):

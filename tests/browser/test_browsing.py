@@ -76,7 +76,7 @@ def test_the_view_has_what_a_person_sees_with_main_content_first(agent):
     ]
     assert plain(agent("click", "terms")) == ["[Terms](e button open)", "HIDDEN"]
     assert plain(agent("check", "Gift", off=True)) == ["[Gift](e checkbox)"]
-    assert agent("check", "Gift", off=True) == "(Nothing changed.)"
+    assert agent("check", "Gift", off=True) == "(No text or control changed.)"
     assert '"Small"' in agent("select", "Size", "small")
     assert plain(agent("type", "Name", "Grace")) == ['[Name](e field "Grace" required)']
 
@@ -188,11 +188,11 @@ def test_scrolling_and_waiting(agent):
     agent("click", "Go")
     assert agent("wait", "saving", gone=True, timeout_ms=20_000) in (
         "(Gone: Saving the draft)",
-        "(Nothing changed.)",
+        "(No text or control changed.)",
     )
     assert agent.error("wait", "saving", **SOON).code == "action_timeout"
     assert "More rows" in agent("scroll", "bottom")
-    assert agent("wait", "more rows") == "(Nothing changed.)"
+    assert agent("wait", "more rows") == "(No text or control changed.)"
 
 
 def test_read_takes_the_reading_flags(agent):

@@ -139,7 +139,7 @@ def test_without_consent_only_what_may_be_a_read_is_sent(agent, site, other_site
     site["/rows"] = page("Rows")
     agent.goto(FORM + button("fetch('/rows?key=MARKER', {method: 'POST', body: 'page=2'})"))
     posted = agent.result("click", "Go")
-    assert posted.text == "(The page looks the same.)"
+    assert posted.text == "(No text or control changed.)"
     assert posted.warnings == ["The page sent POST /rows, which may have changed something."]
     assert "/rows?key=MARKER" in site.paths
 

@@ -122,4 +122,4 @@ def test_a_headers_value_is_stored_nowhere_so_a_resume_asks_for_it(aget, site, t
 
 
 def test_a_drag_to_the_left_is_no_option(aget):
-    assert "No browser named" in aget("browse", "drag", "e1", "-16,+126", code=2).stderr
+    assert "No browser named" in aget("browse", "drag", "e1", "-16,+126", code=1).stderr

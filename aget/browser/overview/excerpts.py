@@ -105,7 +105,7 @@ def _with_address(line: OverviewLine) -> OverviewLine:
     return replace(line, text=f"{line.text} <{min(line.addresses)}>") if len(line.addresses) == 1 else line
 
 
-def changes(before: Overview, after: Overview, budget: int, has_posted: bool = False) -> Excerpt | None:
+def changes(before: Overview, after: Overview, budget: int) -> Excerpt | None:
     """The lines that changed. None if they are so many that the page is better shown anew."""
     old, new = in_order(before), in_order(after)
     added, removed = _not_in(new, old), _not_in(old, new)
@@ -115,9 +115,7 @@ def changes(before: Overview, after: Overview, budget: int, has_posted: bool = F
     if not added and not removed:
         moved = [place for place, (was, now) in enumerate(zip(old, new, strict=True)) if was.text != now.text]
         if not moved:
-            return Excerpt(
-                [OverviewLine("(The page looks the same.)" if has_posted else "(Nothing changed.)")]
-            )
+            return Excerpt([OverviewLine("(No text or control changed.)")])
         added = [OverviewLine("(In a new order:)"), *new[moved[0] : moved[-1] + 1]]
     else:
         added = _with_whole_lists(added, old, new)

@@ -67,10 +67,10 @@ class OverviewReplies:
         self._known &= {line.plain for line in overview.lines}
         return self._reply(excerpt, job)
 
-    def changes(self, overview: Overview, budget: int, has_posted: bool) -> Result:
+    def changes(self, overview: Overview, budget: int) -> Result:
         before, self.last, heading = self.last, overview, self._heading(overview)
         budget -= heading.tokens
-        excerpt = before and excerpts.changes(before, overview, budget, has_posted)
+        excerpt = before and excerpts.changes(before, overview, budget)
         if not before or not excerpt:
             # The site's menus were offered once, and `look` has them.
             known = self._known | {line.plain for line in before.region("around")} if before else self._known

@@ -48,10 +48,6 @@ class SubmitGuard:
         self._posted: list[str] = []
         self._stopped: list[str] = []
 
-    @property
-    def has_posted(self) -> bool:
-        return bool(self._posted)
-
     async def listen(self) -> CDPSession:
         session = await self._page.context.new_cdp_session(self._page)
         self._tab_id = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
