@@ -8,6 +8,9 @@ __all__ = [
     "batch_async",
     "crawl",
     "crawl_async",
+    "docs_add",
+    "docs_list",
+    "docs_search",
     "get",
     "get_async",
     "map",
@@ -17,6 +20,7 @@ __all__ = [
 TYPE_CHECKING = False  # Without importing `typing`.
 if TYPE_CHECKING:
     from aget.api import Reply, batch, batch_async, crawl, crawl_async, get, get_async, map, map_async
+    from aget.api.docs import docs_add, docs_list, docs_search
     from aget.errors import AgetError
 else:
 
@@ -24,6 +28,6 @@ else:
         """The API loads on first use, so that the command line does not pay for it."""
         if name not in __all__:
             raise AttributeError(f"module 'aget' has no attribute {name!r}")
-        from aget import api
+        from importlib import import_module
 
-        return getattr(api, name)
+        return getattr(import_module("aget.api.docs" if name.startswith("docs_") else "aget.api"), name)

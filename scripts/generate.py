@@ -17,7 +17,7 @@ from aget.jobs.fetch import JOB_TYPES
 ROOT = Path(__file__).parents[1]
 GLOBAL_FLAGS = ("envelope", "timeout", "quiet", "verbose")
 # Parameters of their own, and a flag that only makes sense on a terminal.
-NOT_KEYWORDS = ("url", "urls", "limit", "jsonl", "refuse_local", "local_sessions")
+NOT_KEYWORDS = ("url", "urls", "limit", "jsonl", "refuse_local", "local_sessions", "folder")
 NOTICE = "<!-- Written by scripts/generate.py. -->"
 
 

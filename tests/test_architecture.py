@@ -52,6 +52,7 @@ NO_SCRAPY = (
     "ask",
     "crawling",
     "outputs",
+    "library",
     "cli",
     "integrations",
 )

@@ -26,6 +26,7 @@ COMMANDS = {
     "merge": ("merge", "Join the folders of a shared job's workers."),
     "read": ("query", "Read a part of a stored page."),
     "search": ("query", "Search all pages of a batch or crawl."),
+    "docs": ("docs", "Keep manuals in a local library, and search them."),
     "search-page": ("query", "Search one stored page."),
     "extract": ("query", "Take tables, links and other fields from stored pages."),
     "bundle": ("query", "Join the pages of a batch or crawl into one file."),

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from aget.cli.invocation import Invocation
 from aget.items import OnPage, Page
@@ -13,7 +13,7 @@ _CLEAR_LINE = "\r\x1b[K"
 
 @contextlib.contextmanager
 def progress(invocation: Invocation) -> Iterator[OnPage | None]:
-    if invocation.quiet or invocation.verbose or invocation.envelope or not sys.stderr.isatty():
+    if not _is_watched(invocation):
         yield None
         return
     from aget.workers import pool
@@ -31,6 +31,22 @@ def progress(invocation: Invocation) -> Iterator[OnPage | None]:
     finally:
         pool.on_report.reset(listening)
         _write("")
+
+
+@contextlib.contextmanager
+def counter(invocation: Invocation) -> Iterator[Callable[[int, int], None] | None]:
+    """For jobs that run in the job worker."""
+    if not _is_watched(invocation):
+        yield None
+        return
+    try:
+        yield lambda done, scheduled: _write(f"{done} of {scheduled} pages")
+    finally:
+        _write("")
+
+
+def _is_watched(invocation: Invocation) -> bool:
+    return not (invocation.quiet or invocation.verbose or invocation.envelope) and sys.stderr.isatty()
 
 
 def _write(line: str) -> None:

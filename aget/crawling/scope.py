@@ -46,7 +46,9 @@ class Scope:
         """The scope set by the start page: where it ended up, and what it links to."""
         origin, path = urls.origin(final_url), urls.plain_escapes(urls.path(final_url))
         prefix = path[: path.rfind("/") + 1]
-        if path != prefix and not _extension(path):
+        if rules.folder and path.startswith(asked := urls.plain_escapes(rules.folder)):
+            prefix = asked
+        elif path != prefix and not _extension(path):
             from aget.crawling.actions import is_tool
 
             beneath = f"{path}/"

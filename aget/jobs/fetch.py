@@ -94,6 +94,9 @@ class LinkRules:
         "Admit only this type, guessed from the path.", default=(), metavar="TYPE"
     )
     sitemap: bool = option("Also take URLs from the site's sitemaps and llms.txt.", default=False)
+    folder: str | None = option(
+        "The path to keep to, if the start page ends up below it.", default=None, form="elsewhere"
+    )
 
     def __post_init__(self) -> None:
         for domain in self.allow_domain:

@@ -52,9 +52,9 @@ class ReadJob:
 
 
 @option_group
-class SearchJob:
-    artifact: str | None = common.artifact()
-    manifest: tuple[Path, ...] = option(f"{_MANIFEST} Repeat it to search several.", default=())
+class SearchOptions:
+    """What every search takes, whatever it looks through."""
+
     query: str = option("A question, words or identifiers to look for.", tools="search")
     max_tokens: int | None = option(
         "Give the best passages themselves, in about N tokens.", default=None, low=1
@@ -74,6 +74,15 @@ class SearchJob:
     def __post_init__(self) -> None:
         if not self.query.strip():
             raise usage_error("--query is empty.", "Give the words to look for.")
+
+
+@option_group
+class SearchJob(SearchOptions):
+    artifact: str | None = common.artifact()
+    manifest: tuple[Path, ...] = option(f"{_MANIFEST} Repeat it to search several.", default=())
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if (self.artifact is None) == (not self.manifest):
             raise usage_error("A search needs one source.", "Give a run id or a manifest.")
 

@@ -32,6 +32,8 @@ class HitPage(NamedTuple):
     title: str | None
     text: str
     anchors: dict[str, int]
+    note: str = ""
+    """What follows its address, such as its collection and version."""
 
 
 class _Extract(NamedTuple):
@@ -93,7 +95,11 @@ def _head(hit: Hit, page: HitPage) -> str:
         hit.definition_end and outline.anchors_by_offset(page.anchors).get(hit.definition_start)
     ) or hit.anchor
     source = literal.destination(with_anchor(page.url, anchor))
-    return f"{literal.text(' › '.join(headings))}\nSource: {source}"
+    return f"{literal.text(' › '.join(headings))}\nSource: {with_note(source, page.note)}"
+
+
+def with_note(source: str, note: str) -> str:
+    return f"{source} ({literal.text(note)})" if note else source
 
 
 def with_anchor(url: str, anchor: str | None) -> str:

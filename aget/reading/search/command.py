@@ -4,17 +4,18 @@ import contextlib
 import math
 import re
 import shlex
+from abc import ABC, abstractmethod
 from collections import Counter
 from functools import partial
 
 from aget.envelope import Json, Result, present, to_json
 from aget.extraction import literal
-from aget.jobs.query import SearchJob
+from aget.jobs.query import SearchJob, SearchOptions
 from aget.limits import DEFAULT_TIMEOUT
 from aget.reading import omitted, outline
 from aget.reading.results import PassagesResult
 from aget.reading.search import retrieval, terms
-from aget.reading.search.answer import HitPage, with_anchor, write_answer
+from aget.reading.search.answer import HitPage, with_anchor, with_note, write_answer
 from aget.reading.search.index import open_index
 from aget.reading.search.page_index import Hit
 from aget.reading.search.ranking import in_order
@@ -39,44 +40,76 @@ MAX_HEADING_CHARS = 200
 MIN_STEM_CHARS = 4
 
 
-class _Sources:
+class Sources(ABC):
     """The stored pages that a search looks through."""
 
-    def __init__(self, job: SearchJob) -> None:
-        self._job = job
+    is_one_page = False
+    content_end = 0
+    """Where the omitted parts of that one page begin."""
+
+    def __init__(self) -> None:
         self._hit_pages: dict[tuple[int, int], HitPage] = {}
+
+    @abstractmethod
+    def ranked(self) -> list[Hit]: ...
+
+    @abstractmethod
+    def stored_page(self, hit: Hit) -> StoredPage: ...
+
+    @abstractmethod
+    def described(self) -> Json: ...
+
+    def hit_page(self, hit: Hit) -> HitPage:
+        if (key := (hit.source, hit.page)) not in self._hit_pages:
+            page = self.stored_page(hit)
+            self._hit_pages[key] = HitPage(
+                page.shown_url, page.title, page.searched_text(), page.anchors(), self.note(hit)
+            )
+        return self._hit_pages[key]
+
+    def label(self, hit: Hit) -> Json:
+        """What a match says of its source, beside the address."""
+        return {}
+
+    def note(self, hit: Hit) -> str:
+        """The label in words."""
+        return ""
+
+    def run_of(self, hit: Hit) -> str | None:
+        """The run that MCP's `read` needs, if the caller did not name it."""
+        return None
+
+
+class _Runs(Sources):
+    def __init__(self, job: SearchJob, unfinished: str) -> None:
+        super().__init__()
+        self._job, self._unfinished = job, unfinished
         self._collections = [
             Collection(path, job.allow_private_content) for path in dict.fromkeys(job.manifest)
         ]
         self._single = runs.find_page(job.artifact) if job.artifact else None
         self.warnings = self._single.warnings if self._single else ()
-        self.content_end = 0
         if page := self._single:
+            self.is_one_page = True
             page.check_consent(job.allow_private_content)
             self.content_end = len(content := page.searched_text())
             text = omitted.appended(content, omitted.searchable(page.omitted()))
             self._hit_pages[0, 0] = HitPage(page.shown_url, page.title, text, page.anchors())
 
-    def ranked(self, unfinished: str) -> list[Hit]:
+    def ranked(self) -> list[Hit]:
         query, semantic = self._job.query, self._job.semantic
         if self._single:
             page = self._hit_pages[0, 0]
             return retrieval.rank_page(page.text, page.anchors, query, self.content_end, semantic)
         with contextlib.ExitStack() as opened:
             indexes = [
-                opened.enter_context(contextlib.closing(open_index(each, unfinished)))
+                opened.enter_context(contextlib.closing(open_index(each, self._unfinished)))
                 for each in self._collections
             ]
             return retrieval.rank_indexes(indexes, query, lambda hit: self.hit_page(hit).text, semantic)
 
     def stored_page(self, hit: Hit) -> StoredPage:
         return self._single or self._collections[hit.source].page(hit.page)
-
-    def hit_page(self, hit: Hit) -> HitPage:
-        if (key := (hit.source, hit.page)) not in self._hit_pages:
-            page = self.stored_page(hit)
-            self._hit_pages[key] = HitPage(page.shown_url, page.title, page.searched_text(), page.anchors())
-        return self._hit_pages[key]
 
     def described(self) -> Json:
         if page := self._single:
@@ -108,59 +141,65 @@ def search(job: SearchJob, timeout: float = DEFAULT_TIMEOUT) -> Result:
 
 
 def _search(job: SearchJob, unfinished: str) -> Result:
-    sources = _Sources(job)
-    hits = sources.ranked(unfinished)
+    sources = _Runs(job, unfinished)
+    result = answer(job, sources)
+    result.warnings[:0] = sources.warnings
+    return result
+
+
+def answer(job: SearchOptions, sources: Sources) -> Result:
+    hits = sources.ranked()
     count = job.max_results or DEFAULT_RESULTS
-    best = (_best_of_each_section(hits) if job.artifact else across_pages(hits))[:count]
+    best = (_best_of_each_section(hits) if sources.is_one_page else across_pages(hits))[:count]
     matches = [_described(hit, sources, job) for hit in best]
     summary = {"query": job.query, "matches": len(matches), "max_results": count}
     data: Json = {"summary": summary, "source": sources.described(), "matches": matches}
-    text, steps = _markdown(matches), []
+    text, steps = _markdown(matches, [*map(sources.note, best)]), []
     if job.max_tokens:
         allowed = {hit.section_key for hit in best}
         shown = [hit for hit in hits if not job.max_results or hit.section_key in allowed]
-        mark = partial(_read_arguments, sources=sources, job=job) if job.for_tools else lambda hit: "##"
+        mark = partial(_read_arguments, sources=sources) if job.for_tools else lambda hit: "##"
         data["content"] = write_answer(shown, sources.hit_page, job.max_tokens, job.display, mark)
         text = data["content"] or "No matches."
         steps = [_step_to_read(hit, sources, job) for hit in hits[:1]]
-    extra = {"extractor": "aget-search-page"} if job.artifact else {}
-    command = "search-page" if job.artifact else "search"
+    extra = {"extractor": "aget-search-page"} if sources.is_one_page else {}
+    command = "search-page" if sources.is_one_page else "search"
     data = derived.store(command, "search", data, text, data["source"] | extra)
     result = PassagesResult.in_format(job.output, data, text)
     result.steps += steps
-    result.warnings += sources.warnings
     if job.semantic and not loaded_model().reads(job.query):
         result.warnings.append("--semantic knows English only, so this search went by keywords.")
     return result
 
 
-def _described(hit: Hit, sources: _Sources, job: SearchJob) -> Json:
+def _described(hit: Hit, sources: Sources, job: SearchOptions) -> Json:
     found_in = sources.hit_page(hit)
     match = _match(hit, found_in.text, job) | {"section_id": _section_id(hit, sources)}
     match["next_command"] = _step_to_read(hit, sources, job).argv()
-    if not job.artifact:
+    if not sources.is_one_page:
         where = {
             "url": with_anchor(found_in.url, hit.anchor),
             "item": hit.page,
             "page": sources.stored_page(hit).name,
         }
-        return where | present(title=found_in.title) | match
+        return sources.label(hit) | where | present(title=found_in.title) | match
     if hit.section_start >= sources.content_end:
         match.update(omitted=True, char_start=0, char_end=hit.section_end - hit.section_start)
     return match
 
 
-def _read_arguments(hit: Hit, sources: _Sources, job: SearchJob) -> str:
-    return to_json(present(item=None if job.artifact else hit.page, section=[_section_id(hit, sources)]))
+def _read_arguments(hit: Hit, sources: Sources) -> str:
+    item = None if sources.is_one_page else hit.page
+    return to_json(present(run=sources.run_of(hit), item=item, section=[_section_id(hit, sources)]))
 
 
-def _section_id(hit: Hit, sources: _Sources) -> str:
+def _section_id(hit: Hit, sources: Sources) -> str:
     if 0 < sources.content_end <= hit.section_start:
         return outline.sections(sources.hit_page(hit).text, sources.content_end)[hit.section].id
     return f"section-{hit.section + 1}"
 
 
-def _step_to_read(hit: Hit, sources: _Sources, job: SearchJob) -> NextStep:
+def _step_to_read(hit: Hit, sources: Sources, job: SearchOptions) -> NextStep:
     """It starts at the passage, since a long section's top can be many replies away."""
     page = sources.stored_page(hit)
     options: Json = {"max_tokens": job.max_tokens or READING_TOKENS, "allow_private_content": page.sensitive}
@@ -209,7 +248,7 @@ def _best_of_each_section(hits: list[Hit]) -> list[Hit]:
     return list(best.values())
 
 
-def _match(hit: Hit, text: str, job: SearchJob) -> Json:
+def _match(hit: Hit, text: str, job: SearchOptions) -> Json:
     return {
         "section_id": f"section-{hit.section + 1}",
         "heading": hit.heading[:MAX_HEADING_CHARS],
@@ -220,7 +259,7 @@ def _match(hit: Hit, text: str, job: SearchJob) -> Json:
     }
 
 
-def _snippet(text: str, hit: Hit, job: SearchJob) -> str:
+def _snippet(text: str, hit: Hit, job: SearchOptions) -> str:
     """The stretch of the section that holds most of the query's words, near the best passage."""
     spans = ((hit.section_start, hit.start), (hit.start, hit.end), (hit.end, hit.section_end))
     before, passage, after = (outline.plain(text[start:end]) for start, end in spans)
@@ -243,10 +282,11 @@ def _snippet(text: str, hit: Hit, job: SearchJob) -> str:
     return opening + words[start : start + size].strip() + closing
 
 
-def _markdown(matches: list[Json]) -> str:
+def _markdown(matches: list[Json], notes: list[str]) -> str:
     lines = []
-    for number, match in enumerate(matches, start=1):
-        where = f"{match.get('url', match['section_id'])} ({shlex.join(match['next_command'])})"
+    for number, (match, note) in enumerate(zip(matches, notes, strict=True), start=1):
+        source = with_note(match.get("url") or match["section_id"], note)
+        where = f"{source} ({shlex.join(match['next_command'])})"
         lines.append(
             f"{number}. **{literal.text(match['heading'])}** {where}\n   {literal.text(match['snippet'])}"
         )

@@ -22,16 +22,26 @@ def open_index(collection: Collection, unfinished_name: str = "") -> sqlite3.Con
     """The collection's index, brought up to date and opened for reading. The caller closes it."""
     path, state = collection.folder / SEARCH_INDEX, _state(collection)
     unfinished = path.with_name(unfinished_name or files.unfinished_name())
-    if path.is_file() and not path.is_symlink():
-        stored = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
+    if stored := open_stored(collection.folder):
         with contextlib.suppress(sqlite3.Error, zlib.error, ValueError):
-            if stored.execute("PRAGMA user_version").fetchone() == (VERSION,):
-                if stored.execute("SELECT state FROM source").fetchone() == (state,):
-                    return stored
-                with contextlib.closing(stored):
-                    return _renewed(unfinished, collection, state, stored)
+            if stored.execute("SELECT state FROM source").fetchone() == (state,):
+                return stored
+            with contextlib.closing(stored):
+                return _renewed(unfinished, collection, state, stored)
         stored.close()
     return _renewed(unfinished, collection, state, None)
+
+
+def open_stored(folder: Path) -> sqlite3.Connection | None:
+    """The folder's index as it is, if this version of aget wrote it."""
+    path = folder / SEARCH_INDEX
+    if path.is_file() and not path.is_symlink():
+        stored = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
+        with contextlib.suppress(sqlite3.Error):
+            if stored.execute("PRAGMA user_version").fetchone() == (VERSION,):
+                return stored
+        stored.close()
+    return None
 
 
 def _renewed(
