@@ -42,6 +42,16 @@ def appended(text: str, parts: Sequence[OmittedPart]) -> str:
     return "\n\n".join([text, *sections])
 
 
-def searchable(parts: Sequence[OmittedPart]) -> list[OmittedPart]:
-    """Navigation comes last, so the others keep their numbers."""
-    return [part for part in parts if part.kind != "navigation"]
+def searched(text: str, parts: Sequence[OmittedPart], query: str) -> str:
+    """As `appended`. Menus repeat a page's words, so they count only for what stands nowhere else."""
+    from aget.reading import matches, outline
+    from aget.reading.search import terms
+
+    # Navigation comes last, so the others keep their numbers.
+    rest = appended(text, [part for part in parts if part.kind != "navigation"])
+    menus = "\n".join(part.markdown for part in parts if part.kind == "navigation")
+    in_menus, in_rest = (outline.without_link_targets(each).lower() for each in (menus, rest))
+    is_needed = any(word in in_menus and word not in in_rest for word in terms.keywords(query)) or (
+        matches.exact(menus, query) and not matches.exact(rest, query)
+    )
+    return appended(text, parts) if is_needed else rest

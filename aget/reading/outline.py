@@ -12,7 +12,7 @@ _CLOSING_HASHES = re.compile(r"(?<=[ \t])#++$")
 _UNDERLINE = re.compile(r"(={2,}|-{3,})\s*")
 _FRONT_MATTER = re.compile(r"---\r?\n.*?\n---\r?(?:\n|$)", re.DOTALL)
 _ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)]) ")
-_LINK_TARGET = re.compile(r"\]\((?:[^\s()\\]|\\.|\([^\s()]*+\))*+\)")
+LINK_TARGET = re.compile(r"\]\((?:[^\s()\\]|\\.|\([^\s()]*+\))*+\)")
 _MARKS = re.compile(
     r"(?<!`)(?P<ticks>`++)(?P<code>[^\n]{1,2000}?)(?<!`)(?P=ticks)(?!`)|\\(?P<escaped>[^\w\s])"
     r"|\]\((?:[^\s()\\]|\\.|\([^\s()]*+\))*+\)|!?\[(?!\^\w{1,20}\](?!\())|<br>|</?(?:b|i|del)>|\*+|`+"
@@ -54,7 +54,7 @@ def plain(markdown: str) -> str:
 
 
 def without_link_targets(markdown: str) -> str:
-    return _LINK_TARGET.sub("]", markdown)
+    return LINK_TARGET.sub("]", markdown)
 
 
 def slug(heading: str) -> str:

@@ -26,7 +26,7 @@ def paginate(text: str, offset: int, max_tokens: int | None) -> tuple[str, int |
     if not blocks:
         return "", None
     start = max(offset, blocks[0].start)
-    reopening = _reopening(text, blocks[0]) if start > blocks[0].start else ""
+    reopening = head_of(text, blocks[0]) if start > blocks[0].start else ""
     if max_tokens is None:
         return reopening + text[start:].rstrip(), None
     room = max_tokens - tokens.count(reopening)
@@ -43,7 +43,7 @@ def paginate(text: str, offset: int, max_tokens: int | None) -> tuple[str, int |
     if whole and (blocks[whole - 1].end >= enough or block.level):
         return reopening + text[start : blocks[whole - 1].end], blocks[whole].start
     closing = f"\n{block.fence}" if block.fence else ""
-    head = _reopening(text, block)
+    head = head_of(text, block)
     body = max(start, block.start + len(head))
     limit = tokens.reach(text, start, room - tokens.count(closing))
     least = tokens.reach(text, start, int(room * (1 - max(spare, MAX_UNUSED_SHARE_FOR_UNIT))))
@@ -68,7 +68,7 @@ def _fragment(text: str, start: int, max_tokens: int) -> tuple[str, int]:
     return text[start:end].replace("```", "").replace("~~~", ""), resume
 
 
-def _reopening(text: str, block: Block) -> str:
+def head_of(text: str, block: Block) -> str:
     """What the rest of a block needs above it: a code block's fence, or a table's header."""
     if block.fence:
         return text[block.start : block.end].partition("\n")[0] + "\n"

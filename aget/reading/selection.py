@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
-from aget.envelope import Json
+from aget.envelope import Json, present
 from aget.errors import usage_error
 from aget.extraction import tokens
 from aget.extraction.document import OmittedPart
@@ -56,7 +56,7 @@ def read(page: FullPage, options: Reading) -> View:
     chosen = _chosen(page, sections, options)
     budget = {"max_tokens": options.max_tokens}
     same = {"outline": options.outline, "section": [section.id for section in chosen], **budget}
-    shown = chosen
+    shown, unshown = chosen, 0
     next_options: Json | None
     if page.content_format == "json":
         text = truncate(page.text, max_tokens and tokens.reach(page.text, 0, max_tokens), "json")
@@ -67,7 +67,7 @@ def read(page: FullPage, options: Reading) -> View:
 
         within = [(section.start, section.tree_end) for section in chosen] or [(0, len(full))]
         ranked = rank_page(full, page.anchors, options.query, len(page.text), options.semantic)
-        text, shown, place = excerpt(full, sections, ranked, within, max_tokens)
+        text, shown, place, unshown = excerpt(full, sections, options.query, ranked, within, max_tokens)
         next_options = None
         if place:
             skipped = place.offset - place.section.start if max_tokens else 0
@@ -85,7 +85,7 @@ def read(page: FullPage, options: Reading) -> View:
         next_options = {"section": [(chosen or sections)[0].id], **budget}
     elif next_options is None and (chosen or options.query) and text.strip() != page.text.strip():
         next_options = {"outline": True, **budget}
-    return _describe(page, text, shown, next_options, is_cut, is_miss=bool(options.query and not text))
+    return _describe(page, text, shown, next_options, is_cut, bool(options.query and not text), unshown)
 
 
 def read_data(page: FullPage, data: "Data", options: Reading) -> View | None:
@@ -117,22 +117,32 @@ def _check_offset(options: Reading, selected: str) -> None:
 def _with_omitted(page: FullPage, options: Reading) -> str:
     if any(omitted.PREFIX in name.lower() for name in options.section):
         return omitted.appended(page.text, page.omitted)
-    return omitted.appended(page.text, omitted.searchable(page.omitted)) if options.query else page.text
+    return omitted.searched(page.text, page.omitted, options.query) if options.query else page.text
 
 
 def _describe(
-    page: FullPage, text: str, shown: list[Section], next_options: Json | None, is_cut: bool, is_miss: bool
+    page: FullPage,
+    text: str,
+    shown: list[Section],
+    next_options: Json | None,
+    is_cut: bool,
+    is_miss: bool,
+    unshown: int = 0,
 ) -> View:
+    """`unshown` counts the exact matches of a query that are left out."""
     total, size = tokens.count(page.text), tokens.count(text)
     # An omitted part, or the outline of a short page, can be longer than the content.
     share = f"{size} of {total}" if size <= total else size
     amount = "Nothing matches the query" if is_miss else f"Shown: about {share} tokens"
+    if unshown:
+        amount += f". {unshown} more exact {'match does' if unshown == 1 else 'matches do'} not fit"
     step = None if next_options is None else _read(page, f"{amount}. Read on", next_options)
     described = {
         "total_tokens": total,
         "shown_tokens": size,
         "omitted_tokens": 0 if text.strip() == page.text.strip() else max(0, total - size),
         "cut": is_cut,
+        **present(omitted_matches=unshown or None),
         "sections": [section.id for section in shown[:MAX_SECTIONS_LISTED]],
         "next_command": step and step.argv(),
     }

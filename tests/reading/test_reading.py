@@ -170,9 +170,8 @@ def test_windows_keep_the_bound_close_their_fences_and_lose_nothing(text, size):
 
 @given(document, st.integers(1, 800))
 def test_excerpts_keep_the_bound_and_close_their_fences(text, size):
-    content, _, _ = excerpt(
-        text, outline.sections(text), rank_page(text, {}, "gamma"), [(0, len(text))], size
-    )
+    ranked = rank_page(text, {}, "gamma")
+    content = excerpt(text, outline.sections(text), "gamma", ranked, [(0, len(text))], size).text
     assert tokens.count(content) <= size + 1
     assert is_closed(content)
 

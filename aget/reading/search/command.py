@@ -93,7 +93,7 @@ class _Runs(Sources):
             self.is_one_page = True
             page.check_consent(job.allow_private_content)
             self.content_end = len(content := page.searched_text())
-            text = omitted.appended(content, omitted.searchable(page.omitted()))
+            text = omitted.searched(content, page.omitted(), job.query)
             self._hit_pages[0, 0] = HitPage(page.shown_url, page.title, text, page.anchors())
 
     def ranked(self) -> list[Hit]:
