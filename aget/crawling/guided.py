@@ -52,7 +52,7 @@ class GuidedTraversal(JournalledTraversal):
 
     def study(self, page: Page, from_sitemaps: Sequence[Link]) -> None:
         if page.snapshot and page.status == "ok":
-            links = [*page.snapshot.document.links, *from_sitemaps]
+            links = [*self.policy.links_of(page)[0], *from_sitemaps]
             clues = self._question.clues(wording(page.content or "", links))
             self._journal.add_clues(page.index, clues)
 
@@ -135,7 +135,7 @@ class GuidedTraversal(JournalledTraversal):
                 viewed = self.policy.viewed_key(link, found)
                 if viewed and (viewed in self._keys or viewed in on_this_page or viewed in self._prospects):
                     self._views.add(key)
-                targets.append((key, Target(0, link, found.depth + 1, found.final_url)))
+                targets.append((key, Target(0, link, found.depth_of(link), found.final_url)))
         clues = Clues(*stored) if stored else self._question.clues(wording("", ()))
         self._prospects.add_page(clues, [entry for entry in targets if entry[0] not in self._keys])
 

@@ -1,10 +1,31 @@
-"""Whether `--all` may follow a pager's link, which nobody has looked at."""
+"""Which links go on with a page, and whether `--all` may follow one, which nobody has looked at."""
 
+import re
 from collections.abc import Sequence
 
 from aget import urls
-from aget.crawling import actions
-from aget.extraction.document import Link
+from aget.crawling import actions, traps
+from aget.extraction.document import Control, Link
+
+# Far more than a pager lists. Further ones cost depth as any link does.
+MAX_ONWARD_LINKS = 500
+
+_DIGITS = re.compile(r"\d+")
+_LAST = re.compile(r"\W*(?:last(?: page)?\W*)?", re.IGNORECASE)
+
+
+def onward(links: Sequence[Link], next_url: str | None) -> list[str]:
+    """The links to the next page or chapter, and to the other pages that the same pager lists."""
+    following = {traps.without_tracking(link.url) for link in links if link.control == Control.NEXT}
+    if next_url:
+        following.add(address := traps.without_tracking(urls.page_address(next_url)))
+        numbered = (
+            link.url for link in links if link.text.isdecimal() or (link.text and _LAST.fullmatch(link.text))
+        )
+        shape = _DIGITS.sub("", address)
+        following |= {url for url in map(traps.without_tracking, numbered) if _DIGITS.sub("", url) == shape}
+    found = [link.url for link in links if following and traps.without_tracking(link.url) in following]
+    return found[:MAX_ONWARD_LINKS]
 
 
 def refusal(url: str, page_url: str, links: Sequence[Link], has_login: bool) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from aget import urls
-from aget.crawling import actions, traps, views
+from aget.crawling import actions, next_page, session_ids, traps, views
 from aget.crawling.actions import Effect
 from aget.crawling.robots_check import RobotsCheck
 from aget.crawling.scope import Scope, is_document, is_textless
@@ -26,6 +26,11 @@ class Found(NamedTuple):
     """The links that act, each with its `Effect`."""
     source_url: str | None
     skeleton: int | None
+    onward: Sequence[str] = ()
+    """The links that cost no depth."""
+
+    def depth_of(self, link: str) -> int:
+        return self.depth if link in self.onward else self.depth + 1
 
 
 class LinkPolicy:
@@ -42,14 +47,26 @@ class LinkPolicy:
         """The page's links, less the `known` ones, which are most of its navigation."""
         if not page.snapshot or page.status != "ok":
             return Found(page.index, None, page.depth, [], {}, page.source_url, None)
-        document, url = page.snapshot.document, page.snapshot.final_url
-        links = [link.as_written() for link in [*document.links, *from_sitemaps] if link.url not in known]
-        acting = actions.of_links(links, url, document.links, self._private)
+        url = page.snapshot.final_url
+        own, next_url = self.links_of(page)
+        links = [link.as_written() for link in [*own, *from_sitemaps] if link.url not in known]
+        acting = actions.of_links(links, url, own, self._private)
         barred = {link: action.value for link, action in acting.items() if self._bars(action)}
         shape = traps.skeleton(url, page.content or "")
+        onward = next_page.onward(links, next_url) if self._job.depth_limit else []
         return Found(
-            page.index, url, page.depth, [link.url for link in links], barred, page.source_url, shape
+            page.index, url, page.depth, [link.url for link in links], barred, page.source_url, shape, onward
         )
+
+    def links_of(self, page: Page) -> tuple[Sequence[Link], str | None]:
+        """A page's links and the address of its next page, as the crawl would ask for them."""
+        assert page.snapshot
+        document = page.snapshot.document
+        next_url = document.metadata.get("next_url")
+        links = [*document.links, Link(next_url, "")] if next_url else document.links
+        known = [self.start_url, page.source_url or self.start_url]
+        bare = session_ids.removed(links, page.snapshot.final_url, known)
+        return (bare[:-1], bare[-1].url) if next_url else (bare, None)
 
     def scope_at(self, page_url: str) -> Scope:
         """The scope, or what it will be while the start page is still being read."""
@@ -80,7 +97,7 @@ class LinkPolicy:
             return "repeating_path"
         if self._calendars.is_endless(found.final_url, link):
             return "calendar"
-        return "depth" if found.depth >= self._job.depth_limit else None
+        return "depth" if found.depth_of(link) > self._job.depth_limit else None
 
     def action_at(self, url: str) -> str | None:
         """Why an address may not be requested, however the crawl came by it."""

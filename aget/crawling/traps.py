@@ -15,12 +15,14 @@ MAX_YEARS_AHEAD = 2
 
 # As in a link that carries the address of its own page, which carries that of the page before.
 _ESCAPED_FOUR_TIMES = "%252525"
-_PARAMETER = r"(?:utm_\w+|(?:g|d|fb|y)clid|msclkid|igshid|mc_[ce]id|_g[al]|_hs\w+|phpsessid|jsessionid)"
+_SESSION = r"phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken"
+_PARAMETER = rf"(?:utm_\w+|(?:g|d|fb|y)clid|msclkid|igshid|mc_[ce]id|_g[al]|_hs\w+|{_SESSION})"
 _SORTING = (
     r"(?:sort(?:_?by)?|order_?by|ordering)=[^&]*|(?:order|dir)=(?:asc|desc)|o=-?\d(?:\.-?\d)*|C=\w;O=\w"
 )
 _TRACKING = re.compile(
-    rf"(?<=[?&])(?:{_PARAMETER}=[^&]*|{_SORTING})(?:&|$)|;jsessionid=[^?/]*", re.IGNORECASE
+    rf"(?<=[?&])(?:{_PARAMETER}=[^&]*|{_SORTING})(?:&|$)|;(?:{_SESSION})=[^?/;&]*|/\(S\(\w+\)\)",
+    re.IGNORECASE,
 )
 _YEAR_AND_MONTH = re.compile(r"(?<!\d)((?:19|2[01])\d\d)[-/_.](?:0?[1-9]|1[0-2])(?!\d)")
 _NAMED_YEAR = re.compile(r"\b(?:year|y|yr|date|month|day|week)=((?:19|2[01])\d\d)", re.IGNORECASE)
@@ -45,7 +47,7 @@ _DATE_WORDS = re.compile(
 
 
 def without_tracking(url: str) -> str:
-    if "=" not in url:
+    if "=" not in url and "/(" not in url:
         return url
     return "#".join(_TRACKING.sub("", part).rstrip("?&") for part in url.split("#"))
 

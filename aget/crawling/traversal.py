@@ -205,7 +205,7 @@ class LocalTraversal(JournalledTraversal):
                     self._refused[reason] += 1
                 else:
                     targets += await self._place(
-                        key, Target(0, link, found.depth + 1, found.final_url), is_view
+                        key, Target(0, link, found.depth_of(link), found.final_url), is_view
                     )
             self._keys.add(key)
             self.known.add(link)

@@ -47,6 +47,8 @@ class Control(StrEnum):
     SENDS = "sends"
     """Sends a form, or another request than a GET."""
     BUTTON = "button"
+    NEXT = "next"
+    """Goes on to the next page or chapter."""
 
 
 class Link(NamedTuple):

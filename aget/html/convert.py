@@ -30,7 +30,10 @@ def convert(source: Source, options: ContentOptions) -> Document:
         document.suspicion = gaps.find(parts.page, scripts, source, options.backend)
     declared = document.metadata | {"next_url": paging.next_url(parts.page, resolve)}
     document.metadata = declared | bylines.complete(declared, parts.page)
-    document.links, document.link_count = link_texts.find(parts.link_roots, resolve, parts.page)
+    found, document.link_count = link_texts.find(parts.link_roots, resolve, parts.page)
+    document.links = paging.with_next_marked(
+        found, parts.page, resolve, parts.link_roots == [parts.page.root]
+    )
     withheld = Withheld(parts.page, data)
     if options.content_format == "html":
         parts.remove_hidden()

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 from aget import urls
+from aget.extraction.document import Control, Link
 from aget.extraction.patterns import lazy
 from aget.html import tree
 from aget.html.links import Resolver
@@ -26,6 +27,9 @@ _NEXT = re.compile(
     re.IGNORECASE,
 )
 _ONLY_ON = lazy(r"\W*(?:next(?: page)?|older \w+|(?:(?:show|load) )?more(?: results)?)\W*", re.IGNORECASE)
+_ONLY_NEXT = lazy(
+    r"\W*(?:next(?: page| chapter| section)?|weiter|suivant|siguiente|次へ|下一页)\W*", re.IGNORECASE
+)
 _SHORT_NUMBER = lazy(r"[?&]p=(\d{1,6})\b")
 _PAGERS = ("pagina", "pager", "paging", "page-numbers", "page-links", "pagenav", "page-nav")
 _PLACE = lazy(r"\b(?:page|seite|p[áa]gina) (\d{1,6}) ?(?:of|von|sur|de|di|van|/) ?(\d{1,6})\b", re.IGNORECASE)
@@ -33,11 +37,7 @@ _CURRENT = lazy(r"current|active|selected|this-page")
 
 
 def next_url(page: PageModel, resolve: Resolver) -> str | None:
-    declared = [
-        link
-        for link in [*page.root.iterfind("head/link"), *page.having("rel")]
-        if "next" in link.get("rel", "").split()
-    ]
+    declared = _declared(page)
     pagers = page.of_class(containing(_PAGERS, page.by_class))
     links = list(dict.fromkeys(link for pager in pagers for link in pager.iter("a")))
     numbered = {link.get("href") for link in links if tree.line_of(link).isdecimal()}
@@ -59,6 +59,26 @@ def next_url(page: PageModel, resolve: Resolver) -> str | None:
             ):
                 return url
     return None
+
+
+def with_next_marked(links: list[Link], page: PageModel, resolve: Resolver, is_whole: bool) -> list[Link]:
+    """Here the next chapter counts too. The links of a whole page gain one that only its head names."""
+    in_pagers = (a for pager in page.of_class(containing(_PAGERS, page.by_class)) for a in pager.iter("a"))
+    anchors = [*_declared(page), *filter(_says_next, in_pagers)]
+    references = (href for anchor in anchors if (href := anchor.get("href", "#"))[:1] != "#")
+    onward = [urls.page_address(url) for url in map(resolve, references) if url and urls.is_http(url)]
+    unlisted = dict.fromkeys(onward)
+    marked = []
+    for link in links:
+        is_next = link.url in unlisted or _ONLY_NEXT.fullmatch(link.text)
+        unlisted.pop(link.url, None)
+        marked.append(link._replace(control=Control.NEXT) if is_next and not link.control else link)
+    return marked + [Link(url, "", Control.NEXT) for url in unlisted if is_whole]
+
+
+def _declared(page: PageModel) -> list[Element]:
+    related = [*page.root.iterfind("head/link"), *page.having("rel")]
+    return [link for link in related if "next" in link.get("rel", "").lower().split()]
 
 
 def controls(page: PageModel, resolve: Resolver) -> list[Element]:

@@ -129,8 +129,9 @@ def _take_in(history: History, entry: Json) -> None:
                 list() | dict(),
                 str() | None,
                 int() | None,
+                *onward,
             ] as found
-        } if number in history.targets:
+        } if number in history.targets and [type(links) for links in onward] in ([], [list]):
             _take_in_found(history, list(found))
         case {"row": {"index": int(number), "url": str(), "final_url": _} as row} if (
             number in history.targets and _has_outcome(dict(row))
@@ -152,10 +153,12 @@ def _take_in_found(history: History, found: list[Any]) -> None:
     """A page that was fetched again lists only the links that were new then."""
     if isinstance(found[4], list):  # Up to release 0.3, only the links that log out were marked.
         found[4] = dict.fromkeys(found[4], "logout")
+    found[7:] = found[7:] or [[]]  # Up to release 0.3, every link cost depth.
     earlier = history.found.get(found[0])
     history.found[found[0]] = earlier if earlier and earlier[1] and not found[1] else found
     if earlier and found[1]:
         found[3], found[4] = earlier[3] + found[3], earlier[4] | found[4]
+        found[7] = earlier[7] + found[7]
 
 
 def _has_outcome(row: dict[Any, Any]) -> bool:

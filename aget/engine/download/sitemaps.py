@@ -29,6 +29,9 @@ MAX_WARNINGS = 3
 _HEAD_BYTES = 10_000
 _START = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)")
 _END = re.compile(rb"</(?:\w+:)?(?:urlset|sitemapindex)\s*>|<(?:urlset|sitemapindex)[^<>]*/>")
+_BARE_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL
+)
 
 
 class Sitemaps:
@@ -113,7 +116,10 @@ class Sitemaps:
             if not is_guess:  # Many sites answer any address with a page.
                 self._warn(url, "It is not a sitemap.")
             return
-        sitemap = Sitemap(body)
+        # After one bare `&`, the parser would drop every later `&amp;` too.
+        sitemap = Sitemap(
+            _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body) if b"&" in body else body
+        )
         for entry in sitemap if sitemap.type in ("urlset", "sitemapindex") else ():
             if (address := resolve(urls.page_address(entry["loc"]))) and len(self.links) < MAX_URLS:
                 if sitemap.type == "sitemapindex":
