@@ -30,7 +30,7 @@ class Place(NamedTuple):
     offset: int  # From the start of the page.
 
 
-class Excerpt(NamedTuple):
+class QueryExcerpt(NamedTuple):
     text: str
     sections: list[Section]
     # Where to read on in the best section that is cut.
@@ -45,7 +45,7 @@ def excerpt(
     ranked: list[Hit],
     within: list[Span],
     max_tokens: int | None,
-) -> Excerpt:
+) -> QueryExcerpt:
     hits = [hit for hit in ranked if any(a <= hit.start < b for a, b in within)]
     exact = [span for span in matches.exact(text, query) if any(a <= span[0] < b for a, b in within)]
     page = _Excerpter(text, sections, max_tokens)
@@ -75,7 +75,7 @@ def excerpt(
             part, rest = page.fragment(start, max_tokens)
             section = page.section_at(start)
             unshown = sum(not (start <= a and b <= rest) for a, b in exact)
-            return Excerpt(part, [section], _onward(section, start, [(start, rest)]), unshown)
+            return QueryExcerpt(part, [section], _onward(section, start, [(start, rest)]), unshown)
         best = [*map(page.around, good)]
         # If room is left after the passages and the matches, the rest of their sections.
         page.add_each([*lines, *best, *wholes] if is_name else [*best, *lines, *wholes])
@@ -91,7 +91,7 @@ def excerpt(
         (_onward(s, best_start[s.number], shown) for s in partial),
         (Place(page.section_at(start), start) for start, _ in missed),
     )
-    return Excerpt(page.write(shown), sorted(used), next(places, None), len(missed))
+    return QueryExcerpt(page.write(shown), sorted(used), next(places, None), len(missed))
 
 
 def _holds(hit: Hit, match: Span) -> bool:
