@@ -69,9 +69,9 @@ def excerpt(
         if good and not page.add(page.around(good[0])):
             focus = next((match for match in tried if _holds(good[0], match)), None)
             best_start[good[0].section] = page.add_part(good[0], focus, terms.keywords(query))
-        if not page.shown or (is_name and tried and not page.shows(tried[0])):
+        if not page.shown or (is_name and tried and not (page.shows(tried[0]) or page.add(lines[0]))):
             first = tried[0] if tried and (is_name or not good or _holds(good[0], tried[0])) else None
-            start = first[0] if first else best_start[good[0].section]
+            start = _with_marks(text, first[0]) if first else best_start[good[0].section]
             part, rest = page.fragment(start, max_tokens)
             section = page.section_at(start)
             unshown = sum(not (start <= a and b <= rest) for a, b in exact)
@@ -96,6 +96,12 @@ def excerpt(
 
 def _holds(hit: Hit, match: Span) -> bool:
     return hit.start <= match[0] < hit.end
+
+
+def _with_marks(text: str, start: int) -> int:
+    """The marks that open a word's code or emphasis go with it."""
+    before = text[max(0, start - 4) : start]
+    return start - len(before) + len(before.rstrip("`*["))
 
 
 def _best_first(exact: list[Span], hits: list[Hit]) -> list[Span]:

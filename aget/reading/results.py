@@ -238,7 +238,7 @@ def _outcome(row: Json) -> str:
 
 
 def _brief_reading(data: Json) -> Json:
-    return present(**_only(data.get("reading", {}), ("total_tokens", "next_command")))
+    return present(**_only(data.get("reading", {}), ("total_tokens", "omitted_matches", "next_command")))
 
 
 def _without_markup(url: str) -> str:

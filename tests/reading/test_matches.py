@@ -77,6 +77,16 @@ def test_a_record_keeps_its_own_link(record):
             assert re.findall(r"hull(\d+)x", shown) == re.findall(r"example/(\d+)", shown)
 
 
+def test_a_brief_reply_counts_them_too(aget):
+    page = (
+        "raw:"
+        + "<p><code>fsync</code> is named in this paragraph, as it is in each of the others here.</p>" * 9
+    )
+    data = aget.data("get", page, "--query", "fsync", "--max-tokens", 10, "--brief")
+    assert data["content"].startswith("`fsync`")
+    assert data["reading"]["omitted_matches"] == 8
+
+
 def test_menus_count_only_for_what_stands_nowhere_else():
     menus = [OmittedPart("navigation", "Navigation", "- Berths\n- Open 9 to 5 on weekdays\n- Harbour office")]
     text = "# Berths\n\nThe office of the harbour lets berths."
