@@ -15,11 +15,25 @@ __all__ = [
     "get_async",
     "map",
     "map_async",
+    "search_web",
+    "search_web_async",
 ]
 
 TYPE_CHECKING = False  # Without importing `typing`.
 if TYPE_CHECKING:
-    from aget.api import Reply, batch, batch_async, crawl, crawl_async, get, get_async, map, map_async
+    from aget.api import (
+        Reply,
+        batch,
+        batch_async,
+        crawl,
+        crawl_async,
+        get,
+        get_async,
+        map,
+        map_async,
+        search_web,
+        search_web_async,
+    )
     from aget.api.docs import docs_add, docs_list, docs_search
     from aget.errors import AgetError
 else:

@@ -5,6 +5,8 @@ import os
 from aget.errors import AgetError, Code, usage_error
 
 DEFAULT_TIMEOUT = 60
+# A web search waits for its slowest result, so each has less time than a page that was asked for by name.
+WEB_SEARCH_TIMEOUT = 15
 MAX_BODY_BYTES = 64 * 1024 * 1024
 MAX_HEADER_BYTES = 256 * 1024
 MAX_PAGE_MEMORY_MB = 2048

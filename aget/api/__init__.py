@@ -12,8 +12,10 @@ from aget.api.keywords import BatchKeywords, CrawlKeywords, GetKeywords, MapKeyw
 from aget.engine.resume import build_job
 from aget.envelope import Json, Result
 from aget.errors import AgetError, usage_error
+from aget.jobs import values
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
-from aget.jobs.fetch import BatchJob, CrawlJob, GetJob, Job, MapJob
+from aget.jobs.fetch import DEFAULT_ANSWER_TOKENS, BatchJob, CrawlJob, GetJob, Job, MapJob
+from aget.jobs.query import SearchJob
 from aget.reading import formatting
 from aget.store import files, runs
 
@@ -121,3 +123,28 @@ async def crawl_async(
     url: str | None = None, limit: int | None = None, **options: Unpack[CrawlKeywords]
 ) -> Reply:
     return await run_async(CrawlJob, {"url": url, "limit": limit, **options})
+
+
+def search_web(
+    query: str, *, max_tokens: int = DEFAULT_ANSWER_TOKENS, semantic: bool = False, timeout: int | None = None
+) -> Reply:
+    call = _start_web_search(query, max_tokens, semantic, timeout)
+    try:
+        return Reply.of(call.outcome.result())
+    finally:
+        call.cancel()
+
+
+async def search_web_async(
+    query: str, *, max_tokens: int = DEFAULT_ANSWER_TOKENS, semantic: bool = False, timeout: int | None = None
+) -> Reply:
+    call = _start_web_search(query, max_tokens, semantic, timeout)
+    try:
+        return Reply.of(await asyncio.wrap_future(call.outcome))
+    finally:
+        call.cancel()
+
+
+def _start_web_search(query: str, max_tokens: int, semantic: bool, timeout: int | None) -> client.Call:
+    given = {"web": True, "query": query, "max_tokens": max_tokens, "semantic": semantic}
+    return client.start("search_web", values.build(SearchJob, given), {"timeout": timeout})

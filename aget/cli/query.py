@@ -27,20 +27,26 @@ def read_command(**given: Any) -> Result:
 
 
 @click.command("search", cls=Command)
-@flags.of(SearchJob, without=["artifact"], manifest=True)
+@flags.of(SearchJob, without=["artifact"])
 def search_command(**given: Any) -> Result:
-    """Rank the sections of all pages of a batch or crawl.
+    """Rank the sections of all pages of a batch or crawl, or of a web search's results.
 
     \b
     Examples:
       aget search --manifest docs --query 'connection timeout'
       aget search --manifest docs --query 'how do I undo a commit' --max-tokens 1500 --semantic
+      aget search --web --query 'postgres vacuum freeze age' --max-tokens 1500
     """
+    flags.exclusive(given, "manifest", "web")
+    if given["web"]:
+        return _search_web(values.build(SearchJob, given))
+    if not given["manifest"]:
+        raise click.UsageError("Missing option '--manifest' or '--web'.")
     return _search(given)
 
 
 @click.command("search-page", cls=Command)
-@flags.of(SearchJob, without=["manifest"], artifact=True)
+@flags.of(SearchJob, without=["manifest", "web"], artifact=True)
 def search_page_command(**given: Any) -> Result:
     """Rank the sections of one stored page.
 
@@ -87,3 +93,12 @@ def _search(given: dict[str, Any]) -> Result:
     from aget.reading.search.command import search
 
     return search(values.build(SearchJob, given), current().timeout)
+
+
+def _search_web(job: SearchJob) -> Result:
+    from aget.cli.progress import progress
+    from aget.launch import web_search
+
+    invocation = current()
+    with progress(invocation) as on_page:
+        return web_search.run(job, {"timeout": invocation.given_timeout}, on_page, invocation.verbose)

@@ -55,7 +55,7 @@ class ReadJob:
 class SearchOptions:
     """What every search takes, whatever it looks through."""
 
-    query: str = option("A question, words or identifiers to look for.", tools="search")
+    query: str = option("A question, words or identifiers to look for.", tools="search search_web")
     max_tokens: int | None = option(
         "Give the best passages themselves, in about N tokens.", default=None, low=1
     )
@@ -80,10 +80,11 @@ class SearchOptions:
 class SearchJob(SearchOptions):
     artifact: str | None = common.artifact()
     manifest: tuple[Path, ...] = option(f"{_MANIFEST} Repeat it to search several.", default=())
+    web: bool = option("Search the best results of the SearXNG at AGET_SEARCH_URL.", default=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (self.artifact is None) == (not self.manifest):
+        if (self.artifact is not None) + bool(self.manifest) + self.web != 1:
             raise usage_error("A search needs one source.", "Give a run id or a manifest.")
 
 

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 from aget.engine import tasks
-from aget.envelope import Result
+from aget.envelope import Json, Result
 from aget.jobs.fetch import Job
+from aget.jobs.query import SearchJob
 from aget.launch import direct
 from aget.store import home
 from aget.workers import pool, startup
@@ -42,6 +43,14 @@ async def run(job: Job) -> Result:
     )
     result.warnings += home.notices()
     return result
+
+
+async def search_web(job: SearchJob, page: Json) -> Result:
+    from aget.launch import web_search
+
+    batch = await web_search.batch_of_results(job, page)
+    fetched = await run(batch) if batch else None
+    return await in_thread(lambda: web_search.answer(job, fetched))
 
 
 async def run_on_stored(command: Callable[[Any, float], Result], job: object, timeout: float) -> Result:

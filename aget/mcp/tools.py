@@ -1,8 +1,10 @@
 """The tools. Their docstrings are what a model reads."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from mcp.server.mcpserver import Context
@@ -17,6 +19,7 @@ from aget.jobs.declaration import REQUIRED, Option, options_of
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions, joined
 from aget.jobs.fetch import MAX_LINKS, BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.jobs.query import ExtractJob, ReadJob, SearchJob
+from aget.limits import WEB_SEARCH_TIMEOUT
 from aget.mcp import parameters, replies
 from aget.mcp.consent import Consent
 from aget.mcp.parameters import ITEM, OFFSET, RUN, SELECTORS, SESSION, budget
@@ -59,7 +62,7 @@ class Toolbox:
         fields = options_of(ExtractJob)["field"]._replace(name="fields", help="Built-in fields.")
         web: Effect = "uses logins" if self._consent.allows_logins else "reads web"
         stored: Effect = "reads stored"
-        return {
+        tools = {
             "get": Tool(self.get, parameters.of(GetJob, "get", page, SESSION), web),
             "read": Tool(self.read, parameters.of(ReadJob, "read", RUN, ITEM, page), stored),
             "map": Tool(self.map, parameters.of(MapJob, "map", OFFSET, listing, SESSION, url=REQUIRED), web),
@@ -74,6 +77,11 @@ class Toolbox:
                 stored,
             ),
         }
+        if os.environ.get("AGET_SEARCH_URL"):
+            tools["search_web"] = Tool(
+                self.search_web, parameters.of(SearchJob, "search_web", listing), "reads web"
+            )
+        return tools
 
     async def get(self, given: Json, ctx: Context) -> str:
         """Fetch a page or document as Markdown. `query` gives only the parts that match, `outline` only the
@@ -144,6 +152,24 @@ class Toolbox:
 
         return await replies.fitted(await answer(given["max_tokens"]), given["max_tokens"], answer)
 
+    async def search_web(self, given: Json, ctx: Context) -> str:
+        """Search the web, fetch the best results, and give the passages that answer."""
+        asked = self._with_server_options(given) | {"for_tools": True}
+        page = self._consent.local_options | {"timeout": min(self._timeout, WEB_SEARCH_TIMEOUT)}
+        found = await _outcome(
+            client.start("search_web", values.build(SearchJob, asked | {"web": True}), page)
+        )
+        if not (manifest := found.data["source"].get("manifest")):
+            return found.text
+        self._consent.own_runs.add(run := Path(manifest).parent.name)
+        found.notes.append(f"[For read and search, the run is {run}]")
+
+        async def again(max_tokens: int) -> str:
+            job = values.build(SearchJob, asked | self._source(run) | {"max_tokens": max_tokens})
+            return _text(replace(found, text=(await self._stored(search, job)).text), max_tokens)
+
+        return await replies.fitted(_text(found, given["max_tokens"]), given["max_tokens"], again)
+
     async def extract(self, given: Json, ctx: Context) -> str:
         """Take structured values from the pages of a stored run, as one line of JSON for each page."""
         chosen = [
@@ -165,11 +191,7 @@ class Toolbox:
 
     async def _stored(self, command: Callable[[Any, float], Result], job: object) -> Result:
         """In the job worker, so that all of the server's calls share one set of page workers."""
-        call = client.start("run_on_stored", command, job, self._timeout)
-        try:
-            return await asyncio.wrap_future(call.outcome)
-        finally:
-            call.cancel()
+        return await _outcome(client.start("run_on_stored", command, job, self._timeout))
 
     def _with_server_options(self, given: Json) -> Json:
         shown = {"brief": self._display.brief, "links": given.get("links") or self._display.links}
@@ -201,6 +223,13 @@ class Toolbox:
         await asyncio.gather(*reports)
         self._consent.own_runs.add(reply.run_id)
         return reply.result
+
+
+async def _outcome(call: client.Call) -> Result:
+    try:
+        return await asyncio.wrap_future(call.outcome)
+    finally:
+        call.cancel()
 
 
 def _text(result: Result, max_tokens: int, offset: int | None = None) -> str:

@@ -156,7 +156,7 @@ class PassagesResult(Result):
 
     def for_tool(self, where: Json) -> ToolText:
         """Each passage begins with the arguments that read it, so no next step is needed."""
-        return ToolText([self.text])
+        return ToolText([self.text], notes=self.notes)
 
 
 class FieldsResult(Result):
