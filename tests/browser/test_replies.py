@@ -84,7 +84,7 @@ def test_a_list_that_was_sorted_or_filled_anew_comes_whole(after, shown):
         lines = [OverviewLine(f"Run {name}", is_row=True) for name in names]
         return Overview(lines=lines, document=1, url="", title="", status=200)
 
-    lines = excerpts.changes(listing("ABCD"), listing(after), 500, False).lines
+    lines = excerpts.changes(listing("ABCD"), listing(after), 500).lines
     assert "".join(line.text[-1] for line in lines if line.is_row) == shown
 
 
