@@ -38,7 +38,8 @@ def candidates(
     homes = [url for label, url in sites if label.lower().startswith("home")]
     found = [_folder_of(url) for url in named or [*_in_readme(readme, name, homes), *homes]]
     release = version.partition("+")[0]
-    exact = [each for url in found for each in _of_version(url, release)] if release else []
+    # Each guess costs a request, so only the likeliest site gets any.
+    exact = _of_version(found[0], release) if found and release else []
     addresses = [ManualAddress(url, True) for url in exact]
     return tuple(
         dict.fromkeys([*addresses, *(ManualAddress(url, False) for url in found if url not in exact)])

@@ -109,3 +109,8 @@ def test_a_name_of_both_ecosystems_needs_a_choice(tmp_path):
 )
 def test_the_likeliest_address_of_a_manual(label, url, readme, first):
     assert next(iter(candidates([(label, url)], readme, "tide", "1.4.2+cpu")), None) == first
+
+
+def test_guesses_do_not_crowd_out_the_addresses_that_a_package_names():
+    found = candidates([("Docs", "https://a.test/"), ("Manual", "https://b.test/")], "", "tide", "1.4.2")
+    assert found[4:] == (("https://a.test/", False), ("https://b.test/", False))
