@@ -33,7 +33,7 @@ class CacheMiddleware(RunComponent):
         if lookup.key and has_access_token(request.url):
             self.run.cache.forget(lookup.key)
             lookup = fetch.lookup = lookup.ineligible("a redirect's address holds an access token")
-        stale = lookup.stale if lookup.stale and is_at(request, lookup.stale.final_url) else None
+        stale = lookup.stale if lookup.stale and _asks_for(request, lookup.stale.final_url) else None
         ask_if_changed(request, stale.etag if stale else None, stale.last_modified if stale else None)
         return None
 
@@ -46,7 +46,7 @@ class CacheMiddleware(RunComponent):
             del response.headers["Last-Modified"]
             if is_local:  # File servers make the ETag from that same time.
                 response.headers.pop("ETag", None)
-        if response.status == 304 and lookup.stale and is_at(request, lookup.stale.final_url):
+        if response.status == 304 and lookup.stale and _asks_for(request, lookup.stale.final_url):
             fetch.snapshot = lookup.stale
             lookup.reason, lookup.revalidated = "revalidated: not modified", True
         if lookup.key:
@@ -70,3 +70,9 @@ class CacheMiddleware(RunComponent):
         unkeyed = freshness.vary.difference(_FIXED_HEADERS, self._given_headers)
         sent = {name.decode("latin-1").lower() for name in request.headers}
         return f"the response varies by {min(unkeyed & sent)}" if unkeyed & sent else None
+
+
+def _asks_for(request: Request, url: str) -> bool:
+    """A request for a file does not carry the file's address."""
+    target = fetch_of(request).target
+    return target.url == url if target and urls.is_file(target.url) else is_at(request, url)

@@ -1,6 +1,7 @@
 """What earlier releases stored still opens. The samples name the site 127.0.0.1:1 and the folder /sample."""
 
 import json
+import shutil
 import zlib
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import redis
 from support.site import page
 
 HOME = page("Home", "/a", "/b")
-RELEASES = sorted(Path(__file__).with_name("formats").iterdir())
+RELEASES = sorted(Path(__file__).with_name("formats").glob("[0-9]*"))
 since_0_3 = pytest.mark.parametrize("stored", RELEASES[1:], ids=lambda release: release.name, indirect=True)
 
 
@@ -144,3 +145,13 @@ def test_a_redis_job_whose_worker_died_goes_on(aget, site, stored, redis_url):
     worker = ["--redis", redis_url, "--job", "docs", "--output-dir", stored / "worker"]
     items = aget.data("crawl", site(), "--limit", 9, *worker)["items"]
     assert [item["url"] for item in items] == [site(path) for path in ("/a", "/b", "/c", "/d")]
+
+
+def test_a_collection_is_searched_and_refreshed(aget, site, home):
+    shutil.copytree(Path(__file__).with_name("formats") / "collection.v1", home / "library")
+    [match] = aget.data("docs", "search", "owls")["matches"]
+    assert (match["collection"], match["version"], match["heading"]) == ("sample", "v2", "Owls")
+    for path in (path for path in home.glob("library/**/*.json*") if path.is_file()):
+        path.write_text(path.read_text().replace("127.0.0.1:1", f"127.0.0.1:{site.port}"))
+    site["/v2/"] = page("Herons")
+    assert aget.data("docs", "refresh")["collections"][0]["changes"]["changed"] == 1

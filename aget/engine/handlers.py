@@ -1,6 +1,7 @@
 """Download handlers: HTTP within a page's time budget, and the user's own `raw:` and `file:` input."""
 
 import functools
+import hashlib
 import io
 import ipaddress
 import mimetypes
@@ -131,6 +132,11 @@ class LocalHandler(RunComponent):
             ) from None
         media_type, compression = mimetypes.guess_type(path.name)
         headers = {"Content-Type": media_type} if media_type and not compression else {}
+        # So --since converts only the files that changed. A web page also depends on its style sheets.
+        if self.run.job.command == "batch" and "html" not in (media_type or "html"):
+            headers["ETag"] = f'"{hashlib.sha256(body).hexdigest()}"'
+            if request.headers.get("If-None-Match") == headers["ETag"].encode():
+                return Response(request.url, status=304)
         return Response(request.url, body=body, headers=headers)
 
     async def close(self) -> None:

@@ -13,7 +13,7 @@ from aget.errors import AgetError, Code, Interrupted, Reason, io_error, usage_er
 from aget.jobs import values
 from aget.jobs.docs import DocsAddJob, Fetching
 from aget.jobs.fetch import MAX_LINKS, BatchJob, CrawlJob, Job, MapJob
-from aget.library import catalog, editions, packages, sources
+from aget.library import catalog, editions, packages, shortlist, sources
 from aget.library.catalog import Manual, ManualPart
 from aget.reading.search.index import open_index
 from aget.store import files, journal, output_folder
@@ -23,6 +23,8 @@ from aget.store.output_folder import MANIFEST, UNCHECKED
 # How long a package's site may take to give its first page, and how many of its addresses are tried.
 PACKAGE_SITE_SECONDS, MAX_ADDRESSES = 8, 6
 MAX_FAILURES_NAMED = 3
+# A Python package keeps its README in its metadata, so aget writes that to a file.
+DESCRIPTION = "README.md"
 # These repeat the whole manual, or are its source text.
 _COPIES = ("/llms-full.txt", "/_sources/", "/genindex", "*/print.html")
 
@@ -75,13 +77,18 @@ def remove(name: str) -> Result:
     if not (folder / catalog.RECORD).exists():
         raise catalog.unknown(name)
     with output_folder.lock(folder):
-        (folder / catalog.RECORD).unlink()
-        _keep_only(folder, ())
+        _delete(folder)
     return Result({"removed": name}, f"Removed {name}.")
 
 
-def _keep_only(folder: Path, parts: Sequence[ManualPart]) -> None:
+def _delete(folder: Path) -> None:
     """The folder and its lock stay, since another process may be about to take them."""
+    for name in (catalog.RECORD, DESCRIPTION):
+        (folder / name).unlink(missing_ok=True)
+    _keep_only(folder, ())
+
+
+def _keep_only(folder: Path, parts: Sequence[ManualPart]) -> None:
     kept = {part.run.partition("/")[0] for part in parts}
     for path in folder.iterdir():
         if path.is_dir() and path.name not in kept:
@@ -95,6 +102,7 @@ class _Build:
         self._warnings: list[str] = []
         self._changes: dict[str, int] = {}
         self._left_out: list[str] = []
+        self._has_pages = False
 
     def finish(self) -> Result:
         earlier = self._entry
@@ -104,9 +112,8 @@ class _Build:
         except Interrupted:
             raise
         except (AgetError, OSError) as error:
-            if not earlier.parts and not any(earlier.folder.glob("*/items/*1/")):  # Nothing to go on with.
-                (earlier.folder / catalog.RECORD).unlink()
-                _keep_only(earlier.folder, ())
+            if not earlier.parts and not self._has_pages:  # There is nothing to go on with.
+                _delete(earlier.folder)
             raise io_error(error) if isinstance(error, OSError) else error from None
         entry = self._entry._replace(parts=tuple(parts))
         catalog.write(entry)
@@ -123,6 +130,7 @@ class _Build:
     def _parts(self) -> list[ManualPart]:
         entry = self._entry
         if entry.kind == "folder":
+            self._admit([Path(entry.source).as_uri()])
             return self._files(Path(entry.source), sources.documents(Path(entry.source)))
         if entry.kind == "package":
             return self._package()
@@ -137,7 +145,8 @@ class _Build:
             raise usage_error(message, "Install it, or remove the collection.")
         self._entry = entry._replace(version=package.version)
         self._admit([package.folder.as_uri()])
-        readme = [self._written_description(package)] if package.description.strip() else []
+        description = package.description.strip()
+        readme = [files.write_text(entry.folder / DESCRIPTION, description)] if description else []
         has_files = readme or package.files
         parts = self._files(package.folder, package.files, readme) if has_files else []
         parts += self._package_site(package)
@@ -145,9 +154,6 @@ class _Build:
             message = f"{package.name} ships no documentation. {' '.join(self._warnings)}"
             raise usage_error(message, "Add its site or its folder instead.")
         return parts
-
-    def _written_description(self, package: packages.InstalledPackage) -> Path:
-        return files.write_text(self._entry.folder / "README.md", package.description)
 
     def _package_site(self, package: packages.InstalledPackage) -> list[ManualPart]:
         failures: list[str] = []
@@ -157,7 +163,10 @@ class _Build:
                 continue
             try:
                 self._start_page(url, min(PACKAGE_SITE_SECONDS, self._options["timeout"]), sitemap=False)
-                parts = self._site(url, self._start_page(url), package.version if is_of_version else "latest")
+                start = self._start_page(url)
+                # Some sites redirect a version that they lack to the latest.
+                is_of_version &= urls.path(start["source"]["final_url"]).startswith(urls.path(url))
+                parts = self._site(url, start, package.version if is_of_version else "latest")
             except Interrupted:
                 raise
             except AgetError as error:
@@ -183,7 +192,7 @@ class _Build:
         self._admit([url])
         asked = {"url": url, "sitemap": sitemap, "max_links": MAX_LINKS, "session": self._entry.session}
         asked |= present(timeout=timeout, folder=urls.path(url).rstrip("/") + "/")
-        return _finished(self._run(values.build(MapJob, self._options | asked))).data
+        return self._finished(values.build(MapJob, self._options | asked)).data
 
     def _site(self, url: str, start: Json, version: str | None) -> list[ManualPart]:
         final = start["source"]["final_url"]
@@ -221,13 +230,15 @@ class _Build:
         entry = self._entry
         earlier = next((part.run for part in entry.parts if part.address == address), None)
         run = catalog.digest(to_json([asked | {"limit": None}, earlier, entry.version]))
+        before = journal.read(entry.folder / earlier) if earlier else None
+        if not before or before.header["options"].get("folder") != asked.get("folder"):
+            earlier = None  # The site now leads to another version, and --since would keep the old pages.
         folder = entry.folder / run
         history = journal.read(folder)
         place = {"resume": folder, "retry_failed": True} if history and history.targets else {}
         place |= {"output_dir": folder, "large": True, "since": earlier and entry.folder / earlier}
-        result = self._run(values.build(job_type, self._options | asked | place))
-        if result.interrupted:
-            raise Interrupted
+        result = self._finished(values.build(job_type, self._options | asked | place))
+        self._has_pages |= bool(result.data["summary"]["succeeded"])
         failed = [row for row in result.data["items"] if row["status"] == "failed"]
         if result.data["summary"].get("interrupted") or not result.data["summary"]["succeeded"]:
             described = result.error or (failed[0]["error"] if failed else None)
@@ -241,6 +252,11 @@ class _Build:
             self._changes[kind] = self._changes.get(kind, 0) + count
         return run, result.data
 
+    def _finished(self, job: Job) -> Result:
+        if (result := self._run(job)).interrupted:
+            raise Interrupted
+        return result
+
     def _shown(self, url: str) -> str:
         return urls.redacted(url) if self._entry.private else url
 
@@ -248,15 +264,10 @@ class _Build:
         pages = Collection(self._entry.folder / run, allow_private_content=True)
         if pages.sensitive:
             self._entry = self._entry._replace(private=True)
-        with contextlib.closing(open_index(pages)):
-            return ManualPart(run, address, len(pages.rows), fetched_at, version)
+        with contextlib.closing(open_index(pages)) as index:
+            shortlist.write_words(pages.folder, index)
+        return ManualPart(run, address, len(pages.rows), fetched_at, version)
 
     def _warn_of_limit(self) -> None:
         limit = self._entry.limit
         self._warnings.append(f"There are more than {limit} pages. Add it again with a higher --limit.")
-
-
-def _finished(result: Result) -> Result:
-    if result.interrupted:
-        raise Interrupted
-    return result

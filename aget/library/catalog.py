@@ -4,6 +4,7 @@ A run is never changed once a record names it. So replacing the record is all th
 collection, and a search needs no lock.
 """
 
+import functools
 import hashlib
 import time
 import unicodedata
@@ -16,7 +17,7 @@ from aget.envelope import Json, Result, present
 from aget.errors import AgetError, Code, usage_error
 from aget.jobs import units
 from aget.steps import NextStep
-from aget.store import files
+from aget.store import files, home
 
 FORMAT = "aget.collection.v1"
 RECORD = "collection.json"
@@ -36,6 +37,10 @@ class ManualPart(NamedTuple):
     fetched_at: int
     version: str | None = None
 
+    @property
+    def age(self) -> int:
+        return max(0, int(time.time()) - self.fetched_at)
+
 
 class Manual(NamedTuple):
     name: str
@@ -48,7 +53,7 @@ class Manual(NamedTuple):
     version: str | None = None
     private: bool = False
     parts: tuple[ManualPart, ...] = ()
-    """None until the first `add` has finished."""
+    """Empty until the first `add` has finished."""
 
     @property
     def folder(self) -> Path:
@@ -56,15 +61,12 @@ class Manual(NamedTuple):
 
     @property
     def age(self) -> int:
-        """That of its oldest part, in seconds."""
-        return max([0, *(int(time.time()) - part.fetched_at for part in self.parts)])
+        """The seconds since its last refresh. A part that this could not renew is older."""
+        return min((part.age for part in self.parts), default=0)
 
     def id_of(self, part: ManualPart) -> str:
         """What MCP's `read` takes as a run."""
         return PART_PREFIX + digest(f"{self.name}/{part.run}")[:8]
-
-    def refresh_step(self, purpose: str) -> NextStep:
-        return NextStep(purpose, "docs refresh", [self.name])
 
     def described(self) -> Json:
         return {
@@ -85,6 +87,10 @@ class Manual(NamedTuple):
         return f"{label} ({self.kind}, {state}{', private' * self.private}) {about['source']}"
 
 
+def refresh_step(purpose: str, name: str) -> NextStep:
+    return NextStep(purpose, "docs refresh", [name])
+
+
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
@@ -101,7 +107,12 @@ def checked_name(name: str) -> str:
 
 def folder_of(name: str) -> Path:
     """A digest, so that no name is ever a path. Names that differ only in case are one."""
-    return files.home().resolve() / "library" / digest(unicodedata.normalize("NFC", name.strip()).casefold())
+    return _library(home.current()) / digest(unicodedata.normalize("NFC", name.strip()).casefold())
+
+
+@functools.cache
+def _library(home_folder: str) -> Path:
+    return Path(home_folder, "library").resolve()
 
 
 def read(folder: Path) -> Manual | None:
@@ -126,7 +137,7 @@ def write(entry: Manual) -> None:
 def entries() -> tuple[list[Manual], list[str]]:
     """Every collection by name, and a warning for each that cannot be read."""
     found, warnings = [], []
-    for folder in (files.home() / "library").glob("[0-9a-f]*/"):
+    for folder in _library(home.current()).glob("[0-9a-f]*/"):
         try:
             found.append(read(folder))
         except AgetError as error:

@@ -3,15 +3,17 @@
 import contextlib
 import math
 import sqlite3
+from pathlib import Path
 
 from aget.envelope import Json, Result, present
 from aget.errors import AgetError, Code, usage_error
 from aget.jobs import units
 from aget.jobs.docs import DocsSearchJob
-from aget.library import catalog
-from aget.library.catalog import Manual, ManualPart
+from aget.library import catalog, shortlist
+from aget.library.catalog import Manual
 from aget.reading.search import retrieval
 from aget.reading.search.command import Sources, answer
+from aget.reading.search.database import narrow
 from aget.reading.search.index import open_index, open_stored
 from aget.reading.search.page_index import Hit
 from aget.store import runs
@@ -19,16 +21,29 @@ from aget.store.collection import Collection
 from aget.store.output_folder import item_folder
 from aget.store.runs import StoredPage
 
+# Past either of these, only the passages of a shortlist of pages are ranked.
+MAX_PAGES_RANKED_WHOLE, MAX_RUNS_RANKED_WHOLE = 3000, 12
+
 
 class _Library(Sources):
     def __init__(self, job: DocsSearchJob, entries: list[Manual]) -> None:
         super().__init__()
         self._job, self._entries = job, entries
         self._parts = [(entry, part) for entry in entries for part in entry.parts]
+        self._pages = sum(part.pages for _, part in self._parts)
 
     def ranked(self) -> list[Hit]:
+        folders = [entry.folder / part.run for entry, part in self._parts]
+        chosen: dict[int, list[int]] = {number: [] for number in range(len(folders))}
+        is_large = self._pages > MAX_PAGES_RANKED_WHOLE or len(folders) > MAX_RUNS_RANKED_WHOLE
+        if is_large and not self._job.semantic:  # What answers by its meaning may share no word.
+            chosen = _shortlist(folders, self._job.query) or chosen
+        self._parts = [self._parts[number] for number in chosen]
         with contextlib.ExitStack() as opened:
-            indexes = [opened.enter_context(contextlib.closing(_index(*each))) for each in self._parts]
+            indexes = [opened.enter_context(contextlib.closing(_index(folders[each]))) for each in chosen]
+            for database, pages in zip(indexes, chosen.values(), strict=True):
+                if pages:
+                    narrow(database, pages)
             return retrieval.rank_indexes(
                 indexes, self._job.query, lambda hit: self.hit_page(hit).text, self._job.semantic
             )
@@ -41,7 +56,7 @@ class _Library(Sources):
 
     def label(self, hit: Hit) -> Json:
         entry, part = self._parts[hit.source]
-        age = entry.age if entry.age >= catalog.OLD_SECONDS else None
+        age = part.age if part.age >= catalog.OLD_SECONDS else None
         return {"collection": entry.name, **present(version=part.version, age_seconds=age)}
 
     def note(self, hit: Hit) -> str:
@@ -56,14 +71,20 @@ class _Library(Sources):
     def described(self) -> Json:
         return {
             "collections": [entry.name for entry in self._entries],
-            "pages": sum(part.pages for _, part in self._parts),
+            "pages": self._pages,
             "sensitive": any(entry.private for entry in self._entries),
         }
 
 
-def _index(entry: Manual, part: ManualPart) -> sqlite3.Connection:
+def _shortlist(folders: list[Path], query: str) -> dict[int, list[int]]:
+    for folder in (folder for folder in folders if not shortlist.has_words(folder)):
+        with contextlib.closing(_index(folder)) as database:
+            shortlist.write_words(folder, database)
+    return shortlist.best_pages(folders, query)
+
+
+def _index(folder: Path) -> sqlite3.Connection:
     """A part never changes, so its index is trusted without a look at its pages."""
-    folder = entry.folder / part.run
     return open_stored(folder) or open_index(Collection(folder, allow_private_content=True))
 
 
@@ -87,11 +108,10 @@ def _search(job: DocsSearchJob) -> Result:
         except (AgetError, OSError, sqlite3.Error):
             if all(catalog.read(entry.folder) == entry for entry in entries):
                 raise  # Otherwise a refresh has just removed the runs that were being read.
-    old = {match["collection"] for match in result.data["matches"] if "age_seconds" in match}
+    ages = {m["collection"]: m["age_seconds"] for m in result.data["matches"] if "age_seconds" in m}
     result.warnings += warnings + [
-        f"{entry.name} is {units.duration(entry.age)} old. {entry.refresh_step('To renew it').for_shell()}"
-        for entry in entries
-        if entry.name in old
+        f"{name} is {units.duration(age)} old. {catalog.refresh_step('To renew it', name).for_shell()}"
+        for name, age in ages.items()
     ]
     return result
 
@@ -112,7 +132,7 @@ def _chosen(job: DocsSearchJob) -> tuple[list[Manual], list[str]]:
 
 def _refusal(entry: Manual, job: DocsSearchJob) -> AgetError | None:
     if not entry.parts:
-        return usage_error(f"{entry.name} is not finished.", entry.refresh_step("To finish it"))
+        return usage_error(f"{entry.name} is not finished.", catalog.refresh_step("To finish it", entry.name))
     if entry.private and not job.allow_private_content:
         retry = "If the user agrees, add --allow-private-content."
         return AgetError(Code.REQUIRES_USER_ACTION, f"{entry.name} is private.", retry)

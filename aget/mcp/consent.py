@@ -9,6 +9,7 @@ from aget import urls
 from aget.envelope import Json
 from aget.errors import AgetError, Code
 from aget.jobs import inputs
+from aget.library import catalog
 from aget.network.reach import addresses_of
 from aget.sessions import store
 from aget.sessions.grants import reach_for
@@ -51,6 +52,7 @@ class Consent:
         self._addresses_of = functools.cache(addresses_of)
         # Naming a session allows what this server fetches with it, but no other private run.
         self.own_runs: set[str] = set()
+        self.own_manuals: set[str] = set()
 
     @property
     def allows_logins(self) -> bool:
@@ -98,6 +100,9 @@ class Consent:
 
     def page(self, run: str, item: int | None) -> tuple[str, bool]:
         """What `runs.find_page` knows a page by, and whether it may be shown though private."""
+        if run.startswith(catalog.PART_PREFIX) and os.sep not in run and item is not None:
+            entry, part = catalog.find_part(run)
+            return str(item_folder(entry.folder / part.run, item)), self.manual(entry)
         name = run if item is None else str(item_folder(self._folder(run), item))
         if item is None and os.sep in run:
             self._check_path(Path(run))
@@ -112,6 +117,31 @@ class Consent:
             self._check_url(row["url"])
             self._check_stored(run, row["url"], row.get("final_url"))
         return folder, is_allowed
+
+    def manuals(self, entries: list[catalog.Manual]) -> tuple[list[catalog.Manual], list[AgetError]]:
+        """The collections that may be shown, and why each other may not."""
+        allowed, refusals = [], []
+        for entry in entries:
+            try:
+                self.manual(entry)
+                allowed.append(entry)
+            except AgetError as error:
+                refusals.append(error)
+        return allowed, refusals
+
+    def manual(self, entry: catalog.Manual) -> bool:
+        """Refuses a collection that holds what this server may not fetch. True if private pages may show."""
+        is_allowed = self._private_content or entry.name in self.own_manuals
+        if entry.private and not is_allowed:
+            raise _refusal("That private collection", "--allow-private-content")
+        addresses = [part.address for part in entry.parts]
+        if entry.kind != "package":
+            addresses.append(Path(entry.source).as_uri() if entry.kind == "folder" else entry.source)
+        for url in addresses:
+            self._check_url(url)
+            if urls.is_http(url) and not self._local:
+                self._reach.check_each(url, url, self._addresses_of(urls.origin(url)))
+        return is_allowed
 
     def _check_stored(self, run: str, *addresses: str | None) -> None:
         """A model that may not fetch from a local service may not read pages stored from it either."""

@@ -22,6 +22,11 @@ RUN = Option("A run from an earlier reply, or a folder that the user has allowed
 ITEM = Option("A page's number in a batch or crawl.", None, low=0, name="item", kind=int)
 OFFSET = Option("As an earlier reply said.", 0, low=0, name="offset", kind=int)
 SESSION = Option("A login that the user has allowed.", None, name="session")
+DOCS = (
+    Option("", None, name="query"),
+    Option("Collections to search; default all.", (), name="in", is_many=True),
+    Option("A site, folder or installed package.", None, name="add"),
+)
 SELECTORS = Option("Names for CSS selectors, whose texts to list.", None, name="selectors", kind=dict)
 
 

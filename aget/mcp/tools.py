@@ -11,18 +11,21 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from aget import api
-from aget.api import client
+from aget.api import client, docs
 from aget.envelope import Json, Result, to_json
 from aget.errors import AgetError, usage_error
 from aget.jobs import values
 from aget.jobs.declaration import REQUIRED, Option, options_of
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions, joined
+from aget.jobs.docs import DocsAddJob, DocsSearchJob
 from aget.jobs.fetch import MAX_LINKS, BatchJob, CrawlJob, GetJob, Job, MapJob
 from aget.jobs.query import ExtractJob, ReadJob, SearchJob
+from aget.library import catalog
+from aget.library import search as library
 from aget.limits import WEB_SEARCH_TIMEOUT
 from aget.mcp import parameters, replies
 from aget.mcp.consent import Consent
-from aget.mcp.parameters import ITEM, OFFSET, RUN, SELECTORS, SESSION, budget
+from aget.mcp.parameters import DOCS, ITEM, OFFSET, RUN, SELECTORS, SESSION, budget
 from aget.reading.fields.command import extract_fields
 from aget.reading.read_command import read_stored
 from aget.reading.search.command import search
@@ -76,6 +79,7 @@ class Toolbox:
                 parameters.of(ExtractJob, "extract", RUN, fields, SELECTORS, OFFSET, page),
                 stored,
             ),
+            "docs": Tool(self.docs, {each.name: each for each in (*DOCS, listing, SESSION)}, web),
         }
         if os.environ.get("AGET_SEARCH_URL"):
             tools["search_web"] = Tool(
@@ -181,6 +185,45 @@ class Toolbox:
         )
         result = await self._stored(extract_fields, job)
         return _text(_warned_about(given["run"], result), given["max_tokens"], given["offset"])
+
+    async def docs(self, given: Json, ctx: Context) -> str:
+        """Search the local library of manuals, or add to it. With neither `query` nor `add`, list it."""
+        added = [await self._add_manual(given["add"], given["session"], ctx)] if given["add"] else []
+        named = given["in"] or [each.data["name"] for each in added]
+        found, warnings = catalog.chosen(named)
+        warnings += [warning for each in added for warning in each.warnings]
+        allowed, refusals = await asyncio.to_thread(self._consent.manuals, found)
+        if refusals and (named or not allowed):
+            raise refusals[0]
+        warnings += [f"Collections left out: {len(refusals)}. {refusal}" for refusal in refusals[:1]]
+        finished = [entry.name for entry in allowed if entry.parts or named]
+        if not given["query"] or not finished:
+            return replies.text_of(catalog.listing(allowed, warnings), {})
+        asked = {"query": given["query"], "collections": finished, "for_tools": True}
+        asked = self._with_server_options(asked) | {"allow_private_content": any(e.private for e in allowed)}
+
+        async def answer(max_tokens: int) -> str:
+            job = values.build(DocsSearchJob, asked | {"max_tokens": max_tokens})
+            result = await self._stored(library.search, job)
+            return replies.text_of(replace(result, warnings=warnings + result.warnings), {}, max_tokens)
+
+        return await replies.fitted(await answer(given["max_tokens"]), given["max_tokens"], answer)
+
+    async def _add_manual(self, source: str, session: str | None, ctx: Context) -> Result:
+        # Before anything can show whether the path exists.
+        source = os.path.expanduser(source.strip())  # noqa: PTH111
+        is_path = source.startswith(".") or Path(source).is_absolute()
+        self._consent.check_start([Path(source).absolute().as_uri() if is_path else source], session)
+        asked = {"source": source, "session": session and [session], "timeout": self._timeout}
+        reports: list[asyncio.Task[None]] = []
+        result = await docs.add_async(
+            values.build(DocsAddJob, asked | self._consent.local_options),
+            lambda addresses: self._consent.check_start(addresses, session),
+            lambda done, total: reports.append(asyncio.create_task(ctx.report_progress(done, total))),
+        )
+        await asyncio.gather(*reports)
+        self._consent.own_manuals.add(result.data["name"])
+        return result
 
     async def _read(self, name: str, is_allowed: bool, given: Json) -> Result:
         asked = self._with_server_options(replies.for_content(given)) | {

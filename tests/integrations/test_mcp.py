@@ -42,7 +42,7 @@ def reply_to(tool, *flags, **arguments):
 def test_parameters_come_from_the_declared_options():
     async def scenario(client, call):
         tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
-        assert list(tools) == ["get", "read", "map", "batch", "crawl", "search", "extract"]
+        assert list(tools) == ["get", "read", "map", "batch", "crawl", "search", "extract", "docs"]
         limit = {
             "type": "integer",
             "minimum": 1,

@@ -22,7 +22,7 @@ LEAST = {
     "search": {"run": "last", "query": "tea"},
     "extract": {"run": "last"},
 }
-STORED, FETCHING = {"read", "search", "extract"}, {"get", "map", "batch", "crawl"}
+STORED, FETCHING = {"read", "search", "extract"}, {"get", "map", "batch", "crawl", "docs"}
 
 
 def read(tool, /, **more):

@@ -1,6 +1,7 @@
 """`aget docs`. Most jobs here run in one job worker, as the command's do."""
 
 import json
+import re
 import shutil
 import threading
 import zlib
@@ -14,6 +15,7 @@ from aget.jobs import values
 from aget.jobs.docs import DocsAddJob, DocsSearchJob, Fetching
 from aget.library import building, catalog, editions
 from aget.library import search as searching
+from support.mcp_client import drive
 from support.site import Reply, page, redirect
 
 
@@ -103,6 +105,15 @@ def test_a_site_is_added_whole_and_refreshed(site):
     with pytest.raises(AgetError, match="404"):
         api.docs_add(site("/blog/"))
     assert [each["name"] for each in api.docs_list().data["collections"]] == ["zoo"]
+
+
+def test_a_site_that_moves_to_a_new_version_keeps_no_old_page(site):
+    site["/v1/"], site["/v1/old"], site["/v2/"] = page("First", "old"), page("Dodo"), page("Second")
+    site["/"] = redirect("/v1/")
+    assert api.docs_add(site()).data["version"] == "v1"
+    site["/"] = redirect("/v2/")
+    assert refresh().data["collections"][0]["version"] == "v2"
+    assert (places("dodo"), len(places("second"))) == ([], 1)
 
 
 def test_an_interrupted_add_goes_on_and_a_limit_is_told(site):
@@ -226,3 +237,61 @@ def test_other_editions(start, links, left_out):
         f"http://h{start}", "/d/", [f"http://h/d/{each}" for each in links.split()]
     )
     assert [pattern.removeprefix("/d/") for pattern in patterns] == left_out.split()
+
+
+def test_a_large_library_ranks_the_best_pages_of_any_collection(tmp_path, monkeypatch):
+    common = {f"page{number}": "A request has a body and a header." for number in range(4)}
+    answers = {"ant": "Set RETRY_LIMIT.", "bee": "A request is retried after a timeout.", "cat": "A timeout."}
+    for name, text in answers.items():
+        api.docs_add(str(handbook(tmp_path / name, answer=text, **common)))
+    queries = ("RETRY_LIMIT", "how do I retry a request after a timeout", "unheard")
+    whole = [places(query)[:1] for query in queries]
+    assert whole == [[("ant", "answer.md")], [("bee", "answer.md")], []]
+    monkeypatch.setattr(searching, "MAX_PAGES_RANKED_WHOLE", 5)
+    monkeypatch.setattr(searching.shortlist, "MAX_PAGES", 1)
+    for derived in catalog.find("bee").folder.glob("*/.aget-*.sqlite"):
+        derived.unlink()
+    assert [places(query) for query in queries] == whole
+
+
+def test_only_a_changed_file_is_converted_again(tmp_path):
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    for name in ("a.txt", "b.txt"):
+        (folder / name).write_text("The walrus.")
+    api.docs_add(str(folder))
+    (folder / "b.txt").write_text("The puffin.")
+    refresh()
+    entry = catalog.find("notes")
+    rows = json.loads((entry.folder / entry.parts[0].run / "manifest.json").read_text())["items"]
+    assert ["not modified" in row["cache"]["reason"] for row in rows] == [True, False]
+    assert (places("walrus"), places("puffin")) == ([("notes", "a.txt")], [("notes", "b.txt")])
+
+
+def test_the_tool_keeps_to_the_servers_consent(site, tmp_path):
+    site["/"] = page("Holiday rules")
+    allowed, other = (
+        handbook(tmp_path / name, leave=f"The {name} holiday.") for name in ("allowed", "other")
+    )
+    api.docs_add(str(other))
+    api.docs_add(site(), name="intranet")
+    hidden = catalog.find("other")
+    site.seen.clear()
+
+    async def scenario(client, call):
+        assert "--allow-files" in await call("docs", fails=True, add=str(other))
+        assert "--allow-files" in await call("docs", fails=True, add=str(other / "missing"))
+        assert "local_address" in await call("docs", fails=True, add=site())
+        assert "--session" in await call("docs", fails=True, add=site(), session="work")
+        assert (await call("docs", add=str(allowed))).startswith("allowed (folder, 1 pages")
+        assert "intranet (site" not in await call("docs")
+        text = await call("docs", query="holiday")
+        assert "The allowed holiday" in text
+        assert ("other holiday" in text, "Holiday rules" in text) == (False, False)
+        assert "Collections left out: 2" in text
+        assert "The allowed holiday" in await call("read", **json.loads(re.match(r"\{.*?\}", text)[0]))
+        assert "--allow-files" in await call("docs", fails=True, query="holiday", **{"in": ["other"]})
+        assert "--allow-files" in await call("read", fails=True, run=hidden.id_of(hidden.parts[0]), item=0)
+
+    drive(scenario, "--allow-files", allowed, local=False)
+    assert not site.seen

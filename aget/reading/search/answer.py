@@ -65,14 +65,14 @@ def write_answer(
         hit for hit in hits[:MAX_PASSAGES_TRIED] if hit.score >= MIN_SHARE_OF_BEST_SCORE * hits[0].score
     ):
         page, key = hit_page(hit), (hit.source, hit.page, hit.section, hit.definition_start)
+        wording = _wording(page.text[hit.start : hit.end])
+        if len(wording & shown) >= MAX_SHARE_REPEATED * len(wording):
+            continue
         pieces = {
             span: shortening.shorten(text, page.url, display)
             for span, text in _pieces(hit, page.text, len(groups) >= WHOLE_PASSAGES)
         }
-        wording = _wording(page.text[hit.start : hit.end])
-        if len(wording & shown) >= MAX_SHARE_REPEATED * len(wording) or (
-            not any(pieces.values()) and len(hits) > 1
-        ):
+        if not any(pieces.values()) and len(hits) > 1:
             continue
         before = groups.get(key) or _Extract(f"{mark(hit)} {_head(hit, page)}", {})
         after = before._replace(pieces=_without_inner(before.pieces | pieces))

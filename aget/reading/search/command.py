@@ -24,7 +24,6 @@ from aget.steps import NextStep
 from aget.store import derived, files, runs
 from aget.store.collection import Collection, manifest_path
 from aget.store.runs import StoredPage
-from aget.workers import pool
 
 DEFAULT_RESULTS = 8
 # The budget of a suggested command, when the search had none.
@@ -130,6 +129,8 @@ class _Runs(Sources):
 
 def search(job: SearchJob, timeout: float = DEFAULT_TIMEOUT) -> Result:
     """It runs in a page worker. A whole run has no deadline."""
+    from aget.workers import pool
+
     if job.semantic:
         prepare()
     unfinished = files.unfinished_name()

@@ -7,7 +7,7 @@ the credit for a word, and a heading would add little.
 import json
 import sqlite3
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from aget.reading.search import terms
 from aget.reading.search.page_index import NAMES_EACH, Hit, PageIndex
@@ -110,6 +110,25 @@ class IndexDatabase:
     def _count(self, table: str, texts: Sequence[tuple[int, str]], sign: int) -> None:
         self._sizes[table][0] += sign * len(texts)
         self._sizes[table][1] += sign * sum(text.count(" ") + 1 for _, text in texts)
+
+
+def narrow(database: sqlite3.Connection, page_numbers: Sequence[int]) -> None:
+    """Until the connection closes, a search ranks only the passages of these pages."""
+    listed = ", ".join(map(str, page_numbers))
+    database.executescript(f"""
+        PRAGMA temp_store = MEMORY;
+        CREATE TEMP TABLE ranked_pages (id INTEGER PRIMARY KEY);
+        CREATE TEMP TABLE ranked_passages (id INTEGER PRIMARY KEY);
+        INSERT INTO ranked_pages SELECT id FROM pages WHERE number IN ({listed});
+        INSERT INTO ranked_passages SELECT id FROM passages WHERE page_id IN ranked_pages;
+    """)
+
+
+def matching(run: Callable[[str], sqlite3.Cursor], table: str) -> str:
+    """What follows FROM to give the rows of a text table that match a parameter, and obey `narrow`."""
+    ranked = "ranked_pages" if table in PAGE_TABLES else "ranked_passages"
+    is_narrowed = run(f"SELECT 1 FROM sqlite_temp_master WHERE name = '{ranked}'").fetchone()
+    return f"{table}(?) WHERE rowid / {NAMES_EACH} IN {ranked}" if is_narrowed else f"{table}(?)"
 
 
 def _moved(rows: Rows, first: int) -> Rows:

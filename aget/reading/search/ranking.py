@@ -11,7 +11,7 @@ from math import exp, log, log1p
 from typing import NamedTuple
 
 from aget.reading.search import synonyms, terms
-from aget.reading.search.database import PAGE_TABLES
+from aget.reading.search.database import PAGE_TABLES, matching
 from aget.reading.search.page_index import NAMES_EACH, Hit
 
 # The tables are described in `page_index`. "meaning" is a passage's text, matched with synonyms too.
@@ -139,7 +139,8 @@ class _Evidence:
         return candidates
 
     def _best(self, table: str) -> dict[int, float]:
-        found = f"SELECT rowid, -rank FROM {table}(?) ORDER BY rank, rowid LIMIT {MAX_CANDIDATES}"
+        matches = matching(self._run, table)
+        found = f"SELECT rowid, -rank FROM {matches} ORDER BY rank, rowid LIMIT {MAX_CANDIDATES}"
         rows = self._run(found, [self._expression]).fetchall()
         return {rowid // NAMES_EACH: score for rowid, score in reversed(rows)}
 
@@ -150,7 +151,7 @@ class _Evidence:
         for concept in self._concepts:
             best: dict[int, tuple[float, float]] = {}
             for word, (likeness, weight) in concept.items():
-                found = f"SELECT rowid / {NAMES_EACH}, -rank * ? FROM {table}(?)"
+                found = f"SELECT rowid / {NAMES_EACH}, -rank * ? FROM {matching(self._run, table)}"
                 for passage_id, score in self._run(found, (weight, terms.quoted(word))):
                     if passage_id not in best or best[passage_id][0] < score:
                         best[passage_id] = score, likeness

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 _ENDING = re.compile(r"(?:ies|ied|ing|ed|es|s|e|y)$")
 
@@ -14,7 +14,7 @@ def of(word: str) -> list[str]:
 @cache
 def _table() -> dict[str, dict[str, None]]:
     table: dict[str, dict[str, None]] = {}
-    for line in files(__package__).joinpath("synonyms.txt").read_text().splitlines()[1:]:
+    for line in Path(__file__).with_name("synonyms.txt").read_text().splitlines()[1:]:
         everyday, _, formal = line.partition(":")
         for word in everyday.split():
             table.setdefault(_stem(word), {}).update(dict.fromkeys(formal.split()))
