@@ -89,7 +89,7 @@ def test_semantic_search_reports_to_nobody(run, proxy, site, tmp_path, monkeypat
     site["*"] = Reply("", 404)
     assert "could not be downloaded" in run(*get, code=1, HF_ENDPOINT=f"http://hub.test:{site.port}")
     assert site.paths
-    assert [path for path in site.paths if preparation.NAME not in path] == []
+    assert [path for path in site.paths if preparation.ENGLISH.name not in path] == []
     assert proxy.asked == {"hub.test"}
     # ONNX Runtime's uploader waits longer than a test can, but stores its device id at once.
     assert [path for path in Path(tmp_path, "user").rglob("*") if "onnxruntime" in path.name] == []

@@ -8,7 +8,7 @@ from aget.jobs import common
 from aget.jobs.declaration import option, option_group
 from aget.jobs.display import DEFAULT_DISPLAY, DisplayOptions
 
-_SEMANTIC = "Match the query by meaning too, with a small local model. For English."
+_SEMANTIC = "Match the query by meaning too, with a small local model."
 _MANIFEST = "A batch or crawl: its manifest, its folder or its run id."
 
 

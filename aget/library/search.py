@@ -92,11 +92,10 @@ def search(job: DocsSearchJob, timeout: float = math.inf) -> Result:
     """A library's search has no deadline. Only the model of `--semantic` needs a page worker."""
     if not job.semantic:
         return _search(job)
-    from aget.reading.search.semantic import prepare
+    from aget.reading.search.semantic import with_models
     from aget.workers import pool
 
-    prepare()
-    return pool.call(_search, job, timeout=math.inf)
+    return with_models(True, lambda: pool.call(_search, job, timeout=math.inf))
 
 
 def _search(job: DocsSearchJob) -> Result:

@@ -94,6 +94,7 @@ def _stems(query: str) -> dict[str, float]:
     """The query's words and their synonyms as the index spells them, each with how much it counts."""
     keywords = terms.keywords(query)
     others = [terms.expression(query) or "", *(other for word in keywords for other in synonyms.of(word))]
+    others += [other for each in terms.spellings(query).values() for other in each if " " not in other]
     fillers = {*terms.words(query), "or"}.difference(keywords)
     # Of the texts that hold a word, the last decides.
     texts = [(" ".join(others), SYNONYM_WEIGHT), (terms.indexable(query), 1), (" ".join(fillers), 0)]

@@ -61,9 +61,9 @@ def view_in_time(
     from aget.reading.search import semantic
     from aget.workers import pool
 
-    if reading.semantic and reading.query:
-        semantic.prepare()
-    return pool.call(view_of, page, final_url, reading, display, timeout=timeout)
+    return semantic.with_models(
+        reading.semantic, lambda: pool.call(view_of, page, final_url, reading, display, timeout=timeout)
+    )
 
 
 def view_of(page: "FullPage", final_url: str, reading: Reading, display: DisplayOptions) -> "View":

@@ -7,7 +7,10 @@ import pytest
 
 from aget.extraction import tokens
 from aget.reading.search import index, ranking
+from aget.reading.search.database import IndexDatabase
+from aget.reading.search.page_index import PageIndex
 from aget.reading.search.retrieval import rank_page
+from aget.reading.search.semantic.language import is_foreign
 from aget.store.collection import Collection
 from support.site import page
 
@@ -123,8 +126,70 @@ def test_meaning_finds_an_answer_that_shares_no_word():
     assert rank_page(PETS, {}, "what time could we eat mornings", semantic=True)[0].heading == "Part 2"
 
 
+@pytest.mark.parametrize(
+    ("written", "asked"),
+    [
+        ("rollback", "roll back"),
+        ("rollback", "when is my work rolled back at night"),
+        ("roll back", "rollback"),
+        ("rolled back", "why do I see so many rollbacks"),
+        ("login", "logged in"),
+        ("set up", "setup"),
+    ],
+)
+def test_a_compound_is_found_in_either_spelling(written, asked):
+    hits = rank_page(f"{PETS}\n\n## Last\n\nThen comes {written}, as promised.", {}, asked)
+    assert hits[0].heading == "Last"
+
+
+def test_a_word_is_not_split_into_its_opposite():
+    assert rank_page("## Limits\n\nIt is not able to fly.", {}, "notable") == []
+
+
+def index_of(*sentences):
+    database = sqlite3.connect(":memory:")
+    tables = IndexDatabase(database)
+    tables.add(PageIndex("".join(f"## Part\n\n{each}\n\n" for each in sentences), {}))
+    tables.finish()
+    return database
+
+
+def test_a_word_counts_no_more_in_the_manual_that_seldom_uses_it():
+    about = index_of("Old tables are emptied.", *["Old tables are big."] * 250)
+    other = index_of("Old tables are oak wood.", *["Young trees are big."] * 250)
+    best = ranking.rank([other, about], "when are old tables emptied")[0]
+    assert (best.source, best.start) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Wie entferne ich ein Paket?", True),
+        ("comment supprimer un paquet", True),
+        ("¿Cómo borro un paquete?", True),
+        ("удалить пакет", True),
+        ("apt で削除するには", True),
+        ("kubectl rollout undo", False),
+        ("café opening hours", False),
+        ("value of π", False),
+        ("what is the time zone of Los Angeles", False),
+        ("```\nfor el in das: un(el)\n```", False),
+    ],
+)
+def test_another_language_is_told_from_english(text, expected):
+    assert is_foreign(text) == expected
+
+
+def test_the_multilingual_model_is_chosen_for_foreign_pages(aget, tmp_path):
+    """The English model would be lost here, and the answer lies past the passages that fill up a ranking."""
+    filler = "".join(f"## Teil {n}\n\nDer Zug {n} ist auf dem Gleis.\n\n" for n in range(90))
+    (tmp_path / "a.md").write_text(f"{filler}## Ende\n\nHunde und Katzen sind in jedem Zimmer erlaubt.")
+    question = ["--query", "may dogs stay in the room", "--max-tokens", 30, "--semantic"]
+    assert "Hunde" in aget.data("get", (tmp_path / "a.md").as_uri(), *question, "--timeout", 170)["content"]
+
+
 def test_a_model_in_a_folder_needs_no_hub(aget, tmp_path):
-    from aget.reading.search.semantic.preparation import _downloaded
+    from aget.reading.search.semantic.preparation import ENGLISH, _downloaded
 
     (tmp_path / "a.md").write_text(PETS)
     get = ["get", (tmp_path / "a.md").as_uri(), "--query", "pets allowed", "--max-tokens", 16, "--semantic"]
@@ -132,7 +197,7 @@ def test_a_model_in_a_folder_needs_no_hub(aget, tmp_path):
     assert "hf download sentence-transformers/" in aget.error(*get, env=offline)["retry"]
     own = offline | {"AGET_SEMANTIC_MODEL": str(tmp_path / "model")}
     assert "lacks config.json" in aget.error(*get, env=own)["message"]
-    shutil.copytree(_downloaded(), tmp_path / "model")
+    shutil.copytree(_downloaded(ENGLISH), tmp_path / "model")
     assert "Dogs and cats" in aget.data(*get, env=own)["content"]
 
 

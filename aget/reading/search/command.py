@@ -19,7 +19,7 @@ from aget.reading.search.answer import HitPage, with_anchor, with_note, write_an
 from aget.reading.search.index import open_index
 from aget.reading.search.page_index import Hit
 from aget.reading.search.ranking import in_order
-from aget.reading.search.semantic import loaded_model, prepare
+from aget.reading.search.semantic import cannot_read, with_models
 from aget.steps import NextStep
 from aget.store import derived, files, runs
 from aget.store.collection import Collection, manifest_path
@@ -131,11 +131,10 @@ def search(job: SearchJob, timeout: float = DEFAULT_TIMEOUT) -> Result:
     """It runs in a page worker. A whole run has no deadline."""
     from aget.workers import pool
 
-    if job.semantic:
-        prepare()
     unfinished = files.unfinished_name()
     try:
-        return pool.call(_search, job, unfinished, timeout=timeout if job.artifact else math.inf)
+        work = partial(pool.call, _search, job, unfinished, timeout=timeout if job.artifact else math.inf)
+        return with_models(job.semantic, work)
     finally:
         for given in job.manifest:  # A worker that is killed leaves the index that it was building.
             files.remove(manifest_path(given).with_name(unfinished))
@@ -168,8 +167,8 @@ def answer(job: SearchOptions, sources: Sources) -> Result:
     data = derived.store(command, "search", data, text, data["source"] | extra)
     result = PassagesResult.in_format(job.output, data, text)
     result.steps += steps
-    if job.semantic and not loaded_model().reads(job.query):
-        result.warnings.append("--semantic knows English only, so this search went by keywords.")
+    if job.semantic and cannot_read(job.query):
+        result.warnings.append("AGET_SEMANTIC_MODEL knows English only, so this search went by keywords.")
     return result
 
 

@@ -4,8 +4,8 @@ A name is looked for where pages define things. A question is matched word by wo
 """
 
 import sqlite3
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import nlargest
 from math import exp, log, log1p
 from typing import NamedTuple
@@ -42,8 +42,17 @@ SYNONYM_WEIGHT = 0.7
 UNMATCHED_SCORE = 0.5
 MAX_CANDIDATES = 200
 
-# For a word, the others that may stand for it, and how much each counts.
-Related = Callable[[str], Mapping[str, float]]
+# For each word of a query, the others that may stand for it, and how much each counts.
+Related = Mapping[str, Mapping[str, float]]
+# Each word's likeness and weight.
+_Concept = dict[str, tuple[float, float]]
+
+
+class _IndexedPassage(NamedTuple):
+    hit: Hit
+    passage_id: int
+    page_id: int
+    inlinks: int
 
 
 class _Candidate(NamedTuple):
@@ -51,29 +60,98 @@ class _Candidate(NamedTuple):
     evidence: dict[str, float]
 
 
+class _Counts(NamedTuple):
+    """How many passages there are, and how many of them hold each word."""
+
+    passages: int
+    words: Counter[str]
+
+    @classmethod
+    def of(cls, database: sqlite3.Connection, words: set[str]) -> "_Counts":
+        run = database.execute
+        (passages,) = run("SELECT rows FROM sizes WHERE name = 'body'").fetchone()
+        held = {
+            word: run("SELECT count(*) FROM body(?)", [terms.quoted(word)]).fetchone()[0] for word in words
+        }
+        return cls(passages, Counter(held))
+
+    def rarity(self, word: str) -> float:
+        return log((self.passages + 1) / (self.words[word] + 0.5))
+
+
 def rank(
     indexes: Sequence[sqlite3.Connection], query: str, related: Related | None = None, at_least: int = 0
 ) -> list[Hit]:
     """Passages, best first; ties go by position. Those that match no word fill up to `at_least`."""
-    if not (expression := terms.expression(query)):
+    spellings = terms.spellings(query)
+    concepts = _concepts(spellings, related or {})
+    every_word = {word for concept in concepts.values() for word in concept}
+    counts = [_Counts.of(database, every_word) for database in indexes]
+    overall = _Counts(sum(each.passages for each in counts), sum((each.words for each in counts), Counter()))
+    in_use = (other for others in spellings.values() for other in others if overall.words[other])
+    if not (expression := terms.expression(query, in_use)):
         return []
-    concepts = [
-        {**(related(word) if related else {}), **dict.fromkeys(synonyms.of(word), SYNONYM_WEIGHT), word: 1.0}
-        for word in terms.keywords(query)
-    ]
     is_question = terms.is_question(query)
     weights = QUESTION_WEIGHTS if is_question else NAME_WEIGHTS
     candidates = [
         candidate
-        for source, database in enumerate(indexes)
-        for candidate in _Evidence(database, expression, concepts).candidates(list(weights), source, at_least)
+        for source, (database, own) in enumerate(zip(indexes, counts, strict=True))
+        for candidate in _Evidence(database, expression, _levelled(concepts, own, overall)).candidates(
+            list(weights), source, at_least
+        )
     ]
-    hits = _as_answers(candidates, len(concepts)) if is_question else _as_definitions(candidates)
+    hits = _as_answers(candidates, len(spellings)) if is_question else _as_definitions(candidates)
     return in_order(hits)
+
+
+def sample(indexes: Sequence[sqlite3.Connection], count: int) -> list[Hit]:
+    """About that many passages, spread evenly over each index."""
+    hits = []
+    for source, database in enumerate(indexes):
+        (last,) = database.execute("SELECT ifnull(max(id), 0) FROM passages").fetchone()
+        wanted = range(1, last + 1, max(1, last * len(indexes) // count))
+        hits += [row.hit for row in _rows(database, wanted, source)]
+    return hits
+
+
+def _rows(database: sqlite3.Connection, ids: Iterable[int], source: int) -> Iterator[_IndexedPassage]:
+    for number, prior, inlinks, passage_id, page_id, *spot, own_prior in database.execute(
+        "SELECT number, pages.prior, inlinks, passages.* FROM passages JOIN pages ON pages.id = page_id "
+        f"WHERE passages.id IN ({', '.join(map(str, ids))})"
+    ):
+        yield _IndexedPassage(
+            Hit._make([*spot, prior + own_prior, number, source]), passage_id, page_id, inlinks
+        )
 
 
 def in_order(hits: list[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (-hit.score, hit.source, hit.page, hit.start))
+
+
+def _concepts(spellings: dict[str, list[str]], related: Related) -> dict[str, dict[str, float]]:
+    return {
+        word: {
+            **related.get(word, {}),
+            **dict.fromkeys(synonyms.of(word), SYNONYM_WEIGHT),
+            **dict.fromkeys([*spellings.get(word, ()), word], 1.0),
+        }
+        for word in dict.fromkeys([*spellings, *related])
+    }
+
+
+def _levelled(concepts: Related, own: _Counts, overall: _Counts) -> list[_Concept]:
+    """FTS5 weighs a word by its rarity in one index, which would favour the manual that is not about it.
+
+    So its rarity in all of them counts instead. A rare synonym must not count for more than the word itself.
+    """
+    return [
+        {
+            other: (likeness, likeness * min(overall.rarity(word), overall.rarity(other)) / own.rarity(other))
+            for other, likeness in concept.items()
+            if own.words[other]
+        }
+        for word, concept in concepts.items()
+    ]
 
 
 def _as_definitions(candidates: list[_Candidate]) -> list[Hit]:
@@ -101,12 +179,9 @@ def _as_answers(candidates: list[_Candidate], concepts: int) -> list[Hit]:
 class _Evidence:
     """The evidence that one index has for one query."""
 
-    def __init__(
-        self, database: sqlite3.Connection, expression: str, concepts: list[dict[str, float]]
-    ) -> None:
-        self._run, self._expression = database.execute, expression
-        (self._passages,) = self._run("SELECT rows FROM sizes WHERE name = 'body'").fetchone()
-        self._concepts = [self._levelled(concept) for concept in concepts]
+    def __init__(self, database: sqlite3.Connection, expression: str, concepts: list[_Concept]) -> None:
+        self._database, self._run = database, database.execute
+        self._expression, self._concepts = expression, concepts
 
     def candidates(self, kinds: list[str], source: int, at_least: int) -> list[_Candidate]:
         scores = {
@@ -123,19 +198,15 @@ class _Evidence:
         wanted = {passage_id for best in found for passage_id in best}
         if len(wanted) < at_least:
             wanted |= {each for (each,) in self._run("SELECT id FROM passages LIMIT ?", [at_least])}
-        rows = self._run(
-            "SELECT number, pages.prior, inlinks, passages.* FROM passages JOIN pages ON pages.id = page_id "
-            f"WHERE passages.id IN ({', '.join(map(str, wanted))})"
-        )
         candidates = []
-        for number, prior, inlinks, passage_id, page_id, *spot, own_prior in rows:
+        for hit, passage_id, page_id, inlinks in _rows(self._database, wanted, source):
             evidence = {
                 kind: each.get(page_id if kind in PAGE_TABLES else passage_id, 0)
                 for kind, each in scores.items()
             }
             if "coverage" in kinds:
                 evidence |= {"coverage": coverage.get(passage_id, 0), "inlinks": log1p(inlinks)}
-            candidates.append(_Candidate(Hit._make([*spot, prior + own_prior, number, source]), evidence))
+            candidates.append(_Candidate(hit, evidence))
         return candidates
 
     def _best(self, table: str) -> dict[int, float]:
@@ -159,12 +230,3 @@ class _Evidence:
                 total[passage_id] += score
                 held[passage_id] += likeness
         return total, held
-
-    def _levelled(self, concept: dict[str, float]) -> dict[str, tuple[float, float]]:
-        """Each word's likeness and weight. A rare synonym must not count for more than the word itself."""
-        own = self._rarity(max(concept, key=concept.__getitem__))
-        return {word: (each, each * min(1, own / self._rarity(word))) for word, each in concept.items()}
-
-    def _rarity(self, word: str) -> float:
-        (count,) = self._run("SELECT count(*) FROM body(?)", [terms.quoted(word)]).fetchone()
-        return log((self._passages + 1) / (count + 0.5))

@@ -10,13 +10,15 @@ from aget.reading import omitted, outline
 from aget.reading.search import ranking
 from aget.reading.search.database import IndexDatabase
 from aget.reading.search.page_index import Hit, PageIndex
-from aget.reading.search.semantic import loaded_model
+from aget.reading.search.semantic import cannot_read, language, loaded_model
 
 if TYPE_CHECKING:
     from aget.reading.search.semantic.model import RelevanceModel
 
 MAX_RERANKED = 80
-# Turns a cosine into log odds, beside those from the words. A cross-encoder did worse at the same cost.
+# Past this share of foreign passages, the multilingual model is used for English questions too.
+SAMPLED_PASSAGES, MAX_FOREIGN_SHARE = 40, 0.2
+# Turns a cosine into log odds, beside those from the words. A cross-encoder adds nothing to the two.
 MODEL_WEIGHT = 24
 
 
@@ -38,10 +40,17 @@ def rank_indexes(
     indexes: Sequence[sqlite3.Connection], query: str, text_of: Callable[[Hit], str], semantic: bool
 ) -> list[Hit]:
     """`text_of` gives the Markdown of a hit's page."""
-    if not semantic or not (model := loaded_model()).reads(query):
+    if not semantic or cannot_read(query):
         return ranking.rank(indexes, query)
-    hits = ranking.rank(indexes, query, model.related, at_least=MAX_RERANKED)
+    model = loaded_model(language.is_foreign(query) or _has_foreign_pages(indexes, text_of))
+    hits = ranking.rank(indexes, query, model.related(query), at_least=MAX_RERANKED)
     return _reranked(hits, query, text_of, model)
+
+
+def _has_foreign_pages(indexes: Sequence[sqlite3.Connection], text_of: Callable[[Hit], str]) -> bool:
+    sample = ranking.sample(indexes, SAMPLED_PASSAGES)
+    foreign = sum(language.is_foreign(text_of(hit)[hit.start : hit.end]) for hit in sample)
+    return foreign > MAX_FOREIGN_SHARE * len(sample)
 
 
 def _reranked(

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import pairwise
 
 MAX_QUERY_WORDS = 64
@@ -21,6 +22,8 @@ _REMARK = re.compile(r"\([^()]*+\)")
 _CAPITALS = re.compile(r"\b[A-Z]{2,}\b")
 _CAMEL_CASE = re.compile(r"\b[A-Za-z]*?[a-z][A-Z]\w*")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_MAY_BE_COMPOUND = re.compile("[a-z]{5,16}")
+_VERB_ENDING = re.compile(r"(?:(.)\1)?(?:ed|ing)$|(?<!s)s$")
 _SPELLED_OUT = {ord("_"): "0", ord("-"): "1", ord("+"): "2", ord("#"): "3", ord(":"): None}
 _FILLERS = frozenset(
     "a an and are as at be by can do does for from has have how i if in is it its me my of on or should "
@@ -56,14 +59,29 @@ def is_question(query: str) -> bool:
     return len(plain) >= QUESTION_WORDS or (not query.isascii() and len(keywords(query)) >= QUESTION_WORDS)
 
 
-def expression(query: str) -> str | None:
+def expression(query: str, others: Iterable[str] = ()) -> str | None:
     """Any word matches; identifiers and neighbouring words count extra. Nothing in a query is syntax."""
     if not (every := words(query)):
         return None
     names = _exact_terms(_normal(query))
     pairs = [f"{a} {b}" for a, b in pairwise(every) if a not in _FILLERS and b not in _FILLERS]
-    phrases = dict.fromkeys([*keywords(query), whole(query), *names[:MAX_QUERY_WORDS], *pairs])
+    phrases = dict.fromkeys([*keywords(query), whole(query), *names[:MAX_QUERY_WORDS], *pairs, *others])
     return " OR ".join(map(quoted, phrases)) or None
+
+
+def spellings(query: str) -> dict[str, list[str]]:
+    """Each keyword's other spellings: "rollback" for "rolled back", and the reverse. Few of them exist."""
+    others: dict[str, list[str]] = {word: [] for word in keywords(query)}
+    for word in filter(_MAY_BE_COMPOUND.fullmatch, others):
+        cuts = (at for at in range(3, len(word) - 1) if word[:at] not in _FILLERS and word[:at] != "not")
+        others[word] += [f"{word[:at]} {word[at:]}" for at in cuts]
+    for first, second in pairwise(words(query)):
+        if first not in _FILLERS and _MAY_BE_COMPOUND.fullmatch(first + second):
+            # "Rolled" keeps its doubled letter, and "logged" does not.
+            starts = dict.fromkeys([first, *(_VERB_ENDING.sub(end, first) for end in (r"\1", r"\1\1"))])
+            for word in others.keys() & {first, second}:
+                others[word] += [start + second for start in starts if len(start) > 1]
+    return others
 
 
 def quoted(phrase: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,11 +12,15 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from aget.reading.search import terms
+from aget.reading.search.semantic import language
 from aget.reading.search.semantic.preparation import GRAPH, TABLES, TOKENIZER
 
 MAX_TOKENS = 130
 MAX_RELATED_WORDS = 8
 MIN_LIKENESS, MAX_LIKENESS = 0.3, 0.9
+# A word has near relatives in each of fifty languages, and is less like them than like a synonym.
+MAX_TRANSLATIONS, MIN_TRANSLATION_LIKENESS, TRANSLATION_GAIN = 300, 0.2, 2
 MAX_THREADS = 8
 
 
@@ -32,28 +37,55 @@ class RelevanceModel:
         tokenizer.padding = tokenizer.truncation = None
         self._tokenizer = tokenizer.compile()
         vocabulary = json.loads(described)["model"]["vocab"]
-        # Multilingual models list pieces of words instead.
-        self._ids: dict[str, int] = vocabulary if isinstance(vocabulary, dict) else {}
-        self._words = {number: word for word, number in self._ids.items()}
+        # Multilingual models list pieces of words instead, each with a score.
+        self._is_english = isinstance(vocabulary, dict)
+        self._ids: dict[str, int] = vocabulary if self._is_english else {}
+        self._words: list[str] = (
+            sorted(vocabulary, key=vocabulary.get) if self._is_english else [piece for piece, _ in vocabulary]
+        )
 
     def reads(self, query: str) -> bool:
-        """A model that was trained on English would spoil the order of text in another script."""
         letters = [letter for letter in query if letter.isalpha()]
-        return not self._ids or sum(letter.isascii() for letter in letters) >= 0.7 * len(letters)
+        return not self._is_english or sum(letter.isascii() for letter in letters) >= 0.7 * len(letters)
 
-    def related(self, word: str) -> dict[str, float]:
-        if (number := self._ids.get(word)) is None:
-            return {}
-        vectors, centre, lengths = (self._tables[name] for name in ("word", "centre", "length"))
-        own = (vectors[number] - centre) / lengths[number]
-        likeness = (vectors @ own - centre @ own) / lengths
-        nearest = np.argpartition(-likeness, MAX_RELATED_WORDS)[:MAX_RELATED_WORDS]
-        found = {self._words[other]: float(likeness[other]) for other in sorted(nearest)}
+    def related(self, query: str) -> dict[str, dict[str, float]]:
+        """For words of the query, those that are like them."""
+        if not self._is_english:
+            return self._translations(query)
+        known = {word: self._ids[word] for word in terms.keywords(query) if word in self._ids}
         return {
-            other: min(each, MAX_LIKENESS)
-            for other, each in found.items()
-            if each > MIN_LIKENESS and other.isalpha() and len(other) > 2
+            word: {
+                other: min(each, MAX_LIKENESS) for other, each in found if other.isalpha() and len(other) > 2
+            }
+            for word, found in self._nearest(known, MAX_RELATED_WORDS, MIN_LIKENESS)
         }
+
+    def _translations(self, query: str) -> dict[str, dict[str, float]]:
+        """A multilingual model keeps a word near its translations, so the keyword index can find those."""
+        numbers = list(self._tokenizer.encode(query).ids)[1:-1][: terms.MAX_QUERY_WORDS]
+        known = {word: number for number in numbers if (word := _as_term(self._words[number]))}
+        return {
+            word: {
+                other: min(TRANSLATION_GAIN * each, MAX_LIKENESS)
+                for piece, each in sorted(found, key=lambda pair: pair[1])
+                if (other := _as_term(piece))
+            }
+            for word, found in self._nearest(known, MAX_TRANSLATIONS, MIN_TRANSLATION_LIKENESS)
+        }
+
+    def _nearest(
+        self, known: dict[str, int], count: int, least: float
+    ) -> Iterator[tuple[str, list[tuple[str, float]]]]:
+        vectors, centre, lengths = (self._tables[name] for name in ("word", "centre", "length"))
+        numbers = list(known.values())
+        own = (vectors[numbers] - centre) / lengths[numbers, None]
+        for word, products, shift in zip(known, own @ vectors.T, own @ centre, strict=True):
+            likeness = ((products - shift) / lengths)[: len(self._words)]
+            nearest = sorted(np.argpartition(-likeness, count)[:count])
+            yield (
+                word,
+                [(self._words[at], float(likeness[at])) for at in nearest if likeness[at] > least],
+            )
 
     def judge(self, query: str, passages: list[str]) -> list[float]:
         """The cosine of each passage with the query."""
@@ -69,3 +101,10 @@ class RelevanceModel:
         )
         mean: NDArray[np.float32] = self._layers.run(None, {"embedded": embedded[None]})[0][0].mean(axis=0)
         return mean / np.float32(np.linalg.norm(mean))
+
+
+def _as_term(piece: str) -> str:
+    """Nothing for a piece that says too little: a filler, or one or two letters of an alphabet."""
+    term = " ".join(terms.words(piece))
+    is_telling = len(term) > 2 or (term and "\u3400" <= term[0] <= "\ud7af")
+    return term if is_telling and not language.is_filler(term) else ""
