@@ -137,3 +137,9 @@ def test_ligatures_and_dashes_of_tex_bitmap_fonts():
 def test_a_page_that_is_mostly_a_picture_is_named():
     warnings = document(HELLO + picture(20, 20, 570, 700)).warnings
     assert warnings == ["The PDF has mostly pictures, which were not read, on page 1."]
+
+
+def test_a_layer_that_is_switched_off_is_left_out_even_where_another_takes_its_place():
+    off = f"/OC /off BDC {text(72, 700, 'Secret')}{text(72, 600, 'Secret')} EMC\n"
+    on = f"/OC /on BDC {text(72, 700, 'Shown')} EMC\n"
+    assert read(HELLO + off + on) == read(HELLO + on + off) == "Hello. Shown"

@@ -39,11 +39,15 @@ def build(*pages: str, info: str = "", page_entries: str = "", password: str | N
         f"/CharProcs<</g0 {5 + 2 * len(pages)} 0 R>>>>"
     )
     kids = " ".join(f"{5 + 2 * index} 0 R" for index in range(len(pages)))
+    on, off, has_layers = 6 + 2 * len(pages), 7 + 2 * len(pages), any("/OC " in page for page in pages)
+    layers = f"/Properties<</on {on} 0 R/off {off} 0 R>>" if has_layers else ""
     objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Catalog/Pages 2 0 R/OCProperties<</OCGs[{on} 0 R {off} 0 R]/D<</OFF[{off} 0 R]>>>>>>"
+        if has_layers
+        else "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
         f"<<{info}>>",
-        f"<</Font<<{fonts}>>>>",
+        f"<</Font<<{fonts}>>{layers}>>",
     ]
     for content in pages:
         number, stream = len(objects) + 2, content.encode()
@@ -56,6 +60,7 @@ def build(*pages: str, info: str = "", page_entries: str = "", password: str | N
         ]
     glyph = "500 0 0 0 500 700 d1 0 0 500 700 re f"
     objects.append(f"<</Length {len(glyph)}>>\nstream\n{glyph}\nendstream")
+    objects += ["<</Type/OCG/Name(On)>>", "<</Type/OCG/Name(Off)>>"] if has_layers else []
     file, table = bytearray(b"%PDF-1.4\n"), f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
         table += f"{len(file):010} 00000 n \n"

@@ -44,6 +44,10 @@ count_clip_paths = _unchecked(raw.FPDFClipPath_CountPaths)
 count_clip_segments = _unchecked(raw.FPDFClipPath_CountPathSegments)
 clip_segment = _unchecked(raw.FPDFClipPath_GetPathSegment, Handle)
 set_active = _unchecked(raw.FPDFPageObj_SetIsActive)
+_count_marks = _unchecked(raw.FPDFPageObj_CountMarks)
+_mark = _unchecked(raw.FPDFPageObj_GetMark, Handle)
+_mark_name = _unchecked(raw.FPDFPageObjMark_GetName)
+_mark_value = _unchecked(raw.FPDFPageObjMark_GetParamBlobValue)
 _loose_box = _unchecked(raw.FPDFText_GetLooseCharBox)
 _text_matrix = _unchecked(raw.FPDFText_GetMatrix)
 _matrix = _unchecked(raw.FPDFPageObj_GetMatrix)
@@ -56,6 +60,9 @@ _point = _unchecked(raw.FPDFPathSegment_GetPoint)
 _out = ctypes.create_string_buffer(24)
 _A, _B, _C, _D = (ctypes.byref(_out, offset) for offset in (0, 4, 8, 12))
 _POINT, _BOX, _MATRIX, _MODE, _COLOUR = map(Struct, ("2f", "4f", "6f", "2i", "4I"))
+_name, _length = ctypes.create_string_buffer(256), ctypes.c_ulong()
+_NAME = _name, ctypes.c_ulong(len(_name)), ctypes.byref(_length)
+_LAYER_MARK = "OC\0".encode("utf-16-le")
 
 
 def handle_of(wrapper: Any) -> Handle:
@@ -98,3 +105,14 @@ def draw_mode(path: Handle) -> tuple[int, int]:
 def point_of(segment: Handle) -> tuple[float, float]:
     _point(segment, _A, _B)
     return _POINT.unpack_from(_out)
+
+
+def layers_of(part: Handle) -> tuple[bytes, ...]:
+    """The names of the layers that it is marked with. One with no name is known by its mark's address."""
+    names: tuple[bytes, ...] = ()
+    for index in range(_count_marks(part)):
+        mark = _mark(part, ctypes.c_ulong(index))
+        if _mark_name(mark, *_NAME) and _name[: _length.value] == _LAYER_MARK:
+            is_named = _mark_value(mark, b"Name", *_NAME) and _length.value <= len(_name)
+            names += (_name.raw[: _length.value] if is_named else bytes(mark),)
+    return names

@@ -22,6 +22,7 @@ class Frame(NamedTuple):
 
     matrix: Matrix
     window: Box
+    layers: tuple[bytes, ...] = ()
 
 
 class Graphic(NamedTuple):
@@ -55,7 +56,8 @@ class PageObjects:
                 self.shapes.append(Graphic(kind, part, self._order, box, frame))
             elif depth < MAX_FORM_DEPTH:
                 indices = range(calls.count_form_objects(part))
-                inner = Frame(product(calls.matrix_of(part), frame.matrix), self.window(part, frame))
+                matrix = product(calls.matrix_of(part), frame.matrix)
+                inner = Frame(matrix, self.window(part, frame), frame.layers + calls.layers_of(part))
                 self._walk(map(calls.form_object, repeat(part), indices), inner, depth + 1)
 
     def window(self, part: Handle, frame: Frame) -> Box:

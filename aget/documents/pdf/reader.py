@@ -261,7 +261,8 @@ class PageReader:
             _, bottom, _, top = calls.boxes_at(self._text, [index])[0]
             if top - bottom > MAX_GLYPH_HEIGHT * size:
                 size = top - bottom  # Bitmap fonts state no true size.
-        paint = Paint(handle, order, self._objects.window(handle, frame), colour_of(handle))
+        layers = frame.layers + calls.layers_of(handle)
+        paint = Paint(handle, order, self._objects.window(handle, frame), colour_of(handle), layers)
         code = fixed and paint.colour is not None  # Fonts for OCR layers have a fixed pitch.
         style = _Style(turns, (-f, e, f, -e)[turns], round(size, 1) or 0.1, bold, code, paint)
         self._styles[address] = style
@@ -288,6 +289,7 @@ def _word_count(layer: Layer) -> int:
 def _is_level(style: _Style, other: _Style | None) -> bool:
     return (
         other is not None
+        and style.paint.layers == other.paint.layers
         and (
             style.paint.colour == other.paint.colour
             or not {style.paint.colour, other.paint.colour} & {None, WHITE}

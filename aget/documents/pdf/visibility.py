@@ -1,7 +1,7 @@
 """Tells the text that a reader sees from hidden text, which is a way to plant instructions for agents.
 
-Shapes and colours only raise a doubt. To settle it, that part of the page is drawn with the text and
-without: text that changes nothing is hidden.
+Shapes, colours and layers only raise a doubt. To settle it, that part of the page is drawn with the text
+and without: text that changes nothing is hidden.
 """
 
 import ctypes
@@ -21,6 +21,7 @@ from aget.documents.pdf.objects import PageObjects, area_of, holds_middle, overl
 MIN_CONTRAST = 10  # of 255
 MIN_SCAN_COVERAGE = 0.5
 MAX_FILLS = 500
+MAX_LAYER_TRIALS = 16
 MAX_STRIP_LINES = 1.5
 MAX_COVER_SEGMENTS = 40  # More may be the outlines of the letters themselves.
 RECTANGLE_SEGMENTS = 5
@@ -44,6 +45,8 @@ class Paint(NamedTuple):
     window: Box
     colour: Colour | None
     """None if it leaves no ink."""
+    layers: tuple[bytes, ...]
+    """The optional content that it belongs to, which may be switched off."""
 
 
 class WordSpan(NamedTuple):
@@ -107,7 +110,7 @@ class Visibility:
             colour for colour in {word.paint.colour for word in words} if colour and _alike(colour, WHITE)
         }
         for word in words:
-            start, _, box, size, (_, _, window, colour) = word
+            start, _, box, size, (_, _, window, colour, _) = word
             left, bottom, right, top = box
             if (right < page_left or left > page_right or top < page_bottom or bottom > page_top) or (
                 # Both are asked, since the size of a bitmap font can be wrong and the box of a dot is small.
@@ -145,7 +148,24 @@ class Visibility:
                     changed[word.start] = self._uncovered(word, covers[word.start], trial)
                 elif not trial.shows(word.box):
                     changed[word.start] = []
+        layered = [word for word in words if word.paint.layers and word.paint.colour]
+        if self.has_text_layer:
+            layered = [word for word in layered if word.start not in pictured]
+        changed |= {word.start: [] for word in self._switched_off(layered)}
         return [part for word in words for part in changed.get(word.start, (word,))] if changed else words
+
+    def _switched_off(self, words: list[WordSpan]) -> Iterator[WordSpan]:
+        """Layers are tried apart, since one often stands in the place of another, as a translation does."""
+        layers: dict[tuple[bytes, ...], list[WordSpan]] = defaultdict(list)
+        for word in words:
+            layers[word.paint.layers].append(word)
+        groups = list(layers.values())
+        for first in range(min(len(groups), MAX_LAYER_TRIALS)):
+            together = groups[first::MAX_LAYER_TRIALS]
+            trial = _Trial(self._page, [word for group in together for word in group], self._bounds)
+            for group in together:
+                if not any(trial.shows(word.box) for word in group):
+                    yield from group
 
     def _traced(self, inkless: list[WordSpan], words: list[WordSpan]) -> set[int]:
         """A line with a gradient or a shadow is drawn as a picture, with its text laid over it in no ink."""
