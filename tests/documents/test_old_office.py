@@ -63,6 +63,11 @@ def rtf(body):
         (r"{\header p. {\field{\*\fldinst PAGE}{\fldrslt 2}}}{\headerf unused}a", "a\n\nPage header: p. #"),
         (r"{\mmath{\*\moMath{\mf{\mnum{\mr 1}}{\mden{\mr 2}}}}{\mmathPict x}}", r"$\frac{1}{2}$"),
         (r"\cf1 All white", "All white"),
+        (
+            r"x\par\trowd\cellx9\clcbpat2\cellx99\intbl a{\cf1 WHITE}\cell{\cf1 b}\cell\row"
+            r"{\cf1 1}\cell 2{\cf1 WHITE}\cell\trowd\clshdng9000\cellx9\clcbpat1\cellx99\row",
+            f"x\n\n{TABLE}",
+        ),
         (r"one} two", "one two"),
     ],
 )
@@ -94,6 +99,20 @@ def test_doc():
     assert read(REPORT) == f"10^3 in 60 days[1], 5-10 μg [😀](https://b.test/)\n\n{TABLE}\n\n[1] Or so."
 
 
+@pytest.mark.parametrize(
+    "shading",
+    [
+        sprm(0xD609, pack("<B2H", 4, 0, 1 << 5)),
+        sprm(0xD612, b"\x14" + pack("<2IH2IH", 0, 255 << 24, 0, 0, 99, 0)),
+    ],
+    ids=["old", "new"],
+)
+def test_white_text_in_a_doc_table_shows_only_in_a_shaded_cell(shading):
+    white = sprm(0x2A42, b"\x08")
+    head = ("a", ("WHITE\7", white, IN_TABLE), ("b\7", white, IN_TABLE), ("\7", b"", ROW_END + shading))
+    assert read(doc(*head, ("1\x072\7", b"", IN_TABLE), ("\7", b"", ROW_END))) == TABLE
+
+
 def test_the_names_of_streams_may_be_in_capitals():
     name = "WordDocument"
     assert read(REPORT.replace(name.encode("utf-16-le"), name.upper().encode("utf-16-le"))) == read(REPORT)
@@ -109,6 +128,21 @@ DECK = ppt(
         text_box("Dose", 0, kind=0),
     ],
 )
+
+
+def test_struck_text_in_a_ppt_is_marked():
+    formats = pack("<IHI", 8, 0, 0) + pack("<2IH", 3, 0x100, 0x100) + pack("<2I", 5, 0)
+    assert read(ppt([text_box("old new", 0, formats=formats)])).endswith("~~old~~ new")
+
+
+def test_stored_text_that_is_not_read_gives_a_warning():
+    assert to_html(REPORT)[1] == to_html(DECK)[1] == []
+    unmarked_note = doc("a", ("\2", sprm(0x2A48)), "\r", note="Lost\r").replace(
+        pack("<2IH", 1, 8, 1), pack("<2IH", 9, 9, 1)
+    )
+    stray_shape = ppt([text_box("a", 0), record(0xF002, text_box("Lost", 100))])
+    for data in (unmarked_note, stray_shape):
+        assert to_html(data)[1] == ["4 characters of the file's text were not read, as in: Lost"]
 
 
 def test_ppt_is_read_as_last_saved_and_in_the_order_of_its_layout():

@@ -213,3 +213,13 @@ def test_a_table_in_slices_is_the_same_as_a_whole_one(options, monkeypatch):
     whole = read(data, **options).content
     monkeypatch.setattr(long_tables, "SLICE_CHARS", 90)
     assert read(data, **options).content == whole
+
+
+@pytest.mark.parametrize(("kind", "warns"), [("Checkbox", True), ("Note", False)])
+def test_an_xlsb_warns_of_its_check_boxes(kind, warns):
+    data = io.BytesIO(binary_workbook([(0, bytes(12)), (6, bytes(8) + wide("a")), (130, b"")]))
+    with zipfile.ZipFile(data, "a") as file:
+        link = '<Relationship Id="1" Type="/vmlDrawing" Target="boxes.vml"/>'
+        file.writestr("xl/_rels/worksheet.bin.rels", f"<Relationships>{link}</Relationships>")
+        file.writestr("xl/boxes.vml", f'<x:ClientData ObjectType="{kind}"/>')
+    assert any("check boxes" in warning for warning in read(data.getvalue()).warnings) == warns

@@ -112,7 +112,7 @@ def layers_of(part: Handle) -> tuple[bytes, ...]:
     names: tuple[bytes, ...] = ()
     for index in range(_count_marks(part)):
         mark = _mark(part, ctypes.c_ulong(index))
-        if _mark_name(mark, *_NAME) and _name[: _length.value] == _LAYER_MARK:
+        if _mark_name(mark, *_NAME) and _name.raw[: _length.value] == _LAYER_MARK:
             is_named = _mark_value(mark, b"Name", *_NAME) and _length.value <= len(_name)
             names += (_name.raw[: _length.value] if is_named else bytes(mark),)
     return names

@@ -25,8 +25,13 @@ _TOGGLES: dict[int, str] = {Sprm.BOLD: "bold", Sprm.ITALIC: "italic", Sprm.HIDDE
 _TOGGLES |= {Sprm.STRUCK: "struck", Sprm.STRUCK_TWICE: "struck_twice", Sprm.DELETED: "deleted"}
 _AS_STYLE, _UNLIKE_STYLE = 0x80, 0x81
 _WHITE = 8
-# A highlight, the old and new shading of text and of a paragraph, and being in a table.
-_BACKGROUNDS = frozenset((0x2A0C, 0x4866, 0xCA71, 0x442D, 0xC64D, Sprm.IN_TABLE))
+# A highlight, and the old and new shading of text and of a paragraph.
+_BACKGROUNDS = frozenset((0x2A0C, 0x4866, 0xCA71, 0x442D, 0xC64D))
+# The shading of a row's cells: the old list, the new lists by their first cells, and that of ranges.
+_OLD_SHADES = 0xD609
+_SHADES = {0xD612: 0, 0xD616: 22, 0xD60C: 44, 0xD670: 0, 0xD671: 22, 0xD672: 44}
+_RANGE_SHADES = (0xD62D, 0xD62E, 0xD660)
+_UNSHOWN = frozenset((Sprm.DELETED, Sprm.HIDDEN, Sprm.SYMBOL))  # A symbol stores a stand-in.
 _FILL_COLOUR = 0x181
 _PARAGRAPH_END = re.compile("[\r\x07\x0c]")
 _TOKEN = re.compile("[^\0-\x1f]+|.", re.DOTALL)
@@ -79,7 +84,7 @@ class _DocReader:
 
     def read(self) -> OfficeDocument:
         file = self._file
-        document = OfficeDocument(self._blocks(0, file.body_end))
+        document = OfficeDocument(self._blocks(0, file.body_end), held=_held(file))
         has_even = number(file.part(DocPart.OPTIONS), 0, 1) & 1
         has_first = any(number(each.get(Sprm.TITLE_PAGE, b"")) for each in self._sections.values())
         is_used = (has_even, True, has_even, True, has_first, has_first)
@@ -137,10 +142,10 @@ class _DocReader:
 
         first, last = (bisect_left(self._bookmarks, (each, "")) for each in (start, mark + 1))
         story.inlines += (Anchor(name) for _, name in self._bookmarks[first:last])
-        self._text(story, start, mark, style, is_white and _BACKGROUNDS.isdisjoint(settings))
-        look = self._look(style, next(self._file.runs(mark, mark + 1))[2])[0]
         is_cell_mark = self._file.text[mark] == "\x07"
         depth = max(value(Sprm.TABLE_DEPTH), value(Sprm.IN_TABLE), is_cell_mark)
+        self._text(story, start, mark, style, is_white and _BACKGROUNDS.isdisjoint(settings), depth)
+        look = self._look(style, next(self._file.runs(mark, mark + 1))[2])[0]
         if value(Sprm.INNER_ROW_END) if depth > 1 else value(Sprm.ROW_END) and is_cell_mark:
             story.end_row(depth, _row(settings), look.deleted or look.hidden)
             return
@@ -154,10 +159,11 @@ class _DocReader:
         if ends_cell:
             story.end_cell(depth)
 
-    def _text(self, story: Story, start: int, end: int, style: int, is_white: bool) -> None:
+    def _text(self, story: Story, start: int, end: int, style: int, is_white: bool, depth: int = 0) -> None:
         for run_start, run_end, changes in self._file.runs(start, end):
             look, settings = self._look(style, changes)
-            font = look.font(is_white and _BACKGROUNDS.isdisjoint(settings))
+            is_on_white = is_white and _BACKGROUNDS.isdisjoint(settings)
+            font = look.font(is_on_white and not depth)
             for token in _TOKEN.finditer(self._file.text, run_start, run_end):
                 text = token[0]
                 if text == "\x13":
@@ -175,7 +181,7 @@ class _DocReader:
                     for _ in text:
                         story.add(fields.symbol(number(symbol, 2, 2), family, font))
                 else:
-                    story.add(TextRun(paired(text), font))
+                    story.add(TextRun(paired(text), font), look.white and is_on_white)
                 if token.start() in self._notes:  # Its mark may be any text.
                     first, last, author = self._notes.pop(token.start())
                     if author is not None and not look.deleted:
@@ -249,11 +255,50 @@ def _row(settings: Settings) -> Row:
     cells = settings.get(Sprm.CELLS, b"\0\0\0")
     left, *rights = struct.unpack_from(f"<{cells[0] + 1}h", cells, 1)
     flags = (number(cells, 3 + 2 * len(rights) + 20 * index, 2) for index in range(len(rights)))
+    shaded = set(_shaded_cells(settings, len(rights)))
     slots = [
-        CellEdge(right, bool(flag & 2), flag & 0x60 == 0x20)
-        for right, flag in zip(rights, flags, strict=True)
+        CellEdge(right, bool(flag & 2), flag & 0x60 == 0x20, index in shaded)
+        for index, (right, flag) in enumerate(zip(rights, flags, strict=True))
     ]
     return Row(left, slots, bool(number(settings.get(Sprm.HEADER_ROW, b""))))
+
+
+def _shaded_cells(settings: Settings, count: int) -> Iterator[int]:
+    for index in range(len(old := settings.get(_OLD_SHADES, b"")) // 2):
+        if number(old, 2 * index, 2) >> 5 not in (0, _WHITE, 0x7FF):  # Its pattern and its background.
+            yield index
+    for code, first in _SHADES.items():
+        shades = settings.get(code, b"")
+        yield from (first + at // 10 for at in range(0, len(shades), 10) if _is_shade(shades[at : at + 10]))
+    if any(_is_shade(settings[code][-10:]) for code in _RANGE_SHADES if code in settings):
+        yield from range(count)
+
+
+def _is_shade(shade: bytes) -> bool:
+    has_pattern, is_automatic = number(shade, 8, 2) not in (0, 0xFFFF), number(shade, 7, 1)
+    return has_pattern or not (is_automatic or formatting.is_white(shade[4:7].hex()))
+
+
+def _held(file: DocFile) -> str:
+    """The stored text of the body and the notes, without what is deleted or hidden, or instructs a field."""
+    kept, is_whole = [], True
+    unshown = cache(lambda changes: not _UNSHOWN.isdisjoint(dict(settings_in(changes))))
+    notes = (each[:2] for part in (DocPart.FOOTNOTES, DocPart.ENDNOTES) for each in file.stories(part))
+    for first, last in ((0, file.body_end), *notes):
+        if first and not is_whole:  # A note goes with its mark.
+            break
+        is_instruction: list[bool] = []
+        for start, end, changes in file.runs(first, min(last, len(file.text))):
+            for text in _TOKEN.findall(file.text, start, end):
+                if text == "\x13":
+                    is_instruction.append(True)
+                elif text in ("\x14", "\x15"):
+                    is_instruction[-1:] = [False] if text == "\x14" else []
+                elif any(is_instruction) or unshown(changes):
+                    is_whole &= text != "\x02"
+                else:
+                    kept.append(text if text >= " " else " ")
+    return paired("".join(kept))
 
 
 def _set_form_value(story: Story, form: bytes) -> None:

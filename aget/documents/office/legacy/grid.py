@@ -11,11 +11,12 @@ _SLACK = 40
 
 
 class CellEdge(NamedTuple):
-    """A cell's right edge, and whether it is merged into a neighbour."""
+    """A cell's right edge, whether it is merged into a neighbour, and whether white text shows on it."""
 
     right: int
     joins_left: bool = False
     joins_above: bool = False
+    is_shaded: bool = False
 
 
 class Row(NamedTuple):

@@ -97,7 +97,10 @@ def read(data: bytes) -> OfficeDocument:
             raise AgetError(Code.UNSUPPORTED_CONTENT, message, "Save it as PPTX.")
         if number(user, 12) == _ENCRYPTED:
             raise locked_file("file")
-        return document_of(_PptReader(memoryview(main), number(user, 16)).slides(), [])
+        reader = _PptReader(memoryview(main), number(user, 16))
+        document = document_of(reader.slides(), [])
+        document.held = reader.held()
+        return document
 
 
 class _PptReader:
@@ -154,6 +157,14 @@ class _PptReader:
                     for each in _tagged(page.record, _RecordKind.COMMENT)
                 ],
             )
+
+    def held(self) -> str:
+        """The text atoms at any depth of the slides' drawings, and those of the outline that they name."""
+        return " ".join(
+            text
+            for page in self._slides.values()
+            for text in _held(page.record.child(_RecordKind.DRAWING), page)
+        )
 
     def _pages(self, instance: int) -> dict[int, _PptPage]:
         pages: list[_PptPage] = []
@@ -215,13 +226,10 @@ class _PptReader:
     ) -> SlideShape | None:
         data = shape.child(_RecordKind.SHAPE_DATA)
         role = number(data.child(_RecordKind.PLACEHOLDER).body, 4, 1)
-        text, numbering = (
-            list(shape.child(_RecordKind.TEXT).children()),
-            next(_tagged(data, _RecordKind.NUMBERING), NOTHING),
-        )
-        if text and text[0].kind == _RecordKind.TEXT_REFERENCE:
-            index = number(text[0].body)
-            text, numbering = page.texts[index], self._numbering.get((page.key, index), numbering)
+        text, index = _text_records(shape, page)
+        numbering = next(_tagged(data, _RecordKind.NUMBERING), NOTHING)
+        if index is not None:
+            numbering = self._numbering.get((page.key, index), numbering)
         # A master's placeholders hold prompts, and its pictures are ornaments.
         if is_master and (role or not text or options.is_hidden):
             return None
@@ -236,6 +244,24 @@ class _PptReader:
             blocks.append(Paragraph([Image(options.description)]))
         is_title = bool(text) and not is_master and number(text[0].body) in ppt_text.TITLES
         return SlideShape(blocks, is_title=is_title, is_repeated=is_master or role in _MARGIN_PLACEHOLDERS)
+
+
+def _held(record: BinaryRecord, page: _PptPage) -> Iterator[str]:
+    if ShapeOptions(record.child(SHAPE) if record.kind == GROUP else record).is_hidden:
+        return
+    role = number(record.child(_RecordKind.SHAPE_DATA).child(_RecordKind.PLACEHOLDER).body, 4, 1)
+    if role not in (_NUMBER_PLACEHOLDER, *_MARGIN_PLACEHOLDERS):
+        yield ppt_text.held_in(_text_records(record, page)[0])
+    for child in record.children(_RecordKind.SHAPES, GROUP, SHAPE):
+        yield from _held(child, page)
+
+
+def _text_records(shape: BinaryRecord, page: _PptPage) -> tuple[list[BinaryRecord], int | None]:
+    """A shape's text, and its index if the outline holds it."""
+    text = list(shape.child(_RecordKind.TEXT).children())
+    if text and text[0].kind == _RecordKind.TEXT_REFERENCE:
+        return page.texts[index := number(text[0].body)], index
+    return text, None
 
 
 def _directory(data: memoryview, edit: int) -> dict[int, int]:

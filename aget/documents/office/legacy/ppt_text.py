@@ -39,7 +39,8 @@ _CHARACTER = (
 _NUMBERING = ((0x800000, "", 2), (0x2000000, "counts", 2), (0x1000000, "scheme", 2), (0x1000000, "start", 2))
 _EXTENSION = ((0x100000, "", 4),)
 _LANGUAGE = ((1, "", 2), (2, "", 2), (4, "", 2), (0x40, "", 2), (0x20, "", 4), (0x200, "list", 4))
-_FLAGS = {"on": 1, "i": 2, "numbering": 0x3C00}
+# [MS-PPT] leaves the bit for struck text unused, and LibreOffice writes it.
+_FLAGS = {"on": 1, "i": 2, "struck": 0x100, "numbering": 0x3C00}
 _SCHEMES = (
     "alphaLcPeriod alphaUcPeriod arabicParenR arabicPeriod romanLcParenBoth romanLcParenR romanLcPeriod "
     "romanUcPeriod alphaLcParenBoth alphaLcParenR alphaUcParenBoth alphaUcParenR arabicParenBoth arabicPlain "
@@ -121,6 +122,11 @@ def blocks_of(records: list[BinaryRecord], numbering: BinaryRecord, context: Sli
     return text_blocks(body, context.links)
 
 
+def held_in(records: list[BinaryRecord]) -> str:
+    """The stored text, without the stars that stand for fields."""
+    return re.sub("[\0-\x1f*\ufffe\uffff]", " ", paired(_text_of(records)))
+
+
 def _text_of(records: list[BinaryRecord]) -> str:
     texts = (each for each in records if each.kind in (_WIDE, _NARROW))
     return "".join(
@@ -140,6 +146,7 @@ def _add_bullet(settings: Element, fields: Fields, context: SlideContext) -> Non
 def _add_run(paragraph: Element, text: str, fields: Fields, link: str, context: SlideContext) -> None:
     run = etree.SubElement(paragraph, "r")
     settings = etree.SubElement(run, "rPr", b=str(fields.get("on", 0)), i=str(fields.get("i", 0)))
+    settings.set("strike", "sngStrike" if fields.get("struck") else "noStrike")
     settings.set("baseline", str(fields.get("baseline", 0) * 1000))
     for script in ("latin", "sym"):
         etree.SubElement(settings, script, typeface=_clean(context.fonts.get(fields.get(script, -1), "")))

@@ -68,6 +68,8 @@ class _RowDefinition:
     is_header: bool = False
     joins_left: bool = False
     joins_above: bool = False
+    is_shaded: bool = False
+    is_cell_shaded: bool = False
 
 
 def read(data: bytes) -> OfficeDocument:
@@ -130,14 +132,18 @@ class _RtfReader:
                 self._word(each, state)
 
     def _font(self, state: _RtfState) -> Font:
-        is_covered = state.is_shaded or any(map(state.paragraph.get, ("cbpat", "shading", "intbl", "itap")))
+        is_in_table = any(map(state.paragraph.get, ("intbl", "itap")))
         look = state.look._replace(family=self._tables.families.get(state.font, ""))
-        return look.font(self._is_white and not is_covered)
+        return look.font(self._is_on_white(state) and not is_in_table)
+
+    def _is_on_white(self, state: _RtfState) -> bool:
+        return self._is_white and not (state.is_shaded or any(map(state.paragraph.get, ("cbpat", "shading"))))
 
     def _text(self, text: str, state: _RtfState, is_sign: bool = False) -> None:
         if text and not state.look.deleted:
             font = self._font(state)
-            self._story.add(TextRun(text.translate(_CONTROLS), font._replace(family="") if is_sign else font))
+            run = TextRun(text.translate(_CONTROLS), font._replace(family="") if is_sign else font)
+            self._story.add(run, state.look.white and self._is_on_white(state))
             self._last = state
 
     def _unicode(self, code: int, state: _RtfState) -> None:
@@ -158,12 +164,16 @@ class _RtfReader:
         elif name in _SIGNS:
             self._text(_SIGNS[name], state, is_sign=True)
         elif name in _BACKGROUNDS:
-            state.is_shaded |= value != 0 and (name == "chshdng" or not self._tables.is_white(value))
+            state.is_shaded |= self._shades(name, value)
         elif name in ("up", "dn"):
             shift = _DEFAULT_SHIFT if word.value is None else value
             state.look = state.look._replace(raised_by=shift if name == "up" else -shift)
         else:
             self._setting(name, value, state)
+
+    def _shades(self, name: str, value: int) -> bool:
+        """The value is a percentage of shading, or else a colour's number."""
+        return value != 0 and ("shdng" in name or not self._tables.is_white(value))
 
     def _setting(self, name: str, value: int, state: _RtfState) -> None:
         match name:
@@ -202,9 +212,14 @@ class _RtfReader:
                 row.joins_left = True
             case "clvmrg":
                 row.joins_above = True
+            case "clcbpat" | "clcbpatraw" | "clshdng" | "clshdngraw":
+                row.is_cell_shaded |= self._shades(name, value)
+            case "trcbpat" | "trshdng":
+                row.is_shaded |= self._shades(name, value)
             case "cellx":
-                row.slots.append(CellEdge(value, row.joins_left, row.joins_above))
-                row.joins_left = row.joins_above = False
+                is_shaded = row.is_shaded or row.is_cell_shaded
+                row.slots.append(CellEdge(value, row.joins_left, row.joins_above, is_shaded))
+                row.joins_left = row.joins_above = row.is_cell_shaded = False
             case "cell" | "nestcell":
                 depth = 1 if name == "cell" else max(state.paragraph.get("itap", 0), 2)
                 self._end_paragraph(state, depth)

@@ -78,6 +78,9 @@ class Story:
         self.boxes: list[Block] = []  # They follow the paragraph that they hang on.
         self._levels = [_OpenTable()]
         self._fields: list[_StoryField] = []
+        # A row's shading may be stored after its text, so white runs wait for the row's end.
+        self._white: list[int] = []  # Places in `inlines`.
+        self._white_in_row: list[tuple[int, list[Inline], list[int]]] = []  # Each with its cell's index.
 
     @property
     def instruction(self) -> str | None:
@@ -89,7 +92,8 @@ class Story:
     def has_text(self) -> bool:
         return any(isinstance(each, TextRun) and not each.font.hidden for each in self.inlines)
 
-    def add(self, inline: Inline) -> None:
+    def add(self, inline: Inline, is_white: bool = False) -> None:
+        """`is_white` says that only the shading of a cell could make it show."""
         if self._fields:
             if asking := next((each for each in reversed(self._fields) if each.is_in_instruction), None):
                 asking.instruction.append(inline.text if isinstance(inline, TextRun) else "")
@@ -97,6 +101,8 @@ class Story:
             if isinstance(inline, TextRun):
                 self._fields[-1].has_result |= bool(inline.text.strip())
                 inline = inline._replace(link=self._fields[-1].link)
+        if is_white:
+            self._white.append(len(self.inlines))
         self.inlines.append(inline)
 
     def begin_field(self) -> None:
@@ -143,7 +149,11 @@ class Story:
         paragraph.is_quote = not formatting.QUOTE_STYLES.isdisjoint(styles)
         paragraph.is_code = not formatting.CODE_STYLES.isdisjoint(styles)
         self._level(depth).blocks += [paragraph, *self.boxes]
-        self.inlines, self.boxes = [], []
+        if depth == 1 and self._white:
+            self._white_in_row.append((len(self._levels[1].cells), self.inlines, self._white))
+        elif depth < 1:
+            self._white_in_row = []
+        self.inlines, self.boxes, self._white = [], [], []
 
     def end_cell(self, depth: int) -> None:
         level = self._level(max(depth, 1))
@@ -152,6 +162,8 @@ class Story:
 
     def end_row(self, depth: int, row: Row, is_hidden: bool = False) -> None:
         level = self._level(max(depth, 1))
+        if depth <= 1:
+            self._hide_white(row)
         if plain_text(level.blocks).strip():
             level.cells.append(level.blocks)
         if level.cells and (not is_hidden or any(plain_text(cell).strip() for cell in level.cells)):
@@ -166,6 +178,14 @@ class Story:
         if self.inlines or self.boxes:
             self.end_paragraph(0, [], -1, None)
         return self._level(0).blocks
+
+    def _hide_white(self, row: Row) -> None:
+        for cell, inlines, places in self._white_in_row:
+            if cell < len(row.slots) and not row.slots[cell].is_shaded:
+                for place in places:
+                    if isinstance(run := inlines[place], TextRun):
+                        inlines[place] = run._replace(font=run.font._replace(hidden=True))
+        self._white_in_row = []
 
     def _level(self, depth: int) -> _OpenTable:
         depth = min(max(depth, 0), _MAX_TABLE_DEPTH)

@@ -1,5 +1,6 @@
 """Reads an XLSB file, which has the parts of an XLSX file as binary records ([MS-XLSB])."""
 
+import re
 from collections.abc import Iterator
 from struct import pack, unpack, unpack_from
 
@@ -29,6 +30,7 @@ _CELLS = {kind: kind for kind in (*range(1, 8), _RICH)} | {8: _STRING, 9: _REAL,
 # These name no column, and follow the cell before.
 _SHORT_CELLS = {kind + 11: kind for kind in range(1, 8)}
 _NO_STRING = 0xFFFFFFFF
+_TICK_BOX = re.compile(rb"ObjectType=.(?:Checkbox|Radio)")  # Excel's VML is not always well formed.
 
 
 def read(package: Package, main: str) -> Workbook:
@@ -56,6 +58,11 @@ class _XlsbReader:
                 self._read_sheet(sheet, part)
                 sheet.remarks += parts.comments(package, part, self.book, list(self._notes(part)), people)
                 sheet.drawings = parts.drawings(package, part, self.book, {})
+                if any(map(self._has_tick_box, package.parts_for(part, "vmlDrawing"))):
+                    self.book.warn("The check boxes and option buttons of an XLSB file are not read.")
+
+    def _has_tick_box(self, drawing: str) -> bool:
+        return bool(_TICK_BOX.search(self._package.read(drawing)))
 
     def _related(self, owner: str, kind: str) -> Iterator[tuple[int, bytes]]:
         for part in self._package.parts_for(owner, kind):
