@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aget.reading.search.page_index import PageIndex
 from aget.reading.search.retrieval import rank_page
 from support.markdown import render
 
@@ -158,3 +159,10 @@ def test_a_run_id_names_its_manifest(aget):
     assert aget.data("search", "--manifest", run, "--query", "brew")["matches"][0]["heading"] == "Tea"
     assert aget.data("extract", "--manifest", run, "--field", "headings")["summary"]["sources"] == 1
     assert aget.error("bundle", "--manifest", "run-1-2-crawl")["message"] == "There is no run run-1-2-crawl."
+
+
+@pytest.mark.parametrize(("site", "written"), [("https://a.test", "https://a.test"), ("file://", "")])
+def test_links_count_between_local_pages_too(site, written):
+    index = PageIndex(f"See [retries]({written}/m/b%20c.html#top) and [here]({written}/m/a.html).", {})
+    index.describe_page(f"{site}/m/a.html", "A")
+    assert index.links == [(f"{site}/m/b%20c.html", "retries")]
