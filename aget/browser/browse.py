@@ -379,6 +379,8 @@ class Browsing:
             with self._record.recording(action), explained(_WHEN_LATE):
                 await self._tab.act(perform(KINDS[action.type], self._tab, action, self._record))
                 yield
+                if refusal := self._tab.navigation.visit.refusal:
+                    raise refusal
             self._done.append(action)
         except AgetError as error:
             if _lacks_consent(error):

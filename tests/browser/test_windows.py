@@ -161,7 +161,10 @@ def test_a_frame_of_an_admitted_origin_is_used_under_the_guards(browse, site, ot
     assert agent.browsing._done[-1].durable_target == {"target": "Check", "nth": 1}
     assert "Room for 37" in agent("read")
     assert "Stopped a form" in agent.error("click", "Book").message
-    assert agent.error("click", "Leave").code == "navigation_blocked"
+    with pytest.raises(AgetError) as raised:
+        agent("click", "Leave")
+        agent("wait", "Never shown", timeout_ms=60_000)  # The frame's process may be late.
+    assert raised.value.code == "navigation_blocked"
     assert "/forbidden" not in site.paths + other_site.paths
 
 

@@ -53,6 +53,8 @@ class NavigationGuard:
         self._popups = 0
         self._announced_until = 0.0
         self._guarded_frames: set[str] = set()
+        self._admitted_frames: set[str] = set()
+        """They stay guarded, since they run in other processes and may react after the action."""
         self.takes_downloads = self.expects_file = False
         self.home = visit.start_url
         """An address of the origin that the tab is kept to."""
@@ -139,7 +141,8 @@ class NavigationGuard:
         if self._admitted and self._interceptor is not self._session:  # The tree lacks other sites' frames.
             for target in (await self._interceptor.send("Target.getTargets"))["targetInfos"]:
                 if target["type"] == "iframe" and not self.leaves(target["url"]):
-                    self._guarded_frames.add(target["targetId"])
+                    self._admitted_frames.add(target["targetId"])
+            self._guarded_frames |= self._admitted_frames
 
     async def earlier_url(self) -> str | None:
         history = await self._session.send("Page.getNavigationHistory")
@@ -153,7 +156,7 @@ class NavigationGuard:
         """
         self.visit.hops = 0  # The limit on redirects holds for each action, not for the plan.
         if not self._dialogs.is_waiting:  # Else the last action goes on.
-            self._guarded_frames.clear()
+            self._guarded_frames &= self._admitted_frames
         return await self._dialogs.unless_shown(work, lambda: self.visit.refusal)
 
     async def until_loaded(self) -> None:
