@@ -113,3 +113,8 @@ def test_links_keep_their_addresses_and_lose_their_hidden_text():
         ("/c", "Twin"),
         ("/d", "Folded"),
     ]
+
+
+def test_an_excluded_tab_labels_no_panel():
+    html = "<div><b role=tab class=x aria-controls=p>Excluded</b><div role=tabpanel id=p>Wanted</div></div>"
+    assert markdown(html, exclude_selector=".x") == "Wanted"

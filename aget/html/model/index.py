@@ -44,6 +44,7 @@ class NodeIndex:
         for class_list, elements in by_class_list.items():
             for name in class_list.split():
                 self.by_class[name] += elements
+        self._roles = [(element, element.get("role")) for element in self.having("role")]
 
     def named(self, name: str) -> list[Element]:
         """By `.class`, `#id` or `[attribute`, the root and the body included."""
@@ -76,7 +77,3 @@ class NodeIndex:
 
     def of_role(self, *roles: str) -> list[Element]:
         return [element for element, role in self._roles if role in roles]
-
-    @cached_property
-    def _roles(self) -> list[tuple[Element, str | None]]:
-        return [(element, element.get("role")) for element in self.having("role")]
