@@ -38,7 +38,7 @@ _CURRENT = lazy(r"current|active|selected|this-page")
 
 def next_url(page: PageModel, resolve: Resolver) -> str | None:
     declared = _declared(page)
-    pagers = page.of_class(containing(_PAGERS, page.by_class))
+    pagers = _pagers(page)
     links = list(dict.fromkeys(link for pager in pagers for link in pager.iter("a")))
     numbered = {link.get("href") for link in links if tree.line_of(link).isdecimal()}
     # Beside "Page 1 of 2", the next link needs no number in its address.
@@ -63,7 +63,7 @@ def next_url(page: PageModel, resolve: Resolver) -> str | None:
 
 def with_next_marked(links: list[Link], page: PageModel, resolve: Resolver, is_whole: bool) -> list[Link]:
     """Here the next chapter counts too. The links of a whole page gain one that only its head names."""
-    in_pagers = (a for pager in page.of_class(containing(_PAGERS, page.by_class)) for a in pager.iter("a"))
+    in_pagers = (a for pager in _pagers(page) for a in pager.iter("a"))
     anchors = [*_declared(page), *filter(_says_next, in_pagers)]
     references = (href for anchor in anchors if (href := anchor.get("href", "#"))[:1] != "#")
     onward = [urls.page_address(url) for url in map(resolve, references) if url and urls.is_http(url)]
@@ -76,6 +76,10 @@ def with_next_marked(links: list[Link], page: PageModel, resolve: Resolver, is_w
     return marked + [Link(url, "", Control.NEXT) for url in unlisted if is_whole]
 
 
+def _pagers(page: PageModel) -> list[Element]:
+    return page.of_class(containing(_PAGERS, page.by_class))
+
+
 def _declared(page: PageModel) -> list[Element]:
     related = [*page.root.iterfind("head/link"), *page.having("rel")]
     return [link for link in related if "next" in link.get("rel", "").lower().split()]
@@ -85,7 +89,7 @@ def controls(page: PageModel, resolve: Resolver) -> list[Element]:
     """The pagers and the links to the next page, which mean nothing once the pages are joined."""
     url = next_url(page, resolve)
     links = [*page.root.iterfind("head/link"), *page.of_tag("a")] if url else []
-    pagers = page.of_class(containing(_PAGERS, page.by_class))
+    pagers = _pagers(page)
     short = [pager for pager in pagers if _is_only_pager(pager)]
     return short + [link for link in links if resolve(link.get("href", "")) == url and _is_only_pager(link)]
 

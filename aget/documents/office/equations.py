@@ -5,6 +5,7 @@ import unicodedata
 from copy import deepcopy
 
 from aget.documents.office.package import attribute, name_of
+from aget.documents.office.word.styles import OFF
 from aget.html.cleanup.mathml import to_tex
 from aget.html.tree import Element
 
@@ -33,7 +34,6 @@ _FUNCTIONS = frozenset(
 )
 _FUNCTION_AS_TEXT = re.compile(rf"\\text\{{ ({'|'.join(_FUNCTIONS)}) \}}")
 _SPARE_SPACE = re.compile(r"(\\[A-Za-z]+) (?![A-Za-z])")
-_OFF = ("0", "false", "off")
 
 
 def mathml_to_tex(math: Element) -> str:
@@ -100,7 +100,7 @@ def _tex(element: Element) -> str:
             return rf"\{'over' if setting('pos') == 'top' else 'under'}line{{{part('e')}}}"
         case "borderBox":
             return rf"\boxed{{{part('e')}}}"
-        case "phant" if setting("show") in _OFF:
+        case "phant" if setting("show") in OFF:
             return ""
         case "m":
             return r"\begin{matrix}" + r" \\ ".join(parts("mr")) + r"\end{matrix}"
@@ -125,7 +125,7 @@ def _run(run: Element) -> str:
         return f"\\{text} "
     if not any(sign.isalpha() and sign.isascii() for sign in text):
         return tex if text.strip() else r"\ " * bool(text)
-    if settings.get("nor", "0") not in _OFF:
+    if settings.get("nor", "0") not in OFF:
         return rf"\text{{{tex}}}"
     command = _ALPHABETS.get(settings.get("scr", "")) or {"p": "mathrm", "b": "mathbf"}.get(
         settings.get("sty", "")

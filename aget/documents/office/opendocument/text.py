@@ -37,7 +37,7 @@ _NOT_SHOWN = frozenset(
 _SIGNS = {"tab": "\t", "line-break": "\n"}
 _SPACES = re.compile(r"[ \t\r\n]+")
 _MAX_SPACES = 200
-_DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
+DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _PLAIN = Look()
 
@@ -302,7 +302,7 @@ def is_shown(element: Element) -> bool:
 
 
 def _is_drawing(element: Element) -> bool:
-    return str(element.tag).startswith(_DRAWING)
+    return str(element.tag).startswith(DRAWING)
 
 
 def _add_picture(shape: Element, url: str, look: Look, inlines: list[Inline], after: list[Block]) -> None:

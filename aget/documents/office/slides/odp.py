@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from aget.documents.office.model import Block, Comment, Image, OfficeDocument, Paragraph, paragraph
 from aget.documents.office.opendocument.odt import content_of, held_text
 from aget.documents.office.opendocument.styles import Look
-from aget.documents.office.opendocument.text import TextReader
+from aget.documents.office.opendocument.text import DRAWING, TextReader
 from aget.documents.office.package import Package, attribute, attributes, name_of
 from aget.documents.office.slides.deck import Slide, SlideShape, box_around, corners_of, document_of
 from aget.documents.office.slides.order import Bounds
@@ -15,7 +15,6 @@ from aget.documents.office.writer import is_shown
 from aget.errors import damaged_file
 from aget.html.tree import Element
 
-_DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _MARGINS = ("header", "footer", "date-time")
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pc": 12, "px": 0.75}
 _LENGTH = re.compile(r"(-?[0-9]{0,9}\.?[0-9]+(?:[eE]-[0-9]+)?)([a-z]*)")
@@ -91,7 +90,7 @@ class _OdpReader:
 
     def _shapes(self, parent: Element, text: TextReader, is_hidden: bool = False) -> Iterator[SlideShape]:
         is_master = text is self._master_text
-        for shape in parent.iterchildren(f"{_DRAWING}*"):
+        for shape in parent.iterchildren(f"{DRAWING}*"):
             own = attributes(shape)
             hides = is_hidden or own.get("display") in _UNSEEN or own.get("layer") in self._hidden_layers
             kind = own.get("class", "")
